@@ -45,9 +45,9 @@ subdir('common')
 subdir('topology')
 subdir('pin')
 subdir('measure')
-subdir('common/bindings')
-subdir('common/compat')
-subdir('common/packaging')
+subdir('bindings')
+subdir('compat')
+subdir('packaging')
 subdir('docs')
 
 # Built here so that the README's first command can name one as build/triad.

@@ -141,10 +141,10 @@ static void join_last_runs(struct cw_result *result)
     for (size_t i = 0; i < last->notice_count; i++) {
         bool known = false;
         for (size_t j = 0; j < run->notice_count; j++)
-            known |= strcmp(run->notices[j].text, last->notices[i].text) == 0;
+            known |= strcmp(run->notices[j].pattern, last->notices[i].pattern) == 0;
         if (!known)
-            or_die(run_add_notice(result, run, last->notices[i].is_warning, "%s",
-                                  last->notices[i].text));
+            or_die(run_add_sentence(result, run, last->notices[i].is_warning, "%s",
+                                    last->notices[i].pattern));
     }
     run->seconds += last->seconds;
     run->exit_status = last->exit_status;
@@ -169,10 +169,10 @@ static bool run_each_group(const struct run_request *request, bool announces,
             join_last_runs(result);
     }
     if (done == request->plan.group_count)
-        or_die(run_add_notice(result, result->runs[first], false,
-                              "Each of the %zu groups had a run of its own.", done));
+        or_die(run_add_sentence(result, result->runs[first], false,
+                                "Each of the %zu groups had a run of its own.", done));
     else if (done)
-        or_die(run_add_notice(
+        or_die(run_add_sentence(
             result, result->runs[first], true,
             "Only %zu of %zu groups were measured, since a run failed or was interrupted.", done,
             request->plan.group_count));

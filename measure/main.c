@@ -1,7 +1,7 @@
 /* measure: parses the options of every feature, and hands over to the mode that they ask for. */
-#include "analysis/analysis.h"
 #include "cli/message.h"
 #include "doctor/doctor.h"
+#include "experiments/experiments.h"
 #include "invocation.h"
 #include "listing/listing.h"
 #include "mpi/mpi.h"
@@ -12,7 +12,7 @@
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature,  &listing_feature, &mpi_feature,    &analysis_feature,
+    &regions_feature,  &listing_feature, &mpi_feature,    &experiments_feature,
     &roofline_feature, &verify_feature,  &doctor_feature,
 };
 

@@ -6,7 +6,7 @@ measure_dependencies = [cli]
 subdir('view')
 subdir('run')
 subdir('regions')
-subdir('analysis')
+subdir('experiments')
 subdir('mpi')
 subdir('doctor')
 subdir('listing')
@@ -19,7 +19,7 @@ subdir('html')
 measure_parts = declare_dependency(
   link_with: static_library(
     'corewise-measure-parts',
-    'analysis/stored.c',
+    'experiments/stored.c',
     'mpi/collection.c',
     'mpi/courier.c',
     'regions/observer.c',

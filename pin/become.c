@@ -3,7 +3,7 @@
 #include <corewise/base.h>
 
 #include "cli/launcher.h"
-#include "placement/start.h"
+#include "launch/start.h"
 #include "request.h"
 
 void become_program(struct arena *arena, const struct pin_request *request,

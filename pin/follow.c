@@ -13,9 +13,9 @@
 #include <corewise/base.h>
 
 #include "cli/message.h"
-#include "placement/follower.h"
+#include "launch/follower.h"
+#include "launch/start.h"
 #include "placement/once.h"
-#include "placement/start.h"
 
 static void start_orphaned_follower(const struct order *order)
 {

@@ -1,7 +1,7 @@
 #include <dlfcn.h>
 
+#include "launch/companion.h"
 #include "machine/expression.h"
-#include "placement/companion.h"
 #include "request.h"
 
 #define FIELD(name) offsetof(struct pin_request, name)

@@ -1,9 +1,9 @@
 #include <corewise/base.h>
 
 #include "cli/audit_view.h"
-#include "placement/audit_csv.h"
-#include "placement/audit_json.h"
-#include "placement/launch.h"
+#include "launch/audit_csv.h"
+#include "launch/audit_json.h"
+#include "launch/launch.h"
 #include "request.h"
 #include "results/csv.h"
 #include "results/store_parts.h"

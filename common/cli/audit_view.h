@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "placement/audit.h"
+#include "launch/audit.h"
 
 /* The threads, the pages and the warnings as text. */
 void audit_print(FILE *stream, const struct audit *audit);

@@ -8,8 +8,8 @@
 #include <wordexp.h>
 
 #include "cli/message.h"
-#include "placement/hostfile.h"
-#include "placement/image.h"
+#include "launch/hostfile.h"
+#include "launch/image.h"
 #include "support/file.h"
 #include "support/text.h"
 

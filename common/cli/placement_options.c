@@ -7,8 +7,8 @@
 #include <corewise/base.h>
 
 #include "cli/message.h"
+#include "launch/environment.h"
 #include "machine/expression.h"
-#include "placement/environment.h"
 #include "placement/nodes.h"
 #include "placement/room.h"
 #include "support/job.h"

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "placement/start.h"
+#include "launch/start.h"
 #include "support/error.h"
 
 /* The kernel drops the CPUs that it will not give, and fails only if none is left. */

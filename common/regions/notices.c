@@ -12,7 +12,7 @@
 enum { MOST_NAMED = 10 };
 static const double DISTORTING_SHARE = 0.1;
 
-#define WARN(report, ...) run_add_notice((report)->result, (report)->run, true, __VA_ARGS__)
+#define WARN(report, ...) run_add_sentence((report)->result, (report)->run, true, __VA_ARGS__)
 
 struct effort {
     double read_calls, ticks;
@@ -139,8 +139,8 @@ static int add_cost(const struct report *report, const struct survey *survey)
     char cost[32], others[48] = "";
     text_format(cost, sizeof cost, "%.2f",
                 pair_ticks(report->layout, survey) * report->tick_seconds * 1e6);
-    TRY(run_add_notice(report->result, report->run, false,
-                       "The markers cost %s us for each start and stop.", cost));
+    TRY(run_add_sentence(report->result, report->run, false,
+                         "The markers cost %s us for each start and stop.", cost));
     if (distorted > 1)
         text_format(others, sizeof others, " and %zu more", distorted - 1);
     return !first ? 0

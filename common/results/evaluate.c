@@ -69,7 +69,7 @@ static struct value evaluate_variable(enum variable variable, const struct circu
 
 void value_absorb_quality(struct value *value, const struct value *input)
 {
-    if (input->status > value->status && !status_has_number(input->status)) {
+    if (status_is_missing(input->status) && status_is_worse(input->status, value->status)) {
         *value = *input;
     } else if (status_has_number(value->status) && status_has_number(input->status)) {
         value->status = status_worst(value->status, input->status);
@@ -165,7 +165,7 @@ int evaluate_total(struct arena *arena, const struct run *run, const struct sect
     TRY(values_new(arena, group, values));
     for (size_t i = 0; i < group->event_count; i++) {
         struct count total = section_total(section, i);
-        if (total.status == CW_STATUS_NONE && group->events[i].gap.status > CW_STATUS_DECLARED)
+        if (total.status == CW_STATUS_NONE && status_is_missing(group->events[i].gap.status))
             total.status = group->events[i].gap.status;
         values->events[i] = evaluate_event(&group->events[i], &total);
     }

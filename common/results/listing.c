@@ -77,7 +77,7 @@ static int write_text(FILE *stream, const struct cw_result *result)
         }
         for (size_t j = 0; j < run->notice_count; j++)
             fprintf(stream, "%s%s\n", run->notices[j].is_warning ? "Warning: " : "",
-                    run->notices[j].text);
+                    run->notices[j].pattern);
     }
     return 0;
 }

@@ -118,20 +118,26 @@ int run_add_group(struct cw_result *result, struct run *run, const struct group 
     return (int)run->group_count - 1;
 }
 
-int run_add_notice(struct cw_result *result, struct run *run, bool is_warning, const char *format,
-                   ...)
+int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice)
+{
+    struct notice copy;
+    TRY(notice_copy(&result->arena, &copy, notice));
+    struct notice *slot = ARENA_APPEND(&result->arena, run->notices, run->notice_count);
+    if (!slot)
+        return error_no_memory();
+    *slot = copy;
+    return 0;
+}
+
+int run_add_sentence(struct cw_result *result, struct run *run, bool is_warning, const char *format,
+                     ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *text = arena_vprintf(&result->arena, format, arguments);
     va_end(arguments);
-    text = text ? text_printable(&result->arena, text) : NULL;
-    struct notice *notice =
-        text ? ARENA_APPEND(&result->arena, run->notices, run->notice_count) : NULL;
-    if (!notice)
-        return error_no_memory();
-    *notice = (struct notice){is_warning, text};
-    return 0;
+    return text ? run_add_notice(result, run, &(struct notice){NULL, is_warning, .pattern = text})
+                : error_no_memory();
 }
 
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,

@@ -12,6 +12,7 @@
 #include "machine/machine.h"
 #include "placement/placement.h"
 #include "results/count.h"
+#include "results/notice.h"
 
 enum scope_kind {
     SCOPE_CPU,    /* "cpu12" */
@@ -65,11 +66,6 @@ struct ceiling {
     double rate;        /* FLOP/s or bytes/s */
     const char *kernel; /* that reached it */
     unsigned cpu_count; /* that reached it */
-};
-
-struct notice {
-    bool is_warning;
-    const char *text;
 };
 
 struct run {
@@ -126,8 +122,9 @@ int run_describe(struct cw_result *result, struct run *run, const struct cw_mach
                  const char *cpu_family, char *const *command);
 /* Returns the copy's index. */
 int run_add_group(struct cw_result *result, struct run *run, const struct group *group);
-int run_add_notice(struct cw_result *result, struct run *run, bool is_warning, const char *format,
-                   ...) PRINTF_LIKE(4, 5);
+int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice);
+int run_add_sentence(struct cw_result *result, struct run *run, bool is_warning, const char *format,
+                     ...) PRINTF_LIKE(4, 5);
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,
                                 const char *region);
 /* Its counts do not exist until they are set. `scope` is ignored for SCOPE_WHOLE. */

@@ -1,7 +1,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "placement/audit_json.h"
+#include "launch/audit_json.h"
 #include "results/store.h"
 #include "results/store_parts.h"
 #include "support/error.h"
@@ -263,7 +263,7 @@ static int read_findings(struct reader *reader, json_t *json, struct run *run)
         int is_warning;
         const char *text;
         TRY(unpack(item, "a notice", "{sb ss}", "warning", &is_warning, "text", &text));
-        TRY(run_add_notice(reader->result, run, is_warning, "%s", text));
+        TRY(run_add_sentence(reader->result, run, is_warning, "%s", text));
     }
     json_array_foreach (json_object_get(json, "ceilings"), i, item) {
         struct ceiling *ceiling = ARENA_APPEND(reader->arena, run->ceilings, run->ceiling_count);
@@ -388,8 +388,8 @@ static int close_cut_timeline(struct reader *reader)
     run->is_cut = true;
     if (run->section_count)
         run->seconds = run->sections[run->section_count - 1].end_time;
-    return run_add_notice(reader->result, run, true,
-                          "The timeline is cut short, so it has no totals.");
+    return run_add_sentence(reader->result, run, true,
+                            "The timeline is cut short, so it has no totals.");
 }
 
 static int read_documents(struct reader *reader, const char *bytes, size_t size)

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "placement/audit_json.h"
-#include "results/roofline.h"
+#include "analysis/roofline.h"
+#include "launch/audit_json.h"
 #include "results/store.h"
 #include "results/store_parts.h"
 #include "support/error.h"
@@ -219,7 +219,7 @@ static json_t *with_findings(json_t *json, const struct run *run)
     json_t *notices = json_array(), *ceilings = json_array();
     for (size_t i = 0; i < run->notice_count; i++)
         notices = appended(notices, json_pack("{sb ss}", "warning", run->notices[i].is_warning,
-                                              "text", run->notices[i].text));
+                                              "text", run->notices[i].pattern));
     for (size_t i = 0; i < run->ceiling_count; i++) {
         const struct ceiling *ceiling = &run->ceilings[i];
         ceilings = appended(ceilings, json_pack("{ss ss sf ss? si}", "name", ceiling->name, "unit",

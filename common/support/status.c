@@ -13,6 +13,7 @@ static const char *const names[] = {
     [CW_STATUS_NOT_COUNTED] = "not-counted",
     [CW_STATUS_DENIED] = "denied",
     [CW_STATUS_UNSUPPORTED] = "unsupported",
+    [CW_STATUS_PARTIAL] = "partial",
 };
 
 const char *cw_status_name(enum cw_status status)

@@ -65,9 +65,9 @@ void html_grid(FILE *stream, const struct grid *grid)
 void html_value_cell(FILE *stream, struct arena *arena, const struct value *value,
                      const char *style)
 {
-    style = value->status > CW_STATUS_DECLARED ? "missing" : style;
+    style = status_is_missing(value->status) ? "missing" : style;
     const char *detail =
-        value->status > CW_STATUS_DECLARED ? value->note : quality_words(arena, value);
+        status_is_missing(value->status) ? value->note : quality_words(arena, value);
     fputs("<td", stream);
     if (style)
         markup(stream, " class=\"%s\"", style);

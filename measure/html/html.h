@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "results/comparison.h"
+#include "analysis/comparison.h"
 
 int html_write(FILE *stream, const struct cw_result *result);
 int html_write_comparison(FILE *stream, const struct comparison *comparison);

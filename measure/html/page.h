@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "results/job.h"
+#include "analysis/ranks.h"
 
 struct page {
     struct arena arena;

@@ -4,7 +4,7 @@
 #include "html/markup.h"
 #include "html/page.h"
 #include "html/parts.h"
-#include "placement/audit.h"
+#include "launch/audit.h"
 #include "roofline/chart.h"
 #include "roofline/tables.h"
 #include "support/text.h"

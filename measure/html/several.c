@@ -1,12 +1,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/merge.h"
+#include "analysis/scaling.h"
 #include "cli/message.h"
 #include "html/markup.h"
 #include "html/page.h"
 #include "html/parts.h"
-#include "results/merge.h"
-#include "results/scaling.h"
 #include "support/status.h"
 #include "view/run_view.h"
 #include "view/words.h"

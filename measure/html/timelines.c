@@ -1,10 +1,10 @@
 #include <math.h>
 
+#include "analysis/merge.h"
 #include "cli/message.h"
 #include "html/markup.h"
 #include "html/page.h"
 #include "html/parts.h"
-#include "results/merge.h"
 #include "support/status.h"
 #include "view/words.h"
 

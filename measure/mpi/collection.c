@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/stored.h"
 #include "cli/common_options.h"
 #include "cli/message.h"
-#include "placement/launch.h"
+#include "experiments/stored.h"
+#include "launch/launch.h"
 #include "support/file.h"
 #include "support/text.h"
 #include "view/words.h"

@@ -37,7 +37,7 @@ static int add_notice(struct survey *survey, bool is_warning, const char *text)
     struct notice *notice = ARENA_APPEND(survey->arena, ceilings->notices, ceilings->notice_count);
     if (!notice || !text)
         return error_no_memory();
-    *notice = (struct notice){is_warning, text};
+    *notice = (struct notice){NULL, is_warning, .pattern = text};
     return 0;
 }
 
@@ -133,7 +133,7 @@ int ceilings_store(const struct ceilings *ceilings, struct cw_result *result, st
         return error_no_memory();
     run->ceiling_count = ceilings->count;
     for (size_t i = 0; i < ceilings->notice_count; i++)
-        TRY(run_add_notice(result, run, ceilings->notices[i].is_warning, "%s",
-                           ceilings->notices[i].text));
+        TRY(run_add_sentence(result, run, ceilings->notices[i].is_warning, "%s",
+                             ceilings->notices[i].pattern));
     return 0;
 }

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/series.h"
 #include "cli/message.h"
-#include "results/series.h"
 #include "support/status.h"
 #include "view/words.h"
 

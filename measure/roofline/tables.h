@@ -1,7 +1,7 @@
 /* A run's roofline as tables, for the text report and the page alike. */
 #pragma once
 
-#include "results/roofline.h"
+#include "analysis/roofline.h"
 #include "view/footnotes.h"
 #include "view/grid.h"
 

@@ -142,7 +142,7 @@ static int check_unseen_time(struct session *session, const struct rusage *usage
         used_ns < 2 * seen_ns + NOTABLE_UNSEEN_NS)
         return 0;
     session->tally.detached |= used_ns > 10 * seen_ns;
-    return run_add_notice(
+    return run_add_sentence(
         session->progress.result, session->progress.run, true,
         "Counters saw only %.3f s of the program's %.3f s of CPU time. The kernel hides "
         "programs that are setuid or have capabilities from all but --system.",
@@ -155,7 +155,7 @@ static int add_notices(struct session *session)
     struct run *run = session->progress.run;
     double outside = tally_share_outside(&session->tally);
     if (outside >= NOTABLE_SHARE_OUTSIDE)
-        TRY(run_add_notice(
+        TRY(run_add_sentence(
             result, run, true,
             "%.0f%% of the program's CPU time was spent outside the chosen CPUs, and "
             "is not counted.%s",
@@ -165,14 +165,14 @@ static int add_notices(struct session *session)
     for (size_t i = 0; i < session->tally.sites.count; i++) {
         const struct site *site = &session->tally.sites.items[i];
         if (site->went_offline)
-            TRY(run_add_notice(result, run, true,
-                               "CPU %d went offline during the run, and its counts are lost.",
-                               site->meter.request.target.cpu));
+            TRY(run_add_sentence(result, run, true,
+                                 "CPU %d went offline during the run, and its counts are lost.",
+                                 site->meter.request.target.cpu));
     }
     if (session->was_paused)
-        TRY(run_add_notice(result, run, false,
-                           "Counting was on for %.3f s of %.3f s; rates are over that time.",
-                           (double)session->on_before_ns / 1e9, run->seconds));
+        TRY(run_add_sentence(result, run, false,
+                             "Counting was on for %.3f s of %.3f s; rates are over that time.",
+                             (double)session->on_before_ns / 1e9, run->seconds));
     return 0;
 }
 

@@ -142,9 +142,9 @@ static int take_input(struct session *session, struct schedule *schedule)
             TRY(set_paused(session, command == COMMAND_OFF));
         } else if (!schedule->warned_of_command) {
             schedule->warned_of_command = true;
-            TRY(run_add_notice(progress->result, progress->run, true,
-                               "The control command '%s' was ignored; there are 'on' and 'off'.",
-                               session->control.line));
+            TRY(run_add_sentence(progress->result, progress->run, true,
+                                 "The control command '%s' was ignored; there are 'on' and 'off'.",
+                                 session->control.line));
         }
         control_answer(&session->control, command);
     }
@@ -183,8 +183,8 @@ static int note_failure(struct session *session, struct schedule *schedule)
     if (session->troubled)
         return 0;
     session->troubled = true;
-    return run_add_notice(session->progress.result, session->progress.run, true,
-                          "During the run: %s.", cw_last_error());
+    return run_add_sentence(session->progress.result, session->progress.run, true,
+                            "During the run: %s.", cw_last_error());
 }
 
 static int attend(struct session *session, struct launch_outcome *outcome)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "events/plan.h"
-#include "placement/launch.h"
+#include "launch/launch.h"
 #include "results/result.h"
 
 struct run_request;

@@ -6,6 +6,7 @@
 #include "counting/usage.h"
 #include "run/session.h"
 #include "support/error.h"
+#include "support/status.h"
 #include "support/text.h"
 
 static const char WAIT4_NOTE[] = "from wait4: the whole program on any CPU, kernel mode included";
@@ -157,10 +158,10 @@ static int note_refusal(struct session *session)
     }
     if (!gap || !(session->uses_usage || session->delegated))
         return 0;
-    return run_add_notice(session->progress.result, session->progress.run, false,
-                          "The totals come from %s, as %s. %s",
-                          session->delegated ? "getrusage" : "wait4", gap->reason,
-                          gap->remedy ? gap->remedy : "");
+    return run_add_sentence(session->progress.result, session->progress.run, false,
+                            "The totals come from %s, as %s. %s",
+                            session->delegated ? "getrusage" : "wait4", gap->reason,
+                            gap->remedy ? gap->remedy : "");
 }
 
 struct named_gap {
@@ -171,9 +172,8 @@ struct named_gap {
 /* A denial goes first, since the user can have it lifted. */
 static void offer_gap(struct named_gap *first, const char *name, const struct gap *gap)
 {
-    if (gap->status > CW_STATUS_NOT_COUNTED &&
-        (!first->gap ||
-         (gap->status == CW_STATUS_DENIED && first->gap->status != CW_STATUS_DENIED)))
+    if (status_is_refusal(gap->status) && (!first->gap || (gap->status == CW_STATUS_DENIED &&
+                                                           first->gap->status != CW_STATUS_DENIED)))
         *first = (struct named_gap){name, gap};
 }
 

@@ -1,5 +1,5 @@
 /* From a plan to open meters and a program that is ready to start. */
-#include "placement/image.h"
+#include "launch/image.h"
 #include "run/attach.h"
 #include "run/session.h"
 #include "support/error.h"
@@ -67,10 +67,11 @@ static int prefer_totals(struct session *session, const struct idset *chosen)
     if (request->breakdown == BREAKDOWN_AFFORDABLE) {
         if (cpus * cpus * events_per_cpu(tally->plan, tally->cpus.cpus[0]) <= AFFORDABLE_COPIES)
             return 0;
-        TRY(run_add_notice(session->progress.result, session->progress.run, false,
-                           "Only totals were counted, since events for each of %zu CPUs would slow "
-                           "the start of every thread. --per-cpu counts them anyway.",
-                           cpus));
+        TRY(run_add_sentence(
+            session->progress.result, session->progress.run, false,
+            "Only totals were counted, since events for each of %zu CPUs would slow "
+            "the start of every thread. --per-cpu counts them anyway.",
+            cpus));
     }
     tally->cpus.count = 0;
     return 0;
@@ -121,9 +122,10 @@ static int open_meters(struct session *session)
         int restless = attach_process(tally, request->pid, request->breakdown != BREAKDOWN_TOTALS);
         TRY(restless);
         if (restless)
-            TRY(run_add_notice(progress->result, progress->run, true,
-                               "The process kept starting threads while counters were attached to "
-                               "it, so some threads may be left out."));
+            TRY(run_add_sentence(
+                progress->result, progress->run, true,
+                "The process kept starting threads while counters were attached to "
+                "it, so some threads may be left out."));
     }
     return tally_open_units(tally);
 }

@@ -4,6 +4,7 @@
 
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/status.h"
 
 /* The kernel's clock for events and the monotonic one may differ by this much. */
 enum { CLOCK_SLACK_NS = 2000000 };
@@ -218,7 +219,7 @@ static int add_site_counts(struct rows *rows, const struct site *site, const cha
     bool lost = site->went_offline || (rows->detached && !meter->request.unit);
     for (size_t event = 0; event < rows->event_count; event++) {
         struct count count = meter_count(meter, &selection, event, difference);
-        if (lost && count.status && count.status <= CW_STATUS_NOT_COUNTED)
+        if (lost && count.status && !status_is_refusal(count.status))
             count = (struct count){.status = CW_STATUS_NOT_COUNTED};
         count_sum_add(&sums[event], &count);
     }

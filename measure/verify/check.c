@@ -226,7 +226,7 @@ int check_run(struct arena *arena, struct catalog *catalog, unsigned cpu, struct
 
     struct values prospects;
     TRY(evaluate_prospects(arena, group, &prospects));
-    if (prospects.quantities[rig.quantity].status > CW_STATUS_UNDEFINED) {
+    if (status_is_gap(prospects.quantities[rig.quantity].status)) {
         check->counted = prospects.quantities[rig.quantity];
         return 0;
     }

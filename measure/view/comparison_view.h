@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/comparison.h"
+#include "analysis/comparison.h"
 #include "support/output.h"
 
 enum { COMPARISON_FORMATS = FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_HTML };

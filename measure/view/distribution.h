@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "results/merge.h"
+#include "analysis/merge.h"
 
 /* For each line of a sheet by rank: total, quartiles, imbalance and who has the most. */
 void print_distribution(FILE *stream, struct arena *arena, const struct sheet *by_rank);

@@ -131,9 +131,9 @@ void footnotes_print(FILE *stream, struct footnotes *footnotes)
 
 static bool add_if_ruled_out(struct footnotes *gaps, const char *name, const struct value *value)
 {
-    if (value->status > CW_STATUS_UNDEFINED)
+    if (status_is_gap(value->status))
         footnotes_add(gaps, name, value);
-    return value->status > CW_STATUS_UNDEFINED;
+    return status_is_gap(value->status);
 }
 
 static void add_prospects(struct footnotes *gaps, const struct group *group)

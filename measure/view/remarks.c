@@ -3,27 +3,28 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "placement/audit.h"
+#include "launch/audit.h"
 #include "support/text.h"
 #include "view/words.h"
 
 /* The first time in the text; without a text if there is none. */
-static struct figure next_figure(const char *text)
+static struct time_in_text next_figure(const char *text)
 {
     for (; (text = strchr(text, ' ')); text++) {
         const char *start = text + 1, *end = start + strspn(start, "0123456789.");
         char *scanned;
         if (end > start && (text_starts_with(end, " s ") || text_starts_with(end, " s;") ||
                             text_starts_with(end, " us ")))
-            return (struct figure){start, (int)(end - start), text_scan_double(start, &scanned)};
+            return (struct time_in_text){start, (int)(end - start),
+                                         text_scan_double(start, &scanned)};
     }
-    return (struct figure){0};
+    return (struct time_in_text){0};
 }
 
 static const char *without_figures(struct arena *arena, const char *text)
 {
     const char *start = "";
-    for (struct figure figure; (figure = next_figure(text)).text;
+    for (struct time_in_text figure; (figure = next_figure(text)).text;
          text = figure.text + figure.length)
         start = format_text(arena, "%s%.*s\n", start, (int)(figure.text - text), text);
     return *start ? format_text(arena, "%s%s", start, text) : text;
@@ -32,7 +33,7 @@ static const char *without_figures(struct arena *arena, const char *text)
 static void widen_ranges(struct arena *arena, struct remark *remark, const char *text)
 {
     size_t i = 0;
-    for (struct figure figure; (figure = next_figure(text)).text;
+    for (struct time_in_text figure; (figure = next_figure(text)).text;
          text = figure.text + figure.length, i++) {
         if (i == remark->range_count)
             *(struct figure_range *)allocated(
@@ -61,8 +62,8 @@ void remarks_add(struct remarks *remarks, const char *label, const char *text, u
 void remarks_add_notices(struct remarks *remarks, const struct run *run, unsigned number)
 {
     for (size_t i = 0; i < run->notice_count; i++)
-        remarks_add(remarks, run->notices[i].is_warning ? "warning" : "note", run->notices[i].text,
-                    number);
+        remarks_add(remarks, run->notices[i].is_warning ? "warning" : "note",
+                    run->notices[i].pattern, number);
     for (size_t i = 0; run->audit && i < run->audit->warning_count; i++)
         remarks_add(remarks, "audit", run->audit->warnings[i].text, number);
 }
@@ -70,9 +71,9 @@ void remarks_add_notices(struct remarks *remarks, const struct run *run, unsigne
 const char *remark_words(struct arena *arena, const struct remark *remark)
 {
     const char *words = "", *rest = remark->text;
-    struct figure own;
+    struct time_in_text own;
     for (size_t i = 0; i < remark->range_count && (own = next_figure(rest)).text; i++) {
-        struct figure lowest = remark->ranges[i].lowest, highest = remark->ranges[i].highest;
+        struct time_in_text lowest = remark->ranges[i].lowest, highest = remark->ranges[i].highest;
         words = format_text(arena, "%s%.*s%.*s", words, (int)(own.text - rest), rest, lowest.length,
                             lowest.text);
         if (highest.value > lowest.value)

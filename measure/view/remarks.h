@@ -1,18 +1,18 @@
 /* Texts that many runs or ranks have in common, each told once. */
 #pragma once
 
-#include "results/name_index.h"
+#include "analysis/name_index.h"
 #include "results/result.h"
 
 /* A time within a text, such as the 0.25 of "0.25 us". */
-struct figure {
+struct time_in_text {
     const char *text;
     int length;
     double value;
 };
 
 struct figure_range {
-    struct figure lowest, highest;
+    struct time_in_text lowest, highest;
 };
 
 /* Texts that differ only in their times are one remark. */

@@ -38,7 +38,7 @@ const char *cpus_words(struct arena *arena, const struct run *run)
 
 static void print_notice(FILE *stream, const struct notice *notice)
 {
-    print_fact(stream, notice->is_warning ? "warning" : "note", notice->text);
+    print_fact(stream, notice->is_warning ? "warning" : "note", notice->pattern);
 }
 
 void print_run_description(FILE *stream, struct arena *arena, const struct run *run, bool with_time)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/scaling.h"
 #include "cli/message.h"
-#include "results/scaling.h"
 #include "support/status.h"
 #include "view/footnotes.h"
 #include "view/grid.h"
@@ -39,7 +39,7 @@ static void print_series(FILE *stream, struct arena *arena, const struct series 
             if (series->line.kind != kind || series->line.is_restated)
                 continue;
             footnotes_add(footnotes, series->line.name, &series->median);
-            if (series->median.status > CW_STATUS_UNDEFINED)
+            if (status_is_gap(series->median.status))
                 continue;
             cells[MEDIAN] = value_words(arena, &series->median);
             cells[QUALITY] = quality_words(arena, &series->median);

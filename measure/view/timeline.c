@@ -35,7 +35,7 @@ int timeline_start(struct timeline_view *view, FILE *stream, enum output_format 
 static bool is_countable(const struct sheet_line *line)
 {
     enum cw_status status = line->statistics[STAT_TOTAL].status;
-    return status && status < CW_STATUS_DENIED && strcmp(line->name, "Runtime [s]") != 0;
+    return status && !status_is_refusal(status) && strcmp(line->name, "Runtime [s]") != 0;
 }
 
 /* The metrics, or the events where there are none. */

@@ -2,11 +2,11 @@
 
 #include <signal.h>
 
+#include "analysis/ranks.h"
+#include "analysis/series.h"
 #include "cli/message.h"
 #include "html/html.h"
 #include "results/csv.h"
-#include "results/job.h"
-#include "results/series.h"
 #include "results/store.h"
 #include "roofline/chart.h"
 #include "roofline/tables.h"
@@ -52,7 +52,7 @@ static void say_warnings(const struct cw_result *result)
     const struct run *run = result->runs[result->run_count - 1];
     for (size_t i = 0; i < run->notice_count; i++)
         if (run->notices[i].is_warning)
-            say_note("%s", run->notices[i].text);
+            say_note("%s", run->notices[i].pattern);
 }
 
 bool view_deliver(const struct output *output, const struct cw_result *result)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "placement/companion.h"
+#include "launch/companion.h"
 #include "placement/once.h"
 
 #define PRELOAD "LD_PRELOAD"

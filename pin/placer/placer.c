@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "placement/companion.h"
+#include "launch/companion.h"
 #include "placement/once.h"
 
 _Thread_local int given_cpu = WHOLE_LIST;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "placement/image.h"
+#include "launch/image.h"
 
 /* Returns the placer if the thread was narrowed, for narrow_again(). */
 static const struct placer *widen(void)

@@ -3,7 +3,7 @@ searches = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 executable(
   'fuzz',
   files('ledger.c', 'plans.c', 'reports.c', 'targets.c', 'texts.c'),
-  files('../../measure/analysis/rule.c'),
+  files('../../measure/experiments/rule.c'),
   files(searches ? 'mutator.c' : 'replay.c'),
   objects: measure.extract_objects(view_sources),
   dependencies: [measure_parts, likwid_terms],

@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/rule.h"
-#include "compat/programs/cpu_string.h"
+#include "cpu_string.h"
+#include "experiments/rule.h"
 #include "fuzz.h"
+#include "launch/hostfile.h"
 #include "machine/expression.h"
-#include "placement/hostfile.h"
 
 static void check_cpus(const struct cw_machine *machine, const struct cpu_list *list)
 {

@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-/* How a value came about. Only the first three after CW_STATUS_NONE come with a number. */
+/* How a value came about. Measured, scaled, declared and partial values have a number. */
 enum cw_status {
     CW_STATUS_NONE,        /* the value does not exist in this scope */
     CW_STATUS_MEASURED,    /* counted all the time */
@@ -31,6 +31,7 @@ enum cw_status {
     CW_STATUS_NOT_COUNTED, /* opened, but never got a counter */
     CW_STATUS_DENIED,      /* this user may not count it */
     CW_STATUS_UNSUPPORTED, /* this machine cannot count it */
+    CW_STATUS_PARTIAL,     /* known to leave out some work; its note has the cause */
 };
 
 /* The library's release, such as "1.0.0". */

@@ -6,7 +6,7 @@ import pytest
 
 import lab
 
-PACKAGE = lab.SOURCE / "common/bindings/python"
+PACKAGE = lab.SOURCE / "bindings/python"
 PRELUDE = """
 import errno, mmap, os
 import corewise

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "placement/audit_json.h"
-#include "placement/findings.h"
+#include "launch/audit_json.h"
+#include "launch/findings.h"
 
 static struct arena arena;
 

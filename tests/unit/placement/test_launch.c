@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "placement/launch.h"
+#include "launch/launch.h"
 #include "support/clock.h"
 #include "support/file.h"
 

@@ -55,7 +55,7 @@ static struct cw_result *report_of(const unsigned char *bytes, size_t size)
 static bool says_overwritten(const struct cw_result *result)
 {
     const struct run *run = result->runs[0];
-    return run->notice_count && strstr(run->notices[0].text, "overwrote");
+    return run->notice_count && strstr(run->notices[0].pattern, "overwrote");
 }
 
 static void a_sound_ledger_gives_the_whole_runs_and_then_the_regions(void **state)

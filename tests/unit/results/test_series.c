@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "results/comparison.h"
-#include "results/scaling.h"
+#include "analysis/comparison.h"
+#include "analysis/scaling.h"
 #include "sample.h"
 
 static struct cw_result *repeated(const uint64_t *cycles, size_t count)

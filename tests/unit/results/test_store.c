@@ -23,7 +23,7 @@ static struct cw_result *awkward_result(void)
     sample_section(result, run, "a \"b\", c\xff")->parent = "outer";
     sample_cpu(result, run, "cpu0", 0, 0)->calls = 7;
     sample_unit(result, run, "S0", count_scaled(100, 1000000, 3000000));
-    assert_ok(run_add_notice(result, run, true, "careful"));
+    assert_ok(run_add_sentence(result, run, true, "careful"));
     return result;
 }
 

@@ -1,0 +1,91 @@
+#include "analysis/scaling.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "support/error.h"
+#include "support/status.h"
+
+static const char runtime_name[] = "Runtime [s]";
+
+static const struct value *median_of(const struct series_set *set, size_t guess,
+                                     const struct scaling_curve *curve, const char *name)
+{
+    struct series like = {curve->group, curve->region, .line.name = name};
+    const struct series *found = name ? series_find(set, &like, guess) : NULL;
+    return found && status_has_number(found->median.status) ? &found->median : NULL;
+}
+
+static struct value ratio(const struct value *above, const struct value *below, double factor)
+{
+    struct value value = {CW_STATUS_MEASURED, .number = factor * above->number / below->number,
+                          .coverage = 1};
+    return isfinite(value.number) ? value : (struct value){CW_STATUS_UNDEFINED, .number = NAN};
+}
+
+/* More CPUs must have been tried, and have brought less than half of their fair share. */
+static unsigned find_saturation(const struct scaling_curve *curve)
+{
+    double highest = 0;
+    for (size_t i = 0; i < curve->point_count; i++)
+        highest = fmax(highest, curve->points[i].bandwidth.number);
+    const struct scaling_point *last = &curve->points[curve->point_count - 1];
+    for (const struct scaling_point *point = curve->points; highest > 0 && point < last; point++) {
+        double bandwidth = point->bandwidth.number;
+        if (bandwidth < SATURATED_SHARE * highest)
+            continue;
+        double fair_gain = (double)last->cpu_count / point->cpu_count - 1;
+        return highest / bandwidth - 1 < fair_gain / 2 ? point->cpu_count : 0;
+    }
+    return 0;
+}
+
+static int trace(struct arena *arena, const struct series_set *steps, unsigned step_count,
+                 size_t guess, struct scaling_curve *curve)
+{
+    static const char *const bandwidths[] = {"Memory bandwidth [MBytes/s]",
+                                             "Declared bandwidth [MBytes/s]"};
+    for (size_t i = 0; i < LENGTH(bandwidths) && !curve->bandwidth_name; i++)
+        if (median_of(&steps[0], guess, curve, bandwidths[i]))
+            curve->bandwidth_name = bandwidths[i];
+    const struct value *alone = &steps[0].series[guess].median;
+    for (unsigned step = 0; step < step_count; step++) {
+        const struct value *seconds = median_of(&steps[step], guess, curve, runtime_name);
+        const struct value *bandwidth =
+            median_of(&steps[step], guess, curve, curve->bandwidth_name);
+        if (!seconds)
+            continue;
+        struct scaling_point *point = ARENA_APPEND(arena, curve->points, curve->point_count);
+        if (!point)
+            return error_no_memory();
+        *point = (struct scaling_point){step + 1, *seconds, ratio(alone, seconds, 1),
+                                        ratio(alone, seconds, 100.0 / (step + 1)),
+                                        bandwidth ? *bandwidth : (struct value){0}};
+    }
+    curve->saturation = curve->point_count ? find_saturation(curve) : 0;
+    return 0;
+}
+
+int scaling_gather(struct arena *arena, const struct cw_result *result,
+                   struct scaling_curve **curves, size_t *count)
+{
+    *curves = NULL;
+    *count = 0;
+    unsigned step_count = result_step_count(result);
+    struct series_set *steps = ARENA_NEW(arena, struct series_set, step_count + 1);
+    if (!steps)
+        return error_no_memory();
+    for (unsigned step = 0; step < step_count; step++)
+        TRY(series_gather(arena, result, step + 1, &steps[step]));
+    for (size_t i = 0; i < steps[0].count; i++) {
+        const struct series *series = &steps[0].series[i];
+        if (strcmp(series->line.name, runtime_name) != 0)
+            continue;
+        struct scaling_curve *curve = ARENA_APPEND(arena, *curves, *count);
+        if (!curve)
+            return error_no_memory();
+        *curve = (struct scaling_curve){.group = series->group, .region = series->region};
+        TRY(trace(arena, steps, step_count, i, curve));
+    }
+    return 0;
+}

@@ -1,0 +1,141 @@
+/* A whole result as CSV: its runs, and what they amount to together. */
+#include <string.h>
+
+#include "analysis/merge.h"
+#include "analysis/roofline.h"
+#include "analysis/scaling.h"
+#include "launch/audit_csv.h"
+#include "results/csv.h"
+#include "support/error.h"
+
+/* A host's rows are its shared units and its total; the job's are its total and spread. */
+static void write_merged(FILE *stream, const struct csv_place *place, const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->line_count; i++) {
+        const struct sheet_line *line = &sheet->lines[i];
+        for (size_t column = 0; place->host && column < sheet->column_count; column++)
+            if (sheet->columns[column].kind == SCOPE_UNIT)
+                result_csv_value(stream, place,
+                                 sheet->columns[column].scope + strlen(place->host) + 1, line,
+                                 &line->cells[column]);
+        for (enum statistic statistic = 0; statistic < (place->host ? 1 : STAT_COUNT); statistic++)
+            result_csv_value(stream, place, statistic_name(statistic), line,
+                             &line->statistics[statistic]);
+    }
+}
+
+static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
+                       const struct topic *topic)
+{
+    for (size_t i = 0; i < topic->part_count; i++) {
+        struct section own;
+        TRY(section_of_rank(arena, topic->parts[i].section, &own));
+        TRY(result_csv_section(stream, topic->parts[i].run, &own));
+    }
+    struct csv_place place = {.rank = -1,
+                              .region = topic->region,
+                              .group = topic->group,
+                              .time = topic->is_interval ? &topic->end_time : NULL};
+    struct sheet sheet;
+    struct topic *hosts;
+    size_t host_count;
+    TRY(topic_split_by_host(arena, job, topic, &hosts, &host_count));
+    for (size_t i = 0; i < host_count; i++) {
+        place.host = hosts[i].parts[0].run->host;
+        TRY(sheet_by_rank(arena, &hosts[i], &sheet));
+        write_merged(stream, &place, &sheet);
+    }
+    place.host = NULL;
+    if (job->missing && !(place.label = arena_printf(arena, "without ranks %s", job->missing)))
+        return error_no_memory();
+    TRY(sheet_by_rank(arena, topic, &sheet));
+    write_merged(stream, &place, &sheet);
+    return 0;
+}
+
+static int write_job(FILE *stream, struct arena *arena, const struct cw_result *result)
+{
+    struct job job;
+    int outcome = job_gather(arena, result->runs, result->run_count, &job);
+    for (size_t i = 0; outcome >= 0 && i < job.topic_count; i++) {
+        struct arena scratch = {0};
+        outcome = write_topic(stream, &scratch, &job, &job.topics[i]);
+        arena_release(&scratch);
+    }
+    return outcome;
+}
+
+static int write_repeats(FILE *stream, struct arena *arena, const struct cw_result *result)
+{
+    struct series_set set;
+    TRY(series_gather(arena, result, 0, &set));
+    for (size_t i = 0; i < set.count; i++) {
+        const struct series *series = &set.series[i];
+        char label[64];
+        snprintf(label, sizeof label, "over %zu runs, confidence %d%%", series->sample_count,
+                 (int)(100 * series->confidence));
+        const struct csv_place place = {result->runs[0]->host, result->runs[0]->rank,
+                                        series->region, series->group, .label = label};
+        result_csv_value(stream, &place, "median", &series->line, &series->median);
+        result_csv_value(stream, &place, "low", &series->line, &series->low);
+        result_csv_value(stream, &place, "high", &series->line, &series->high);
+    }
+    return 0;
+}
+
+static int write_scaling(FILE *stream, struct arena *arena, const struct cw_result *result)
+{
+    static const struct sheet_line speed_up = {.kind = LINE_METRIC, .name = "Speed-up"};
+    static const struct sheet_line efficiency = {LINE_METRIC, .name = "Efficiency [%]",
+                                                 .unit = "%"};
+    struct scaling_curve *curves;
+    size_t count;
+    TRY(scaling_gather(arena, result, &curves, &count));
+    for (const struct scaling_curve *curve = curves; curve && curve < curves + count; curve++) {
+        for (size_t i = 0; i < curve->point_count; i++) {
+            const struct scaling_point *point = &curve->points[i];
+            char label[32];
+            snprintf(label, sizeof label, "on %u CPU%s", point->cpu_count,
+                     point->cpu_count > 1 ? "s" : "");
+            const struct csv_place place = {result->runs[0]->host, result->runs[0]->rank,
+                                            curve->region, curve->group, .label = label};
+            result_csv_value(stream, &place, "total", &speed_up, &point->speed_up);
+            result_csv_value(stream, &place, "total", &efficiency, &point->efficiency);
+        }
+    }
+    return 0;
+}
+
+static int write_runs(FILE *stream, struct arena *arena, const struct cw_result *result)
+{
+    bool is_repeated = result_repeat_count(result) > 1;
+    for (size_t i = 0; i < result->run_count; i++)
+        for (size_t j = 0; j < result->runs[i]->section_count; j++)
+            TRY(result_csv_sample(stream, result->runs[i], &result->runs[i]->sections[j],
+                                  is_repeated));
+    if (result_step_count(result))
+        return write_scaling(stream, arena, result);
+    return is_repeated ? write_repeats(stream, arena, result) : 0;
+}
+
+int result_csv_findings(FILE *stream, const struct run *run)
+{
+    TRY(roofline_write_csv(stream, run));
+    return run->audit ? audit_write_csv(stream, run->audit, run->host, run->rank) : 0;
+}
+
+int result_csv_body(FILE *stream, const struct cw_result *result)
+{
+    struct arena arena = {0};
+    int outcome = (result_is_job(result) ? write_job : write_runs)(stream, &arena, result);
+    for (size_t i = 0; outcome >= 0 && i < result->run_count; i++)
+        outcome = result_csv_findings(stream, result->runs[i]);
+    arena_release(&arena);
+    return outcome;
+}
+
+int result_write_csv(FILE *stream, const struct cw_result *result)
+{
+    result_csv_header(stream);
+    return result_csv_body(stream, result);
+}

@@ -1,9 +1,0 @@
-/* What qualifies the numbers, for which LIKWID's layouts have no room. */
-#pragma once
-
-#include "results/job.h"
-#include "view/footnotes.h"
-
-void notes_gather(struct footnotes *notes, const struct part *part);
-/* Also releases them. What was ruled out from the start is left out: it was announced then. */
-void notes_tell(FILE *stream, struct footnotes *notes);

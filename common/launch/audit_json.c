@@ -1,0 +1,184 @@
+#include "launch/audit_json.h"
+
+#include <limits.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+typedef json_t *item_writer(const void *item);
+typedef int item_reader(struct arena *arena, json_t *json, void *item);
+
+static json_t *write_array(const void *items, size_t count, size_t size, item_writer *write_item)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_append_new(array, write_item((const char *)items + i * size)) < 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+#define WRITE_ARRAY(items, count, writer) write_array(items, count, sizeof *(items), writer)
+
+static json_t *write_figure(int64_t figure)
+{
+    return figure == AUDIT_UNKNOWN ? json_null() : json_integer(figure);
+}
+
+static json_t *write_cpu(const void *cpu)
+{
+    return json_integer(*(const unsigned *)cpu);
+}
+
+/* As ranges: an unpinned thread of a large node would list hundreds of numbers. */
+static json_t *write_set(const struct idset *set)
+{
+    struct arena arena = {0};
+    json_t *text = json_string(idset_text(&arena, set));
+    arena_release(&arena);
+    return text;
+}
+
+static json_t *write_thread(const void *item)
+{
+    const struct audit_thread *thread = item;
+    return json_pack("{sI sI sI ss so so so so}", "process", (json_int_t)thread->process, "id",
+                     (json_int_t)thread->id, "number", (json_int_t)thread->number, "name",
+                     thread->name, "allowed", write_set(&thread->allowed), "seen",
+                     write_set(&thread->seen), "cpu_ns", write_figure(thread->cpu_ns), "migrations",
+                     write_figure(thread->migrations));
+}
+
+static json_t *write_node(const void *item)
+{
+    const struct audit_node *node = item;
+    return json_pack("{sI sb sI sI}", "number", (json_int_t)node->number, "local", node->local,
+                     "pages", (json_int_t)node->pages, "bytes", (json_int_t)node->bytes);
+}
+
+static json_t *write_warning(const void *item)
+{
+    const struct audit_warning *warning = item;
+    return json_pack("{ss ss}", "kind", warning->kind, "text", warning->text);
+}
+
+json_t *audit_to_json(const struct audit *audit)
+{
+    return json_pack("{so so so so}", "cpus",
+                     WRITE_ARRAY(audit->cpus.cpus, audit->cpus.count, write_cpu), "threads",
+                     WRITE_ARRAY(audit->threads, audit->thread_count, write_thread), "nodes",
+                     WRITE_ARRAY(audit->nodes, audit->node_count, write_node), "warnings",
+                     WRITE_ARRAY(audit->warnings, audit->warning_count, write_warning));
+}
+
+static int read_count(const json_t *json, json_int_t limit, int64_t *count)
+{
+    *count = json_integer_value(json);
+    if (!json_is_integer(json) || *count < 0 || *count > limit)
+        return error_set(EINVAL, "a number is missing, negative or too large");
+    return 0;
+}
+
+static int read_id(const json_t *json, json_int_t limit, unsigned *id)
+{
+    int64_t count;
+    TRY(read_count(json, limit, &count));
+    *id = (unsigned)count;
+    return 0;
+}
+
+static int read_figure(const json_t *json, int64_t *figure)
+{
+    *figure = AUDIT_UNKNOWN;
+    return json_is_null(json) ? 0 : read_count(json, INT64_MAX, figure);
+}
+
+static int read_text(struct arena *arena, const json_t *object, const char *key, const char **text)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+    if (!value)
+        return error_set(EINVAL, "\"%s\" must be a string", key);
+    return (*text = text_printable(arena, value)) ? 0 : error_no_memory();
+}
+
+static int read_set(struct arena *arena, const json_t *object, const char *key, struct idset *set)
+{
+    const char *text;
+    TRY(read_text(arena, object, key, &text));
+    return idset_add_text(arena, set, text);
+}
+
+static int read_cpu(struct arena *arena, json_t *json, void *cpu)
+{
+    (void)arena;
+    return read_id(json, ID_LIMIT - 1, cpu);
+}
+
+static int read_thread(struct arena *arena, json_t *json, void *item)
+{
+    struct audit_thread *thread = item;
+    TRY(read_id(json_object_get(json, "process"), INT_MAX, &thread->process));
+    TRY(read_id(json_object_get(json, "id"), INT_MAX, &thread->id));
+    TRY(read_id(json_object_get(json, "number"), UINT_MAX, &thread->number));
+    TRY(read_text(arena, json, "name", &thread->name));
+    TRY(read_set(arena, json, "allowed", &thread->allowed));
+    TRY(read_set(arena, json, "seen", &thread->seen));
+    TRY(read_figure(json_object_get(json, "cpu_ns"), &thread->cpu_ns));
+    return read_figure(json_object_get(json, "migrations"), &thread->migrations);
+}
+
+static int read_node(struct arena *arena, json_t *json, void *item)
+{
+    (void)arena;
+    struct audit_node *node = item;
+    node->local = json_is_true(json_object_get(json, "local"));
+    TRY(read_id(json_object_get(json, "number"), ID_LIMIT - 1, &node->number));
+    TRY(read_count(json_object_get(json, "pages"), INT64_MAX, &node->pages));
+    return read_count(json_object_get(json, "bytes"), INT64_MAX, &node->bytes);
+}
+
+static int read_warning(struct arena *arena, json_t *json, void *item)
+{
+    struct audit_warning *warning = item;
+    TRY(read_text(arena, json, "kind", &warning->kind));
+    return read_text(arena, json, "text", &warning->text);
+}
+
+/* NULL on failure, with the cause in `result`. After an earlier failure it reads nothing. */
+static void *read_array(struct arena *arena, const json_t *audit, const char *key, size_t size,
+                        item_reader *read_item, size_t *count, int *result)
+{
+    const json_t *array = json_object_get(audit, key);
+    if (*result < 0)
+        return NULL;
+    *count = json_array_size(array);
+    char *items = arena_alloc(arena, *count, size);
+    if (!items || !json_is_array(array))
+        *result = items ? error_set(EINVAL, "must be an array") : error_no_memory();
+    for (size_t i = 0; *result == 0 && i < *count; i++)
+        *result = read_item(arena, json_array_get(array, i), items + i * size);
+    if (*result < 0)
+        error_record_prefix("the audit's \"%s\"", key);
+    return *result < 0 ? NULL : items;
+}
+
+int audit_from_json(struct arena *arena, const json_t *json, struct audit **audit)
+{
+    struct audit *read = ARENA_NEW(arena, struct audit, 1);
+    if (!read)
+        return error_no_memory();
+    int result = 0;
+    read->cpus.cpus =
+        read_array(arena, json, "cpus", sizeof(unsigned), read_cpu, &read->cpus.count, &result);
+    read->threads = read_array(arena, json, "threads", sizeof *read->threads, read_thread,
+                               &read->thread_count, &result);
+    read->nodes = read_array(arena, json, "nodes", sizeof *read->nodes, read_node,
+                             &read->node_count, &result);
+    read->warnings = read_array(arena, json, "warnings", sizeof *read->warnings, read_warning,
+                                &read->warning_count, &result);
+    if (result == 0)
+        *audit = read;
+    return result;
+}

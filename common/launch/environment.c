@@ -1,0 +1,217 @@
+#include "launch/environment.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "launch/companion.h"
+#include "placement/once.h"
+#include "placement/order.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+/* The kernel takes 128 KiB a variable, which is this many places. */
+enum { MOST_PLACES = 16000 };
+
+static const char *const openmp_binders[] = {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY",
+                                             "KMP_AFFINITY", "KMP_HW_SUBSET"};
+
+struct variables {
+    struct arena *arena;
+    char **entries;
+    size_t count;
+};
+
+/* `name` may be a whole entry. */
+static char **find(const struct variables *variables, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    for (size_t i = 0; i < variables->count; i++)
+        if (strncmp(variables->entries[i], name, length) == 0 &&
+            variables->entries[i][length] == '=')
+            return &variables->entries[i];
+    return NULL;
+}
+
+static const char *value_of(const struct variables *variables, const char *name)
+{
+    char **entry = find(variables, name);
+    return entry ? *entry + strlen(name) + 1 : "";
+}
+
+static void unset(struct variables *variables, const char *name)
+{
+    for (char **entry; (entry = find(variables, name));)
+        *entry = "";
+}
+
+static int append(struct variables *variables, const char *entry)
+{
+    char **slot = ARENA_APPEND(variables->arena, variables->entries, variables->count);
+    if (!slot || !entry)
+        return error_no_memory();
+    *slot = (char *)entry;
+    return 0;
+}
+
+static int put(struct variables *variables, const char *entry)
+{
+    if (entry)
+        unset(variables, entry);
+    return append(variables, entry);
+}
+
+#define PUT(variables, ...) put(variables, arena_printf((variables)->arena, __VA_ARGS__))
+
+/* Adds an item at the end of a list with colons, unless it is there. */
+static int add_item(struct variables *variables, const char *name, const char *item)
+{
+    const char *list = value_of(variables, name);
+    return strstr(list, item) ? 0 : PUT(variables, "%s=%s%s%s", name, list, *list ? ":" : "", item);
+}
+
+/*
+ * The loader hides LD_LIBRARY_PATH, TMPDIR and the like from a tool with capabilities. The program
+ * has none and needs them. Their text still lies where the last fields of stat say.
+ */
+static int recover_hidden(struct variables *variables)
+{
+    enum { STATE_FIELD = 3, ENVIRONMENT_FIELD = 50 };
+    char stat[2048];
+    const char *field =
+        file_read_value("/proc/self/stat", stat, sizeof stat) ? strrchr(stat, ')') : NULL;
+    for (int number = STATE_FIELD; field && number <= ENVIRONMENT_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    if (!field)
+        return 0;
+    char *rest;
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    const char *entry = (const char *)strtoul(field, &rest, 10);
+    const char *end = (const char *)strtoul(rest, NULL, 10);
+    // NOLINTEND(performance-no-int-to-ptr)
+    for (; entry < end; entry += strlen(entry) + 1)
+        if (strchr(entry, '=') && !find(variables, entry))
+            TRY(append(variables, entry));
+    return 0;
+}
+
+static int preload_placer(struct variables *variables)
+{
+    const char *path;
+    TRY(companion_find(variables->arena, PLACER_FILE, &path));
+    if (strchr(path, ':'))
+        return error_set(EINVAL,
+                         "cannot preload %s: the loader takes no ':' in a path; move the "
+                         "installation, or use --set-only",
+                         path);
+    if (strchr(path, ' ')) {
+        /* A blank ends a name in LD_PRELOAD, but not a folder in the search path. */
+        const char *folder =
+            arena_strndup(variables->arena, path, strlen(path) - sizeof PLACER_FILE);
+        if (!folder)
+            return error_no_memory();
+        TRY(add_item(variables, "LD_LIBRARY_PATH", folder));
+        path = PLACER_FILE;
+    }
+    TRY(add_item(variables, "LD_PRELOAD", path));
+    return add_item(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/* A place for every thread, since OpenMP would pack a larger team instead of wrapping round. */
+static int place_openmp(struct variables *variables, const struct cpu_list *list)
+{
+    size_t count = strtoul(value_of(variables, "OMP_NUM_THREADS"), NULL, 10);
+    count = count < list->count ? list->count : count;
+    count = count > MOST_PLACES ? MOST_PLACES : count;
+    char *places = arena_alloc(variables->arena, count, sizeof ",{65535}"), *end = places;
+    if (!places)
+        return error_no_memory();
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, i ? ",{%u}" : "{%u}", list->cpus[i % list->count]);
+    TRY(PUT(variables, "OMP_PLACES=%s", places));
+    return put(variables, "OMP_PROC_BIND=close");
+}
+
+static void unset_openmp_binders(struct variables *variables)
+{
+    for (size_t i = 0; i < LENGTH(openmp_binders); i++)
+        unset(variables, openmp_binders[i]);
+}
+
+/* Under another pin, what that one set gives way. */
+static void forget_outer_placement(struct variables *variables)
+{
+    struct order outer;
+    if (!order_from_environment(variables->arena, &outer))
+        return;
+    if (strtoul(value_of(variables, "OMP_NUM_THREADS"), NULL, 10) == outer.list.count)
+        unset(variables, "OMP_NUM_THREADS");
+    unset_openmp_binders(variables);
+    unset(variables, VARIABLE_CPUS);
+    unset(variables, VARIABLE_SKIP);
+    unset(variables, VARIABLE_QUIET);
+    unset(variables, VARIABLE_ONCE);
+}
+
+static int add_placement(struct variables *variables, const struct placement *placement)
+{
+    forget_outer_placement(variables);
+    if (placement->set_only)
+        return 0;
+    unset_openmp_binders(variables);
+    if (!*value_of(variables, "OMP_NUM_THREADS"))
+        TRY(PUT(variables, "OMP_NUM_THREADS=%zu", placement->cpus.count));
+    if (!placement_is_per_thread(placement))
+        return 0;
+
+    const char *cpus = cpu_list_text(variables->arena, &placement->cpus);
+    if (!cpus)
+        return error_no_memory();
+    TRY(PUT(variables, VARIABLE_CPUS "=%s", cpus));
+    TRY(put(variables, placement->quiet ? VARIABLE_QUIET "=1" : VARIABLE_ONCE "=" ONCE_UNSET));
+    TRY(preload_placer(variables));
+    if (!placement->skip_mask)
+        return place_openmp(variables, &placement->cpus);
+    /* A skip mask counts every thread, so OpenMP's must take their turns with the rest. */
+    TRY(PUT(variables, VARIABLE_SKIP "=%#" PRIx64, placement->skip_mask));
+    return put(variables, "KMP_AFFINITY=disabled");
+}
+
+int environment_build(struct arena *arena, const struct placement *placement,
+                      const char *const *extra, char ***environment)
+{
+    struct variables variables = {.arena = arena};
+    for (char **entry = environ; entry && *entry; entry++)
+        TRY(append(&variables, *entry));
+    if (getauxval(AT_SECURE))
+        TRY(recover_hidden(&variables));
+    for (; extra && *extra; extra++)
+        TRY(put(&variables, *extra));
+    if (placement->cpus.count)
+        TRY(add_placement(&variables, placement));
+    /* The leak check ends a program that is being traced. */
+    if (placement->audit)
+        TRY(add_item(&variables, "LSAN_OPTIONS", "detect_leaks=0"));
+
+    char **kept = *environment = ARENA_NEW(arena, char *, variables.count + 1);
+    if (!kept)
+        return error_no_memory();
+    for (size_t i = 0; i < variables.count; i++)
+        if (*variables.entries[i])
+            *kept++ = variables.entries[i];
+    return 0;
+}
+
+const char *environment_overruled(const struct placement *placement)
+{
+    if (!placement->cpus.count || placement->set_only || secure_getenv(VARIABLE_CPUS))
+        return NULL;
+    for (size_t i = 0; i < LENGTH(openmp_binders); i++)
+        if (secure_getenv(openmp_binders[i]))
+            return openmp_binders[i];
+    return NULL;
+}

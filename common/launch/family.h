@@ -1,0 +1,47 @@
+/* The living processes and threads of a followed program. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "launch/observation.h"
+#include "placement/order.h"
+
+struct process {
+    struct arena arena;
+    pid_t id;
+    unsigned thread_count, threads_ever;
+    bool is_static; /* so its threads are ours to place */
+    struct turn turn;
+    struct node_pages *pages; /* at its largest */
+    size_t node_count;
+    uint64_t pages_round; /* in which they were last looked at */
+};
+
+struct task {
+    struct task *next;
+    struct arena arena;
+    pid_t id;
+    struct process *process; /* NULL until its creator has told of it */
+    bool held;               /* at its first stop, until then */
+    int given;               /* its CPU, or WHOLE_LIST */
+    struct thread_facts facts;
+    struct stay *stays;
+    size_t stay_count;
+    struct idset allowed;
+    struct stay *wanted; /* the stay in which the latest sample found it runnable, or NULL */
+};
+
+struct family {
+    struct task *tasks;
+};
+
+/* The follower is a process of its own, which these end when memory runs out. */
+
+void *family_need(void *allocation);
+struct task *family_find(const struct family *family, pid_t id);
+/* Finds the task, or adds it without a process. */
+struct task *family_add(struct family *family, pid_t id);
+/* Makes the task a thread of the process, or the main thread of a new one for NULL. */
+void family_join(struct task *task, struct process *process);
+/* Frees the task, and its process if it was the last. */
+void family_remove(struct family *family, struct task *task);

@@ -1,0 +1,131 @@
+#include "launch/follower.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "launch/privilege.h"
+#include "launch/tracer.h"
+#include "support/error.h"
+#include "support/file.h"
+
+enum { LOG_DESCRIPTOR = 3, MOST_FILE_BYTES = 16 << 20 };
+
+void follower_admit(pid_t ancestor)
+{
+    prctl(PR_SET_DUMPABLE, 1);
+    prctl(PR_SET_PTRACER, ancestor);
+}
+
+static void find_children(struct arena *arena, struct family *family, const struct task *task)
+{
+    char path[64], *text;
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", task->process->id, task->id);
+    if (file_read_text(arena, path, MOST_FILE_BYTES, &text) < 0)
+        return;
+    for (pid_t id; (id = (pid_t)strtol(text, &text, 10)) > 0;)
+        if (!family_find(family, id))
+            family_join(family_add(family, id), NULL);
+}
+
+static void find_threads(struct arena *arena, struct family *family, struct process *process)
+{
+    char path[64];
+    const char **names;
+    size_t count;
+    snprintf(path, sizeof path, "/proc/%d/task", process->id);
+    if (file_list(arena, path, &names, &count) < 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        pid_t id = (pid_t)strtol(names[i], NULL, 10);
+        if (!family_find(family, id))
+            family_join(family_add(family, id), process);
+    }
+}
+
+/* Without ptrace nothing is announced, so look for what is new and for what has gone. */
+static void poll_program(struct watch *watch, pid_t program)
+{
+    struct family *family = watch->family;
+    int end = (int)syscall(SYS_pidfd_open, program, 0);
+    for (bool alive = true; alive;) {
+        /* The end of the program cuts the pause short. */
+        poll(&(struct pollfd){end, POLLIN, 0}, 1, (int)(watch_sample(watch) / 1000000) + 1);
+        struct arena arena = {0};
+        alive = false;
+        for (struct task *task = family->tasks, *next; task; task = next) {
+            next = task->next;
+            alive |= watch_closely(task) && task->process->id == program;
+            if (task->id == task->process->id)
+                find_threads(&arena, family, task->process);
+            find_children(&arena, family, task);
+            if (tgkill(task->process->id, task->id, 0) < 0) {
+                watch_farewell(watch, task);
+                family_remove(family, task);
+            }
+        }
+        arena_release(&arena);
+    }
+}
+
+/* Keeps nothing that the program's pipes or terminal would notice, but stderr. */
+static void withdraw(int log)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    setsid();
+    if (log >= 0)
+        dup2(log, LOG_DESCRIPTOR);
+    closefrom(log >= 0 ? LOG_DESCRIPTOR + 1 : LOG_DESCRIPTOR);
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    /* If stderr was closed, one of our own descriptors has its number. */
+    if (fcntl(STDERR_FILENO, F_GETFD) == FD_CLOEXEC)
+        close(STDERR_FILENO);
+}
+
+static _Noreturn void follow(pid_t program, const struct order *order, int log, int ready)
+{
+    bool traced = privilege_drop() == 0 && tracer_attach(program);
+    if (!traced && log < 0 && !order->quiet)
+        dprintf(STDERR_FILENO,
+                "pin: ptrace is refused, so this static program's threads share the chosen CPUs\n");
+    close(ready);
+    withdraw(log);
+
+    struct family family = {0};
+    struct watch watch = {.family = &family};
+    if (log >= 0)
+        watch.log = family_need(fdopen(LOG_DESCRIPTOR, "w"));
+    family_join(family_add(&family, program), NULL);
+    if (traced)
+        tracer_run(&(struct tracer){program, order, &family, watch.log ? &watch : NULL});
+    else if (watch.log)
+        poll_program(&watch, program);
+    if (watch.log)
+        watch_finish(&watch, traced);
+    _exit(EXIT_SUCCESS);
+}
+
+pid_t follower_start(pid_t program, const struct order *order, int log)
+{
+    int ready[2];
+    if (pipe2(ready, O_CLOEXEC) < 0)
+        return error_from_errno("cannot follow the program");
+    pid_t follower = fork();
+    if (follower == 0)
+        follow(program, order, log, ready[1]);
+    if (follower < 0)
+        follower = error_from_errno("cannot follow the program");
+    close(ready[1]);
+    while (read(ready[0], &(char){0}, 1) < 0 && errno == EINTR)
+        continue;
+    close(ready[0]);
+    return follower;
+}

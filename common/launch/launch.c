@@ -1,0 +1,263 @@
+#include "launch/launch.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launch/findings.h"
+#include "launch/follower.h"
+#include "launch/privilege.h"
+#include "launch/relay.h"
+#include "launch/start.h"
+#include "placement/memory.h"
+#include "placement/sweep.h"
+#include "support/clock.h"
+#include "support/error.h"
+
+/* What the forked process tells: when it is placed, just before its exec, and if that fails. */
+struct word {
+    int result;
+    struct rusage usage;
+    char message[256];
+};
+
+struct launch {
+    struct arena arena;
+    struct launch_request request;
+    struct start start;
+    struct relay relay;
+    pid_t pid, follower;
+    int log;  /* of the audit's observations */
+    int line; /* to the forked process; closed by its exec */
+    bool ended;
+    struct rusage before_exec;
+    struct launch_outcome outcome;
+};
+
+static void tell(int line, int result)
+{
+    struct word word = {.result = result};
+    if (result < 0)
+        snprintf(word.message, sizeof word.message, "%s", cw_last_error());
+    getrusage(RUSAGE_SELF, &word.usage);
+    send(line, &word, sizeof word, MSG_NOSIGNAL);
+}
+
+static bool hear(int line, struct word *word)
+{
+    ssize_t size;
+    while ((size = recv(line, word, sizeof *word, 0)) < 0 && errno == EINTR)
+        continue;
+    return size == sizeof *word;
+}
+
+static bool is_followed(const struct launch *launch)
+{
+    return launch->request.placement->audit || launch->start.static_path;
+}
+
+static int place_self(struct launch *launch)
+{
+    const struct launch_request *request = &launch->request;
+    if (!request->keep_privilege)
+        TRY(privilege_drop());
+    /* After the change of credentials, which would clear it. */
+    prctl(PR_SET_PDEATHSIG, request->ends_gently ? SIGTERM : SIGKILL);
+    if (is_followed(launch))
+        follower_admit(getppid());
+    TRY(start_confine(&launch->arena, &request->placement->cpus));
+    TRY(memory_apply(request->placement->memory_policy, &request->placement->memory_nodes));
+    if (request->descriptor_limit && setrlimit(RLIMIT_NOFILE, request->descriptor_limit) < 0)
+        return error_from_errno("cannot restore the limit on open files");
+    return 0;
+}
+
+static _Noreturn void become_program(struct launch *launch, int line)
+{
+    int result = place_self(launch);
+    tell(line, result);
+    struct word go;
+    if (result == 0 && hear(line, &go)) {
+        relay_restore(&launch->relay);
+        tell(line, 0);
+        tell(line, start_exec(&launch->start));
+    }
+    _exit(EXIT_FAILURE);
+}
+
+static int fork_program(struct launch *launch)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_from_errno("cannot start a process");
+    launch->line = ends[0];
+    launch->pid = fork();
+    if (launch->pid == 0) {
+        close(ends[0]);
+        become_program(launch, ends[1]);
+    }
+    int result = launch->pid < 0 ? error_from_errno("cannot start a process") : 0;
+    close(ends[1]);
+    TRY(result);
+    struct word word;
+    if (!hear(launch->line, &word))
+        return error_set(ECHILD, "the program's process was killed before it could start");
+    return word.result < 0 ? error_set(-word.result, "%s", word.message) : 0;
+}
+
+static int start_follower(struct launch *launch)
+{
+    const struct placement *placement = launch->request.placement;
+    struct order order = {placement->cpus, .skip_mask = placement->skip_mask,
+                          .quiet = placement->quiet};
+    TRY(idset_add_list(&launch->arena, &order.set, &order.list));
+    if (placement->audit && (launch->log = memfd_create("corewise-audit", MFD_CLOEXEC)) < 0)
+        return error_from_errno("cannot keep the audit");
+    launch->follower = follower_start(
+        launch->pid, placement_is_per_thread(placement) ? &order : NULL, launch->log);
+    return launch->follower < 0 ? launch->follower : 0;
+}
+
+static int prepare(struct launch *launch)
+{
+    const struct launch_request *request = &launch->request;
+    TRY(start_plan(&launch->arena, request->placement, request->argv, request->variables,
+                   &launch->start));
+    if (request->placement->sweep)
+        TRY(sweep_nodes(&request->placement->memory_nodes));
+    TRY(relay_open(&launch->relay));
+    TRY(fork_program(launch));
+    return is_followed(launch) ? start_follower(launch) : 0;
+}
+
+int launch_prepare(const struct launch_request *request, struct launch **launch)
+{
+    *launch = malloc(sizeof **launch);
+    if (!*launch)
+        return error_no_memory();
+    **launch = (struct launch){.request = *request, .line = -1, .log = -1, .relay.descriptor = -1};
+    int result = prepare(*launch);
+    if (result < 0) {
+        launch_free(*launch);
+        *launch = NULL;
+    }
+    return result;
+}
+
+pid_t launch_pid(const struct launch *launch)
+{
+    return launch->pid;
+}
+
+int launch_release(struct launch *launch, struct launch_outcome *outcome)
+{
+    struct word word;
+    tell(launch->line, 0);
+    while (hear(launch->line, &word)) {
+        launch->before_exec = word.usage;
+        if (word.result < 0) {
+            int status = start_explain(launch->request.argv[0], -word.result);
+            *outcome = (struct launch_outcome){.status = status};
+            return word.result;
+        }
+    }
+    return 0;
+}
+
+static void subtract_time(struct timeval *time, const struct timeval *before)
+{
+    timersub(time, before, time);
+    if (time->tv_sec < 0)
+        timerclear(time);
+}
+
+static void subtract_usage(struct rusage *usage, const struct rusage *before)
+{
+    subtract_time(&usage->ru_utime, &before->ru_utime);
+    subtract_time(&usage->ru_stime, &before->ru_stime);
+    usage->ru_minflt -= before->ru_minflt;
+    usage->ru_majflt -= before->ru_majflt;
+    usage->ru_nvcsw -= before->ru_nvcsw;
+    usage->ru_nivcsw -= before->ru_nivcsw;
+}
+
+static int look_for_end(struct launch *launch)
+{
+    struct launch_outcome *outcome = &launch->outcome;
+    int status;
+    relay_pass_on(&launch->relay, launch->pid);
+    pid_t ended = wait4(launch->pid, &status, WNOHANG, &outcome->usage);
+    if (ended <= 0)
+        return ended < 0 ? error_from_errno("cannot wait for the program") : 0;
+    launch->ended = true;
+    relay_pass_on(&launch->relay, 0);
+    subtract_usage(&outcome->usage, &launch->before_exec);
+    outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    outcome->status = outcome->signal ? 128 + outcome->signal : WEXITSTATUS(status);
+    outcome->passed_signal = launch->relay.last_request_to_end;
+    return 0;
+}
+
+int launch_wait(struct launch *launch, uint64_t deadline_ns, int descriptor,
+                struct launch_outcome *outcome)
+{
+    struct pollfd watched[] = {{.fd = launch->relay.descriptor, .events = POLLIN},
+                               {.fd = descriptor, .events = POLLIN}};
+    while (!launch->ended) {
+        TRY(look_for_end(launch));
+        if (launch->ended)
+            break;
+        uint64_t now = clock_now_ns(), left = deadline_ns - now;
+        if (deadline_ns && now >= deadline_ns)
+            return LAUNCH_DEADLINE;
+        if (watched[1].revents)
+            return LAUNCH_READABLE;
+        struct timespec patience = {(time_t)(left / 1000000000), (long)(left % 1000000000)};
+        if (ppoll(watched, LENGTH(watched), deadline_ns ? &patience : NULL, NULL) < 0 &&
+            errno != EINTR)
+            return error_from_errno("cannot wait for the program");
+    }
+    *outcome = launch->outcome;
+    return LAUNCH_ENDED;
+}
+
+int launch_audit(struct launch *launch, struct arena *arena, struct audit **audit)
+{
+    *audit = NULL;
+    if (launch->log < 0)
+        return 0;
+    if (launch->follower > 0)
+        waitpid(launch->follower, NULL, 0);
+    launch->follower = 0;
+    return findings_from_log(launch->log, launch->request.machine, launch->request.placement, arena,
+                             audit);
+}
+
+static void kill_and_reap(pid_t child)
+{
+    if (child > 0 && kill(child, SIGKILL) == 0)
+        waitpid(child, NULL, 0);
+}
+
+void launch_free(struct launch *launch)
+{
+    if (!launch)
+        return;
+    kill_and_reap(launch->follower);
+    if (!launch->ended)
+        kill_and_reap(launch->pid);
+    if (launch->log >= 0)
+        close(launch->log);
+    if (launch->line >= 0)
+        close(launch->line);
+    if (launch->relay.descriptor >= 0)
+        relay_close(&launch->relay);
+    arena_release(&launch->arena);
+    free(launch);
+}

@@ -1,0 +1,33 @@
+companion_folder = get_option('libexecdir') / 'corewise'
+folders = configuration_data()
+folders.set_quoted('COMPANION_FOLDER', companion_folder)
+configure_file(output: 'folders.h', configuration: folders)
+
+core_sources += files(
+  'audit_csv.c',
+  'audit_json.c',
+  'companion.c',
+  'environment.c',
+  'family.c',
+  'findings.c',
+  'follower.c',
+  'hostfile.c',
+  'image.c',
+  'launch.c',
+  'privilege.c',
+  'relay.c',
+  'start.c',
+  'tracer.c',
+  'warnings.c',
+  'watch.c',
+)
+
+# What the preloaded placer compiles for itself.
+placer_core_sources = files(
+  'image.c',
+  '../placement/once.c',
+  '../placement/order.c',
+  '../support/arena.c',
+  '../support/error.c',
+  '../support/idset.c',
+)

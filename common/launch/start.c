@@ -1,0 +1,77 @@
+#include "launch/start.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "launch/companion.h"
+#include "launch/environment.h"
+#include "launch/image.h"
+#include "support/error.h"
+#include "support/text.h"
+
+int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
+               const char *const *variables, struct start *start)
+{
+    *start = (struct start){.argv = argv};
+    char path[PATH_MAX];
+    if (placement_is_per_thread(placement) && image_find(argv[0], path) && image_is_static(path)) {
+        start->static_path = arena_strdup(arena, path);
+        if (!start->static_path)
+            return error_no_memory();
+    }
+    return environment_build(arena, placement, variables, &start->environment);
+}
+
+int start_confine(struct arena *arena, const struct cpu_list *cpus)
+{
+    if (!cpus->count)
+        return 0;
+    struct idset set = {0};
+    TRY(idset_add_list(arena, &set, cpus));
+    if (sched_setaffinity(0, set.word_count * sizeof *set.words, (cpu_set_t *)set.words) < 0)
+        return error_from_errno("cannot move to the chosen CPUs");
+    return 0;
+}
+
+int start_exec(const struct start *start)
+{
+    execvpe(start->argv[0], start->argv, start->environment);
+    return error_negative_errno();
+}
+
+int start_explain(const char *program, int code)
+{
+    struct arena arena = {0};
+    const char *shown = text_printable(&arena, program), *cause = strerror(code);
+    if (code == ENOENT && access(program, F_OK) == 0)
+        cause = strchr(program, '/') ? "its interpreter or loader is missing"
+                                     : "it is not in PATH; put ./ before its name";
+    error_record("cannot run '%s': %s", shown ? shown : "", cause);
+    arena_release(&arena);
+    return code == ENOENT ? 127 : 126;
+}
+
+static int exec_followed(struct arena *arena, const struct start *start)
+{
+    const char *follower;
+    TRY(companion_find(arena, FOLLOWER_FILE, &follower));
+    char **words = ARENA_NEW(arena, char *, image_follower_word_count(start->argv));
+    if (!words)
+        return error_no_memory();
+    image_follower_words(words, follower, start->static_path, start->argv);
+    execve(follower, words, start->environment);
+    return error_from_errno("cannot run %s", follower);
+}
+
+int start_in_place(struct arena *arena, const struct placement *placement, char *const *argv)
+{
+    enum { OWN_FAILURE = 125 };
+    struct start start;
+    if (start_plan(arena, placement, argv, NULL, &start) < 0 ||
+        start_confine(arena, &placement->cpus) < 0 ||
+        (start.static_path && exec_followed(arena, &start) < 0))
+        return OWN_FAILURE;
+    return start_explain(argv[0], -start_exec(&start));
+}

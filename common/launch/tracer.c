@@ -1,0 +1,201 @@
+#include "launch/tracer.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launch/image.h"
+
+enum { PATH_SIZE = 32 };
+
+bool tracer_attach(pid_t program)
+{
+    long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+    return ptrace(PTRACE_SEIZE, program, NULL, options) == 0;
+}
+
+static void resume(pid_t task, long signal_number)
+{
+    ptrace(PTRACE_CONT, task, NULL, signal_number);
+}
+
+static pid_t task_in_event(const struct task *task)
+{
+    unsigned long id = 0;
+    ptrace(PTRACE_GETEVENTMSG, task->id, NULL, &id);
+    return (pid_t)id;
+}
+
+static const char *image_path(const struct task *task, char path[PATH_SIZE])
+{
+    snprintf(path, PATH_SIZE, "/proc/%d/exe", task->id);
+    return path;
+}
+
+static bool contains_openmp(const struct task *task)
+{
+    static const char mark[] = "OMP_PLACES";
+    char path[PATH_SIZE];
+    int file = open(image_path(task, path), O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (image == MAP_FAILED)
+        return false;
+    bool found = memmem(image, size, mark, sizeof mark);
+    munmap(image, size);
+    return found;
+}
+
+/* Whether a task's mask comes from the placement, and not from the program itself. */
+static bool has_our_mask(const struct order *order, struct task *task, int position)
+{
+    int first = (int)order->list.cpus[0];
+    if (task->given == WHOLE_LIST && position == first && contains_openmp(task))
+        task->given = first;
+    return position == WHOLE_LIST || position == task->given;
+}
+
+static void place(const struct order *order, struct task *creator, struct task *child)
+{
+    struct turn *turn = &creator->process->turn;
+    bool is_thread = child->process == creator->process;
+    bool skipped = is_thread && order_skips_next(order, turn);
+    if (!has_our_mask(order, creator, order_position(order, creator->id)))
+        return;
+    if (is_thread && !skipped)
+        child->given = order_take(order, turn, (uintptr_t)child->id);
+    order_move(order, child->id, child->given);
+    if (is_thread && creator->id == creator->process->id && creator->given == WHOLE_LIST)
+        order_move(order, creator->id, creator->given = (int)order->list.cpus[0]);
+}
+
+static void begin_process(const struct order *order, struct process *process, bool is_static)
+{
+    process->is_static = is_static;
+    process->node_count = 0;
+    process->threads_ever = 1;
+    if (!is_static)
+        return;
+    uintptr_t *holders = ARENA_NEW(&process->arena, uintptr_t, order->list.count);
+    process->turn = (struct turn){.holders = family_need(holders)};
+}
+
+static void on_birth(const struct tracer *tracer, struct task *creator)
+{
+    pid_t id = task_in_event(creator);
+    /* One that was killed at birth may be gone already. */
+    if (!id || kill(id, 0) < 0)
+        return;
+    struct task *child = family_add(tracer->family, id);
+    bool is_thread = tgkill(creator->process->id, id, 0) == 0;
+    family_join(child, is_thread ? creator->process : NULL);
+    if (!is_thread)
+        begin_process(tracer->order, child->process, creator->process->is_static);
+    if (creator->process->is_static)
+        place(tracer->order, creator, child);
+    if (child->held)
+        resume(id, 0);
+}
+
+static void on_end(const struct tracer *tracer, struct task *task)
+{
+    if (tracer->watch)
+        watch_farewell(tracer->watch, task);
+    family_remove(tracer->family, task);
+}
+
+/* A thread that execs takes the id of the main thread. False if we can let go of it. */
+static bool on_exec(const struct tracer *tracer, struct task *task)
+{
+    const struct order *order = tracer->order;
+    struct task *former = family_find(tracer->family, task_in_event(task));
+    if (former && task->process->is_static && order_position(order, task->id) == former->given)
+        order_move(order, task->id, WHOLE_LIST);
+    if (former && former != task)
+        on_end(tracer, former);
+    task->given = WHOLE_LIST;
+    char path[PATH_SIZE];
+    begin_process(order, task->process,
+                  order && image_is_static(image_path(task, path)) &&
+                      order_position(order, task->id) == WHOLE_LIST);
+    return tracer->watch || task->process->is_static;
+}
+
+static void on_stop(const struct tracer *tracer, struct task *task, int status)
+{
+    int event = status >> 16, signal_number = WSTOPSIG(status);
+    if (!task->process && event == PTRACE_EVENT_STOP) {
+        task->held = true;
+        return;
+    }
+    switch (task->process ? event : 0) {
+    case PTRACE_EVENT_CLONE:
+    case PTRACE_EVENT_FORK:
+    case PTRACE_EVENT_VFORK:
+        on_birth(tracer, task);
+        break;
+    case PTRACE_EVENT_EXEC:
+        if (on_exec(tracer, task))
+            break;
+        ptrace(PTRACE_DETACH, task->id, NULL, NULL);
+        family_remove(tracer->family, task);
+        return;
+    case PTRACE_EVENT_EXIT:
+        if (tracer->watch && task->id == task->process->id)
+            watch_pages(task);
+        break;
+    case PTRACE_EVENT_STOP:
+        if (signal_number == SIGTRAP)
+            break;
+        /* Job control has stopped it, and it stays so. */
+        ptrace(PTRACE_LISTEN, task->id, NULL, NULL);
+        return;
+    default:
+        break;
+    }
+    resume(task->id, event ? 0 : signal_number);
+}
+
+/* A task that has ended is read before it is reaped, while its figures are still in /proc. */
+static void serve(const struct tracer *tracer, const siginfo_t *news)
+{
+    bool ended = news->si_code != CLD_TRAPPED && news->si_code != CLD_STOPPED;
+    struct task *task = family_add(tracer->family, news->si_pid);
+    if (ended) {
+        on_end(tracer, task);
+        waitpid(news->si_pid, NULL, __WALL);
+        return;
+    }
+    siginfo_t stop = {0};
+    if (waitid(P_PID, (id_t)task->id, &stop, WSTOPPED | WNOHANG | __WALL) == 0 && stop.si_pid)
+        on_stop(tracer, task, stop.si_status << 8);
+}
+
+void tracer_run(const struct tracer *tracer)
+{
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    for (;;) {
+        uint64_t pause_ns = tracer->watch ? watch_sample(tracer->watch) : 0;
+        struct timespec pause = {(time_t)(pause_ns / 1000000000), (long)(pause_ns % 1000000000)};
+        siginfo_t news = {0};
+        if (waitid(P_ALL, 0, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) < 0)
+            return;
+        if (!news.si_pid) {
+            sigtimedwait(&child_signal, NULL, tracer->watch ? &pause : NULL);
+            continue;
+        }
+        serve(tracer, &news);
+        if (news.si_pid == tracer->program && !family_find(tracer->family, tracer->program))
+            return;
+    }
+}

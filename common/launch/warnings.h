@@ -1,0 +1,25 @@
+/* Judges a run: what in its placement cost it time. */
+#pragma once
+
+#include "launch/audit.h"
+#include "launch/observation.h"
+#include "machine/machine.h"
+#include "placement/placement.h"
+
+struct thread_stay {
+    unsigned thread_id;
+    struct stay stay;
+};
+
+struct evidence {
+    struct arena *arena;
+    const struct cw_machine *machine;
+    const struct placement *placement;
+    struct audit *audit; /* with its threads in order of creation */
+    struct thread_stay *stays;
+    size_t stay_count;
+    uint64_t samples;
+    bool traced;
+};
+
+int warnings_add(const struct evidence *evidence);

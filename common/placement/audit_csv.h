@@ -1,8 +1,0 @@
-#pragma once
-
-#include <stdio.h>
-
-#include "placement/audit.h"
-
-/* Rows for the header of a result's CSV, as the metrics of a group "audit". -1 is no rank. */
-int audit_write_csv(FILE *stream, const struct audit *audit, const char *host, int rank);

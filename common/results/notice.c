@@ -1,0 +1,48 @@
+#include "results/notice.h"
+
+#include <string.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+/* The figure whose {NAME} the text starts with, or NULL. */
+static const struct figure *figure_at(const struct notice *notice, const char *text)
+{
+    for (size_t i = 0; *text == '{' && i < MOST_FIGURES && notice->figures[i].name; i++) {
+        const char *name = notice->figures[i].name;
+        if (text_starts_with(text + 1, name) && text[1 + strlen(name)] == '}')
+            return &notice->figures[i];
+    }
+    return NULL;
+}
+
+const char *notice_text(struct arena *arena, const struct notice *notice)
+{
+    const char *text = "", *rest = notice->pattern;
+    for (const char *at = rest; text && *at; at++) {
+        const struct figure *figure = figure_at(notice, at);
+        if (!figure)
+            continue;
+        char number[64];
+        text_format(number, sizeof number, "%.*f", figure->decimals, figure->number);
+        text = arena_printf(arena, "%s%.*s%s", text, (int)(at - rest), rest,
+                            figure->word ? figure->word : number);
+        at += strlen(figure->name) + 1;
+        rest = at + 1;
+    }
+    return text ? arena_printf(arena, "%s%s", text, rest) : NULL;
+}
+
+static bool own_text(struct arena *arena, const char **text)
+{
+    return !*text || (*text = text_printable(arena, *text));
+}
+
+int notice_copy(struct arena *arena, struct notice *copy, const struct notice *notice)
+{
+    *copy = *notice;
+    bool copied = own_text(arena, &copy->code) && own_text(arena, &copy->pattern);
+    for (struct figure *figure = copy->figures; figure < copy->figures + MOST_FIGURES; figure++)
+        copied = copied && own_text(arena, &figure->name) && own_text(arena, &figure->word);
+    return copied ? 0 : error_no_memory();
+}

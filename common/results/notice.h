@@ -1,0 +1,32 @@
+/*
+ * What a run has to say beside its numbers. Programs and views go by the code and the figures, and
+ * never look into the sentence.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "support/arena.h"
+
+enum { MOST_FIGURES = 5 };
+
+/* A number, or a word such as a region's name, that a notice is about. */
+struct figure {
+    const char *name;
+    double number;
+    int decimals;
+    const char *word; /* stands in place of the number, unless it is NULL */
+};
+
+struct notice {
+    const char *code; /* such as "cpu-offline"; NULL in a result from before notices had codes */
+    bool is_warning;
+    const char *pattern;                 /* whole sentences, with {NAME} for each figure */
+    struct figure figures[MOST_FIGURES]; /* up to the first without a name */
+};
+
+/* The pattern with its figures filled in; NULL when memory runs out. */
+const char *notice_text(struct arena *arena, const struct notice *notice);
+
+/* A deep copy whose text is safe to print. */
+int notice_copy(struct arena *arena, struct notice *copy, const struct notice *notice);

@@ -1,0 +1,143 @@
+#include "counting.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "regions/observer.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/status.h"
+#include "support/text.h"
+#include "view/view.h"
+
+enum { CONFIGURATION_LIMIT = 1 << 20, USUAL_TURN_NS = 2000000000 };
+
+const char *configured_group_folder(const struct cpu_facts *facts)
+{
+    const char *path = secure_getenv("LIKWID_CFG_FILE");
+    char *text;
+    if (!facts->short_name ||
+        file_read_text(&lasting, path ? path : "/etc/likwid.cfg", CONFIGURATION_LIMIT, &text) < 0)
+        return NULL;
+    struct lines lines = lines_of(text);
+    for (char *line; (line = lines_next(&lines));)
+        if (strcmp(text_trim(strsep(&line, "=")), "groupPath") == 0 && line)
+            return PHRASE("%s/%s", text_trim(line), facts->short_name);
+    return NULL;
+}
+
+const char *group_for_plan(const struct cw_machine *machine, const struct cpu_facts *facts,
+                           const char *typed)
+{
+    static const char *const fixed[] = {"INSTR_RETIRED_ANY:FIXC0", "CPU_CLK_UNHALTED_CORE:FIXC1",
+                                        "CPU_CLK_UNHALTED_REF:FIXC2"};
+    if (!strchr(typed, ':')) {
+        const char *folder = configured_group_folder(facts);
+        const char *file = folder ? PHRASE("%s/%s.txt", folder, typed) : NULL;
+        return file && access(file, F_OK) == 0 ? file : typed;
+    }
+    if (strcmp(machine->identity.vendor, "GenuineIntel") == 0)
+        for (size_t i = 0; i < LENGTH(fixed); i++)
+            if (!strcasestr(typed, strchr(fixed[i], ':')))
+                typed = PHRASE("%s,%s", typed, fixed[i]);
+    return typed;
+}
+
+struct run_request counting_request(const struct cw_machine *machine, const struct texts *groups,
+                                    struct cpu_facts *facts)
+{
+    static struct catalog *catalog;
+    or_die(catalog_load(machine, &catalog));
+    *facts = tool_cpu_facts(machine, catalog);
+    const char **planned = NEW(const char *, groups->count);
+    for (size_t i = 0; i < groups->count; i++)
+        planned[i] = group_for_plan(machine, facts, groups->items[i]);
+    return (struct run_request){
+        .machine = machine,
+        .catalog = catalog,
+        .plan = {.groups = planned, .group_count = groups->count, .keep_unknown = true},
+        .breakdown = BREAKDOWN_PER_CPU,
+        .rotation_ns = USUAL_TURN_NS};
+}
+
+void counting_choose_cpus(struct run_request *request, struct cpu_list cpus, bool pin,
+                          const char *skip)
+{
+    struct idset seen = {0};
+    for (size_t i = 0; i < cpus.count; i++) {
+        if (idset_has(&seen, cpus.cpus[i]))
+            die("CPU %u is in the list twice; a CPU can be measured only once", cpus.cpus[i]);
+        or_die(idset_add(&lasting, &seen, cpus.cpus[i]));
+    }
+    struct placement *placement = NEW(struct placement, 1);
+    request->placement = placement;
+    if (pin) {
+        *placement = tool_place(request->machine, cpus, skip, 0, false);
+        setenv("TBB_MAX_NUM_THREADS", PHRASE("%zu", placement->cpus.count), false);
+    } else {
+        request->cpus = cpus;
+        setenv("LIKWID_HWTHREADS", joined_cpus(&cpus, ","), true);
+    }
+    if (!voice.verbose)
+        setenv("LIKWID_SILENT", "true", true);
+}
+
+static bool may_count_whole_cpus(const struct run_request *request)
+{
+    struct run_request trial = *request;
+    trial.plan = (struct plan_request){(const char *[]){"page-faults"}, .group_count = 1};
+    trial.system = trial.strict = true;
+    return engine_check(&trial) >= 0;
+}
+
+void counting_choose_subject(struct run_request *request, bool regions, bool only_command)
+{
+    if (regions) {
+        request->observers = marker_observer(request->observers);
+        request->rotation_ns = UINT64_MAX / 2; /* the program switches the groups */
+        setenv("LIKWID_DEBUG", voice.verbose ? "1" : "0", true);
+        setenv("LIKWID_FORCE", "-1", true);
+        setenv("KMP_INIT_AT_FORK", "FALSE", true);
+    } else if (request->command) {
+        request->system = !only_command && may_count_whole_cpus(request);
+    }
+    if (request->command && !request->system)
+        setenv("LIKWID_PERF_EXECPID", "1", true);
+}
+
+static int refuse_useless(const struct group *group)
+{
+    for (size_t i = 0; i < group->event_count; i++)
+        if (group->events[i].alias && !status_is_refusal(group->events[i].gap.status))
+            return 0;
+    const struct gap *gap = &group->events[0].gap;
+    return error_set(ENOTSUP, "no event of the set can be counted; %s cannot, as %s. %s",
+                     group->events[0].name, gap->reason, gap->remedy ? gap->remedy : "");
+}
+
+static int announce(struct observer *self, struct progress *progress)
+{
+    (void)self;
+    const struct run *run = progress->run;
+    for (size_t i = 0; i < run->group_count; i++)
+        if (strchr(progress->request->plan.groups[i], ':') && run->groups[i].event_count &&
+            run->groups[i].events[0].alias)
+            TRY(refuse_useless(&run->groups[i]));
+    say_detail("counting %s", run->counted);
+    view_announce_gaps(run->groups, run->group_count);
+    return 0;
+}
+
+int counting_run(const struct run_request *request, struct cw_result *result)
+{
+    struct observer announcer = {.next = request->observers, .starting = announce};
+    struct run_request announced = *request;
+    announced.observers = &announcer;
+    struct launch_outcome outcome;
+    fflush(stdout);
+    if (engine_run(&announced, result, &outcome) >= 0)
+        return outcome.status;
+    say_error("%s", cw_last_error());
+    return outcome.status == EXIT_OWN_FAILURE ? EXIT_FAILURE : outcome.status;
+}

@@ -1,0 +1,35 @@
+/* A topic's values as LIKWID arranges them: a column for each CPU, and none for shared units. */
+#pragma once
+
+#include "analysis/ranks.h"
+#include "results/evaluate.h"
+
+struct column {
+    const struct run *run;
+    int cpu;
+    double seconds;
+    uint64_t calls;
+};
+
+struct reading {
+    const char *name;
+    const char *counter; /* of an event */
+    struct value *cells; /* by column; a shared unit's exists only in the first that it serves */
+};
+
+struct lineup {
+    struct reading *items;
+    size_t count;
+};
+
+struct readings {
+    struct column *columns;
+    size_t column_count;
+    struct lineup events, metrics;
+};
+
+/* The lines that a group has, without cells. */
+struct readings readings_of_group(struct arena *arena, const struct group *group);
+struct readings readings_of_topic(struct arena *arena, const struct topic *topic);
+/* "Custom" for every event string. */
+const char *group_title(const char *name);

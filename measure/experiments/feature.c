@@ -1,0 +1,93 @@
+#include <stdlib.h>
+
+#include "cli/message.h"
+#include "experiments/experiments.h"
+#include "view/comparison_view.h"
+#include "view/view.h"
+
+static struct experiment_options {
+    bool report, compare, scaling;
+    unsigned repeats;
+    struct texts rules;
+} options;
+
+#define FIELD(name) offsetof(struct experiment_options, name)
+#define OF_A_RUN "pin cpus group marker timeline duration pid repeat scaling input np mpi hostfile"
+
+static const struct option_spec specs[] = {
+    {.name = "repeat",
+     .letter = 'r',
+     .kind = OPTION_COUNT,
+     .offset = FIELD(repeats),
+     .argument = "N",
+     .help = "run N times; report medians, spread and confidence intervals",
+     .excludes = "timeline np mpi hostfile"},
+    {.name = "scaling",
+     .offset = FIELD(scaling),
+     .help = "run on the first 1, 2, ... n CPUs of -C; report speed-up and bandwidth",
+     .excludes = "timeline duration pid np mpi hostfile",
+     .needs = "pin"},
+    {.name = "report",
+     .offset = FIELD(report),
+     .help = "draw the stored results FILE... again; merge the ranks in a FOLDER",
+     .excludes = "compare " OF_A_RUN,
+     .program_free = true},
+    {.name = "compare",
+     .offset = FIELD(compare),
+     .help = "show what changed from the stored result A to B",
+     .excludes = OF_A_RUN,
+     .program_free = true},
+    {.name = "fail-if",
+     .kind = OPTION_TEXTS,
+     .offset = FIELD(rules),
+     .argument = "RULE",
+     .help = "end with 1 on a level such as 'CPI>2', or with --compare on a change such as "
+             "'page-faults>+5%'; NAME@REGION looks in a region",
+     .excludes = "timeline np mpi hostfile"},
+    {0},
+};
+
+static bool chosen(const struct invocation *invocation)
+{
+    (void)invocation;
+    return options.report || options.compare || options.scaling || options.repeats ||
+           options.rules.count;
+}
+
+static struct rules parse_rules(struct arena *arena)
+{
+    struct rules rules = {allocated(ARENA_NEW(arena, struct rule, options.rules.count)),
+                          options.rules.count};
+    for (size_t i = 0; i < rules.count; i++) {
+        or_die(rule_parse(arena, options.rules.items[i], &rules.items[i]));
+        if (rules.items[i].kind != RULE_LEVEL && !options.compare)
+            die_usage(
+                "the rule '%s' is about a change, so it needs --compare A B; a level has no sign",
+                rules.items[i].text);
+    }
+    return rules;
+}
+
+static int run(struct invocation *invocation)
+{
+    struct rules rules = parse_rules(&invocation->arena);
+    if (!options.report && !options.compare)
+        return measure_series(invocation, options.repeats ? options.repeats : 1, options.scaling,
+                              &rules);
+    if (options.compare && invocation->word_count != 2)
+        die_usage("--compare takes two stored results, A and B");
+    if (!invocation->word_count)
+        die_usage("--report needs a stored result, or a folder of them");
+    struct output output =
+        common_options_output(&invocation->arena, &invocation->common, stdout,
+                              options.compare ? COMPARISON_FORMATS : VIEW_FORMATS);
+    return options.compare
+               ? compare_stored(&output, invocation->words, &rules)
+               : report_stored(&output, invocation->words, invocation->word_count, &rules);
+}
+
+const struct feature experiments_feature = {
+    .options = {.title = "Repeating and comparing", .specs = specs, .values = &options},
+    .chosen = chosen,
+    .run = run,
+};

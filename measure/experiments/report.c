@@ -1,0 +1,55 @@
+/* --report and --compare. */
+#include <stdlib.h>
+
+#include "cli/message.h"
+#include "experiments/experiments.h"
+#include "experiments/stored.h"
+#include "results/csv.h"
+#include "view/comparison_view.h"
+#include "view/view.h"
+
+static int write_each(FILE *stream, enum output_format format, const void *context)
+{
+    const struct stored *stored = context;
+    for (size_t i = 0; i < stored->count; i++)
+        TRY(i && format == FORMAT_CSV ? result_csv_body(stream, stored->results[i])
+                                      : view_write(stream, format, stored->results[i]));
+    return 0;
+}
+
+int report_stored(const struct output *output, char *const *paths, size_t count,
+                  const struct rules *rules)
+{
+    struct stored stored = {0};
+    stored_load(&stored, paths, count);
+    if (stored.count > 1 && !(output->format & (FORMAT_TEXT | FORMAT_CSV)))
+        die("these are %zu separate results, which go into one report only as text or CSV; name "
+            "one of them, or use --compare",
+            stored.count);
+    or_die(output_write(output, write_each, &stored));
+    bool failed = stored.is_incomplete;
+    for (size_t i = 0; i < stored.count; i++)
+        failed |= rules_broken_by_result(rules, stored.results[i]);
+    stored_release(&stored);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int compare_stored(const struct output *output, char *const *paths, const struct rules *rules)
+{
+    struct stored sides[2] = {0};
+    struct comparison comparison = {0};
+    for (size_t i = 0; i < LENGTH(sides); i++) {
+        stored_load(&sides[i], &paths[i], 1);
+        if (sides[i].count > 1)
+            die("%s holds %zu separate results; name one of them", paths[i], sides[i].count);
+        comparison.names[i] = paths[i];
+        comparison.results[i] = sides[i].results[0];
+    }
+    or_die(comparison_make(&sides[0].arena, &comparison));
+    or_die(output_write(output, comparison_write, &comparison));
+    bool failed = rules_broken_by_changes(rules, comparison.changes, comparison.change_count) ||
+                  sides[0].is_incomplete || sides[1].is_incomplete;
+    stored_release(&sides[0]);
+    stored_release(&sides[1]);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

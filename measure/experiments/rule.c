@@ -1,0 +1,155 @@
+#include "experiments/rule.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/message.h"
+#include "support/error.h"
+#include "support/status.h"
+#include "support/suggest.h"
+#include "support/text.h"
+#include "view/words.h"
+
+static int malformed(const char *text, const char *why)
+{
+    return error_set(EINVAL,
+                     "the rule '%.200s' %s; write it as in 'page-faults>+5%%', "
+                     "'DP [MFLOP/s]@solve<-10%%' or 'CPI>2', in quotes",
+                     text, why);
+}
+
+int rule_parse(struct arena *arena, const char *text, struct rule *rule)
+{
+    char *copy = arena_strdup(arena, text), *sign = NULL;
+    if (!copy)
+        return error_no_memory();
+    /* The last one: a region's name may hold others. */
+    for (char *c = copy; (c = strpbrk(c, "<>")); c++)
+        sign = c;
+    if (!sign)
+        return malformed(text, "has no < or >");
+    *rule = (struct rule){.text = text, .above = *sign == '>', .or_equal = sign[1] == '='};
+    char *limit = text_trim(sign + 1 + rule->or_equal);
+    *sign = '\0';
+    rule->subject = text_trim(copy);
+    if (!*rule->subject)
+        return malformed(text, "names no event or metric");
+
+    bool is_change = *limit == '+' || *limit == '-', is_percent = text_ends_with(limit, "%");
+    if (is_percent)
+        limit[strlen(limit) - 1] = '\0';
+    if (!text_to_double(text_trim(limit), &rule->limit))
+        return malformed(text, "does not end with a number");
+    if (is_percent && !is_change)
+        return malformed(text, "needs + or - before a change in per cent, and no % after a level");
+    rule->kind = is_percent ? RULE_PERCENT : is_change ? RULE_DIFFERENCE : RULE_LEVEL;
+    return 0;
+}
+
+/* The name may be typed in any case, and without its unit. */
+static bool is_about(const struct rule *rule, const struct series *series)
+{
+    const char *name = series->line.name, *unit = strstr(name, " [");
+    const size_t lengths[] = {strlen(name), unit ? (size_t)(unit - name) : strlen(name)};
+    for (size_t i = 0; i < LENGTH(lengths); i++) {
+        if (strncasecmp(rule->subject, name, lengths[i]) != 0)
+            continue;
+        const char *rest = rule->subject + lengths[i];
+        if (series->region ? *rest == '@' && strcmp(rest + 1, series->region) == 0 : !*rest)
+            return true;
+    }
+    return false;
+}
+
+static const char *subject_of(struct arena *arena, const struct series *series)
+{
+    return series->region ? format_text(arena, "%s@%s", series->line.name, series->region)
+                          : series->line.name;
+}
+
+static const char *obstacle(struct arena *arena, const struct series *series, const char *side)
+{
+    if (!series)
+        return format_text(arena, "it is not in %s", side);
+    if (status_has_number(series->median.status))
+        return NULL;
+    return format_text(arena, "%s is %s%s%s", series->line.name,
+                       cw_status_name(series->median.status), series->median.note ? ": " : "",
+                       series->median.note ? series->median.note : "");
+}
+
+static bool breaks(struct arena *arena, const struct rule *rule, const struct change *change,
+                   const char **finding)
+{
+    *finding = obstacle(arena, change->b, "B");
+    if (!*finding && rule->kind != RULE_LEVEL)
+        *finding = obstacle(arena, change->a, "A");
+    if (*finding)
+        return true;
+
+    const char *now = value_words(arena, &change->b->median);
+    double number = change->b->median.number;
+    *finding = format_text(arena, "%s is %s", change->b->line.name, now);
+    if (rule->kind != RULE_LEVEL) {
+        number = change->difference.number;
+        double percent = status_has_number(change->percent.status) ? change->percent.number
+                                                                   : copysign(INFINITY, number);
+        *finding = format_text(arena, "%s went from %s to %s (%+.1f%%, %s)", change->b->line.name,
+                               value_words(arena, &change->a->median), now, percent,
+                               verdict_name(change->verdict));
+        number = rule->kind == RULE_PERCENT ? percent : number;
+    }
+    return number == rule->limit ? rule->or_equal : (number > rule->limit) == rule->above;
+}
+
+static bool is_broken(const struct rule *rule, const struct change *changes, size_t count)
+{
+    struct arena arena = {0};
+    bool found = false, broken = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_about(rule, changes[i].either))
+            continue;
+        const char *finding;
+        found = true;
+        if (breaks(&arena, rule, &changes[i], &finding)) {
+            broken = true;
+            say_error("FAILED '%s': %s", rule->text, finding);
+        } else {
+            say_note("passed '%s': %s", rule->text, finding);
+        }
+    }
+    if (!found) {
+        struct suggestion suggestion = {.typed = rule->subject};
+        for (size_t i = 0; i < count; i++)
+            suggestion_offer(&suggestion, subject_of(&arena, changes[i].either));
+        say_error("FAILED '%s': '%s' was not measured%s", rule->text, rule->subject,
+                  suggestion.best[0] ? format_text(&arena, "; did you mean '%s'?", suggestion.best)
+                                     : "");
+    }
+    arena_release(&arena);
+    return broken || !found;
+}
+
+bool rules_broken_by_changes(const struct rules *rules, const struct change *changes, size_t count)
+{
+    bool broken = false;
+    for (size_t i = 0; i < rules->count; i++)
+        broken |= is_broken(&rules->items[i], changes, count);
+    return broken;
+}
+
+bool rules_broken_by_result(const struct rules *rules, const struct cw_result *result)
+{
+    if (!rules->count)
+        return false;
+    struct arena arena = {0};
+    struct series_set set;
+    or_die(series_gather(&arena, result, result_step_count(result), &set));
+    struct change *levels = allocated(ARENA_NEW(&arena, struct change, set.count));
+    for (size_t i = 0; i < set.count; i++)
+        levels[i].b = levels[i].either = &set.series[i];
+    bool broken = rules_broken_by_changes(rules, levels, set.count);
+    arena_release(&arena);
+    return broken;
+}
