@@ -185,7 +185,8 @@ int draft_typed(struct draft *draft, const char *text)
     if (found)
         return found < 0 ? found : draft_file(draft, &file);
 
-    draft->group->name = "Custom";
+    draft->group->name = EVENT_LIST_NAME;
+    draft->group->is_event_list = true;
     size_t count = 0;
     for (char *event; (event = event_list_next(&rest)); count++) {
         if (count == MOST_TYPED_EVENTS)

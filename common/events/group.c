@@ -32,6 +32,13 @@ const char *variable_spelling(const char *name)
     return variable == NO_INDEX ? NULL : variable_names[variable];
 }
 
+bool metric_is_runtime(const struct derived *metric)
+{
+    const struct formula *formula = &metric->formula;
+    return formula->step_count == 1 && formula->name_count == 1 &&
+           metric->inputs[0] == VARIABLE_TIME;
+}
+
 size_t group_find_event(const struct group *group, const char *name)
 {
     for (size_t i = 0; i < group->event_count; i++)
@@ -145,7 +152,8 @@ int group_add_metric(struct arena *arena, struct group *group, const struct deri
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group)
 {
-    *copy = (struct group){.name = group->name, .summary = group->summary};
+    *copy = (struct group){
+        .name = group->name, .summary = group->summary, .is_event_list = group->is_event_list};
     if (!own(arena, &copy->name) || !own(arena, &copy->summary))
         return error_no_memory();
     for (size_t i = 0; i < group->event_count; i++)

@@ -51,9 +51,12 @@ struct derived {
     struct gap gap;
 };
 
+#define EVENT_LIST_NAME "Custom"
+
 struct group {
-    const char *name;    /* "Custom" for a list of events */
+    const char *name;    /* only for showing; a list of events is called EVENT_LIST_NAME */
     const char *summary; /* or NULL */
+    bool is_event_list;  /* the user typed its events; no group file describes it */
     struct event *events;
     size_t event_count;
     struct derived *quantities;
@@ -65,6 +68,9 @@ struct group {
 /* The variable of that name in any letter case, or NO_INDEX; and its usual spelling, or NULL. */
 size_t variable_find(const char *name);
 const char *variable_spelling(const char *name);
+
+/* Whether a metric is the elapsed time and nothing else, whatever it is called. */
+bool metric_is_runtime(const struct derived *metric);
 
 /* Each gives an index, or NO_INDEX. */
 size_t group_find_event(const struct group *group, const char *name);

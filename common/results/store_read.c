@@ -191,6 +191,9 @@ static int read_group(struct reader *reader, json_t *json, struct group *group)
                "quantities", &quantities, "metrics", &metrics));
     TRY(member_text(reader, json, "name", &group->name));
     TRY(member_text(reader, json, "summary", &group->summary));
+    /* The stored form has only the name to tell: "Custom", then "Custom-2" and so on. */
+    group->is_event_list = strcmp(group->name, EVENT_LIST_NAME) == 0 ||
+                           text_starts_with(group->name, EVENT_LIST_NAME "-");
     size_t i;
     json_array_foreach (events, i, item) {
         struct event event = {.alias = string_member(item, "alias"),

@@ -47,7 +47,7 @@ static void name_metrics(struct group *group)
     if (runtime == NO_INDEX)
         return;
     group->metrics[runtime].name = "Runtime (RDTSC) [s]";
-    if (group->metric_count == 1 && strcmp(group->name, "Custom") == 0)
+    if (group->metric_count == 1 && group->is_event_list)
         group->metric_count = 0;
 }
 
