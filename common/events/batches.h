@@ -1,8 +1,9 @@
-/* From a draft's encodings to the batches of a plan. */
+/* Divides the encoded events of a group into the batches of a plan. */
 #pragma once
 
-#include "events/draft.h"
+#include "events/builder.h"
 #include "events/plan.h"
 
-/* May add the leader of a kernel group to the draft, and gives shared events their note. */
-int batches_add(struct plan *plan, struct draft *draft, const struct idset *cpus, bool kernel);
+/* May add the leader of a batch to the group, and gives shared events their note. */
+int batches_add(struct plan *plan, struct group_builder *builder, const struct idset *cpus,
+                bool kernel);

@@ -1,16 +1,14 @@
+#include "events/catalog.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "events/catalog_parts.h"
+#include "events/generic.h"
+#include "events/group_file.h"
 #include "support/error.h"
-
-enum part {
-    PART_MATCH = 1 << 0,
-    PART_MODEL = 1 << 1,
-    PART_PMUS = 1 << 2,
-    PART_GROUPS = 1 << 3,
-    PART_LIKWID_GROUPS = 1 << 4,
-};
+#include "support/text.h"
 
 int catalog_load(const struct cw_machine *machine, struct catalog **catalog)
 {
@@ -30,160 +28,38 @@ void catalog_free(struct catalog *catalog)
     free(catalog);
 }
 
-static int need(struct catalog *catalog, enum part part, int (*load)(struct catalog *catalog))
-{
-    if (!(catalog->parts & part))
-        TRY(load(catalog));
-    catalog->parts |= part;
-    return 0;
-}
-
-static int load_match(struct catalog *catalog)
-{
-    catalog->cpu_files = (struct sources){0};
-    TRY(sources_add_kind(&catalog->arena, "cpus", &catalog->cpu_files));
-    return cpu_match_find(&catalog->arena, &catalog->cpu_files, &catalog->machine->identity,
-                          &catalog->match);
-}
-
-int catalog_need_match(struct catalog *catalog)
-{
-    return need(catalog, PART_MATCH, load_match);
-}
-
 const char *catalog_cpu_name(struct catalog *catalog)
 {
     return catalog_need_match(catalog) < 0 ? "generic" : catalog->match.title;
 }
 
-static int load_model(struct catalog *catalog)
+/* Tells a path from an event such as cpu/event=1/u, which has slashes too. */
+static bool is_path(const char *text)
 {
-    TRY(catalog_need_match(catalog));
-    return cpu_model_read(&catalog->arena, &catalog->cpu_files, catalog->match.source,
-                          &catalog->model);
+    struct stat status;
+    const char *last = strrchr(text, '/');
+    if (text_ends_with(text, ".txt") || *text == '/' || text_starts_with(text, "./") ||
+        text_starts_with(text, "../"))
+        return true;
+    return last && last[1] && stat(text, &status) == 0;
 }
 
-int catalog_need_model(struct catalog *catalog)
+int catalog_find_group(struct catalog *catalog, struct arena *arena, const char *text,
+                       struct group_file *group)
 {
-    return need(catalog, PART_MODEL, load_model);
-}
-
-static int load_pmus(struct catalog *catalog)
-{
-    struct arena *arena = &catalog->arena;
-    TRY(catalog_need_model(catalog));
-    TRY(pmus_list(arena, catalog->machine, &catalog->pmus));
-    if (!catalog->pmus.count && !catalog->machine->live)
-        TRY(pmus_assume(&catalog->pmus, &catalog->model));
-    /* Most kernels run the watchdog, and a plan that leaves room for it fits either way. */
-    char *text;
-    catalog->watchdog =
-        machine_read_file(catalog->machine, arena, "/proc/sys/kernel/nmi_watchdog", &text) < 0
-            ? catalog->pmus.assumed
-            : strcmp(text, "0") != 0;
-    catalog->cores = (struct pmu_list){0};
-    return pmus_cores(&catalog->pmus, arena, &catalog->cores);
-}
-
-int catalog_need_pmus(struct catalog *catalog)
-{
-    return need(catalog, PART_PMUS, load_pmus);
-}
-
-static int load_groups(struct catalog *catalog)
-{
-    catalog->groups = (struct sources){0};
-    return sources_add_kind(&catalog->arena, "groups", &catalog->groups);
-}
-
-int catalog_need_groups(struct catalog *catalog)
-{
-    return need(catalog, PART_GROUPS, load_groups);
-}
-
-static int load_likwid_groups(struct catalog *catalog)
-{
-    TRY(catalog_need_groups(catalog));
-    TRY(catalog_need_match(catalog));
-    return sources_add_likwid(&catalog->arena, catalog->match.likwid, &catalog->groups);
-}
-
-int catalog_need_likwid_groups(struct catalog *catalog)
-{
-    return need(catalog, PART_LIKWID_GROUPS, load_likwid_groups);
-}
-
-int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machine)
-{
-    *machine = catalog->machine;
-    if (!catalog->machine->live || machine_domain_count(catalog->machine, 'C'))
+    bool path = is_path(text);
+    if (!path && (strpbrk(text, ",/:") || generic_event_named(text)))
         return 0;
-    if (!catalog->with_caches)
-        TRY(machine_load(NULL, MACHINE_CACHES, &catalog->with_caches));
-    *machine = catalog->with_caches;
-    return 0;
-}
-
-unsigned catalog_threads_per_core(const struct catalog *catalog)
-{
-    unsigned threads = 1;
-    for (size_t i = 0; i < catalog->machine->cpu_count; i++)
-        if (catalog->machine->cpus[i].thread >= threads)
-            threads = catalog->machine->cpus[i].thread + 1;
-    return threads;
-}
-
-const struct pmu_class *catalog_class_of(const struct catalog *catalog, const struct pmu *pmu)
-{
-    if (pmu->assumed)
-        return pmu->assumed;
-    const struct pmu_class *found = NULL;
-    for (size_t i = 0; i < catalog->model.class_count; i++) {
-        const struct pmu_class *class = &catalog->model.classes[i];
-        if (pmu->core == !class->reach && pmu_name_matches(class->pattern, pmu->name) &&
-            (!found || (found->generic && !class->generic)))
-            found = class;
+    TRY(catalog_need_groups(catalog));
+    struct data_file at_path;
+    const struct data_file *file = path ? &at_path : data_file_named(&catalog->groups, text);
+    if (path)
+        TRY(data_file_at(arena, text, &at_path));
+    if (!file) {
+        TRY(catalog_need_likwid_groups(catalog));
+        if (!(file = data_file_named(&catalog->groups, text)))
+            return 0;
     }
-    return found;
-}
-
-struct gap gap_no_pmu(void)
-{
-    return (struct gap){CW_STATUS_UNSUPPORTED, "this machine has no hardware counters (no PMU)",
-                        "In a virtual machine, turn on the virtual PMU or run on the host."};
-}
-
-struct gap gap_stated(const struct catalog *catalog, const char *reason, const char *remedy)
-{
-    return catalog->cores.count ? (struct gap){CW_STATUS_UNSUPPORTED, reason, remedy}
-                                : gap_no_pmu();
-}
-
-struct gap gap_no_event(const struct catalog *catalog)
-{
-    if (catalog->match.source)
-        return gap_stated(catalog, "this CPU has no such event", NULL);
-    return gap_stated(catalog, "no CPU file describes this CPU",
-                      "Add one: see 'Adding a CPU' in docs/cpu-files.md.");
-}
-
-struct gap gap_no_unit(const struct catalog *catalog, struct arena *arena, const char *pattern,
-                       const char *driver)
-{
-    if (catalog->pmus.assumed)
-        return gap_stated(catalog, "the saved machine does not describe its PMUs",
-                          "Save it with 'topo -o FILE.xml'.");
-    const char *reason =
-        arena_printf(arena, "the kernel offers no %.*s PMU", (int)strcspn(pattern, "|"), pattern);
-    const char *remedy =
-        driver ? arena_printf(arena, "As root: modprobe %s. Virtual machines have none.", driver)
-               : NULL;
-    return gap_stated(catalog, reason ? reason : "the kernel offers no such PMU", remedy);
-}
-
-struct gap gap_not_on_kind(struct arena *arena, const struct pmu *pmu)
-{
-    const char *reason = arena_printf(arena, "the %s cores have no such event", pmu->name);
-    return (struct gap){CW_STATUS_UNSUPPORTED, reason ? reason : "some cores have no such event",
-                        "Keep the program on one kind of core, as with -C K0."};
+    TRY(group_file_read(arena, &catalog->groups, file, group));
+    return 1;
 }

@@ -7,6 +7,7 @@
 #include "machine/machine.h"
 
 struct catalog;
+struct group_file;
 
 /* The machine must outlive the catalog. */
 int catalog_load(const struct cw_machine *machine, struct catalog **catalog);
@@ -14,3 +15,7 @@ void catalog_free(struct catalog *catalog);
 
 /* The family that the matching CPU file names, such as "Intel Ice Lake-SP"; else "generic". */
 const char *catalog_cpu_name(struct catalog *catalog);
+
+/* Reads the group file that a name or a path means. Gives 0 if there is none, else 1. */
+int catalog_find_group(struct catalog *catalog, struct arena *arena, const char *text,
+                       struct group_file *group);

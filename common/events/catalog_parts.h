@@ -1,7 +1,7 @@
 /* The inside of a catalog. A part is valid once its catalog_need_...() has succeeded. */
 #pragma once
 
-#include "events/catalog.h"
+#include "events/cpu_file.h"
 #include "events/group.h"
 #include "events/pmu.h"
 
@@ -11,13 +11,13 @@ struct catalog {
     struct cw_machine *with_caches; /* this machine again, if `machine` lacks its caches */
     unsigned parts;                 /* those that are loaded */
 
-    struct sources cpu_files;
+    struct data_files cpu_files;
     struct cpu_match match;
     struct cpu_model model;
     struct pmus pmus;
     struct pmu_list cores;
     bool watchdog; /* the NMI watchdog holds a counter */
-    struct sources groups;
+    struct data_files groups;
 };
 
 int catalog_need_match(struct catalog *catalog);

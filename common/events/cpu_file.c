@@ -3,48 +3,17 @@
 #include <string.h>
 
 #include "events/cpu_pmus.h"
+#include "events/formula.h"
 #include "events/names.h"
 #include "events/sections.h"
 #include "support/text.h"
 
 enum { MOST_DEFINITIONS = 4096 };
 
-struct pmu_class *cpu_model_class(const struct cpu_model *model, const char *label)
-{
-    for (size_t i = 0; i < model->class_count; i++)
-        if (names_alike(model->classes[i].label, label))
-            return &model->classes[i];
-    return NULL;
-}
-
-const struct cpu_event *cpu_model_event(const struct cpu_model *model, const char *name)
-{
-    const struct cpu_event *by_alias = NULL;
-    for (size_t i = 0; i < model->event_count; i++) {
-        const struct cpu_event *event = &model->events[i];
-        if (event->terms && names_alike(event->name, name))
-            return event;
-        if (event->terms && name_listed(event->aliases, name))
-            by_alias = event;
-    }
-    for (size_t i = 0; !by_alias && i < model->event_count; i++)
-        if (names_alike(model->events[i].name, name))
-            return &model->events[i];
-    return by_alias;
-}
-
-struct quantity *cpu_model_quantity(const struct cpu_model *model, const char *name)
-{
-    for (size_t i = 0; i < model->quantity_count; i++)
-        if (names_alike(model->quantities[i].name, name))
-            return &model->quantities[i];
-    return NULL;
-}
-
 /* The state of reading one file. The pointers are to what its last row defined. */
-struct reading {
+struct cpu_file_reader {
     struct arena *arena;
-    const struct sources *sources;
+    const struct data_files *files;
     struct lineage *lineage;
     struct cpu_model *model;
     bool generic, defined;
@@ -56,31 +25,31 @@ struct reading {
     struct recipe *recipe;
 };
 
-static int read_file(struct reading reading, const struct source *source);
+static int read_file(struct cpu_file_reader reader, const struct data_file *file);
 
 static int read_extends(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    if (reading->defined)
+    struct cpu_file_reader *reader = context;
+    if (reader->defined)
         return error_set(EINVAL, "EXTENDS must come before PMUS, EVENTS and QUANTITIES");
     for (const char *name; (name = next_word(&line->text));) {
-        const struct source *source;
-        TRY(lineage_find(reading->lineage, reading->sources, name, &source));
-        if (source)
-            TRY(read_file(*reading, source));
+        const struct data_file *file;
+        TRY(lineage_find(reader->lineage, reader->files, name, &file));
+        if (file)
+            TRY(read_file(*reader, file));
     }
     return 0;
 }
 
 static int read_checked(void *context, struct line *line)
 {
-    ((struct reading *)context)->model->checked = line->text;
+    ((struct cpu_file_reader *)context)->model->checked = line->text;
     return 0;
 }
 
-static int begin_definition(struct reading *reading, size_t count)
+static int begin_definition(struct cpu_file_reader *reader, size_t count)
 {
-    reading->defined = true;
+    reader->defined = true;
     if (count >= MOST_DEFINITIONS)
         return error_set(E2BIG, "a section may define at most %d names", MOST_DEFINITIONS);
     return 0;
@@ -88,21 +57,21 @@ static int begin_definition(struct reading *reading, size_t count)
 
 static int read_class(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    struct cpu_model *model = reading->model;
-    TRY(begin_definition(reading, model->class_count));
-    struct pmu_class class = {.generic = reading->generic};
+    struct cpu_file_reader *reader = context;
+    struct cpu_model *model = reader->model;
+    TRY(begin_definition(reader, model->class_count));
+    struct pmu_class class = {.generic = reader->generic};
     TRY(pmu_class_parse(line->text, &class));
     struct pmu_class *slot = cpu_model_class(model, class.label);
-    if (!slot && !(slot = ARENA_APPEND(reading->arena, model->classes, model->class_count)))
+    if (!slot && !(slot = ARENA_APPEND(reader->arena, model->classes, model->class_count)))
         return error_no_memory();
     class.formats = slot->formats;
     class.format_count = slot->format_count;
     class.limits = slot->limits;
     class.limit_count = slot->limit_count;
     *slot = class;
-    reading->class = slot;
-    reading->own_formats = reading->own_limits = false;
+    reader->class = slot;
+    reader->own_formats = reader->own_limits = false;
     return 0;
 }
 
@@ -113,27 +82,27 @@ static int refuse_detail(const char *word, const char *valid)
 
 static int read_class_detail(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    struct pmu_class *class = reading->class;
+    struct cpu_file_reader *reader = context;
+    struct pmu_class *class = reader->class;
     const char *word = next_word(&line->text);
     if (names_alike(word, "format")) {
-        if (!reading->own_formats)
+        if (!reader->own_formats)
             class->formats = NULL, class->format_count = 0;
-        reading->own_formats = true;
-        return pmu_class_add_formats(reading->arena, line->text, class);
+        reader->own_formats = true;
+        return pmu_class_add_formats(reader->arena, line->text, class);
     }
     if (names_alike(word, "limit")) {
-        if (!reading->own_limits)
+        if (!reader->own_limits)
             class->limits = NULL, class->limit_count = 0;
-        reading->own_limits = true;
-        return pmu_class_add_limit(reading->arena, line->text, class);
+        reader->own_limits = true;
+        return pmu_class_add_limit(reader->arena, line->text, class);
     }
     return refuse_detail(word, "format or limit");
 }
 
 static int read_source_of_codes(void *context, struct line *line)
 {
-    ((struct reading *)context)->source_of_codes = line->text;
+    ((struct cpu_file_reader *)context)->source_of_codes = line->text;
     return 0;
 }
 
@@ -157,22 +126,22 @@ static int parse_event_setting(const char *key, const char *value, struct cpu_ev
     return 0;
 }
 
-static struct cpu_event *event_slot(struct reading *reading, const struct cpu_event *event)
+static struct cpu_event *event_slot(struct cpu_file_reader *reader, const struct cpu_event *event)
 {
-    struct cpu_model *model = reading->model;
+    struct cpu_model *model = reader->model;
     for (size_t i = 0; i < model->event_count; i++)
         if (names_alike(model->events[i].name, event->name) &&
             names_alike(model->events[i].label, event->label))
             return &model->events[i];
-    return ARENA_APPEND(reading->arena, model->events, model->event_count);
+    return ARENA_APPEND(reader->arena, model->events, model->event_count);
 }
 
 static int read_event(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    TRY(begin_definition(reading, reading->model->event_count));
+    struct cpu_file_reader *reader = context;
+    TRY(begin_definition(reader, reader->model->event_count));
     struct cpu_event event = {
-        .source = reading->source_of_codes, .path = line->path, .line = line->number};
+        .source = reader->source_of_codes, .path = line->path, .line = line->number};
     event.name = next_word(&line->text);
     event.label = next_word(&line->text);
     event.terms = next_word(&line->text);
@@ -185,15 +154,15 @@ static int read_event(void *context, struct line *line)
         const char *value = cut_value(key);
         TRY(parse_event_setting(key, value ? value : "", &event));
     }
-    if (!(reading->event = event_slot(reading, &event)))
+    if (!(reader->event = event_slot(reader, &event)))
         return error_no_memory();
-    *reading->event = event;
+    *reader->event = event;
     return 0;
 }
 
 static int read_event_detail(void *context, struct line *line)
 {
-    struct cpu_event *event = ((struct reading *)context)->event;
+    struct cpu_event *event = ((struct cpu_file_reader *)context)->event;
     const char *word = next_word(&line->text);
     if (names_alike(word, "about"))
         event->about = line->text;
@@ -228,9 +197,9 @@ static struct recipe *insert_recipe(struct arena *arena, struct quantity *quanti
 static int read_recipe(void *context, struct line *line)
 {
     enum { MOST_RECIPES = 64 };
-    struct reading *reading = context;
-    struct cpu_model *model = reading->model;
-    TRY(begin_definition(reading, model->quantity_count));
+    struct cpu_file_reader *reader = context;
+    struct cpu_model *model = reader->model;
+    TRY(begin_definition(reader, model->quantity_count));
     char *formula = cut_value(line->text);
     const char *name = next_word(&line->text);
     if (!formula || !name || *line->text)
@@ -239,34 +208,34 @@ static int read_recipe(void *context, struct line *line)
 
     struct quantity *quantity = cpu_model_quantity(model, name);
     if (!quantity) {
-        if (!(quantity = ARENA_APPEND(reading->arena, model->quantities, model->quantity_count)))
+        if (!(quantity = ARENA_APPEND(reader->arena, model->quantities, model->quantity_count)))
             return error_no_memory();
         quantity->name = name;
     }
     if (quantity->recipe_count == MOST_RECIPES)
         return error_set(E2BIG, "%s has more than %d recipes", name, MOST_RECIPES);
     struct recipe recipe = {.formula = names_alike(formula, "none") ? NULL : formula,
-                            .generic = reading->generic,
+                            .generic = reader->generic,
                             .path = line->path,
                             .line = line->number};
-    reading->quantity = quantity;
-    reading->recipe = insert_recipe(reading->arena, quantity, &recipe);
-    return reading->recipe ? 0 : error_no_memory();
+    reader->quantity = quantity;
+    reader->recipe = insert_recipe(reader->arena, quantity, &recipe);
+    return reader->recipe ? 0 : error_no_memory();
 }
 
 static int read_recipe_detail(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    struct recipe *recipe = reading->recipe;
+    struct cpu_file_reader *reader = context;
+    struct recipe *recipe = reader->recipe;
     if (*line->text == '+' && recipe->formula) {
         if (strlen(recipe->formula) > FORMULA_MOST_LENGTH)
             return error_set(E2BIG, "a formula has more than %d characters", FORMULA_MOST_LENGTH);
-        recipe->formula = arena_printf(reading->arena, "%s %s", recipe->formula, line->text);
+        recipe->formula = arena_printf(reader->arena, "%s %s", recipe->formula, line->text);
         return recipe->formula ? 0 : error_no_memory();
     }
     const char *word = next_word(&line->text);
     if (names_alike(word, "about"))
-        reading->quantity->about = line->text;
+        reader->quantity->about = line->text;
     else if (names_alike(word, "note"))
         recipe->note = line->text;
     else if (names_alike(word, "because"))
@@ -282,7 +251,7 @@ static int read_recipe_detail(void *context, struct line *line)
     return 0;
 }
 
-static int read_file(struct reading reading, const struct source *source)
+static int read_file(struct cpu_file_reader reader, const struct data_file *file)
 {
     static const struct keyword keywords[] = {
         {"SHORT", .header = line_pass_over},
@@ -294,10 +263,10 @@ static int read_file(struct reading reading, const struct source *source)
         {"QUANTITIES", .row = read_recipe, .detail = read_recipe_detail},
         {0},
     };
-    int place = lineage_open(reading.lineage, source);
+    int place = lineage_open(reader.lineage, file);
     TRY(place);
-    TRY(sections_read(reading.arena, source, keywords, &reading, NULL));
-    reading.lineage->files[place].open = false;
+    TRY(sections_read(reader.arena, file, keywords, &reader, NULL));
+    reader.lineage->files[place].open = false;
     return 0;
 }
 
@@ -317,20 +286,20 @@ static int check_labels(const struct cpu_model *model)
     return 0;
 }
 
-int cpu_model_read(struct arena *arena, const struct sources *sources, const struct source *source,
-                   struct cpu_model *model)
+int cpu_model_read(struct arena *arena, const struct data_files *files,
+                   const struct data_file *file, struct cpu_model *model)
 {
     *model = (struct cpu_model){0};
     struct lineage lineage = {0};
-    struct reading reading = {arena, sources, &lineage, model, .generic = true};
-    const struct source *generic;
-    TRY(lineage_find(&lineage, sources, "generic", &generic));
+    struct cpu_file_reader reader = {arena, files, &lineage, model, .generic = true};
+    const struct data_file *generic;
+    TRY(lineage_find(&lineage, files, "generic", &generic));
     if (generic)
-        TRY(read_file(reading, generic));
-    reading.generic = false;
-    if (source && source != generic) {
+        TRY(read_file(reader, generic));
+    reader.generic = false;
+    if (file && file != generic) {
         model->checked = NULL;
-        TRY(read_file(reading, source));
+        TRY(read_file(reader, file));
     }
     return check_labels(model);
 }

@@ -82,15 +82,15 @@ static const struct keyword keywords[] = {
     {0},
 };
 
-int cpu_match_find(struct arena *arena, const struct sources *sources,
+int cpu_match_find(struct arena *arena, const struct data_files *files,
                    const struct cpu_identity *identity, struct cpu_match *match)
 {
     *match = (struct cpu_match){.title = "generic"};
-    for (size_t i = 0; i < sources->count; i++) {
-        const struct source *source = &sources->items[i];
-        struct matcher matcher = {identity, {source, .title = source->name}, false};
+    for (size_t i = 0; i < files->count; i++) {
+        const struct data_file *file = &files->items[i];
+        struct matcher matcher = {identity, {file, .title = file->name}, false};
         struct arena scratch = {0};
-        int result = sections_read(&scratch, source, keywords, &matcher, NULL);
+        int result = sections_read(&scratch, file, keywords, &matcher, NULL);
         if (result >= 0 && matcher.matched) {
             arena_adopt(arena, &scratch);
             *match = matcher.match;

@@ -5,46 +5,50 @@
 
 #include "events/names.h"
 
-bool site_is_shared(const struct site *site)
+bool pmu_event_is_shared(const struct pmu_event *pmu_event)
 {
-    return site->pmu &&
-           ((site->class && site->class->reach && site->pmu->core) || pmu_is_shared(site->pmu));
+    return pmu_event->pmu &&
+           ((pmu_event->class && pmu_event->class->reach && pmu_event->pmu->core) ||
+            pmu_is_shared(pmu_event->pmu));
 }
 
-bool sites_alike(const struct site *a, const struct site *b)
+bool pmu_events_alike(const struct pmu_event *a, const struct pmu_event *b)
 {
     return a->pmu == b->pmu && a->type == b->type &&
            memcmp(a->code.config, b->code.config, sizeof a->code.config) == 0;
 }
 
-static int add_site(const struct encoder *encoder, struct encoding *encoding, struct site site)
+static int add_pmu_event(const struct encoder *encoder, struct encoding *encoding,
+                         struct pmu_event pmu_event)
 {
-    struct site *slot = ARENA_APPEND(encoder->arena, encoding->sites, encoding->site_count);
+    struct pmu_event *slot =
+        ARENA_APPEND(encoder->arena, encoding->pmu_events, encoding->pmu_event_count);
     if (!slot)
         return error_no_memory();
-    if (site.pmu && !site.class)
-        site.class = catalog_class_of(encoder->catalog, site.pmu);
-    *slot = site;
+    if (pmu_event.pmu && !pmu_event.class)
+        pmu_event.class = catalog_class_of(encoder->catalog, pmu_event.pmu);
+    *slot = pmu_event;
     struct event *event = &encoding->event;
-    event->shared |= site_is_shared(slot);
-    event->scale = event->scale ? event->scale : site.code.scale;
-    event->unit = event->unit ? event->unit : site.code.unit;
+    event->shared |= pmu_event_is_shared(slot);
+    event->scale = event->scale ? event->scale : pmu_event.code.scale;
+    event->unit = event->unit ? event->unit : pmu_event.code.unit;
     return 0;
 }
 
 int encoding_mark_other_kinds(const struct encoder *encoder, struct encoding *encoding)
 {
-    if (!encoding->site_count || encoding->event.shared || !encoding->sites[0].pmu->core)
+    if (!encoding->pmu_event_count || encoding->event.shared || !encoding->pmu_events[0].pmu->core)
         return 0;
     const struct pmu_list *cores = &encoder->catalog->cores;
     for (size_t i = 0; i < cores->count; i++) {
         bool present = false;
-        for (size_t j = 0; j < encoding->site_count; j++)
-            present |= encoding->sites[j].pmu == cores->items[i];
+        for (size_t j = 0; j < encoding->pmu_event_count; j++)
+            present |= encoding->pmu_events[j].pmu == cores->items[i];
         if (!present)
-            TRY(add_site(encoder, encoding,
-                         (struct site){.pmu = cores->items[i],
-                                       .gap = gap_not_on_kind(encoder->arena, cores->items[i])}));
+            TRY(add_pmu_event(
+                encoder, encoding,
+                (struct pmu_event){.pmu = cores->items[i],
+                                   .gap = gap_not_on_kind(encoder->arena, cores->items[i])}));
     }
     return 0;
 }
@@ -65,22 +69,23 @@ static bool lacks_generic(const struct encoder *encoder, const struct pmu *pmu,
 int encode_generic(const struct encoder *encoder, const struct generic_event *generic,
                    struct encoding *encoding)
 {
-    struct site site = {.generic = generic,
-                        .type = generic->type,
-                        .code = {{generic->config}, .unit = generic->unit}};
+    struct pmu_event pmu_event = {.generic = generic,
+                                  .type = generic->type,
+                                  .code = {{generic->config}, .unit = generic->unit}};
     if (generic->type == PERF_TYPE_SOFTWARE)
-        return add_site(encoder, encoding, site);
+        return add_pmu_event(encoder, encoding, pmu_event);
 
     TRY(catalog_need_pmus(encoder->catalog));
     const struct pmu_list *cores = &encoder->catalog->cores;
     for (size_t i = 0; i < cores->count; i++) {
-        site.pmu = cores->items[i];
+        pmu_event.pmu = cores->items[i];
         if (cores->count > 1)
-            site.code.config[0] = generic->config | (uint64_t)site.pmu->type << PERF_PMU_TYPE_SHIFT;
-        if (!lacks_generic(encoder, site.pmu, generic))
-            TRY(add_site(encoder, encoding, site));
+            pmu_event.code.config[0] = generic->config | (uint64_t)pmu_event.pmu->type
+                                                             << PERF_PMU_TYPE_SHIFT;
+        if (!lacks_generic(encoder, pmu_event.pmu, generic))
+            TRY(add_pmu_event(encoder, encoding, pmu_event));
     }
-    if (!encoding->site_count)
+    if (!encoding->pmu_event_count)
         encoding->event.gap = gap_stated(encoder->catalog, "this CPU has no such event", NULL);
     return encoding_mark_other_kinds(encoder, encoding);
 }
@@ -88,9 +93,9 @@ int encode_generic(const struct encoder *encoder, const struct generic_event *ge
 static int add_terms(const struct encoder *encoder, struct pmu *pmu, const struct pmu_class *class,
                      const char *terms, struct encoding *encoding)
 {
-    struct site site = {.pmu = pmu, .class = class, .type = pmu->type};
-    TRY(terms_encode(pmu, encoder->arena, terms, &site.code));
-    return add_site(encoder, encoding, site);
+    struct pmu_event pmu_event = {.pmu = pmu, .class = class, .type = pmu->type};
+    TRY(terms_encode(pmu, encoder->arena, terms, &pmu_event.code));
+    return add_pmu_event(encoder, encoding, pmu_event);
 }
 
 int encode_terms(const struct encoder *encoder, const struct pmu_list *pmus, const char *terms,
@@ -101,8 +106,7 @@ int encode_terms(const struct encoder *encoder, const struct pmu_list *pmus, con
     return 0;
 }
 
-/* Adds the sites of one line of EVENTS. All boxes or none: part of a sum would be a wrong number.
- */
+/* Adds one line of EVENTS on all its boxes or on none: part of a sum would be a wrong number. */
 static int add_line(const struct encoder *encoder, const struct cpu_event *line,
                     struct encoding *encoding, struct gap *gap)
 {
@@ -116,18 +120,18 @@ static int add_line(const struct encoder *encoder, const struct cpu_event *line,
     if (!pmus.count && line->zero_elsewhere && catalog->cores.count)
         encoding->never_occurs = true;
 
-    size_t before = encoding->site_count;
+    size_t before = encoding->pmu_event_count;
     for (size_t i = 0; i < pmus.count; i++) {
         struct pmu *pmu = pmus.items[i];
         /* The counters of a core PMU are as this CPU's own file has them, not as generic's. */
         int result = add_terms(encoder, pmu, class->generic ? NULL : class, line->terms, encoding);
         /* An older kernel may give a unit narrower fields than its codes need. */
         if (result == -ENOENT || (result == -ERANGE && !pmu->core)) {
-            encoding->site_count = before;
+            encoding->pmu_event_count = before;
             const char *reason =
                 arena_printf(encoder->arena, "the kernel's %.*s driver has no such event",
                              (int)pmu_family_length(pmu->name), pmu->name);
-            if (reason && (!class->generic || (class->reach && catalog->match.source)))
+            if (reason && (!class->generic || (class->reach && catalog->match.file)))
                 *gap = gap_stated(catalog, reason, NULL);
             return 0;
         }
@@ -154,8 +158,8 @@ int encode_defined(const struct encoder *encoder, const struct cpu_event *event,
         zero_elsewhere |= line->zero_elsewhere;
         encoding->event.note = encoding->event.note ? encoding->event.note : line->note;
     }
-    encoding->never_occurs &= !encoding->site_count;
-    if (!encoding->site_count)
+    encoding->never_occurs &= !encoding->pmu_event_count;
+    if (!encoding->pmu_event_count)
         encoding->event.gap = gap;
     return zero_elsewhere ? 0 : encoding_mark_other_kinds(encoder, encoding);
 }
@@ -231,7 +235,7 @@ int encode_sysfs_name(const struct encoder *encoder, const char *name, struct en
     for (size_t i = 0; i < catalog->cores.count; i++)
         if (pmu_read(catalog->cores.items[i], encoder->arena, "events", name))
             TRY(add_terms(encoder, catalog->cores.items[i], NULL, name, encoding));
-    if (encoding->site_count) {
+    if (encoding->pmu_event_count) {
         TRY(encoding_mark_other_kinds(encoder, encoding));
         return 1;
     }

@@ -6,7 +6,7 @@
 #include "events/terms.h"
 
 /* An event on one PMU. */
-struct site {
+struct pmu_event {
     struct pmu *pmu;                     /* NULL for the kernel's software events */
     const struct pmu_class *class;       /* or NULL */
     const struct generic_event *generic; /* or NULL */
@@ -18,11 +18,11 @@ struct site {
 enum modes { MODE_USER = 1 << 0, MODE_KERNEL = 1 << 1 };
 
 struct encoding {
-    struct event event; /* has its gap set if there is no site */
-    struct site *sites;
-    size_t site_count;
+    struct event event; /* has its gap set if it is on no PMU */
+    struct pmu_event *pmu_events;
+    size_t pmu_event_count;
     unsigned modes;    /* 0 for those of the request */
-    bool never_occurs; /* it has no site because its share of a sum is 0 here */
+    bool never_occurs; /* it is on no PMU here, and rightly adds 0 to a sum */
 };
 
 /* Names are looked up in a catalog, and the encodings go into an arena. */
@@ -31,11 +31,11 @@ struct encoder {
     struct arena *arena;
 };
 
-bool site_is_shared(const struct site *site);
+bool pmu_event_is_shared(const struct pmu_event *pmu_event);
 /* The same code on the same PMU. */
-bool sites_alike(const struct site *a, const struct site *b);
+bool pmu_events_alike(const struct pmu_event *a, const struct pmu_event *b);
 
-/* Each fills an encoding that has no sites yet. What this machine lacks becomes a gap. */
+/* Each fills an encoding that is on no PMU yet. What this machine lacks becomes a gap. */
 int encode_generic(const struct encoder *encoder, const struct generic_event *generic,
                    struct encoding *encoding);
 int encode_defined(const struct encoder *encoder, const struct cpu_event *event,
@@ -49,5 +49,5 @@ int encode_on_named_pmu(const struct encoder *encoder, const char *pattern, cons
 /* A name in some PMU's events folder. Gives 1 if there is one, else 0. */
 int encode_sysfs_name(const struct encoder *encoder, const char *name, struct encoding *encoding);
 
-/* Gives each kind of core that has no site one with a gap. */
+/* On a hybrid CPU, adds an entry with a gap for each kind of core that lacks the event. */
 int encoding_mark_other_kinds(const struct encoder *encoder, struct encoding *encoding);

@@ -3,10 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "events/inventory.h"
+#include "events/event_name.h"
 #include "events/likwid_event.h"
 #include "events/names.h"
-#include "events/pfm.h"
 #include "support/text.h"
 
 char *event_list_next(char **rest)
@@ -67,32 +66,6 @@ static int encode_pmu_form(const struct encoder *encoder, char *text, struct enc
     return 1;
 }
 
-static int encode_own_name(const struct encoder *encoder, const char *name,
-                           struct encoding *encoding)
-{
-    const struct generic_event *generic = generic_event_named(name);
-    if (generic) {
-        TRY(encode_generic(encoder, generic, encoding));
-        return 1;
-    }
-    TRY(catalog_need_pmus(encoder->catalog));
-    const struct cpu_event *defined = cpu_model_event(&encoder->catalog->model, name);
-    uint64_t raw;
-    if (defined)
-        TRY(encode_defined(encoder, defined, encoding));
-    else if (raw_code_parse(name, &raw))
-        TRY(encode_on_named_pmu(encoder, "cpu", name, encoding));
-    else
-        return encode_sysfs_name(encoder, name, encoding);
-    return 1;
-}
-
-int encode_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
-{
-    int found = encode_own_name(encoder, name, encoding);
-    return found ? found : encode_pfm_name(encoder, name, encoding);
-}
-
 static int encode_any_form(const struct encoder *encoder, char *text, struct encoding *encoding)
 {
     if (strchr(text, '/'))
@@ -125,15 +98,4 @@ int encode_text(const struct encoder *encoder, const char *text, struct encoding
     if (found > 0 && encoding->modes && encoding->event.shared)
         found = error_set(EINVAL, "a shared unit cannot tell user from kernel mode");
     return found < 0 && strpbrk(text, "/:") ? error_prefix(found, "%.200s", text) : found;
-}
-
-static int offer_event(void *suggestion, const struct event_entry *entry)
-{
-    suggestion_offer(suggestion, entry->name);
-    return 0;
-}
-
-void event_names_offer(const struct encoder *encoder, struct suggestion *suggestion)
-{
-    (void)inventory_names(encoder->catalog, encoder->arena, offer_event, suggestion);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "events/encoding.h"
-#include "support/suggest.h"
 
 enum { EVENT_MOST_LENGTH = 1024 };
 
@@ -15,8 +14,3 @@ char *event_list_next(char **rest);
  * it recognises, such as a term that the PMU lacks.
  */
 int encode_text(const struct encoder *encoder, const char *text, struct encoding *encoding);
-/* As encode_text(), for a plain name. */
-int encode_name(const struct encoder *encoder, const char *name, struct encoding *encoding);
-
-/* Offers the name of every event and quantity. */
-void event_names_offer(const struct encoder *encoder, struct suggestion *suggestion);

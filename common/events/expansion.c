@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "events/event_text.h"
+#include "events/inventory.h"
 #include "events/names.h"
 #include "support/text.h"
 
@@ -69,7 +70,7 @@ int formula_rewrite(struct arena *arena, const char *formula, name_replacer *rep
 int expansion_of_event(struct arena *arena, const struct encoding *encoding,
                        struct expansion *expansion)
 {
-    if (!encoding->site_count) {
+    if (!encoding->pmu_event_count) {
         *expansion = encoding->never_occurs ? (struct expansion){.formula = "0"}
                                             : (struct expansion){.gap = encoding->event.gap};
         return 0;
@@ -129,7 +130,7 @@ static int expand_event(struct attempt *attempt, const char *name, struct expans
         TRY(found);
         if (!found) {
             struct suggestion suggestion = {.typed = name};
-            event_names_offer(encoder, &suggestion);
+            inventory_suggest(encoder->catalog, encoder->arena, &suggestion);
             return name_unknown("event or quantity", &suggestion, "define it under EVENTS");
         }
     }

@@ -9,15 +9,15 @@
 enum { SURE_CORE_COUNTERS = 4, EXTRA_REGISTERS = 2, COUNTER_BITS = 64 };
 
 /* 0 for no limit. A unit that nothing describes gets one event at a time. */
-static uint64_t general_counters(const struct catalog *catalog, const struct site *site)
+static uint64_t general_counters(const struct catalog *catalog, const struct pmu_event *pmu_event)
 {
-    if (!site->pmu || (!site->pmu->core && !site_is_shared(site)))
+    if (!pmu_event->pmu || (!pmu_event->pmu->core && !pmu_event_is_shared(pmu_event)))
         return 0;
-    const struct pmu_class *class = site->class;
+    const struct pmu_class *class = pmu_event->class;
     unsigned count = class ? class->counters : 1;
     if (class && class->counters_no_smt && catalog_threads_per_core(catalog) == 1)
         count = class->counters_no_smt;
-    if (site->pmu->core && (!class || !count))
+    if (pmu_event->pmu->core && (!class || !count))
         count = SURE_CORE_COUNTERS;
     return (UINT64_C(1) << count) - 1;
 }
@@ -34,14 +34,14 @@ static uint64_t take_term(struct pmu *pmu, const char *term, uint64_t *config)
     return value;
 }
 
-static struct limit limit_of_code(const struct site *site)
+static struct limit limit_of_code(const struct pmu_event *pmu_event)
 {
-    struct code rest = site->code;
-    uint64_t event = take_term(site->pmu, "event", rest.config);
-    uint64_t umask = take_term(site->pmu, "umask", rest.config);
-    take_term(site->pmu, "any", rest.config);
-    for (size_t i = 0; !site->code.unknown && i < site->class->limit_count; i++) {
-        struct limit limit = site->class->limits[i];
+    struct code rest = pmu_event->code;
+    uint64_t event = take_term(pmu_event->pmu, "event", rest.config);
+    uint64_t umask = take_term(pmu_event->pmu, "umask", rest.config);
+    take_term(pmu_event->pmu, "any", rest.config);
+    for (size_t i = 0; !pmu_event->code.unknown && i < pmu_event->class->limit_count; i++) {
+        struct limit limit = pmu_event->class->limits[i];
         if ((limit.generic && !limit.events) ||
             (limit.events && ranges_hold(limit.events, event) != 1) ||
             (limit.umasks && ranges_hold(limit.umasks, umask) != 1))
@@ -71,36 +71,38 @@ static struct limit limit_of_generic(const struct pmu_class *class,
 }
 
 /* Intel's top-down rules have held since Ice Lake, so they are presumed for an unknown model. */
-static void presume_top_down(const struct site *site, struct limit *limit)
+static void presume_top_down(const struct pmu_event *pmu_event, struct limit *limit)
 {
     enum { SLOTS = 0x400, FIRST_SHARE = 0x8000, SHARE_BITS = 0x700 };
-    uint64_t config = site->code.config[0];
+    uint64_t config = pmu_event->code.config[0];
     bool is_share = (config & ~(uint64_t)SHARE_BITS) == FIRST_SHARE;
-    if (!site->generic && (is_share || config == SLOTS) && site->class && site->class->generic &&
-        pmu_read(site->pmu, site->pmu->all->arena, "events", "slots"))
+    if (!pmu_event->generic && (is_share || config == SLOTS) && pmu_event->class &&
+        pmu_event->class->generic &&
+        pmu_read(pmu_event->pmu, pmu_event->pmu->all->arena, "events", "slots"))
         *limit = (struct limit){.leader = is_share ? "slots" : NULL};
 }
 
-struct demand demand_of(const struct catalog *catalog, const struct site *site)
+struct requirement requirement_of(const struct catalog *catalog, const struct pmu_event *pmu_event)
 {
-    uint64_t general = general_counters(catalog, site);
+    uint64_t general = general_counters(catalog, pmu_event);
     struct limit limit = {.counters = GENERAL_COUNTERS};
-    if (site->pmu && site->class)
-        limit = site->generic ? limit_of_generic(site->class, site->generic) : limit_of_code(site);
-    bool on_intel_core = site->pmu && site->pmu->core &&
+    if (pmu_event->pmu && pmu_event->class)
+        limit = pmu_event->generic ? limit_of_generic(pmu_event->class, pmu_event->generic)
+                                   : limit_of_code(pmu_event);
+    bool on_intel_core = pmu_event->pmu && pmu_event->pmu->core &&
                          strcmp(catalog->machine->identity.vendor, "GenuineIntel") == 0;
     if (on_intel_core)
-        presume_top_down(site, &limit);
-    return (struct demand){
+        presume_top_down(pmu_event, &limit);
+    return (struct requirement){
         .counters = general ? limit.counters & (general | ~GENERAL_COUNTERS) : 0,
         .pair = limit.pair,
-        .extra_register = on_intel_core && site->code.config[1],
+        .extra_register = on_intel_core && pmu_event->code.config[1],
         .leader = limit.leader,
     };
 }
 
 /* A matching of needs to counters, grown one need at a time. */
-struct seating {
+struct counter_assignment {
     uint64_t needs[2 * MOST_IN_BATCH + 1];
     size_t count;
     size_t holder[COUNTER_BITS];
@@ -108,48 +110,49 @@ struct seating {
 };
 
 /* Takes a free counter, or one whose holder can move to another. */
-static bool seat(struct seating *seating, size_t need, uint64_t *tried)
+static bool assign(struct counter_assignment *assignment, size_t need, uint64_t *tried)
 {
     for (unsigned counter = 0; counter < COUNTER_BITS; counter++) {
         uint64_t bit = UINT64_C(1) << counter;
-        if (!(seating->needs[need] & bit & ~*tried))
+        if (!(assignment->needs[need] & bit & ~*tried))
             continue;
         *tried |= bit;
-        if (!(seating->taken & bit) || seat(seating, seating->holder[counter], tried)) {
-            seating->taken |= bit;
-            seating->holder[counter] = need;
+        if (!(assignment->taken & bit) || assign(assignment, assignment->holder[counter], tried)) {
+            assignment->taken |= bit;
+            assignment->holder[counter] = need;
             return true;
         }
     }
     return false;
 }
 
-static bool add_need(struct seating *seating, uint64_t counters)
+static bool add_need(struct counter_assignment *assignment, uint64_t counters)
 {
     uint64_t tried = 0;
     if (!counters)
         return true;
-    seating->needs[seating->count] = counters;
-    return seat(seating, seating->count++, &tried);
+    assignment->needs[assignment->count] = counters;
+    return assign(assignment, assignment->count++, &tried);
 }
 
-bool demands_fit(const struct catalog *catalog, const struct site *site,
-                 const struct demand *demands, size_t count)
+bool requirements_fit(const struct catalog *catalog, const struct pmu_event *pmu_event,
+                      const struct requirement *requirements, size_t count)
 {
     if (count > MOST_IN_BATCH)
         return false;
-    struct seating seating = {0};
-    if (catalog->watchdog && site->pmu && site->pmu->core) {
-        struct site watchdog = {site->pmu, site->class, .generic = generic_event_named("cycles")};
-        add_need(&seating, demand_of(catalog, &watchdog).counters);
+    struct counter_assignment assignment = {0};
+    if (catalog->watchdog && pmu_event->pmu && pmu_event->pmu->core) {
+        struct pmu_event watchdog = {pmu_event->pmu, pmu_event->class,
+                                     .generic = generic_event_named("cycles")};
+        add_need(&assignment, requirement_of(catalog, &watchdog).counters);
     }
     size_t registers = 0;
     for (size_t i = 0; i < count; i++) {
         /* Where there are pairs, no other event is confined, so any two counters stand for one. */
-        if (!add_need(&seating, demands[i].counters) ||
-            (demands[i].pair && !add_need(&seating, general_counters(catalog, site))))
+        if (!add_need(&assignment, requirements[i].counters) ||
+            (requirements[i].pair && !add_need(&assignment, general_counters(catalog, pmu_event))))
             return false;
-        registers += demands[i].extra_register;
+        registers += requirements[i].extra_register;
     }
     return registers <= EXTRA_REGISTERS;
 }

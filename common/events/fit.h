@@ -4,7 +4,7 @@
 #include "events/encoding.h"
 
 /* What one event asks of its PMU. */
-struct demand {
+struct requirement {
     uint64_t counters; /* a mask of those that would do; 0 if it needs none */
     bool pair;
     bool extra_register; /* Intel's off-core response and latency filters */
@@ -13,8 +13,8 @@ struct demand {
 
 enum { MOST_IN_BATCH = 32 };
 
-struct demand demand_of(const struct catalog *catalog, const struct site *site);
+struct requirement requirement_of(const struct catalog *catalog, const struct pmu_event *pmu_event);
 
-/* `site` is any of the events. The watchdog's counter is left free. */
-bool demands_fit(const struct catalog *catalog, const struct site *site,
-                 const struct demand *demands, size_t count);
+/* `pmu_event` is any of the events. The watchdog's counter is left free. */
+bool requirements_fit(const struct catalog *catalog, const struct pmu_event *pmu_event,
+                      const struct requirement *requirements, size_t count);

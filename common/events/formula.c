@@ -95,7 +95,7 @@ size_t formula_word_length(const char *text)
     return strspn(text, LETTERS) ? strspn(text, LETTERS DIGITS ".:=") : 0;
 }
 
-struct parser {
+struct formula_parser {
     struct arena *arena;
     struct formula *formula;
     const char *cursor;
@@ -103,13 +103,13 @@ struct parser {
     size_t waiting; /* operands on the stack after the steps so far */
 };
 
-static char peek(struct parser *parser)
+static char peek(struct formula_parser *parser)
 {
     parser->cursor += strspn(parser->cursor, " \t");
     return *parser->cursor;
 }
 
-static int expected(const struct parser *parser, const char *what)
+static int expected(const struct formula_parser *parser, const char *what)
 {
     if (!*parser->cursor)
         return error_set(EINVAL, "the formula '%.200s' ends where %s must follow",
@@ -118,7 +118,7 @@ static int expected(const struct parser *parser, const char *what)
                      what, parser->cursor);
 }
 
-static int emit(struct parser *parser, struct formula_step step, size_t operands)
+static int emit(struct formula_parser *parser, struct formula_step step, size_t operands)
 {
     parser->waiting = parser->waiting - operands + 1;
     if (parser->waiting > STACK_SIZE)
@@ -131,7 +131,7 @@ static int emit(struct parser *parser, struct formula_step step, size_t operands
     return 0;
 }
 
-static int emit_name(struct parser *parser, const char *name, size_t length)
+static int emit_name(struct formula_parser *parser, const char *name, size_t length)
 {
     struct formula *formula = parser->formula;
     size_t index = 0;
@@ -148,9 +148,9 @@ static int emit_name(struct parser *parser, const char *name, size_t length)
     return emit(parser, (struct formula_step){PUSH_NAME, .index = index}, 0);
 }
 
-static int parse_sum(struct parser *parser);
+static int parse_sum(struct formula_parser *parser);
 
-static int parse_call(struct parser *parser, const char *name, size_t length)
+static int parse_call(struct formula_parser *parser, const char *name, size_t length)
 {
     const struct function *function = functions;
     while (strlen(function->name) != length || strncasecmp(function->name, name, length) != 0)
@@ -169,7 +169,7 @@ static int parse_call(struct parser *parser, const char *name, size_t length)
     return emit(parser, (struct formula_step){CALL, .index = count, .function = function}, count);
 }
 
-static int parse_operand(struct parser *parser)
+static int parse_operand(struct formula_parser *parser)
 {
     char first = peek(parser);
     const char *start = parser->cursor;
@@ -204,7 +204,7 @@ static int parse_operand(struct parser *parser)
 }
 
 /* Signs and powers: -a^b is -(a^b), and a^b^c is a^(b^c). All nesting passes through here. */
-static int parse_factor(struct parser *parser)
+static int parse_factor(struct formula_parser *parser)
 {
     if (++parser->depth > FORMULA_MOST_DEPTH)
         return error_set(E2BIG, "a formula nests deeper than %d levels", FORMULA_MOST_DEPTH);
@@ -226,7 +226,8 @@ static int parse_factor(struct parser *parser)
     return 0;
 }
 
-static int parse_chain(struct parser *parser, const char *symbols, int (*parse)(struct parser *))
+static int parse_chain(struct formula_parser *parser, const char *symbols,
+                       int (*parse)(struct formula_parser *))
 {
     TRY(parse(parser));
     for (char symbol; (symbol = peek(parser)) && strchr(symbols, symbol);) {
@@ -237,12 +238,12 @@ static int parse_chain(struct parser *parser, const char *symbols, int (*parse)(
     return 0;
 }
 
-static int parse_product(struct parser *parser)
+static int parse_product(struct formula_parser *parser)
 {
     return parse_chain(parser, "*/%", parse_factor);
 }
 
-static int parse_sum(struct parser *parser)
+static int parse_sum(struct formula_parser *parser)
 {
     return parse_chain(parser, "+-", parse_product);
 }
@@ -254,7 +255,7 @@ int formula_parse(struct arena *arena, const char *text, struct formula *formula
     *formula = (struct formula){.text = arena_strdup(arena, text)};
     if (!formula->text)
         return error_no_memory();
-    struct parser parser = {.arena = arena, .formula = formula, .cursor = text};
+    struct formula_parser parser = {.arena = arena, .formula = formula, .cursor = text};
     TRY(parse_sum(&parser));
     return peek(&parser) ? expected(&parser, "an operator") : 0;
 }

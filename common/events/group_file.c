@@ -10,33 +10,33 @@
 
 enum { MOST_LINES_OF_A_KIND = 2048 };
 
-struct reading {
+struct group_file_reader {
     struct arena *arena;
-    const struct sources *sources;
+    const struct data_files *files;
     struct lineage *lineage;
     struct group_file *file;
     bool extended; /* read for the sake of another file */
 };
 
-static int read_file(struct reading reading, const struct source *source);
+static int read_file(struct group_file_reader reader, const struct data_file *origin);
 
 static int read_summary(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    if (!reading->extended)
-        reading->file->summary = line->text;
+    struct group_file_reader *reader = context;
+    if (!reader->extended)
+        reader->file->summary = line->text;
     return 0;
 }
 
 static int read_extends(void *context, struct line *line)
 {
-    struct reading base = *(struct reading *)context;
+    struct group_file_reader base = *(struct group_file_reader *)context;
     base.extended = true;
     for (const char *name; (name = next_word(&line->text));) {
-        const struct source *source;
-        TRY(lineage_find(base.lineage, base.sources, name, &source));
-        if (source)
-            TRY(read_file(base, source));
+        const struct data_file *origin;
+        TRY(lineage_find(base.lineage, base.files, name, &origin));
+        if (origin)
+            TRY(read_file(base, origin));
     }
     return 0;
 }
@@ -44,7 +44,7 @@ static int read_extends(void *context, struct line *line)
 static int read_no_smt(void *context, struct line *line)
 {
     (void)line;
-    ((struct reading *)context)->file->needs_no_smt = true;
+    ((struct group_file_reader *)context)->file->needs_no_smt = true;
     return 0;
 }
 
@@ -56,8 +56,8 @@ static int refuse_lua(void *context, struct line *line)
 
 static int read_event(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    struct group_file *file = reading->file;
+    struct group_file_reader *reader = context;
+    struct group_file *file = reader->file;
     struct labelled_event event = {.path = line->path, .line = line->number};
     event.label = next_word(&line->text);
     event.event = next_word(&line->text);
@@ -69,7 +69,7 @@ static int read_event(void *context, struct line *line)
         if (strcasecmp(file->events[i].label, event.label) == 0)
             return error_set(EEXIST, "the label %.200s is taken at %s:%u; choose another",
                              event.label, file->events[i].path, file->events[i].line);
-    struct labelled_event *slot = ARENA_APPEND(reading->arena, file->events, file->event_count);
+    struct labelled_event *slot = ARENA_APPEND(reader->arena, file->events, file->event_count);
     if (!slot)
         return error_no_memory();
     *slot = event;
@@ -104,8 +104,8 @@ static void squeeze_blanks(char *text)
 
 static int read_metric(void *context, struct line *line)
 {
-    struct reading *reading = context;
-    struct group_file *file = reading->file;
+    struct group_file_reader *reader = context;
+    struct group_file *file = reader->file;
     bool optional = *line->text == '?';
     char *name = line->text + optional;
     squeeze_blanks(name);
@@ -116,10 +116,10 @@ static int read_metric(void *context, struct line *line)
     *formula = '\0';
     formula = text_trim(formula + 1);
     struct formula parsed;
-    TRY(formula_parse(reading->arena, formula, &parsed));
+    TRY(formula_parse(reader->arena, formula, &parsed));
     if (file->metric_count == MOST_LINES_OF_A_KIND)
         return error_set(E2BIG, "a group may have at most %d metrics", MOST_LINES_OF_A_KIND);
-    struct metric_line *metric = ARENA_APPEND(reading->arena, file->metrics, file->metric_count);
+    struct metric_line *metric = ARENA_APPEND(reader->arena, file->metrics, file->metric_count);
     if (!metric)
         return error_no_memory();
     *metric = (struct metric_line){name, formula, NULL, optional, line->path, line->number};
@@ -129,7 +129,7 @@ static int read_metric(void *context, struct line *line)
 /* LIKWID's files know no notes, and may indent their metrics. */
 static int read_metric_detail(void *context, struct line *line)
 {
-    struct group_file *file = ((struct reading *)context)->file;
+    struct group_file *file = ((struct group_file_reader *)context)->file;
     if (strncasecmp(line->text, "note", 4) != 0 || !strspn(line->text + 4, " \t"))
         return read_metric(context, line);
     next_word(&line->text);
@@ -137,7 +137,7 @@ static int read_metric_detail(void *context, struct line *line)
     return 0;
 }
 
-static int read_file(struct reading reading, const struct source *source)
+static int read_file(struct group_file_reader reader, const struct data_file *origin)
 {
     static const struct keyword keywords[] = {
         {"SHORT", .header = read_summary},
@@ -148,22 +148,22 @@ static int read_file(struct reading reading, const struct source *source)
         {"METRICS", .row = read_metric, .detail = read_metric_detail},
         {0},
     };
-    int place = lineage_open(reading.lineage, source);
+    int place = lineage_open(reader.lineage, origin);
     TRY(place);
-    TRY(sections_read(reading.arena, source, keywords, &reading,
-                      reading.extended ? NULL : &reading.file->description));
-    reading.lineage->files[place].open = false;
+    TRY(sections_read(reader.arena, origin, keywords, &reader,
+                      reader.extended ? NULL : &reader.file->description));
+    reader.lineage->files[place].open = false;
     return 0;
 }
 
-int group_file_read(struct arena *arena, const struct sources *sources, const struct source *source,
-                    struct group_file *file)
+int group_file_read(struct arena *arena, const struct data_files *files,
+                    const struct data_file *origin, struct group_file *file)
 {
-    *file = (struct group_file){.name = source->name, .path = source->path};
+    *file = (struct group_file){.name = origin->name, .path = origin->path};
     struct lineage lineage = {0};
-    TRY(read_file((struct reading){arena, sources, &lineage, file, false}, source));
+    TRY(read_file((struct group_file_reader){arena, files, &lineage, file, false}, origin));
     if (!file->event_count && !file->metric_count)
         return error_set(EINVAL, "%s has no events or metrics; add an EVENTSET or METRICS section",
-                         source->path);
+                         origin->path);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* A group as its file has it, before it meets a CPU. docs/cpu-files.md has the format. */
 #pragma once
 
-#include "events/sources.h"
+#include "events/data_files.h"
 
 struct labelled_event {
     const char *label; /* in LIKWID's files, a counter with its options */
@@ -27,6 +27,6 @@ struct group_file {
     size_t metric_count;
 };
 
-/* `sources` are the groups that the file may extend. */
-int group_file_read(struct arena *arena, const struct sources *sources, const struct source *source,
-                    struct group_file *file);
+/* `files` are the groups that the file may extend. */
+int group_file_read(struct arena *arena, const struct data_files *files,
+                    const struct data_file *origin, struct group_file *file);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "events/draft.h"
 #include "events/names.h"
 #include "events/pfm.h"
 #include "support/error.h"
@@ -15,7 +14,7 @@ int inventory_cpu(struct catalog *catalog, struct arena *arena, struct cpu_descr
     TRY(catalog_need_pmus(catalog));
     *cpu = (struct cpu_description){
         .title = catalog->match.title,
-        .file = catalog->match.source ? catalog->match.source->path : NULL,
+        .file = catalog->match.file ? catalog->match.file->path : NULL,
         .checked = catalog->model.checked,
         .likwid = catalog->match.likwid,
         .pmus = ARENA_NEW(arena, const char *, catalog->pmus.count),
@@ -39,7 +38,7 @@ int inventory_groups(struct catalog *catalog, struct arena *arena, const char **
                      size_t *count)
 {
     TRY(catalog_need_likwid_groups(catalog));
-    const struct sources *groups = &catalog->groups;
+    const struct data_files *groups = &catalog->groups;
     if (!(*names = ARENA_NEW(arena, const char *, groups->count)))
         return error_no_memory();
     for (size_t i = 0; i < groups->count; i++)
@@ -52,48 +51,42 @@ int inventory_groups(struct catalog *catalog, struct arena *arena, const char **
     return 0;
 }
 
-int inventory_group_file(struct catalog *catalog, struct arena *arena, const char *name,
-                         struct group_file *file)
-{
-    return group_file_find(&(struct encoder){catalog, arena}, name, file);
-}
-
 const char *inventory_about(const struct catalog *catalog, const char *name)
 {
     const struct quantity *quantity = cpu_model_quantity(&catalog->model, name);
     return quantity ? quantity->about : NULL;
 }
 
-struct tour {
+struct name_walk {
     struct catalog *catalog;
     struct arena *arena;
     event_visitor *visit;
     void *context;
 };
 
-static int visit_entry(const struct tour *tour, struct event_entry entry)
+static int visit_entry(const struct name_walk *walk, struct event_entry entry)
 {
-    return entry.name ? tour->visit(tour->context, &entry) : error_no_memory();
+    return entry.name ? walk->visit(walk->context, &entry) : error_no_memory();
 }
 
-static int visit_defined(const struct tour *tour)
+static int visit_defined(const struct name_walk *walk)
 {
-    const struct cpu_model *model = &tour->catalog->model;
+    const struct cpu_model *model = &walk->catalog->model;
     for (size_t i = 0; i < model->quantity_count; i++) {
         const struct quantity *quantity = &model->quantities[i];
         if (*quantity->name != '_')
-            TRY(visit_entry(tour, (struct event_entry){NAME_QUANTITY, quantity->name,
+            TRY(visit_entry(walk, (struct event_entry){NAME_QUANTITY, quantity->name,
                                                        .about = quantity->about}));
     }
     for (const struct generic_event *event = generic_events; event->name; event++)
-        TRY(visit_entry(tour,
+        TRY(visit_entry(walk,
                         (struct event_entry){NAME_GENERIC, event->name,
                                              event->type == PERF_TYPE_SOFTWARE ? "software" : NULL,
                                              .aliases = event->other_name, .about = event->about}));
     for (size_t i = 0; i < model->event_count; i++) {
         const struct cpu_event *event = &model->events[i];
         if (event->terms)
-            TRY(visit_entry(tour, (struct event_entry){
+            TRY(visit_entry(walk, (struct event_entry){
                                       NAME_CPU_FILE, event->name,
                                       cpu_model_class(model, event->label)->pattern, event->terms,
                                       event->aliases, event->about, event->source}));
@@ -102,38 +95,49 @@ static int visit_defined(const struct tour *tour)
 }
 
 /* The boxes of a unit have the same events, so the first stands for all. */
-static int visit_sysfs(const struct tour *tour)
+static int visit_sysfs(const struct name_walk *walk)
 {
-    const struct pmus *pmus = &tour->catalog->pmus;
+    const struct pmus *pmus = &walk->catalog->pmus;
     const char *family = NULL;
     for (const struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->count; pmu++) {
         if (family && pmu_name_matches(family, pmu->name))
             continue;
-        if (!(family = arena_strndup(tour->arena, pmu->name, pmu_family_length(pmu->name))))
+        if (!(family = arena_strndup(walk->arena, pmu->name, pmu_family_length(pmu->name))))
             return error_no_memory();
         const char **names;
         size_t count;
-        pmu_list_names(pmu, tour->arena, "events", &names, &count);
+        pmu_list_names(pmu, walk->arena, "events", &names, &count);
         for (size_t i = 0; i < count; i++)
-            TRY(visit_entry(tour,
+            TRY(visit_entry(walk,
                             (struct event_entry){
-                                NAME_SYSFS, arena_printf(tour->arena, "%s/%s/", family, names[i]),
-                                family, .terms = pmu_read(pmu, tour->arena, "events", names[i])}));
+                                NAME_SYSFS, arena_printf(walk->arena, "%s/%s/", family, names[i]),
+                                family, .terms = pmu_read(pmu, walk->arena, "events", names[i])}));
     }
     return 0;
 }
 
-static int visit_pfm(void *tour, const char *pmu, const char *name, const char *about)
+static int visit_pfm(void *walk, const char *pmu, const char *name, const char *about)
 {
-    return visit_entry(tour, (struct event_entry){NAME_LIBPFM, name, pmu, .about = about});
+    return visit_entry(walk, (struct event_entry){NAME_LIBPFM, name, pmu, .about = about});
 }
 
 int inventory_names(struct catalog *catalog, struct arena *arena, event_visitor *visit,
                     void *context)
 {
-    struct tour tour = {catalog, arena, visit, context};
+    struct name_walk walk = {catalog, arena, visit, context};
     TRY(catalog_need_pmus(catalog));
-    TRY(visit_defined(&tour));
-    TRY(visit_sysfs(&tour));
-    return pfm_for_each(catalog, visit_pfm, &tour);
+    TRY(visit_defined(&walk));
+    TRY(visit_sysfs(&walk));
+    return pfm_for_each(catalog, visit_pfm, &walk);
+}
+
+static int offer_event(void *suggestion, const struct event_entry *entry)
+{
+    suggestion_offer(suggestion, entry->name);
+    return 0;
+}
+
+void inventory_suggest(struct catalog *catalog, struct arena *arena, struct suggestion *suggestion)
+{
+    (void)inventory_names(catalog, arena, offer_event, suggestion);
 }

@@ -3,6 +3,7 @@
 
 #include "events/catalog.h"
 #include "events/group_file.h"
+#include "support/suggest.h"
 
 struct cpu_description {
     const char *title;
@@ -19,9 +20,6 @@ int inventory_cpu(struct catalog *catalog, struct arena *arena, struct cpu_descr
 /* The names of all groups, each once, in alphabetical order. */
 int inventory_groups(struct catalog *catalog, struct arena *arena, const char ***names,
                      size_t *count);
-/* The file of a group, by name or path. Gives 0 if there is none, else 1. */
-int inventory_group_file(struct catalog *catalog, struct arena *arena, const char *name,
-                         struct group_file *file);
 
 /* What a quantity of a plan means, or NULL. */
 const char *inventory_about(const struct catalog *catalog, const char *name);
@@ -40,3 +38,5 @@ typedef int event_visitor(void *context, const struct event_entry *entry);
 /* Calls back for each quantity and event, by origin, until a call fails. */
 int inventory_names(struct catalog *catalog, struct arena *arena, event_visitor *visit,
                     void *context);
+/* Offers each of those names as the correction of a mistyped one. */
+void inventory_suggest(struct catalog *catalog, struct arena *arena, struct suggestion *suggestion);

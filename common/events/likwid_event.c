@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "events/event_text.h"
+#include "events/event_name.h"
 #include "events/names.h"
 
 #define DIGITS "0123456789"
@@ -59,8 +59,8 @@ const char *likwid_fixed_event(const struct catalog *catalog, const char *counte
 static void withdraw(const struct encoder *encoder, struct encoding *encoding, const char *reason,
                      const char *remedy)
 {
-    encoding->sites = NULL;
-    encoding->site_count = 0;
+    encoding->pmu_events = NULL;
+    encoding->pmu_event_count = 0;
     encoding->event.gap = gap_stated(encoder->catalog, reason, remedy);
 }
 
@@ -82,10 +82,10 @@ static int encode_blank(const struct encoder *encoder, const struct counter_name
 /* LIKWID's groups add up every box that a CPU could have, so one that is absent adds 0. */
 static void keep_box(const struct encoder *encoder, unsigned long box, struct encoding *encoding)
 {
-    if (box < encoding->site_count) {
-        encoding->sites += box;
-        encoding->site_count = 1;
-    } else if (encoding->site_count) {
+    if (box < encoding->pmu_event_count) {
+        encoding->pmu_events += box;
+        encoding->pmu_event_count = 1;
+    } else if (encoding->pmu_event_count) {
         withdraw(encoder, encoding, "this machine has no such box", NULL);
         encoding->never_occurs = true;
     }
@@ -133,16 +133,16 @@ static int apply_option(const struct encoder *encoder, char *option, struct enco
     }
     if (!term_of_option(option, NULL))
         return error_set(EINVAL, "there is no counter option '%.200s'; see docs/events.md", option);
-    for (size_t i = 0; i < encoding->site_count; i++) {
-        struct site *site = &encoding->sites[i];
-        const char *term = term_of_option(option, site->pmu);
+    for (size_t i = 0; i < encoding->pmu_event_count; i++) {
+        struct pmu_event *pmu_event = &encoding->pmu_events[i];
+        const char *term = term_of_option(option, pmu_event->pmu);
         char setting[64];
         snprintf(setting, sizeof setting, "%s=0x%" PRIx64, term, value);
-        if (site->generic || !*term || !pmu_format(site->pmu, term))
+        if (pmu_event->generic || !*term || !pmu_format(pmu_event->pmu, term))
             withdraw(encoder, encoding, "the kernel has no term for one of its counter options",
                      "Write the event as pmu/term=value/.");
         else
-            TRY(terms_encode(site->pmu, encoder->arena, setting, &site->code));
+            TRY(terms_encode(pmu_event->pmu, encoder->arena, setting, &pmu_event->code));
     }
     return 0;
 }

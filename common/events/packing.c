@@ -3,7 +3,7 @@
 struct packer {
     const struct catalog *catalog;
     const struct group *group;
-    struct parcel *parcels;
+    struct candidate *candidates;
     size_t count;
 };
 
@@ -34,31 +34,32 @@ static void include(struct union_of_bins *bins, size_t bin)
 
 static bool fits(const struct packer *packer, const struct union_of_bins *bins)
 {
-    struct demand demands[MOST_IN_BATCH];
+    struct requirement requirements[MOST_IN_BATCH];
     size_t count = 0, leader = NO_INDEX;
     for (size_t i = 0; i < packer->count; i++) {
-        const struct parcel *parcel = &packer->parcels[i];
-        if (!holds(bins, parcel->bin))
+        const struct candidate *candidate = &packer->candidates[i];
+        if (!holds(bins, candidate->bin))
             continue;
         if (count == MOST_IN_BATCH ||
-            (parcel->leader != NO_INDEX && leader != NO_INDEX && parcel->leader != leader))
+            (candidate->leader != NO_INDEX && leader != NO_INDEX && candidate->leader != leader))
             return false;
-        leader = parcel->leader != NO_INDEX ? parcel->leader : leader;
-        demands[count++] = parcel->demand;
+        leader = candidate->leader != NO_INDEX ? candidate->leader : leader;
+        requirements[count++] = candidate->requirement;
     }
-    return !bins->too_many && demands_fit(packer->catalog, packer->parcels[0].site, demands, count);
+    return !bins->too_many &&
+           requirements_fit(packer->catalog, packer->candidates[0].pmu_event, requirements, count);
 }
 
-/* A bin has the number of one of its parcels. */
+/* A bin has the number of one of its candidates. */
 static bool merge_if_fits(const struct packer *packer, const struct union_of_bins *bins)
 {
     if (bins->count < 2 || !fits(packer, bins))
         return false;
     size_t first = NO_INDEX;
     for (size_t i = 0; i < packer->count; i++) {
-        if (holds(bins, packer->parcels[i].bin)) {
+        if (holds(bins, packer->candidates[i].bin)) {
             first = first == NO_INDEX ? i : first;
-            packer->parcels[i].bin = first;
+            packer->candidates[i].bin = first;
         }
     }
     return true;
@@ -69,8 +70,8 @@ static void include_quantity(const struct packer *packer, const struct derived *
 {
     for (size_t i = 0; i < quantity->formula.name_count; i++)
         for (size_t j = 0; j < packer->count; j++)
-            if (quantity->inputs[i] == VARIABLE_COUNT + packer->parcels[j].event)
-                include(bins, packer->parcels[j].bin);
+            if (quantity->inputs[i] == VARIABLE_COUNT + packer->candidates[j].event)
+                include(bins, packer->candidates[j].bin);
 }
 
 static void keep_formulas_together(const struct packer *packer)
@@ -96,19 +97,19 @@ static void keep_formulas_together(const struct packer *packer)
 static void fill_bins(const struct packer *packer)
 {
     enum { LOOK_BACK = 2 * MOST_IN_BATCH };
-    const struct parcel *parcels = packer->parcels;
+    const struct candidate *candidates = packer->candidates;
     for (size_t i = 0; i < packer->count; i++)
-        for (size_t j = i > LOOK_BACK ? i - LOOK_BACK : 0; j < i && parcels[i].bin == i; j++)
-            if (parcels[j].bin == j)
+        for (size_t j = i > LOOK_BACK ? i - LOOK_BACK : 0; j < i && candidates[i].bin == i; j++)
+            if (candidates[j].bin == j)
                 merge_if_fits(packer, &(struct union_of_bins){{j, i}, 2, false});
 }
 
-void parcels_pack(const struct catalog *catalog, const struct group *group, struct parcel *parcels,
-                  size_t count)
+void candidates_pack(const struct catalog *catalog, const struct group *group,
+                     struct candidate *candidates, size_t count)
 {
-    struct packer packer = {catalog, group, parcels, count};
+    struct packer packer = {catalog, group, candidates, count};
     for (size_t i = 0; i < count; i++)
-        parcels[i].bin = parcels[i].leader != NO_INDEX ? parcels[i].leader : i;
+        candidates[i].bin = candidates[i].leader != NO_INDEX ? candidates[i].leader : i;
     keep_formulas_together(&packer);
     fill_bins(&packer);
 }

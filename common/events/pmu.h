@@ -1,7 +1,8 @@
 /* A machine's PMUs, as sysfs describes them. Each file is read when it is first needed. */
 #pragma once
 
-#include "events/cpu_file.h"
+#include "events/cpu_model.h"
+#include "machine/machine.h"
 
 struct pmu {
     const char *name;

@@ -15,14 +15,14 @@ int line_pass_over(void *context, struct line *line)
     return 0;
 }
 
-struct reader {
+struct section_reader {
     const struct keyword *keywords, *section;
     void *context;
     bool after_blank, after_row;
 };
 
 /* Within a section, "Short loads PMC0" is a metric, whereas "SHORT loads" is a keyword. */
-static bool starts_section(const struct reader *reader, const struct keyword *keyword,
+static bool starts_section(const struct section_reader *reader, const struct keyword *keyword,
                            const char *text)
 {
     size_t length = strcspn(text, " \t");
@@ -33,7 +33,7 @@ static bool starts_section(const struct reader *reader, const struct keyword *ke
     return keyword->header && (!reader->after_row || (reader->after_blank && !strchr(text, '=')));
 }
 
-static const struct keyword *keyword_of(const struct reader *reader, const char *text)
+static const struct keyword *keyword_of(const struct section_reader *reader, const char *text)
 {
     for (const struct keyword *keyword = reader->keywords; keyword->name; keyword++)
         if (starts_section(reader, keyword, text))
@@ -41,7 +41,8 @@ static const struct keyword *keyword_of(const struct reader *reader, const char 
     return starts_section(reader, &long_keyword, text) ? &long_keyword : NULL;
 }
 
-static int read_header(struct reader *reader, const struct keyword *keyword, struct line *line)
+static int read_header(struct section_reader *reader, const struct keyword *keyword,
+                       struct line *line)
 {
     reader->section = keyword;
     reader->after_row = false;
@@ -53,7 +54,7 @@ static int read_header(struct reader *reader, const struct keyword *keyword, str
     return 0;
 }
 
-static int refuse_stray_line(const struct reader *reader, struct line *line)
+static int refuse_stray_line(const struct section_reader *reader, struct line *line)
 {
     struct suggestion suggestion = {.typed = next_word(&line->text)};
     suggestion_offer(&suggestion, long_keyword.name);
@@ -62,7 +63,7 @@ static int refuse_stray_line(const struct reader *reader, struct line *line)
     return name_unknown("keyword", &suggestion, "a comment starts with #");
 }
 
-static int read_line(struct reader *reader, struct line *line, bool indented)
+static int read_line(struct section_reader *reader, struct line *line, bool indented)
 {
     const struct keyword *section = reader->section;
     if (indented && reader->after_row && section->detail)
@@ -93,21 +94,21 @@ static int read_long_text(struct arena *arena, struct lines *lines, const char *
     return 0;
 }
 
-int sections_read(struct arena *arena, const struct source *source, const struct keyword *keywords,
+int sections_read(struct arena *arena, const struct data_file *file, const struct keyword *keywords,
                   void *context, const char **long_text)
 {
     char *text;
-    if (!source->text)
-        TRY(file_read_text(arena, source->path, SECTIONS_MOST_BYTES, &text));
-    else if (!(text = arena_strdup(arena, source->text)))
+    if (!file->text)
+        TRY(file_read_text(arena, file->path, SECTIONS_MOST_BYTES, &text));
+    else if (!(text = arena_strdup(arena, file->text)))
         return error_no_memory();
 
-    struct reader reader = {.keywords = keywords, .context = context};
+    struct section_reader reader = {.keywords = keywords, .context = context};
     struct lines lines = lines_of(text);
     while ((text = lines_next(&lines))) {
         if (lines.number > SECTIONS_MOST_LINES)
-            return error_set(E2BIG, "%s has more than %d lines", source->path, SECTIONS_MOST_LINES);
-        struct line line = {text_trim(text), source->path, lines.number};
+            return error_set(E2BIG, "%s has more than %d lines", file->path, SECTIONS_MOST_LINES);
+        struct line line = {text_trim(text), file->path, lines.number};
         bool blank = !*line.text;
         if (*line.text == '#')
             continue;

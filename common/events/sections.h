@@ -1,7 +1,7 @@
 /* The layout that CPU files, group files and LIKWID's group files share. */
 #pragma once
 
-#include "events/sources.h"
+#include "events/data_files.h"
 
 enum { SECTIONS_MOST_BYTES = 1 << 20, SECTIONS_MOST_LINES = 20000 };
 
@@ -27,5 +27,5 @@ struct keyword {
  * Hands each line to its reader, and puts file and line before the message of one that fails.
  * `long_text` becomes what follows LONG, if there is such a line.
  */
-int sections_read(struct arena *arena, const struct source *source, const struct keyword *keywords,
+int sections_read(struct arena *arena, const struct data_file *file, const struct keyword *keywords,
                   void *context, const char **long_text);

@@ -5,7 +5,7 @@
 static const char letters[] = {[REACH_MACHINE] = 'N', [REACH_SOCKET] = 'S', [REACH_DIE] = 'D',
                                [REACH_NODE] = 'M',    [REACH_CACHE] = 'C',  [REACH_CORE] = 0};
 
-struct survey {
+struct unit_search {
     const struct encoder *encoder;
     const struct cw_machine *machine;
     struct idset owners;
@@ -22,13 +22,13 @@ static unsigned part_of(const struct cw_machine *machine, unsigned os_index, enu
 }
 
 /* Counts the parts that hold any of the CPUs, and adds the first CPU of each to `firsts`. */
-static int count_parts(const struct survey *survey, const struct idset *cpus, enum reach reach,
+static int count_parts(const struct unit_search *search, const struct idset *cpus, enum reach reach,
                        struct idset *firsts)
 {
-    struct arena *arena = survey->encoder->arena;
+    struct arena *arena = search->encoder->arena;
     struct idset parts = {0};
     IDSET_FOR_EACH (cpu, cpus) {
-        unsigned part = part_of(survey->machine, (unsigned)cpu, reach);
+        unsigned part = part_of(search->machine, (unsigned)cpu, reach);
         if (part == NO_DOMAIN || idset_has(&parts, part))
             continue;
         TRY(idset_add(arena, &parts, part));
@@ -39,73 +39,74 @@ static int count_parts(const struct survey *survey, const struct idset *cpus, en
 }
 
 /* Whether the owners are one to a part. Only sockets may go without: AMD numbers its boxes so. */
-static bool explains_owners(const struct survey *survey, enum reach reach)
+static bool explains_owners(const struct unit_search *search, enum reach reach)
 {
-    int owners = (int)idset_count(&survey->owners);
-    return count_parts(survey, &survey->owners, reach, NULL) == owners &&
+    int owners = (int)idset_count(&search->owners);
+    return count_parts(search, &search->owners, reach, NULL) == owners &&
            (reach == REACH_SOCKET ||
-            count_parts(survey, &survey->machine->online, reach, NULL) == owners);
+            count_parts(search, &search->machine->online, reach, NULL) == owners);
 }
 
 /* What the cpumask shows, with the CPU file's word for what it leaves open. None if nothing fits.
  */
-static enum reach find_reach(const struct survey *survey, enum reach stated)
+static enum reach find_reach(const struct unit_search *search, enum reach stated)
 {
-    bool many_sockets = machine_domain_count(survey->machine, 'S') > 1;
-    if (stated == REACH_MACHINE || (!stated && many_sockets && idset_count(&survey->owners) == 1))
+    bool many_sockets = machine_domain_count(search->machine, 'S') > 1;
+    if (stated == REACH_MACHINE || (!stated && many_sockets && idset_count(&search->owners) == 1))
         return REACH_MACHINE;
-    if (stated > REACH_DIE && explains_owners(survey, stated))
+    if (stated > REACH_DIE && explains_owners(search, stated))
         return stated;
     for (enum reach reach = REACH_SOCKET; reach <= REACH_CORE; reach++)
-        if (explains_owners(survey, reach))
+        if (explains_owners(search, reach))
             return reach;
     return REACH_NONE;
 }
 
-static bool serves(const struct survey *survey, unsigned owner, enum reach reach,
+static bool serves(const struct unit_search *search, unsigned owner, enum reach reach,
                    const struct idset *cpus)
 {
-    unsigned part = part_of(survey->machine, owner, reach);
+    unsigned part = part_of(search->machine, owner, reach);
     IDSET_FOR_EACH (cpu, cpus)
-        if (part == NO_DOMAIN || part_of(survey->machine, (unsigned)cpu, reach) == part)
+        if (part == NO_DOMAIN || part_of(search->machine, (unsigned)cpu, reach) == part)
             return true;
     return false;
 }
 
-static struct unit unit_at(const struct survey *survey, unsigned owner, enum reach reach)
+static struct unit_instance unit_at(const struct unit_search *search, unsigned owner,
+                                    enum reach reach)
 {
-    struct arena *arena = survey->encoder->arena;
-    unsigned part = part_of(survey->machine, owner, reach);
+    struct arena *arena = search->encoder->arena;
+    unsigned part = part_of(search->machine, owner, reach);
     if (reach == REACH_MACHINE || part == NO_DOMAIN)
-        return (struct unit){owner, "N", "machine"};
+        return (struct unit_instance){owner, "N", "machine"};
     if (reach == REACH_CORE)
-        return (struct unit){owner, arena_printf(arena, "core%u", part), "core"};
-    return (struct unit){owner, arena_printf(arena, "%c%u", letters[reach], part),
-                         domain_noun(letters[reach])};
+        return (struct unit_instance){owner, arena_printf(arena, "core%u", part), "core"};
+    return (struct unit_instance){owner, arena_printf(arena, "%c%u", letters[reach], part),
+                                  domain_noun(letters[reach])};
 }
 
-int units_serving(const struct encoder *encoder, const struct site *site, const struct idset *cpus,
-                  struct unit **units, size_t *count)
+int units_serving(const struct encoder *encoder, const struct pmu_event *pmu_event,
+                  const struct idset *cpus, struct unit_instance **units, size_t *count)
 {
-    struct survey survey = {encoder, encoder->catalog->machine, site->pmu->owners};
-    enum reach stated = site->class ? site->class->reach : REACH_NONE;
+    struct unit_search search = {encoder, encoder->catalog->machine, pmu_event->pmu->owners};
+    enum reach stated = pmu_event->class ? pmu_event->class->reach : REACH_NONE;
     if (stated == REACH_CACHE ||
-        idset_count(&survey.owners) > machine_domain_count(survey.machine, 'D'))
-        TRY(catalog_need_caches(encoder->catalog, &survey.machine));
-    if (!idset_count(&survey.owners))
-        TRY(count_parts(&survey, &survey.machine->online, stated, &survey.owners));
+        idset_count(&search.owners) > machine_domain_count(search.machine, 'D'))
+        TRY(catalog_need_caches(encoder->catalog, &search.machine));
+    if (!idset_count(&search.owners))
+        TRY(count_parts(&search, &search.machine->online, stated, &search.owners));
 
     /* Instances that follow no known part are added up for each socket. */
-    enum reach reach = find_reach(&survey, stated);
+    enum reach reach = find_reach(&search, stated);
     reach = reach ? reach : REACH_SOCKET;
     *units = NULL;
     *count = 0;
-    IDSET_FOR_EACH (owner, &survey.owners) {
-        if (!serves(&survey, (unsigned)owner, reach, cpus) || (reach == REACH_MACHINE && *count))
+    IDSET_FOR_EACH (owner, &search.owners) {
+        if (!serves(&search, (unsigned)owner, reach, cpus) || (reach == REACH_MACHINE && *count))
             continue;
-        struct unit *unit = ARENA_APPEND(encoder->arena, *units, *count);
+        struct unit_instance *unit = ARENA_APPEND(encoder->arena, *units, *count);
         if (unit)
-            *unit = unit_at(&survey, (unsigned)owner, reach);
+            *unit = unit_at(&search, (unsigned)owner, reach);
         if (!unit || !unit->name)
             return error_no_memory();
     }

@@ -3,12 +3,12 @@
 
 #include "events/encoding.h"
 
-struct unit {
+struct unit_instance {
     unsigned owner;   /* the CPU to open it on */
     const char *name; /* "S1" */
     const char *noun; /* "socket" */
 };
 
-/* Those of a site's instances that serve any of the CPUs. */
-int units_serving(const struct encoder *encoder, const struct site *site, const struct idset *cpus,
-                  struct unit **units, size_t *count);
+/* Lists those instances of the event's unit that serve any of the CPUs. */
+int units_serving(const struct encoder *encoder, const struct pmu_event *pmu_event,
+                  const struct idset *cpus, struct unit_instance **units, size_t *count);

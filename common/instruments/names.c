@@ -28,7 +28,7 @@ static int offer_groups(struct tour *tour)
     TRY(inventory_groups(tour->catalog, &tour->arena, &names, &count));
     for (size_t i = 0; i < count; i++) {
         struct group_file file;
-        if (inventory_group_file(tour->catalog, &tour->arena, names[i], &file) <= 0)
+        if (catalog_find_group(tour->catalog, &tour->arena, names[i], &file) <= 0)
             file = (struct group_file){0};
         TRY(offer(tour, names[i], file.summary, file.description));
     }

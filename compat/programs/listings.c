@@ -16,7 +16,7 @@ enum { FIXED_COUNTERS = 3, ENERGY_COUNTERS = 5 };
 static void add_group(struct block *list, struct catalog *catalog, const char *name_or_path)
 {
     struct group_file file;
-    int found = inventory_group_file(catalog, &lasting, name_or_path, &file);
+    int found = catalog_find_group(catalog, &lasting, name_or_path, &file);
     if (found < 0)
         say_error("%s", cw_last_error());
     for (size_t i = 0; found > 0 && i < list->row_count; i++)
@@ -49,8 +49,7 @@ void describe_groups(const struct run_request *request)
 {
     for (size_t i = 0; i < request->plan.group_count; i++) {
         struct group_file file;
-        if (!or_die(
-                inventory_group_file(request->catalog, &lasting, request->plan.groups[i], &file)))
+        if (!or_die(catalog_find_group(request->catalog, &lasting, request->plan.groups[i], &file)))
             die("there is no group %s; -a lists them", request->plan.groups[i]);
         printf("Group %s:\n%s\n", file.name, file.description ? file.description : "");
     }

@@ -101,7 +101,7 @@ static json_t *describe_group(const struct survey *survey, const char *name)
     struct plan_request request = survey->request;
     request.groups = &name;
     request.group_count = 1;
-    int result = inventory_group_file(survey->catalog, survey->arena, name, &file);
+    int result = catalog_find_group(survey->catalog, survey->arena, name, &file);
     if (result >= 0)
         result = survey_try(survey, &request, &plan);
     json_t *entry = allocated(json_pack("{so so so ss s[] s[]}", "name", survey_text(survey, name),

@@ -105,7 +105,7 @@ static json_t *describe_group(const struct survey *survey, const struct plan *pl
     const struct group *group = &plan->groups[index];
     struct group_file file = {0};
     const char *typed = survey->request.group_count ? survey->request.groups[index] : group->name;
-    or_die(inventory_group_file(survey->catalog, survey->arena, typed, &file));
+    or_die(catalog_find_group(survey->catalog, survey->arena, typed, &file));
     json_t *quantities = json_array(), *metrics = json_array();
     for (size_t i = 0; i < group->quantity_count; i++) {
         const struct derived *quantity = &group->quantities[i];

@@ -52,19 +52,19 @@ void fuzz_events(struct input input)
 }
 
 /* Gives the list with the input at its head. */
-static struct sources with_input(struct input input, struct sources others)
+static struct data_files with_input(struct input input, struct data_files others)
 {
-    struct source *items = ARENA_NEW(input.arena, struct source, others.count + 1);
+    struct data_file *items = ARENA_NEW(input.arena, struct data_file, others.count + 1);
     PROMISE(items);
-    items[0] = (struct source){"INPUT", "INPUT.txt", input.text};
+    items[0] = (struct data_file){"INPUT", "INPUT.txt", input.text};
     memcpy(items + 1, others.items, others.count * sizeof *items);
-    return (struct sources){items, others.count + 1};
+    return (struct data_files){items, others.count + 1};
 }
 
 void fuzz_group(struct input input)
 {
     struct catalog *catalog = lasting_catalog(input);
-    struct sources built_in = catalog->groups;
+    struct data_files built_in = catalog->groups;
     catalog->groups = with_input(input, built_in);
     try_plan(catalog, "INPUT");
     catalog->groups = built_in;
@@ -78,7 +78,7 @@ void fuzz_cpu(struct input input)
     catalog->cpu_files = with_input(input, catalog->cpu_files);
     if (accepted(cpu_match_find(input.arena, &catalog->cpu_files, &catalog->machine->identity,
                                 &catalog->match))) {
-        catalog->match.source = catalog->cpu_files.items;
+        catalog->match.file = catalog->cpu_files.items;
         if (accepted(catalog_need_pmus(catalog))) {
             static const char *const groups[] = {"MEM_DP", "a", "b,c", "A:PMC0,B:MBOX0C0"};
             for (size_t i = 0; i < LENGTH(groups); i++)

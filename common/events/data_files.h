@@ -5,39 +5,42 @@
 
 #include "support/arena.h"
 
-struct source {
+struct data_file {
     const char *name; /* the file's name without .txt */
     const char *path; /* for messages; of a built-in file, such as "cpus/generic.txt" */
     const char *text; /* NULL unless built in */
 };
 
 /* In order of precedence; a name may repeat. */
-struct sources {
-    struct source *items;
+struct data_files {
+    struct data_file *items;
     size_t count;
 };
 
 /* Adds all files of a kind, "cpus" or "groups": on COREWISE_PATH, in the XDG folder, built in. */
-int sources_add_kind(struct arena *arena, const char *kind, struct sources *sources);
+int data_files_add_kind(struct arena *arena, const char *kind, struct data_files *files);
 /* Adds the groups that the user keeps for LIKWID on that architecture. */
-int sources_add_likwid(struct arena *arena, const char *architecture, struct sources *sources);
+int data_files_add_likwid(struct arena *arena, const char *architecture, struct data_files *files);
 
-int source_at(struct arena *arena, const char *path, struct source *source);
+/* The first file of that name in any letter case, or NULL. */
+const struct data_file *data_file_named(const struct data_files *files, const char *name);
+/* Describes a file that the user named by its path. */
+int data_file_at(struct arena *arena, const char *path, struct data_file *file);
 
 /* The files that a chain of EXTENDS lines has led to. */
 struct lineage {
     struct ancestor {
-        const struct source *source;
+        const struct data_file *file;
         bool open;
     } files[64];
     size_t count;
 };
 
 /* Notes that a file is being read, and gives its place in `files`. */
-int lineage_open(struct lineage *lineage, const struct source *source);
+int lineage_open(struct lineage *lineage, const struct data_file *file);
 /*
  * The file that an EXTENDS line means, or NULL if it was read before. A file that extends its own
  * name gets the one that it hides.
  */
-int lineage_find(const struct lineage *lineage, const struct sources *sources, const char *name,
-                 const struct source **source);
+int lineage_find(const struct lineage *lineage, const struct data_files *files, const char *name,
+                 const struct data_file **file);

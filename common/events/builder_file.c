@@ -2,14 +2,15 @@
 #include <string.h>
 #include <strings.h>
 
-#include "events/draft.h"
+#include "events/builder.h"
 #include "events/event_text.h"
+#include "events/inventory.h"
 #include "events/likwid_event.h"
 #include "events/names.h"
 #include "support/text.h"
 
-struct fitting {
-    struct draft *draft;
+struct file_builder {
+    struct group_builder *builder;
     const struct encoder *encoder;
     const struct group_file *file;
     struct encoding *labelled; /* by the file's events */
@@ -23,7 +24,7 @@ static int miss_event(const struct encoder *encoder, const struct labelled_event
                       struct encoding *encoding)
 {
     struct suggestion suggestion = {.typed = line->event};
-    event_names_offer(encoder, &suggestion);
+    inventory_suggest(encoder->catalog, encoder->arena, &suggestion);
     const char *reason = arena_printf(encoder->arena, "%s:%u: this CPU has no event %s", line->path,
                                       line->line, line->event);
     const char *remedy = suggestion.best[0]
@@ -33,10 +34,10 @@ static int miss_event(const struct encoder *encoder, const struct labelled_event
     return reason ? 0 : error_no_memory();
 }
 
-static int add_labelled(struct fitting *fitting, const struct labelled_event *line,
+static int add_labelled(struct file_builder *state, const struct labelled_event *line,
                         struct encoding *encoding)
 {
-    const struct encoder *encoder = fitting->encoder;
+    const struct encoder *encoder = state->encoder;
     /* The kernel adds AMD's merge event itself. */
     if (names_alike(line->event, "MERGE")) {
         encoding->never_occurs = true;
@@ -48,49 +49,48 @@ static int add_labelled(struct fitting *fitting, const struct labelled_event *li
     TRY(found ? found : miss_event(encoder, line, encoding));
     struct event *event = &encoding->event;
     event->alias = event->alias ? event->alias : line->label;
-    if (fitting->ruled_out.status)
+    if (state->ruled_out.status)
         *encoding =
-            (struct encoding){.event = {event->name, event->alias, .gap = fitting->ruled_out}};
-    if (group_find_event(fitting->draft->group, event->name) != NO_INDEX &&
+            (struct encoding){.event = {event->name, event->alias, .gap = state->ruled_out}};
+    if (group_find_event(state->builder->group, event->name) != NO_INDEX &&
         !(event->name = arena_printf(encoder->arena, "%s:%s", line->event, line->label)))
         return error_no_memory();
-    return encoding->never_occurs ? 0 : draft_event(fitting->draft, encoding);
+    return encoding->never_occurs ? 0 : builder_add_event(state->builder, encoding);
 }
 
-static const struct encoding *find_label(const struct fitting *fitting, const char *name)
+static const struct encoding *find_label(const struct file_builder *state, const char *name)
 {
-    const struct group_file *file = fitting->file;
+    const struct group_file *file = state->file;
     for (size_t i = 0; i < file->event_count; i++)
         if (strcasecmp(file->events[i].label, name) == 0)
-            return &fitting->labelled[i];
+            return &state->labelled[i];
     for (size_t i = 0; i < file->event_count; i++)
-        if (fitting->labelled[i].event.alias &&
-            strcasecmp(fitting->labelled[i].event.alias, name) == 0)
-            return &fitting->labelled[i];
+        if (state->labelled[i].event.alias && strcasecmp(state->labelled[i].event.alias, name) == 0)
+            return &state->labelled[i];
     return NULL;
 }
 
-static int refuse_input(const struct fitting *fitting, const char *name)
+static int refuse_input(const struct file_builder *state, const char *name)
 {
     struct suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < fitting->file->event_count; i++)
-        suggestion_offer(&suggestion, fitting->file->events[i].label);
+    for (size_t i = 0; i < state->file->event_count; i++)
+        suggestion_offer(&suggestion, state->file->events[i].label);
     suggestion_offer(&suggestion, "time");
-    event_names_offer(fitting->encoder, &suggestion);
+    inventory_suggest(state->encoder->catalog, state->encoder->arena, &suggestion);
     return name_unknown("label, quantity or event", &suggestion, "measure -e lists them");
 }
 
 /* May change the name to the spelling that results store. */
-static int expand_input(struct fitting *fitting, const char **name, struct expansion *expansion)
+static int expand_input(struct file_builder *state, const char **name, struct expansion *expansion)
 {
-    const struct encoder *encoder = fitting->encoder;
-    const struct encoding *labelled = find_label(fitting, *name);
+    const struct encoder *encoder = state->encoder;
+    const struct encoding *labelled = find_label(state, *name);
     if (labelled)
         return expansion_of_event(encoder->arena, labelled, expansion);
 
     /* No quantity has a hyphen in its name, so software events need no CPU file. */
     int found =
-        strchr(*name, '-') ? 0 : expand_quantity(fitting->draft->expander, *name, expansion);
+        strchr(*name, '-') ? 0 : expand_quantity(state->builder->expander, *name, expansion);
     if (found > 0)
         *name = cpu_model_quantity(&encoder->catalog->model, *name)->name;
     if (found)
@@ -101,8 +101,8 @@ static int expand_input(struct fitting *fitting, const char **name, struct expan
     TRY(found = encode_text(encoder, fixed ? fixed : *name, &encoding));
     if (fixed)
         encoding.event.alias = *name;
-    if (!found && !fitting->optional)
-        return refuse_input(fitting, *name);
+    if (!found && !state->optional)
+        return refuse_input(state, *name);
     if (!found)
         encoding.event.gap = gap_no_event(encoder->catalog);
     return expansion_of_event(encoder->arena, &encoding, expansion);
@@ -110,70 +110,70 @@ static int expand_input(struct fitting *fitting, const char **name, struct expan
 
 static int replace_in_metric(void *context, const char *name, const char **replacement)
 {
-    struct fitting *fitting = context;
-    if (!find_label(fitting, name) && (*replacement = variable_spelling(name)))
+    struct file_builder *state = context;
+    if (!find_label(state, name) && (*replacement = variable_spelling(name)))
         return 0;
     struct expansion expansion = {0};
-    TRY(expand_input(fitting, &name, &expansion));
-    if (fitting->ruled_out.status)
-        expansion = (struct expansion){.gap = fitting->ruled_out};
-    fitting->lacks_input |= !expansion.formula;
-    *replacement = formula_quote(fitting->encoder->arena, name);
-    return fitting->keeping ? draft_quantity(fitting->draft, name, &expansion) : 0;
+    TRY(expand_input(state, &name, &expansion));
+    if (state->ruled_out.status)
+        expansion = (struct expansion){.gap = state->ruled_out};
+    state->lacks_input |= !expansion.formula;
+    *replacement = formula_quote(state->encoder->arena, name);
+    return state->keeping ? builder_add_quantity(state->builder, name, &expansion) : 0;
 }
 
 /* Works out whether the line can be counted, and with `keeping` adds it to the group. */
-static int fit_line(struct fitting *fitting, const struct metric_line *line, bool keeping)
+static int fit_line(struct file_builder *state, const struct metric_line *line, bool keeping)
 {
-    fitting->keeping = keeping;
-    fitting->optional = line->optional;
-    fitting->lacks_input = false;
+    state->keeping = keeping;
+    state->optional = line->optional;
+    state->lacks_input = false;
     struct derived metric = {line->name, .note = line->note};
-    int result = formula_rewrite(fitting->encoder->arena, line->formula, replace_in_metric, fitting,
+    int result = formula_rewrite(state->encoder->arena, line->formula, replace_in_metric, state,
                                  &metric.formula.text);
     if (result >= 0 && keeping)
-        result = group_add_metric(fitting->draft->arena, fitting->draft->group, &metric);
+        result = group_add_metric(state->builder->arena, state->builder->group, &metric);
     return result < 0 ? error_prefix(result, "%s:%u", line->path, line->line) : 0;
 }
 
 /* Of the lines with this one's name, keeps the first that can be counted, or else one that must. */
-static int fit_metric(struct fitting *fitting, size_t first)
+static int fit_metric(struct file_builder *state, size_t first)
 {
-    const struct metric_line *lines = fitting->file->metrics, *required = NULL;
+    const struct metric_line *lines = state->file->metrics, *required = NULL;
     for (size_t i = 0; i < first; i++)
         if (strcmp(lines[i].name, lines[first].name) == 0)
             return 0;
-    for (size_t i = first; i < fitting->file->metric_count; i++) {
+    for (size_t i = first; i < state->file->metric_count; i++) {
         if (strcmp(lines[i].name, lines[first].name) != 0)
             continue;
-        TRY(fit_line(fitting, &lines[i], false));
-        if (!fitting->lacks_input)
-            return fit_line(fitting, &lines[i], true);
+        TRY(fit_line(state, &lines[i], false));
+        if (!state->lacks_input)
+            return fit_line(state, &lines[i], true);
         required = required || lines[i].optional ? required : &lines[i];
     }
-    return required ? fit_line(fitting, required, true) : 0;
+    return required ? fit_line(state, required, true) : 0;
 }
 
-int draft_file(struct draft *draft, const struct group_file *file)
+int build_group_from_file(struct group_builder *builder, const struct group_file *file)
 {
-    const struct encoder *encoder = &draft->expander->encoder;
-    struct fitting fitting = {draft, encoder, file,
-                              .labelled =
-                                  ARENA_NEW(encoder->arena, struct encoding, file->event_count)};
-    draft->group->name = text_printable(draft->arena, file->name);
-    draft->group->summary = file->summary ? text_printable(draft->arena, file->summary) : NULL;
-    if (!fitting.labelled || !draft->group->name)
+    const struct encoder *encoder = &builder->expander->encoder;
+    struct file_builder state = {builder, encoder, file,
+                                 .labelled =
+                                     ARENA_NEW(encoder->arena, struct encoding, file->event_count)};
+    builder->group->name = text_printable(builder->arena, file->name);
+    builder->group->summary = file->summary ? text_printable(builder->arena, file->summary) : NULL;
+    if (!state.labelled || !builder->group->name)
         return error_no_memory();
     if (file->needs_no_smt && catalog_threads_per_core(encoder->catalog) > 1)
-        fitting.ruled_out = (struct gap){CW_STATUS_UNSUPPORTED, "the group needs SMT to be off",
-                                         "As root: echo off > /sys/devices/system/cpu/smt/control"};
+        state.ruled_out = (struct gap){CW_STATUS_UNSUPPORTED, "the group needs SMT to be off",
+                                       "As root: echo off > /sys/devices/system/cpu/smt/control"};
 
     for (size_t i = 0; i < file->event_count; i++) {
-        int result = add_labelled(&fitting, &file->events[i], &fitting.labelled[i]);
+        int result = add_labelled(&state, &file->events[i], &state.labelled[i]);
         if (result < 0)
             return error_prefix(result, "%s:%u", file->events[i].path, file->events[i].line);
     }
     for (size_t i = 0; i < file->metric_count; i++)
-        TRY(fit_metric(&fitting, i));
+        TRY(fit_metric(&state, i));
     return 0;
 }

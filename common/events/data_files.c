@@ -1,4 +1,4 @@
-#include "events/sources.h"
+#include "events/data_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,15 +19,23 @@ static bool has_suffix(const char *name)
     return length > strlen(SUFFIX) && strcasecmp(name + length - strlen(SUFFIX), SUFFIX) == 0;
 }
 
-int source_at(struct arena *arena, const char *path, struct source *source)
+const struct data_file *data_file_named(const struct data_files *files, const char *name)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (strcasecmp(files->items[i].name, name) == 0)
+            return &files->items[i];
+    return NULL;
+}
+
+int data_file_at(struct arena *arena, const char *path, struct data_file *file)
 {
     const char *name = basename(path);
     size_t length = strlen(name) - (has_suffix(name) ? strlen(SUFFIX) : 0);
-    *source = (struct source){arena_strndup(arena, name, length), path, NULL};
-    return source->name ? 0 : error_no_memory();
+    *file = (struct data_file){arena_strndup(arena, name, length), path, NULL};
+    return file->name ? 0 : error_no_memory();
 }
 
-static int add_folder(struct arena *arena, const char *folder, struct sources *sources)
+static int add_folder(struct arena *arena, const char *folder, struct data_files *files)
 {
     if (!folder)
         return error_no_memory();
@@ -39,87 +47,86 @@ static int add_folder(struct arena *arena, const char *folder, struct sources *s
     for (size_t i = 0; i < count; i++) {
         if (!has_suffix(names[i]))
             continue;
-        struct source *source = ARENA_APPEND(arena, sources->items, sources->count);
+        struct data_file *file = ARENA_APPEND(arena, files->items, files->count);
         const char *path = arena_printf(arena, "%s/%s", folder, names[i]);
-        if (!source || !path)
+        if (!file || !path)
             return error_no_memory();
-        TRY(source_at(arena, path, source));
+        TRY(data_file_at(arena, path, file));
     }
     return 0;
 }
 
-static int add_user_files(struct arena *arena, const char *kind, struct sources *sources)
+static int add_user_files(struct arena *arena, const char *kind, struct data_files *files)
 {
     const char *path = secure_getenv("COREWISE_PATH");
     while (path && *(path += strspn(path, ":"))) {
         int length = (int)strcspn(path, ":");
-        TRY(add_folder(arena, arena_printf(arena, "%.*s/%s", length, path, kind), sources));
+        TRY(add_folder(arena, arena_printf(arena, "%.*s/%s", length, path, kind), files));
         path += length;
     }
     const char *config = secure_getenv("XDG_CONFIG_HOME"), *home = secure_getenv("HOME");
     if (config && *config == '/')
-        return add_folder(arena, arena_printf(arena, "%s/corewise/%s", config, kind), sources);
+        return add_folder(arena, arena_printf(arena, "%s/corewise/%s", config, kind), files);
     if (home)
-        return add_folder(arena, arena_printf(arena, "%s/.config/corewise/%s", home, kind),
-                          sources);
+        return add_folder(arena, arena_printf(arena, "%s/.config/corewise/%s", home, kind), files);
     return 0;
 }
 
-int sources_add_kind(struct arena *arena, const char *kind, struct sources *sources)
+int data_files_add_kind(struct arena *arena, const char *kind, struct data_files *files)
 {
-    TRY(add_user_files(arena, kind, sources));
-    for (const struct builtin_file *file = builtin_files; file->folder; file++) {
-        if (strcmp(file->folder, kind) != 0)
+    TRY(add_user_files(arena, kind, files));
+    for (const struct builtin_file *builtin = builtin_files; builtin->folder; builtin++) {
+        if (strcmp(builtin->folder, kind) != 0)
             continue;
-        struct source *source = ARENA_APPEND(arena, sources->items, sources->count);
-        const char *path = arena_printf(arena, "%s/%s" SUFFIX, kind, file->name);
-        if (!source || !path)
+        struct data_file *file = ARENA_APPEND(arena, files->items, files->count);
+        const char *path = arena_printf(arena, "%s/%s" SUFFIX, kind, builtin->name);
+        if (!file || !path)
             return error_no_memory();
-        *source = (struct source){file->name, path, file->text};
+        *file = (struct data_file){builtin->name, path, builtin->text};
     }
     return 0;
 }
 
-int sources_add_likwid(struct arena *arena, const char *architecture, struct sources *sources)
+int data_files_add_likwid(struct arena *arena, const char *architecture, struct data_files *files)
 {
     const char *home = secure_getenv("HOME");
     if (!home || !architecture)
         return 0;
     return add_folder(arena, arena_printf(arena, "%s/.likwid/groups/%s", home, architecture),
-                      sources);
+                      files);
 }
 
-int lineage_open(struct lineage *lineage, const struct source *source)
+int lineage_open(struct lineage *lineage, const struct data_file *file)
 {
     if (lineage->count == LENGTH(lineage->files))
         return error_set(E2BIG, "EXTENDS leads to more than %zu files", LENGTH(lineage->files));
-    lineage->files[lineage->count] = (struct ancestor){source, true};
+    lineage->files[lineage->count] = (struct ancestor){file, true};
     return (int)lineage->count++;
 }
 
 static const struct ancestor *ancestor_of(const struct lineage *lineage,
-                                          const struct source *source)
+                                          const struct data_file *file)
 {
     for (size_t i = 0; i < lineage->count; i++)
-        if (lineage->files[i].source == source)
+        if (lineage->files[i].file == file)
             return &lineage->files[i];
     return NULL;
 }
 
-int lineage_find(const struct lineage *lineage, const struct sources *sources, const char *name,
-                 const struct source **source)
+int lineage_find(const struct lineage *lineage, const struct data_files *files, const char *name,
+                 const struct data_file **file)
 {
     struct suggestion suggestion = {.typed = name};
     bool circular = false;
-    for (size_t i = 0; i < sources->count; i++) {
-        const struct source *candidate = &sources->items[i];
+    for (size_t i = 0; i < files->count; i++) {
+        const struct data_file *candidate = &files->items[i];
         if (strcasecmp(candidate->name, name) != 0) {
             suggestion_offer(&suggestion, candidate->name);
             continue;
         }
         const struct ancestor *ancestor = ancestor_of(lineage, candidate);
         if (!ancestor || !ancestor->open) {
-            *source = ancestor ? NULL : candidate;
+            *file = ancestor ? NULL : candidate;
             return 0;
         }
         circular = true;

@@ -1,0 +1,30 @@
+#include "events/event_name.h"
+
+#include "events/pfm.h"
+#include "support/error.h"
+
+static int encode_own_name(const struct encoder *encoder, const char *name,
+                           struct encoding *encoding)
+{
+    const struct generic_event *generic = generic_event_named(name);
+    if (generic) {
+        TRY(encode_generic(encoder, generic, encoding));
+        return 1;
+    }
+    TRY(catalog_need_pmus(encoder->catalog));
+    const struct cpu_event *defined = cpu_model_event(&encoder->catalog->model, name);
+    uint64_t raw;
+    if (defined)
+        TRY(encode_defined(encoder, defined, encoding));
+    else if (raw_code_parse(name, &raw))
+        TRY(encode_on_named_pmu(encoder, "cpu", name, encoding));
+    else
+        return encode_sysfs_name(encoder, name, encoding);
+    return 1;
+}
+
+int encode_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
+{
+    int found = encode_own_name(encoder, name, encoding);
+    return found ? found : encode_pfm_name(encoder, name, encoding);
+}
