@@ -139,12 +139,12 @@ static void join_last_runs(struct cw_result *result)
     for (size_t i = 0; i < last->group_count; i++)
         or_die(engine_add_group(result, run, &last->groups[i]));
     for (size_t i = 0; i < last->notice_count; i++) {
+        const char *text = allocated(notice_text(&result->arena, &last->notices[i]));
         bool known = false;
         for (size_t j = 0; j < run->notice_count; j++)
-            known |= strcmp(run->notices[j].pattern, last->notices[i].pattern) == 0;
+            known |= strcmp(allocated(notice_text(&result->arena, &run->notices[j])), text) == 0;
         if (!known)
-            or_die(run_add_sentence(result, run, last->notices[i].is_warning, "%s",
-                                    last->notices[i].pattern));
+            or_die(run_add_notice(result, run, &last->notices[i]));
     }
     run->seconds += last->seconds;
     run->exit_status = last->exit_status;
@@ -168,14 +168,19 @@ static bool run_each_group(const struct run_request *request, bool announces,
         if (result->run_count > first + 1)
             join_last_runs(result);
     }
-    if (done == request->plan.group_count)
-        or_die(run_add_sentence(result, result->runs[first], false,
-                                "Each of the %zu groups had a run of its own.", done));
-    else if (done)
-        or_die(run_add_sentence(
-            result, result->runs[first], true,
-            "Only %zu of %zu groups were measured, since a run failed or was interrupted.", done,
-            request->plan.group_count));
+    struct notice notice = {"groups-run-apart",
+                            false,
+                            "Each of the {groups} groups had a run of its own.",
+                            {{"groups", .number = (double)request->plan.group_count},
+                             {"measured", .number = (double)done}}};
+    if (done < request->plan.group_count) {
+        notice.code = "groups-left-out";
+        notice.is_warning = true;
+        notice.pattern = "Only {measured} of {groups} groups were measured, since a run failed or "
+                         "was interrupted.";
+    }
+    if (done)
+        or_die(run_add_notice(result, result->runs[first], &notice));
     return going;
 }
 

@@ -1,5 +1,7 @@
 core_sources += files(
   'comparison.c',
+  'export_csv.c',
+  'export_json.c',
   'merge.c',
   'name_index.c',
   'ranks.c',
@@ -7,6 +9,4 @@ core_sources += files(
   'roofline_export.c',
   'scaling.c',
   'series.c',
-  'summary_csv.c',
-  'summary_json.c',
 )

@@ -39,8 +39,8 @@ static const struct {
     enum output_format format;
     const char *suffix;
 } suffixes[] = {
-    {FORMAT_TEXT, ".txt"}, {FORMAT_CSV, ".csv"}, {FORMAT_JSON, ".json"},
-    {FORMAT_XML, ".xml"},  {FORMAT_SVG, ".svg"}, {FORMAT_HTML, ".html"},
+    {FORMAT_TEXT, ".txt"}, {FORMAT_CSV, ".csv"},   {FORMAT_JSON, ".json"},   {FORMAT_XML, ".xml"},
+    {FORMAT_SVG, ".svg"},  {FORMAT_HTML, ".html"}, {FORMAT_MARKDOWN, ".md"},
 };
 
 void common_options_apply(const struct common_options *options)

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/export.h"
 #include "counting/meter.h"
 #include "counting/usage.h"
-#include "results/store.h"
 #include "support/error.h"
 
 struct builder {

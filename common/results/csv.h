@@ -24,9 +24,3 @@ int result_csv_section(FILE *stream, const struct run *run, const struct section
 /* The same, with the run's number in each note if it is one of several. */
 int result_csv_sample(FILE *stream, const struct run *run, const struct section *section,
                       bool is_repeated);
-/* What a run holds besides its sections: the roofline and the audit. */
-int result_csv_findings(FILE *stream, const struct run *run);
-/* Every section of every run, and what the runs amount to together. */
-int result_csv_body(FILE *stream, const struct cw_result *result);
-/* The header and the body. */
-int result_write_csv(FILE *stream, const struct cw_result *result);

@@ -4,8 +4,7 @@
 
 #include <corewise/results.h>
 
-#include "results/csv.h"
-#include "results/store.h"
+#include "analysis/export.h"
 #include "support/error.h"
 #include "support/output.h"
 #include "support/status.h"
@@ -75,9 +74,13 @@ static int write_text(FILE *stream, const struct cw_result *result)
             list_table(stream, table, run->sections[j].note);
             cw_table_free(table);
         }
-        for (size_t j = 0; j < run->notice_count; j++)
+        struct arena arena = {0};
+        for (size_t j = 0; j < run->notice_count; j++) {
+            const char *text = notice_text(&arena, &run->notices[j]);
             fprintf(stream, "%s%s\n", run->notices[j].is_warning ? "Warning: " : "",
-                    run->notices[j].pattern);
+                    text ? text : run->notices[j].pattern);
+        }
+        arena_release(&arena);
     }
     return 0;
 }

@@ -5,10 +5,18 @@
 #include "support/error.h"
 #include "support/text.h"
 
+size_t notice_figure_count(const struct notice *notice)
+{
+    size_t count = 0;
+    while (count < MOST_FIGURES && notice->figures[count].name)
+        count++;
+    return count;
+}
+
 /* The figure whose {NAME} the text starts with, or NULL. */
 static const struct figure *figure_at(const struct notice *notice, const char *text)
 {
-    for (size_t i = 0; *text == '{' && i < MOST_FIGURES && notice->figures[i].name; i++) {
+    for (size_t i = 0; *text == '{' && i < notice_figure_count(notice); i++) {
         const char *name = notice->figures[i].name;
         if (text_starts_with(text + 1, name) && text[1 + strlen(name)] == '}')
             return &notice->figures[i];
@@ -31,6 +39,16 @@ const char *notice_text(struct arena *arena, const struct notice *notice)
         rest = at + 1;
     }
     return text ? arena_printf(arena, "%s%s", text, rest) : NULL;
+}
+
+const char *notice_key(struct arena *arena, const struct notice *notice)
+{
+    struct notice general = *notice;
+    for (struct figure *figure = general.figures; figure < general.figures + MOST_FIGURES; figure++)
+        if (figure->decimals && !figure->word)
+            figure->word = "\n";
+    const char *text = notice_text(arena, &general);
+    return text ? arena_printf(arena, "%s %s", notice->code ? notice->code : "", text) : NULL;
 }
 
 static bool own_text(struct arena *arena, const char **text)

@@ -10,7 +10,11 @@
 
 enum { MOST_FIGURES = 5 };
 
-/* A number, or a word such as a region's name, that a notice is about. */
+/*
+ * A number, or a word such as a region's name, that a notice is about. A number with decimals is a
+ * measurement, which several runs tell as one range. A word or a whole number, such as a CPU's,
+ * says what the notice is about, so notices that differ in one stay apart.
+ */
 struct figure {
     const char *name;
     double number;
@@ -24,6 +28,11 @@ struct notice {
     const char *pattern;                 /* whole sentences, with {NAME} for each figure */
     struct figure figures[MOST_FIGURES]; /* up to the first without a name */
 };
+
+size_t notice_figure_count(const struct notice *notice);
+
+/* What notices that say the same, apart from measurements, have in common; or NULL as below. */
+const char *notice_key(struct arena *arena, const struct notice *notice);
 
 /* The pattern with its figures filled in; NULL when memory runs out. */
 const char *notice_text(struct arena *arena, const struct notice *notice);

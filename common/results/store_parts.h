@@ -14,8 +14,8 @@ json_t *value_to_json(const struct value *value);
 /* {"events": {...}, "metrics": {...}} for one statistic of a sheet. */
 json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic);
 
-/* What several runs amount to together: a job, repeats or a sweep. JSON null for one run. */
-json_t *summary_to_json(const struct cw_result *result);
+json_t *section_to_json(const struct run *run, const struct section *section);
+json_t *run_to_json(const struct run *run, bool with_intervals);
 
 /* Adds to an array. Gives NULL, and frees both, if either is NULL or memory runs out. */
 json_t *appended(json_t *array, json_t *item);

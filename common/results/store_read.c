@@ -1,4 +1,7 @@
+/* Reads stored results, which may be damaged, cut short or from an older release. */
+#include <float.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #include "launch/audit_json.h"
@@ -191,9 +194,11 @@ static int read_group(struct reader *reader, json_t *json, struct group *group)
                "quantities", &quantities, "metrics", &metrics));
     TRY(member_text(reader, json, "name", &group->name));
     TRY(member_text(reader, json, "summary", &group->summary));
-    /* The stored form has only the name to tell: "Custom", then "Custom-2" and so on. */
-    group->is_event_list = strcmp(group->name, EVENT_LIST_NAME) == 0 ||
-                           text_starts_with(group->name, EVENT_LIST_NAME "-");
+    /* Older files have only the name to tell: "Custom", then "Custom-2" and so on. */
+    json_t *is_event_list = json_object_get(json, "event_list");
+    group->is_event_list = is_event_list ? json_is_true(is_event_list)
+                                         : strcmp(group->name, EVENT_LIST_NAME) == 0 ||
+                                               text_starts_with(group->name, EVENT_LIST_NAME "-");
     size_t i;
     json_array_foreach (events, i, item) {
         struct event event = {.alias = string_member(item, "alias"),
@@ -258,16 +263,35 @@ static int read_placement(struct reader *reader, json_t *json, struct run *run)
     return member_text(reader, json, "memory", &run->memory);
 }
 
+/* A notice without a code is from a release that stored only the sentence. */
+static int read_notice(struct reader *reader, json_t *json, struct run *run)
+{
+    struct notice notice = {0};
+    int is_warning;
+    json_t *figures = NULL, *value;
+    TRY(unpack(json, "a notice", "{sb ss s?s s?s s?o}", "warning", &is_warning, "text",
+               &notice.pattern, "code", &notice.code, "pattern", &notice.pattern, "figures",
+               &figures));
+    notice.is_warning = is_warning;
+    if (json_object_size(figures) > MOST_FIGURES)
+        return malformed("a notice");
+    struct figure *figure = notice.figures;
+    const char *name;
+    json_object_foreach (figures, name, value) {
+        uint64_t decimals = 0;
+        TRY(member_u64(json_object_get(json, "decimals"), name, DBL_DIG, &decimals));
+        *figure++ = (struct figure){name, json_is_number(value) ? json_number_value(value) : NAN,
+                                    (int)decimals, json_string_value(value)};
+    }
+    return run_add_notice(reader->result, run, &notice);
+}
+
 static int read_findings(struct reader *reader, json_t *json, struct run *run)
 {
     size_t i;
     json_t *item;
-    json_array_foreach (json_object_get(json, "notices"), i, item) {
-        int is_warning;
-        const char *text;
-        TRY(unpack(item, "a notice", "{sb ss}", "warning", &is_warning, "text", &text));
-        TRY(run_add_sentence(reader->result, run, is_warning, "%s", text));
-    }
+    json_array_foreach (json_object_get(json, "notices"), i, item)
+        TRY(read_notice(reader, item, run));
     json_array_foreach (json_object_get(json, "ceilings"), i, item) {
         struct ceiling *ceiling = ARENA_APPEND(reader->arena, run->ceilings, run->ceiling_count);
         if (!ceiling)
@@ -391,8 +415,9 @@ static int close_cut_timeline(struct reader *reader)
     run->is_cut = true;
     if (run->section_count)
         run->seconds = run->sections[run->section_count - 1].end_time;
-    return run_add_sentence(reader->result, run, true,
-                            "The timeline is cut short, so it has no totals.");
+    const struct notice cut = {"timeline-cut", true,
+                               .pattern = "The timeline is cut short, so it has no totals."};
+    return run_add_notice(reader->result, run, &cut);
 }
 
 static int read_documents(struct reader *reader, const char *bytes, size_t size)

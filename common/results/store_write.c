@@ -1,6 +1,7 @@
+/* Writes runs and sections as JSON. analysis/export.c puts them into a whole file. */
 #include <inttypes.h>
+#include <math.h>
 
-#include "analysis/roofline.h"
 #include "launch/audit_json.h"
 #include "results/store.h"
 #include "results/store_parts.h"
@@ -140,7 +141,7 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
     return json;
 }
 
-static json_t *section_to_json(const struct run *run, const struct section *section)
+json_t *section_to_json(const struct run *run, const struct section *section)
 {
     struct arena scratch = {0};
     json_t *json = section_with_scratch(&scratch, run, section);
@@ -179,8 +180,8 @@ static json_t *group_to_json(const struct group *group)
                       event->unit, "scale", event->scale, "shared", event->shared);
         events = appended(events, with_caveats(json, event->note, &event->gap));
     }
-    return json_pack("{ss ss* so so so}", "name", group->name, "summary", group->summary, "events",
-                     events, "quantities",
+    return json_pack("{ss ss* sb so so so}", "name", group->name, "summary", group->summary,
+                     "event_list", group->is_event_list, "events", events, "quantities",
                      derived_to_json(group->quantities, group->quantity_count), "metrics",
                      derived_to_json(group->metrics, group->metric_count));
 }
@@ -214,12 +215,34 @@ static json_t *command_to_json(const char *const *command)
     return words;
 }
 
+/* "text" is for readers; the pattern and the decimals let us word a range over several runs. */
+static json_t *notice_to_json(const struct notice *notice)
+{
+    struct arena scratch = {0};
+    json_t *json =
+        json_pack("{sb ss}", "warning", notice->is_warning, "text", notice_text(&scratch, notice));
+    arena_release(&scratch);
+    if (!notice->code)
+        return json;
+    json_t *figures = json_object(), *decimals = json_object();
+    for (size_t i = 0; i < notice_figure_count(notice); i++) {
+        const struct figure *figure = &notice->figures[i];
+        figures = with_member(figures, figure->name,
+                              figure->word               ? json_string(figure->word)
+                              : isfinite(figure->number) ? json_real(figure->number)
+                                                         : json_null());
+        if (figure->decimals)
+            decimals = with_member(decimals, figure->name, json_integer(figure->decimals));
+    }
+    json = with_text(with_text(json, "code", notice->code), "pattern", notice->pattern);
+    return with_member(with_member(json, "figures", figures), "decimals", decimals);
+}
+
 static json_t *with_findings(json_t *json, const struct run *run)
 {
     json_t *notices = json_array(), *ceilings = json_array();
     for (size_t i = 0; i < run->notice_count; i++)
-        notices = appended(notices, json_pack("{sb ss}", "warning", run->notices[i].is_warning,
-                                              "text", run->notices[i].pattern));
+        notices = appended(notices, notice_to_json(&run->notices[i]));
     for (size_t i = 0; i < run->ceiling_count; i++) {
         const struct ceiling *ceiling = &run->ceilings[i];
         ceilings = appended(ceilings, json_pack("{ss ss sf ss? si}", "name", ceiling->name, "unit",
@@ -227,12 +250,10 @@ static json_t *with_findings(json_t *json, const struct run *run)
                                                 "rate", ceiling->rate, "kernel", ceiling->kernel,
                                                 "cpus", (int)ceiling->cpu_count));
     }
-    if (run->ceiling_count)
-        json = with_member(json, "roofline", roofline_to_json(run));
     return with_member(with_member(json, "notices", notices), "ceilings", ceilings);
 }
 
-static json_t *run_to_json(const struct run *run, bool with_intervals)
+json_t *run_to_json(const struct run *run, bool with_intervals)
 {
     json_t *groups = json_array(), *sections = json_array();
     for (size_t i = 0; i < run->group_count; i++)
@@ -255,49 +276,4 @@ static json_t *run_to_json(const struct run *run, bool with_intervals)
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);
-}
-
-static json_t *document_head(void)
-{
-    return json_pack("{ss si ss}", "format", RESULT_FORMAT_NAME, "version", RESULT_FORMAT_VERSION,
-                     "corewise", cw_version());
-}
-
-/* Run by run, since a tree of all the ranks of a job would not fit in memory. */
-int result_write_json(FILE *stream, const struct cw_result *result)
-{
-    /* A job's files are many, and read by programs. */
-    size_t flags = result->run_count && result->runs[0]->rank >= 0 ? JSON_COMPACT : JSON_INDENT(2);
-    putc('{', stream);
-    TRY(dump_document(stream, with_member(document_head(), "summary", summary_to_json(result)),
-                      flags | JSON_EMBED));
-    fputs(", \"runs\": [\n", stream);
-    for (size_t i = 0; i < result->run_count; i++) {
-        fputs(i ? "," : "", stream);
-        TRY(dump_document(stream, run_to_json(result->runs[i], true), flags));
-    }
-    fputs("]}\n", stream);
-    return 0;
-}
-
-static int stream_run(FILE *stream, const struct run *run, const char *stage)
-{
-    json_t *document = with_text(document_head(), "timeline", stage);
-    document = with_member(document, "runs", appended(json_array(), run_to_json(run, false)));
-    return dump_document(stream, document, JSON_COMPACT);
-}
-
-int result_stream_start(FILE *stream, const struct run *run)
-{
-    return stream_run(stream, run, "start");
-}
-
-int result_stream_interval(FILE *stream, const struct run *run, const struct section *interval)
-{
-    return dump_document(stream, section_to_json(run, interval), JSON_COMPACT);
-}
-
-int result_stream_end(FILE *stream, const struct run *run)
-{
-    return stream_run(stream, run, "end");
 }

@@ -21,7 +21,7 @@ enum output_format output_format_of(const char *path)
     } known[] = {
         {".txt", FORMAT_TEXT},   {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
         {".jsonl", FORMAT_JSON}, {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
-        {".html", FORMAT_HTML},  {".htm", FORMAT_HTML},
+        {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
     };
     const char *suffix = strrchr(path, '.');
     for (size_t i = 0; suffix && i < LENGTH(known); i++)

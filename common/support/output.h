@@ -16,6 +16,7 @@ enum output_format {
     FORMAT_XML = 1 << 3,
     FORMAT_SVG = 1 << 4,
     FORMAT_HTML = 1 << 5,
+    FORMAT_MARKDOWN = 1 << 6,
 };
 
 struct output {

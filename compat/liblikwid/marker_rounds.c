@@ -204,9 +204,12 @@ static void pass_on_warnings(const struct cw_result *result)
 {
     struct cw_result *copy;
     if (look_inside(result, &copy) >= 0)
-        for (size_t i = 0; i < copy->runs[0]->notice_count; i++)
-            if (copy->runs[0]->notices[i].is_warning)
-                warn_user("%s", copy->runs[0]->notices[i].pattern);
+        for (size_t i = 0; i < copy->runs[0]->notice_count; i++) {
+            const struct notice *notice = &copy->runs[0]->notices[i];
+            const char *text = notice_text(&copy->arena, notice);
+            if (notice->is_warning && text)
+                warn_user("%s", text);
+        }
     result_free(copy);
 }
 

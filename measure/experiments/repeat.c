@@ -28,13 +28,17 @@ static bool repeat(struct campaign *campaign, const struct run_request *request,
         if (!went_well && first) {
             /* A run that broke off is no sample, and would drag the medians with it. */
             result->run_count = first;
-            struct run *last = result->runs[first - 1];
-            or_die(run_add_sentence(
-                result, last, true,
-                "Run %u%s ended with status %d or was interrupted. It is left out, "
-                "and no more were made.",
-                number + 1, step ? format_text(&result->arena, " on %u CPUs", step) : "",
-                campaign->outcome.status));
+            const struct notice notice = {
+                "run-left-out",
+                true,
+                step ? "Run {run} on {cpus} CPUs ended with status {status} or was interrupted. It "
+                       "is left out, and no more were made."
+                     : "Run {run} ended with status {status} or was interrupted. It is left out, "
+                       "and no more were made.",
+                {{"run", .number = number + 1},
+                 {"status", .number = campaign->outcome.status},
+                 {step ? "cpus" : NULL, .number = step}}};
+            or_die(run_add_notice(result, result->runs[first - 1], &notice));
         }
         if (!went_well)
             return false;

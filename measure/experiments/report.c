@@ -1,10 +1,10 @@
 /* --report and --compare. */
 #include <stdlib.h>
 
+#include "analysis/export.h"
 #include "cli/message.h"
 #include "experiments/experiments.h"
 #include "experiments/stored.h"
-#include "results/csv.h"
 #include "view/comparison_view.h"
 #include "view/view.h"
 

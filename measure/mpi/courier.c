@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/export.h"
 #include "cli/message.h"
-#include "results/store.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/output.h"

@@ -31,13 +31,13 @@ struct survey {
     size_t count;
 };
 
-static int add_notice(struct survey *survey, bool is_warning, const char *text)
+static int add_notice(struct survey *survey, const struct notice *notice)
 {
     struct ceilings *ceilings = survey->ceilings;
-    struct notice *notice = ARENA_APPEND(survey->arena, ceilings->notices, ceilings->notice_count);
-    if (!notice || !text)
+    struct notice *slot = ARENA_APPEND(survey->arena, ceilings->notices, ceilings->notice_count);
+    if (!slot)
         return error_no_memory();
-    *notice = (struct notice){NULL, is_warning, .pattern = text};
+    *slot = *notice;
     return 0;
 }
 
@@ -67,12 +67,15 @@ static int add_level(struct survey *survey, enum level level)
         return error_no_memory();
     for (size_t i = 0; i < survey->cpus.count; i++) {
         bytes[i] = level_working_set(survey->machine, survey->set, survey->cpus.cpus[i], level);
-        if (!bytes[i])
-            return add_notice(survey, false,
-                              arena_printf(survey->arena,
-                                           "There is no %s ceiling: CPU %u reports no such cache, "
-                                           "or too small a share of it.",
-                                           level_names[level], survey->cpus.cpus[i]));
+        if (bytes[i])
+            continue;
+        const struct notice notice = {
+            "no-ceiling",
+            false,
+            "There is no {level} ceiling: CPU {cpu} reports no such cache, or too small a share of "
+            "it.",
+            {{"level", .word = level_names[level]}, {"cpu", .number = survey->cpus.cpus[i]}}};
+        return add_notice(survey, &notice);
     }
     TRY(add_ceiling(survey, level_names[level], true));
     for (size_t i = 0; i < LENGTH(mixes); i++)
@@ -100,11 +103,13 @@ static int conclude(struct survey *survey)
     }
     if (experiment_was_undisturbed(most_disturbed))
         return 0;
-    return add_notice(survey, true,
-                      arena_printf(survey->arena,
-                                   "The ceilings may be too low: other work took up to %.0f%% of "
-                                   "these CPUs' time while they were measured.",
-                                   100 * (1 - most_disturbed->cpu_share)));
+    const struct notice notice = {
+        "ceilings-disturbed",
+        true,
+        "The ceilings may be too low: other work took up to {percent}% of these CPUs' time while "
+        "they were measured.",
+        {{"percent", 100 * (1 - most_disturbed->cpu_share), .decimals = 1}}};
+    return add_notice(survey, &notice);
 }
 
 int ceilings_measure(struct arena *arena, const struct cw_machine *machine,
@@ -133,7 +138,6 @@ int ceilings_store(const struct ceilings *ceilings, struct cw_result *result, st
         return error_no_memory();
     run->ceiling_count = ceilings->count;
     for (size_t i = 0; i < ceilings->notice_count; i++)
-        TRY(run_add_sentence(result, run, ceilings->notices[i].is_warning, "%s",
-                             ceilings->notices[i].pattern));
+        TRY(run_add_notice(result, run, &ceilings->notices[i]));
     return 0;
 }

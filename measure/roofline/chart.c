@@ -199,7 +199,8 @@ static void draw_titles(const struct chart *chart, const struct run *run)
     for (size_t i = 0; i < run->notice_count; i++) {
         if (run->notices[i].is_warning) {
             draw_text(chart->stream, "warning", plot_left, height - 8,
-                      shortened(arena, run->notices[i].pattern, LONGEST_TITLE + LONGEST_NAME));
+                      shortened(arena, allocated(notice_text(arena, &run->notices[i])),
+                                LONGEST_TITLE + LONGEST_NAME));
             break;
         }
     }

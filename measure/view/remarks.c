@@ -63,7 +63,7 @@ void remarks_add_notices(struct remarks *remarks, const struct run *run, unsigne
 {
     for (size_t i = 0; i < run->notice_count; i++)
         remarks_add(remarks, run->notices[i].is_warning ? "warning" : "note",
-                    run->notices[i].pattern, number);
+                    allocated(notice_text(&remarks->arena, &run->notices[i])), number);
     for (size_t i = 0; run->audit && i < run->audit->warning_count; i++)
         remarks_add(remarks, "audit", run->audit->warnings[i].text, number);
 }

@@ -38,7 +38,10 @@ const char *cpus_words(struct arena *arena, const struct run *run)
 
 static void print_notice(FILE *stream, const struct notice *notice)
 {
-    print_fact(stream, notice->is_warning ? "warning" : "note", notice->pattern);
+    struct arena arena = {0};
+    print_fact(stream, notice->is_warning ? "warning" : "note",
+               allocated(notice_text(&arena, notice)));
+    arena_release(&arena);
 }
 
 void print_run_description(FILE *stream, struct arena *arena, const struct run *run, bool with_time)

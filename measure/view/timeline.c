@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/export.h"
 #include "cli/message.h"
 #include "results/csv.h"
-#include "results/store.h"
 #include "support/error.h"
 #include "support/status.h"
 #include "view/run_view.h"

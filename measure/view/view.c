@@ -2,12 +2,11 @@
 
 #include <signal.h>
 
+#include "analysis/export.h"
 #include "analysis/ranks.h"
 #include "analysis/series.h"
 #include "cli/message.h"
 #include "html/html.h"
-#include "results/csv.h"
-#include "results/store.h"
 #include "roofline/chart.h"
 #include "roofline/tables.h"
 #include "view/job_view.h"
@@ -50,9 +49,11 @@ void view_survive_failed_writes(void)
 static void say_warnings(const struct cw_result *result)
 {
     const struct run *run = result->runs[result->run_count - 1];
+    struct arena arena = {0};
     for (size_t i = 0; i < run->notice_count; i++)
         if (run->notices[i].is_warning)
-            say_note("%s", run->notices[i].pattern);
+            say_note("%s", (char *)allocated(notice_text(&arena, &run->notices[i])));
+    arena_release(&arena);
 }
 
 bool view_deliver(const struct output *output, const struct cw_result *result)

@@ -3,9 +3,9 @@
 
 #include <corewise/marker.h>
 
+#include "analysis/export.h"
 #include "regions/report.h"
 #include "regions/session.h"
-#include "results/csv.h"
 #include "results/store.h"
 
 static struct arena arena;

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "results/csv.h"
+#include "analysis/export.h"
 #include "results/store.h"
 #include "sample.h"
 
@@ -23,7 +23,12 @@ static struct cw_result *awkward_result(void)
     sample_section(result, run, "a \"b\", c\xff")->parent = "outer";
     sample_cpu(result, run, "cpu0", 0, 0)->calls = 7;
     sample_unit(result, run, "S0", count_scaled(100, 1000000, 3000000));
-    assert_ok(run_add_sentence(result, run, true, "careful"));
+    const struct notice notice = {
+        "slow",
+        true,
+        "{region} took {seconds} s.",
+        {{"region", .word = "{seconds}"}, {"seconds", 0.25, .decimals = 3}}};
+    assert_ok(run_add_notice(result, run, &notice));
     return result;
 }
 
@@ -35,6 +40,8 @@ static void a_stored_result_reads_back_whole(void **state)
     assert_ok(result_read_json(copy, json, strlen(json)));
     char *again = written(result_write_json, copy), *csv = written(result_write_csv, copy);
     assert_string_equal(again, json);
+    assert_contains(again, "\"text\": \"{seconds} took 0.250 s.\"");
+    assert_string_equal(copy->runs[0]->notices[0].code, "slow");
     assert_contains(json, "\"count\": 9007199254740993");
     assert_contains(csv, "node,,,TEST,,cpu0,event,instructions,18446744073709551615,,measured,,\n");
     assert_contains(csv, ",total,metric,Intensity,,,denied,,not allowed. Ask.\n");

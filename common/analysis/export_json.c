@@ -1,6 +1,9 @@
-/* The "summary" of a stored result. It is for other programs: reading works it out anew. */
+/* A whole result as JSON: its runs, and what they amount to together. */
+#include "analysis/export.h"
 #include "analysis/merge.h"
+#include "analysis/roofline.h"
 #include "analysis/scaling.h"
+#include "results/store.h"
 #include "results/store_parts.h"
 
 static json_t *topic_to_json(struct arena *arena, const struct job *job, const struct topic *topic)
@@ -91,7 +94,8 @@ static json_t *scaling_to_json(struct arena *arena, const struct cw_result *resu
     return json_pack("{ss so}", "kind", "scaling", "curves", all);
 }
 
-json_t *summary_to_json(const struct cw_result *result)
+/* For other programs: our reader works it out anew. JSON null for one run. */
+static json_t *summary_to_json(const struct cw_result *result)
 {
     struct arena arena = {0};
     json_t *json = result_is_job(result)             ? job_to_json(&arena, result)
@@ -100,4 +104,56 @@ json_t *summary_to_json(const struct cw_result *result)
                                                      : json_null();
     arena_release(&arena);
     return json;
+}
+
+static json_t *analysed_run_to_json(const struct run *run, bool with_intervals)
+{
+    json_t *json = run_to_json(run, with_intervals);
+    return run->ceiling_count ? with_member(json, "roofline", roofline_to_json(run)) : json;
+}
+
+static json_t *document_head(void)
+{
+    return json_pack("{ss si ss}", "format", RESULT_FORMAT_NAME, "version", RESULT_FORMAT_VERSION,
+                     "corewise", cw_version());
+}
+
+/* Run by run, since a tree of all the ranks of a job would not fit in memory. */
+int result_write_json(FILE *stream, const struct cw_result *result)
+{
+    /* A job's files are many, and read by programs. */
+    size_t flags = result->run_count && result->runs[0]->rank >= 0 ? JSON_COMPACT : JSON_INDENT(2);
+    putc('{', stream);
+    TRY(dump_document(stream, with_member(document_head(), "summary", summary_to_json(result)),
+                      flags | JSON_EMBED));
+    fputs(", \"runs\": [\n", stream);
+    for (size_t i = 0; i < result->run_count; i++) {
+        fputs(i ? "," : "", stream);
+        TRY(dump_document(stream, analysed_run_to_json(result->runs[i], true), flags));
+    }
+    fputs("]}\n", stream);
+    return 0;
+}
+
+static int stream_run(FILE *stream, const struct run *run, const char *stage)
+{
+    json_t *document = with_member(document_head(), "timeline", json_string(stage));
+    document =
+        with_member(document, "runs", appended(json_array(), analysed_run_to_json(run, false)));
+    return dump_document(stream, document, JSON_COMPACT);
+}
+
+int result_stream_start(FILE *stream, const struct run *run)
+{
+    return stream_run(stream, run, "start");
+}
+
+int result_stream_interval(FILE *stream, const struct run *run, const struct section *interval)
+{
+    return dump_document(stream, section_to_json(run, interval), JSON_COMPACT);
+}
+
+int result_stream_end(FILE *stream, const struct run *run)
+{
+    return stream_run(stream, run, "end");
 }

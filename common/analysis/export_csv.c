@@ -1,6 +1,7 @@
 /* A whole result as CSV: its runs, and what they amount to together. */
 #include <string.h>
 
+#include "analysis/export.h"
 #include "analysis/merge.h"
 #include "analysis/roofline.h"
 #include "analysis/scaling.h"

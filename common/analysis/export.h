@@ -1,0 +1,23 @@
+/* A whole result as JSON or CSV: the runs as results/ writes them, and their analysis. */
+#pragma once
+
+#include <stdio.h>
+
+#include "results/result.h"
+
+int result_write_json(FILE *stream, const struct cw_result *result);
+
+/*
+ * A timeline as JSON lines: the run as known at its start, a line for each interval, and the run
+ * as it ended, without its intervals.
+ */
+int result_stream_start(FILE *stream, const struct run *run);
+int result_stream_interval(FILE *stream, const struct run *run, const struct section *interval);
+int result_stream_end(FILE *stream, const struct run *run);
+
+/* What a run holds besides its sections: the roofline and the audit. */
+int result_csv_findings(FILE *stream, const struct run *run);
+/* Every section of every run, and what the runs amount to together. */
+int result_csv_body(FILE *stream, const struct cw_result *result);
+/* The header and the body. */
+int result_write_csv(FILE *stream, const struct cw_result *result);
