@@ -18,8 +18,9 @@ def build_for_arm64():
         shutil.rmtree(build, ignore_errors=True)
         build.mkdir()
         constants_file.write_text(constants)
-        check_output("meson", "setup", build, lab.SOURCE, "-Dwerror=true", "--cross-file",
-                     constants_file, "--cross-file", Path(__file__).with_name("arm64.ini"))
+        check_output("meson", "setup", build, lab.SOURCE, "-Dwerror=true", "-Ddebug=false",
+                     "--cross-file", constants_file,
+                     "--cross-file", Path(__file__).with_name("arm64.ini"))
     check_output("ninja", "-C", build)
     return build
 

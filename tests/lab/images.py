@@ -1,4 +1,7 @@
-"""Fetches Debian's kernel for a guest, and for arm64 the libraries to build against and run on."""
+"""Fetches from Debian, once for all checkouts of a user, what tests need and cannot install.
+
+That is a kernel for each guest, the arm64 libraries and perf, and the event tables of Linux.
+"""
 
 import fcntl
 import getpass
@@ -18,7 +21,11 @@ ARM64_PACKAGES = """
     libc6 libgcc-s1 libgomp1 libstdc++6 libudev1 libudev-dev libhwloc15 libhwloc-dev libnuma1
     libnuma-dev libpfm4 libpfm4-dev libjansson4 libjansson-dev libsmartcols1 libsmartcols-dev
     libcmocka0 libcmocka-dev
+    linux-perf libbabeltrace1 libbz2-1.0 libcap2 libcrypt1 libdw1 libelf1 libexpat1 libglib2.0-0
+    liblzma5 libopencsd1 libpcre2-8-0 libperl5.36 libpython3.11 libslang2 libunwind8 libuuid1
+    libzstd1 zlib1g
 """.split()
+LINUX_SOURCE = "linux-source-6.12"
 
 
 class Archive:
@@ -90,14 +97,31 @@ def assemble(architecture, scratch):
     return image
 
 
-def image(architecture):
-    """A folder with kernel, initrd and, for arm64, root. Made once for all checkouts of a user."""
-    contents = hashlib.sha256(" ".join(MODULES + ARM64_PACKAGES).encode()).hexdigest()[:8]
-    folder = CACHE / f"{architecture}-{contents}"
+def extract_event_tables(scratch):
+    Archive("amd64", scratch).unpack([LINUX_SOURCE], scratch)
+    tables = f"{LINUX_SOURCE}/tools/perf/pmu-events/arch"
+    check_output("tar", "-xf", f"usr/src/{LINUX_SOURCE}.tar.xz", tables, cwd=scratch)
+    return scratch / tables
+
+
+def cached(name, make):
+    """The cache's folder of that name. If there is none, make(scratch) returns the one to keep."""
     CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / f"{architecture}.lock", "w") as lock:
+    with open(CACHE / f"{name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
+        if not (CACHE / name).exists():
             with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-                assemble(architecture, Path(scratch)).rename(folder)
-    return folder
+                make(Path(scratch)).rename(CACHE / name)
+    return CACHE / name
+
+
+def image(architecture):
+    """A folder with kernel, initrd and, for arm64, root."""
+    packages = ARM64_PACKAGES if architecture == "arm64" else []
+    contents = hashlib.sha256(" ".join(MODULES + packages).encode()).hexdigest()[:8]
+    return cached(f"{architecture}-{contents}", lambda scratch: assemble(architecture, scratch))
+
+
+def event_tables():
+    """The folder tools/perf/pmu-events/arch of Linux's source."""
+    return cached(f"{LINUX_SOURCE}-events", extract_event_tables)
