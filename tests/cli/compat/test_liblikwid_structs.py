@@ -61,12 +61,6 @@ def test_layouts_and_constants_are_those_of_debians_header(host):
     assert seen[0] == seen[1] and len(seen[0]) == len(numbers)
 
 
-def test_a_program_built_for_debians_sees_the_same_cpus_on_ours(host):
-    command = [built(host, "structs.c", "debian"), "topology"]
-    real, ours = (facts(host.run(command, env=env)) for env in ({}, on_ours(host)))
-    assert (ours["cpu"], ours["counts"]) == (real["cpu"], real["counts"])
-
-
 @pytest.mark.parametrize("name, scene", [
     ("liblikwid.so", "affinity"), ("liblikwid.so.5.2", "affinity"),
     ("liblikwid.so.5.4", "later-affinity"), ("liblikwid.so.5.5", "later-affinity")])

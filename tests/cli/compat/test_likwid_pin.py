@@ -1,6 +1,6 @@
 import pytest
 
-from lab.dropin import likwid, original
+from lab.dropin import likwid
 from lab.probes import masks
 
 
@@ -12,11 +12,6 @@ def variables(outcome):
 def two(host, cpus):
     """The node's first two CPUs, in descending order."""
     return likwid(host, "pin", "-c", "N:1,0", "-p", status=0).stdout.strip()
-
-
-@pytest.mark.parametrize("flags", [[], ["-d", " "], ["-c", "S0:0@N"]])
-def test_listing_agrees_with_likwid(host, flags):
-    assert likwid(host, "pin", "-p", *flags).stdout == original(host, "pin", "-p", *flags).stdout
 
 
 def test_threads_take_the_list_in_order_but_for_those_skipped(host, program, two):

@@ -5,21 +5,12 @@ import shutil
 
 import pytest
 
-from lab.dropin import comparable, likwid, original
+from lab.dropin import likwid
 
 
-@pytest.mark.parametrize("flags", [[], ["-caches", "-C", "-g"]])
-def test_text_agrees_with_likwid(host, flags):
-    theirs = comparable(original(host, "topology", *flags))
-    ours = comparable(likwid(host, "topology", *flags, status=0))
-    assert ours == theirs
-
-
-def test_csv_agrees_with_likwid_but_for_its_blank_aligned_table(host):
-    theirs = [",".join(line.split()) if re.match(r"HWThread |\d+ ", line) else line
-              for line in comparable(original(host, "topology", "-O", "-c"))]
-    ours = comparable(likwid(host, "topology", "-O", "-c", status=0))
-    assert ours == theirs
+def test_the_drawing_does_not_round_a_caches_size(host):
+    machine = {"HWLOC_SYNTHETIC": "package:1 l2:1(size=1310720) core:1 pu:1", "HWLOC_THISSYSTEM": 1}
+    assert "| | 1.25 MB | |" in likwid(host, "topology", "-g", env=machine, status=0).stdout
 
 
 def test_cpus_outside_the_mask_are_listed_without_a_star(host, cpus):

@@ -1,4 +1,4 @@
-"""libpapi, beside Debian's where that is installed."""
+"""libpapi. tests/guest/compat/test_papi_peer.py runs it beside Debian's."""
 
 import json
 import re
@@ -10,27 +10,18 @@ import lab
 from cli.compat.liblikwid import assert_loads
 from cli.library.building import build, need
 
-PROGRAMS = lab.SOURCE / "tests/programs/papi"
 COMPAT = "libexec/corewise/compat"
-C_FLAGS = ["-D_GNU_SOURCE", f"-I{lab.SOURCE}/tests/programs/common"]
-EVENTS = {"PAPI_EVENTS": "perf::PAGE-FAULTS,perf::MINOR-FAULTS=instant"}
 ENOEVNT, ECNFLCT = -7, -8
 
 
-@pytest.fixture
-def on_both(host, prefix, perf_events, uninstrumented):
-    """Builds a program against the real PAPI, and gives its output there and on our library."""
+def build_for_debians(host, compiler, source, *flags):
+    """Makes ./peer, which loads Debian's library unless it is told to load ours."""
     if not Path("/usr/include/papi.h").exists():
         pytest.skip("needs libpapi-dev")
-
-    def run(compiler, source, *flags):
-        need(compiler)
-        host.run([compiler, *flags, source, "-Wl,--no-as-needed", "-lpapi", "-o", "peer"], status=0)
-        ours = {**EVENTS, "LD_LIBRARY_PATH": prefix / COMPAT / "lib"}
-        assert_loads(host, "peer", "libpapi")
-        return [host.run(["./peer"], env={**env, "PAPI_OUTPUT_DIRECTORY": folder}, status=0).stdout
-                for folder, env in [("real", EVENTS), ("ours", ours)]]
-    return run
+    need(compiler)
+    host.run([compiler, *flags, source, "-Wl,--no-as-needed", "-lpapi", "-o", "peer"], status=0)
+    assert_loads(host, "peer", "libpapi")
+    return "./peer"
 
 
 def report(folder="."):
@@ -38,49 +29,17 @@ def report(folder="."):
     return json.loads(file.read_text())
 
 
-def outline(value, key=""):
-    """A report with its faults in hundreds, and without the values that differ from run to run."""
-    if isinstance(value, dict):
-        return [(name, outline(inner, key if name.startswith(("read_", "region_value")) else name))
-                for name, inner in value.items()]
-    if key in ("cycles", "real_time_nsec", "cpu_info") or key.endswith("mhz"):
-        return type(value)
-    return int(value) // 100 if key.endswith("FAULTS") else value
-
-
 def count(system, *arguments):
     outcome = system.run([system.program("papi/count"), *arguments], status=0)
     return [int(line.split()[1]) for line in outcome.stdout.splitlines()]
 
 
-def test_the_c_sequence_is_as_on_real_papi(host, program, on_both):
-    real, ours = on_both("cc", PROGRAMS / "sequence.c", *C_FLAGS)
-    assert "accum: 16 hundred faults" in real
-    assert ours == real == host.run([program("papi/sequence")], status=0).stdout
-
-
-def test_the_fortran_sequence_is_as_on_real_papi(host, on_both):
-    real, ours = on_both("gfortran", PROGRAMS / "sequence.F90", "-I/usr/include",
-                         '-DCONSTANTS="f90papi.h"')
-    assert ours == real and re.search(r"accum +0 +3\n", real)
-    for flags in [], ['-DCONSTANTS="f77papi.h"'], ['-DCONSTANTS="f90papi.h"']:
-        rebuilt = build(host, "gfortran", PROGRAMS / "sequence.F90", "papi", "-Wno-unused", *flags,
-                        folder=f"{COMPAT}/lib")
-        assert host.run([rebuilt], env=EVENTS, status=0).stdout == real
-
-
-def test_regions_are_reported_as_by_real_papi(on_both):
-    real, ours = on_both("cc", PROGRAMS / "regions.c", *C_FLAGS)
-    assert ours == real
-    assert outline(report("ours")) == outline(report("real"))
-
-
-def test_constants_have_real_papis_values(host, prefix, on_both):
+def test_constants_have_real_papis_values(host, prefix, uninstrumented):
     header = (prefix / COMPAT / "include/papi.h").read_text()
     names = re.findall(r"^#define (PAPI_\w+) ", header, re.MULTILINE)
     prints = "".join(f'printf("{name} %d\\n", (int){name});' for name in names)
     Path("all.c").write_text(f"#include <papi.h>\n#include <stdio.h>\nint main(void) {{{prints}}}")
-    real, _ = on_both("cc", "all.c")
+    real = host.run([build_for_debians(host, "cc", "all.c")], status=0).stdout
     rebuilt = build(host, "cc", "all.c", "papi", folder=f"{COMPAT}/lib")
     assert len(names) > 150 and host.run([rebuilt], status=0).stdout == real
 

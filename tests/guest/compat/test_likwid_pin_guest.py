@@ -14,6 +14,7 @@ def listed(guest, expression, *flags, **options):
 # In the guest LIKWID 5.2 takes every CPU for thread 0, so only its compact order can be compared.
 @pytest.mark.parametrize("before, flags", [
     ([], []), (PARTIAL_CORES, ["-c", "E:N:6"]), ([], ["-c", "E:N:6:2:4"]),
+    ([], ["-d", " "]), ([], ["-c", "S0:0@N"]),
 ])
 def test_listing_agrees_with_likwid(guest, before, flags):
     assert comparable(likwid(guest, "pin", "-p", *flags, before=before)) == comparable(

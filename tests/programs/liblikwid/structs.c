@@ -102,7 +102,6 @@ static void configuration(void)
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
-        {"topology", topology},
         {"machine", machine},
         {"affinity", affinity},
         {"later-affinity", later_affinity},
