@@ -23,6 +23,13 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(f"{count:4} {reason}")
 
 
+def pytest_collection_modifyitems(config, items):
+    if "-fsanitize" in (lab.BUILD / "compile_commands.json").read_text():
+        config.hook.pytest_deselected(
+            items=[item for item in items if "uninstrumented" in item.fixturenames])
+        items[:] = [item for item in items if "uninstrumented" not in item.fixturenames]
+
+
 @pytest.fixture(scope="session")
 def workspace():
     """The session's files. Unlike pytest's own folder, other users and the guests can reach it."""
@@ -52,6 +59,12 @@ def host(prefix):
     return Host(prefix)
 
 
+@pytest.fixture
+def no_pmu(host):
+    """This host with a known CPU and no PMU, whatever counters it really has."""
+    return host.standin("icelake", without=["*"])
+
+
 @pytest.fixture(scope="session")
 def topo(host):
     return host.topo
@@ -75,13 +88,6 @@ def program(host):
 @pytest.fixture(scope="session")
 def machines():
     return lab.MACHINES
-
-
-@pytest.fixture(scope="session")
-def shared():
-    if not lab.SHARED.is_dir():
-        pytest.skip("optional: no folder of further machines and cases (COREWISE_SHARED)")
-    return lab.SHARED
 
 
 @pytest.fixture(scope="session")
@@ -117,6 +123,4 @@ def cpu_wide_events():
 
 @pytest.fixture(scope="session")
 def uninstrumented():
-    """Skips the test in a sanitizer build, whose runtime adds faults, threads and libraries."""
-    if "-fsanitize" in (lab.BUILD / "compile_commands.json").read_text():
-        pytest.skip("optional: does not hold under a sanitizer")
+    """Marks a test that a sanitizer build leaves out: its runtime adds faults and threads."""

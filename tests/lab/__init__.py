@@ -6,4 +6,3 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("COREWISE_BUILD", SOURCE / "build")).resolve()
 MACHINES = SOURCE / "tests/machines"
-SHARED = Path(os.environ.get("COREWISE_SHARED", SOURCE.parent / "shared"))

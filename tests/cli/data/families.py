@@ -11,7 +11,7 @@ class Family:
     identity: tuple  # (family, model, stepping) on x86, (implementer, part) on Arm
     counters: int  # general ones for each thread, with SMT on
     linux: str  # the folder under tools/perf/pmu-events/arch
-    tag: str = None  # in the optional encodings.tsv
+    tag: str = None  # a short name, by which tests choose it
 
     @property
     def vendor(self):

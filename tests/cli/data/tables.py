@@ -1,6 +1,5 @@
 """Event tables, each as {(name in lower case, whether for small cores): (config, config1)}."""
 
-import csv
 import json
 import re
 
@@ -61,13 +60,6 @@ def from_linux(family, arch):
             key = entry["EventName"].lower(), entry.get("Unit") == "cpu_atom"
             table[key] = encode(family, terms)
     return table
-
-
-def from_encodings(family, path):
-    with open(path) as file:
-        return {(row["name"].lower(), row["cpu"] == "ADL-E"): (int(row["config"], 0), 0)
-                for row in csv.DictReader(file, delimiter="\t")
-                if row["cpu"].split("-")[0] == family.tag}
 
 
 def from_measure(measure, machine, names):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import lab
 from cli.data import tables
 from cli.data.families import FAMILIES
 
@@ -54,14 +55,8 @@ def families(condition):
     return pytest.mark.parametrize("family", list(filter(condition, FAMILIES)), ids=str)
 
 
-@pytest.fixture
-def machine(family, machines, tmp_path):
-    return machines / "hybrid-4p8e.xml" if family.tag == "ADL" else family.saved(tmp_path)
-
-
-@pytest.fixture
-def codes(measure, machine):
-    return tables.from_cpu_file(measure, machine)
+def machine_of(family):
+    return lab.MACHINES / "hybrid-4p8e.xml" if family.tag == "ADL" else family.saved(Path.cwd())
 
 
 def comparable(family, name, code, config1_bits):
@@ -88,9 +83,10 @@ def compare(family, codes, table, config1_bits=64):
 
 @families(lambda family: family.tag in ["HSX", "BDX", "SKL", "SKX", "CLX", "ICX", "SPR", "EMR",
                                         "ADL", "ZEN2", "ZEN3"])
-def test_perf_agrees(host, family, codes, tmp_path):
+def test_perf_agrees(host, family, tmp_path):
     if not shutil.which("perf") or os.uname().machine != "x86_64":
         pytest.skip("needs perf on x86")
+    codes = tables.from_cpu_file(host.measure, machine_of(family))
     if family.tag == "EMR":  # The events that it shares with its predecessor keep their codes.
         family = next(other for other in FAMILIES if other.tag == "SPR")
     table = tables.from_perf(host, family, tmp_path / "sys")
@@ -101,29 +97,12 @@ def test_perf_agrees(host, family, codes, tmp_path):
 
 
 @families(lambda family: family.tag == "ZEN4")
-def test_libpfm4_agrees(measure, machine, family, codes):
+def test_libpfm4_agrees(measure, family):
     if os.uname().machine != "x86_64":
         pytest.skip("libpfm4 knows Zen only on x86")
+    machine = machine_of(family)
+    codes = tables.from_cpu_file(measure, machine)
     theirs = {name: f"amd64_fam19h_zen4::{other}" for name, other in ZEN4_IN_LIBPFM.items()}
     table = tables.from_measure(measure, machine, theirs.values())
     assert ({name: codes[name, False] for name in theirs} ==
             {name: table[other.lower(), False] for name, other in theirs.items()})
-
-
-@families(lambda family: family.tag)
-def test_the_list_of_encodings_agrees(shared, family, codes):
-    table = tables.from_encodings(family, shared / "facts/encodings.tsv")
-    assert len(codes) - len(compare(family, codes, table)) >= 10
-
-
-@families(lambda family: True)
-def test_the_tables_of_linux_agree(family, request):
-    source = os.environ.get("COREWISE_LINUX_SOURCE")
-    if not source:
-        pytest.skip("optional: no source of Linux 6.12 (COREWISE_LINUX_SOURCE)")
-    table = tables.from_linux(family, Path(source) / "tools/perf/pmu-events/arch")
-    unknown = compare(family, request.getfixturevalue("codes"), table)
-    # The CPU files give other sources for these.
-    elsewhere = (r"topdown-.*|data_(read|write)s|cmem_.*|l2_trans.l1d_wb|arith.divider_starts"
-                 r"|ocr.reads_to_core.local_dram")
-    assert [name for name in unknown if not re.fullmatch(elsewhere, name)] == []

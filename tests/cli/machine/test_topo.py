@@ -9,7 +9,9 @@ import pytest
 
 import lab
 
-OURS = sorted(path.name for path in lab.MACHINES.iterdir() if path.suffix != ".md")
+SAVED = sorted(path.name for path in lab.MACHINES.iterdir() if path.suffix != ".md")
+SYNTHETIC = ["package:2 l3:2 [numa] group:8 core:4 pu:1",
+             "package:4 numa:2(indexes=0,1,4,20,21,40,70,71) core:6 pu:1"]
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -22,7 +24,9 @@ def drawn_cpus(drawing):
     return sorted(int(cell) for cell in re.findall(r"(?<=\|) *\(?(\d+)\)? *(?=\|)", drawing))
 
 
-def check_every_view(topo, machine, tmp_path):
+@pytest.mark.parametrize("name", SAVED + SYNTHETIC)
+def test_the_views_agree_and_fit_80_columns(topo, machines, name, tmp_path):
+    machine = machines / name if name in SAVED else name
     document = topo("--input", machine, "--json", "--io", "-C", status=0).json
     online = [cpu["id"] for cpu in document["cpus"]]
     for letter in "NSDM":
@@ -38,18 +42,6 @@ def check_every_view(topo, machine, tmp_path):
     topo("--input", machine, "-o", "node.svg", status=0)
     boxes = ElementTree.parse(tmp_path / "node.svg").iter(SVG + "rect")
     assert sum(box.get("class") in ("cpu", "disallowed") for box in boxes) == len(online)
-
-
-@pytest.mark.parametrize("name", OURS)
-def test_the_views_agree_and_fit_80_columns(topo, machines, name, tmp_path):
-    check_every_view(topo, machines / name, tmp_path)
-
-
-def test_the_views_of_further_machines(topo, shared, tmp_path):
-    further = sorted(shared.glob("machines/*.xml"))
-    assert further
-    for machine in further:
-        check_every_view(topo, machine, tmp_path)
 
 
 def test_256_threads_fit_a_screen(topo, machines):
