@@ -14,8 +14,9 @@ from lab.stage import check_output
 PROGRAMS = {"amd64": "qemu-system-x86_64", "arm64": "qemu-system-aarch64"}
 CONSOLES = {"amd64": "ttyS0", "arm64": "ttyAMA0"}
 # The timer check and the lockup detectors take a busy host for broken hardware.
+# NUMA balancing adds page faults to any program that has run for a second.
 KERNEL_OPTIONS = ("quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check nowatchdog "
-                  "rcupdate.rcu_cpu_stall_suppress=1 init_on_alloc=0")
+                  "rcupdate.rcu_cpu_stall_suppress=1 init_on_alloc=0 numa_balancing=disable")
 
 
 class Emulator:

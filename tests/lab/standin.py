@@ -34,22 +34,24 @@ class Files:
              A generic event goes by its raw code, such as 0xc0 for instructions.
     errors   {PMU pattern: errno}: PMUs that refuse every event.
     without  patterns of PMUs that the kernel lacks.
-    owners   for each socket, the CPU in `cpumask`, by default its first. A shared unit counts the
-             faults of that CPU alone, and a kind of core those of its first CPU if given none.
+    owners   the CPUs in `cpumask`; a socket with none of them has its first. A shared unit counts
+             the faults of that CPU alone, and a kind of core those of its first CPU if given none.
     """
 
-    def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=None):
+    def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=()):
         if "vendor_id" not in cpuinfo:
             pytest.skip("the stand-in PMU needs an x86 machine")
         self.folder = Path(tempfile.mkdtemp(prefix="standin-", dir=workspace))
         self.folder.chmod(0o755)
         self.faults, self.errors = dict(faults), dict(errors)
         self.find_sockets(cpuinfo)
-        self.owners = owners or [cpus[0] for cpus in self.sockets]
+        self.owners = [next((cpu for cpu in owners if cpu in cpus), cpus[0])
+                       for cpus in self.sockets]
         chosen = models(len(self.sockets))[model]
         self.write_cpuinfo(cpuinfo, chosen)
         self.write_pmus([pmu for pmu in chosen.pmus
                          if not any(fnmatch(pmu.name, pattern) for pattern in without)])
+        (self.folder / "nmi_watchdog").write_text("0\n")
         self.log = self.folder / "opens"
         self.log.touch()
         self.log.chmod(0o666)

@@ -4,11 +4,13 @@ import errno
 import json
 import os
 import signal
+from itertools import islice
 from subprocess import PIPE
 
 import pytest
 
 from lab.report import Report
+from lab.waiting import AWAIT_TICKS
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 FAULTS = ["-O", "-g", "page-faults"]
@@ -50,10 +52,10 @@ def test_many_runs_leak_no_descriptor(host, pipes):
     assert outcome.stdout == "\n" * 50
 
 
-def test_each_cpu_has_its_own_count_and_none_is_scaled(measure, phases, cpus):
+def test_each_cpu_has_its_own_count_and_none_is_scaled(host, phases, cpus):
     a, b = cpus[:2]
-    report = measure(*FAULTS, "-c", f"{a},{b},{a}", phases, f"cpu={a}", "touch=1000", f"cpu={b}",
-                     "touch=3000", status=0).csv
+    report = host.run(["taskset", "-c", f"{a},{b}", "measure", *FAULTS, "-c", f"{a},{b},{a}",
+                       phases, f"cpu={a}", "touch=1000", f"cpu={b}", "touch=3000"], status=0).csv
     first, second = (report.value("page-faults", f"cpu{cpu}") for cpu in (a, b))
     assert (first, second) == (near(1000), near(3000))
     assert report.value("page-faults") == first + second
@@ -105,8 +107,8 @@ def test_what_wait4_gives_is_not_announced_as_missing(host, program):
 
 
 def test_groups_take_turns_and_show_their_coverage(measure, program):
-    report = measure("-O", "-T", "5ms", "-g", "task-clock", "-g", "cpu-clock", program("spin"), 300,
-                     status=0).csv
+    report = measure("-O", "-T", "5ms", "-g", "task-clock", "-g", "cpu-clock", "sh", "-c",
+                     f"{program('spin')} 300 {AWAIT_TICKS}", status=0).csv
     rows = [report.row(name) for name in ("task-clock", "cpu-clock")]
     assert [row["status"] for row in rows] == ["scaled", "scaled"]
     assert sum(float(row["coverage"]) for row in rows) <= 1.001
@@ -184,7 +186,8 @@ def test_counting_that_never_starts_gives_no_zero(measure):
 def test_a_delay_ends(host):
     command = ["measure", *FAULTS, "--delay", "1ms", "-t", "5ms", "-o", "-", "cat"]
     with host.start(command, stdin=PIPE, stdout=PIPE, text=True) as process:
-        assert "measured" in next(line for line in process.stdout if "page-faults" in line)
+        intervals = islice((line for line in process.stdout if "page-faults" in line), 1000)
+        assert any("measured" in line for line in intervals)
         process.communicate()
 
 

@@ -105,7 +105,9 @@ def test_the_doctor_finds_the_watchdog(host, on, verdict):
     assert ("nmi_watchdog=0" in (finding["remedy"] or "")) == bool(on)
 
 
-def test_the_doctor_fits_one_screen(host):
-    lines = host.run("ulimit -n 24; measure --doctor", status=0).stdout.splitlines()
+@pytest.mark.parametrize("missing", [[], ["*"]])
+def test_the_doctor_fits_one_screen(host, missing):
+    node = host.standin("icelake", without=missing)
+    lines = node.run("ulimit -n 24; measure --doctor", status=0).stdout.splitlines()
     assert max(map(len, lines)) <= 80 and len(lines) <= 30
     assert "hard limit on open files is 24" in " ".join(lines)

@@ -10,10 +10,10 @@ import lab
 PAGES = [lab.SOURCE / "README.md", *sorted((lab.SOURCE / "docs").glob("*.md"))]
 
 
-def test_the_tutorial_runs(host, cpus, uninstrumented):
+def test_the_tutorial_runs(no_pmu, cpus, uninstrumented):
     Path("build").symlink_to(lab.BUILD)
     commands = re.findall(r"^    \$ (.*)", (lab.SOURCE / "docs/tutorial.md").read_text(), re.M)
-    done = {command: host.run(command, status=0) for command in commands}
+    done = {command: no_pmu.run(command, status=0) for command in commands}
     assert "memory (" in done["measure --report triad.json"].stdout
     assert "Region triad" in done[commands[-1]].stdout
     assert "<svg" in Path("roofline.svg").read_text() and "<svg" in Path("triad.html").read_text()

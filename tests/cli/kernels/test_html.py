@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lab import pages, stored
+from lab.waiting import AWAIT_TICKS
 
 VOID = {"meta"}
 
@@ -117,7 +118,7 @@ def test_repeats_and_a_comparison(page_of, tmp_path):
 
 
 def test_a_live_run_with_a_timeline(page_of, cpus, perf_events):
-    page = page_of("-C", cpus[0], "-t", "10ms", "-g", "OS", "sh", "-c", "sleep 0.05; exit 3",
+    page = page_of("-C", cpus[0], "-t", "10ms", "-g", "OS", "sh", "-c", AWAIT_TICKS + "exit 3",
                    status=3)
     assert "Timeline of OS" in page.words and len(page.having("cpu used")) == 1
     assert "The program ended with exit status 3." in page.words

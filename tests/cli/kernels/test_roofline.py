@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -127,16 +128,19 @@ def test_without_a_program_the_ceilings_stand_alone(measure, cpus, tmp_path):
     assert "Roofline of 2 CPUs" in measure("--report", "peaks.json", status=0).stdout
 
 
-# Which side a point is on depends on its intensity and on the ratio of two ceilings, and both
-# examples are further from any machine's ridge than a load could move it.
 @pytest.mark.parametrize("example, arguments, side", [
-    ("triad", [4000000, 5], "memory"),
-    ("matmul", [720, 1], "compute"),
+    ("triad", [100000, 5], "memory"),
+    ("matmul", [360, 1], "compute"),
 ])
-def test_the_examples_land_on_their_sides(measure, program, cpus, example, arguments, side):
-    measure("--roofline", "-m", "-C", cpus[0], "-o", "run.json", program(example), *arguments,
-            status=0)
-    run, = measure("--report", "run.json", "--json", status=0).json["runs"]
+def test_the_examples_land_on_their_sides(no_pmu, program, cpus, example, arguments, side):
+    """By the work that they declare, and under fixed ceilings in place of this machine's."""
+    no_pmu.measure("--roofline", "-m", "-C", cpus[0], "-o", "run.json", program(example),
+                   *arguments, status=0)
+    result = json.loads(Path("run.json").read_text())
+    assert result["runs"][0]["ceilings"]
+    result["runs"][0]["ceilings"] = [{**ceiling, "cpus": 1} for ceiling in pages.CEILINGS]
+    Path("run.json").write_text(json.dumps(result))
+    run, = no_pmu.measure("--report", "run.json", "--json", status=0).json["runs"]
     assert {point["region"]: point["bound"] for point in run["roofline"]}[example] == side
 
 

@@ -1,6 +1,5 @@
 import errno
 import json
-import os
 import pty
 import re
 import subprocess
@@ -8,6 +7,7 @@ import subprocess
 import pytest
 
 from lab.disassembly import functions, step_of
+from lab.waiting import read_screen
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 LINE = 64
@@ -128,7 +128,7 @@ def test_progress_is_shown_unless_quiet(measure, host):
     with host.start(["measure", "--verify", "-g", "OS", "--json"], stdout=subprocess.PIPE,
                     stderr=terminal) as process:
         assert json.load(process.stdout)["passed"] == 1
-    assert re.fullmatch(r"\rchecking  1 of 1: page_faults.*\r +\r", os.read(screen, 999).decode())
+    assert re.fullmatch(r"\rchecking  1 of 1: page_faults.*\r +\r", read_screen(screen, terminal))
 
 
 def test_the_cpu_can_be_chosen(measure, cpus):

@@ -1,11 +1,13 @@
 """The stand-in PMU refuses what the kernel's drivers do; else tests on it would prove little."""
 
 from errno import EACCES, EINVAL, ENOENT
+from pathlib import Path
 
 import pytest
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 PAGES = 500
+WATCHDOG = "/proc/sys/kernel/nmi_watchdog"
 
 
 def probe(node, *events, pid=0, cpu=-1, exclude_kernel=1, **options):
@@ -36,6 +38,15 @@ def test_the_cpu_and_its_pmus_replace_the_machines_own(host):
     assert "cpu family\t: 26\nmodel\t\t: 2\n" in node.read("/proc/cpuinfo")
     assert node.run(["ls", "/sys/bus/event_source/devices"]).stdout.split() == [
         "amd_df", "amd_l3", "cpu", "power", "software"]
+
+
+def test_the_watchdog_is_the_stand_ins_and_not_the_hosts(host):
+    if not Path(WATCHDOG).exists():
+        pytest.skip("optional: this kernel has no NMI watchdog")
+    node = host.standin("icelake")
+    assert node.read(WATCHDOG) == "0\n"
+    (node.files.folder / "nmi_watchdog").write_text("1\n")
+    assert node.measure("--explain", "--json", status=0).json["cpu"]["nmi_watchdog"]
 
 
 @pytest.mark.parametrize("model, events", [

@@ -5,6 +5,8 @@ import termios
 
 import pytest
 
+from lab.waiting import read_screen
+
 
 @pytest.fixture
 def small(machines):
@@ -61,9 +63,7 @@ def test_an_error_is_folded_on_a_terminal_only(host, small):
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 40))
     host.start(command, stderr=terminal).wait()
-    *folded, expression, mark = os.read(screen, 4096).decode().splitlines()
-    os.close(screen)
-    os.close(terminal)
+    *folded, expression, mark = read_screen(screen, terminal).splitlines()
     assert len(cause) > 80 and max(map(len, folded)) <= 40
     assert " ".join(folded).split() == cause.split() and [expression, mark] == marked
 

@@ -100,7 +100,9 @@ def test_declared_work_gives_labelled_rates(host):
 
 
 def test_an_empty_region_is_said_to_be_distorted(host):
-    assert "over a tenth of the time of region 'empty'" in warnings(text_of(host, "serial empty 1"))
+    """An interrupt inside the region makes it long enough, so one run in several must say it."""
+    runs = (warnings(text_of(host, "serial empty 1")) for _ in range(10))
+    assert any("over a tenth of the time of region 'empty'" in said for said in runs)
 
 
 def test_a_switch_splits_the_open_region(host):

@@ -20,8 +20,7 @@ def test_four_ranks_of_two_threads_land_on_the_four_nodes(networked, mpi, share)
     assert masks(done) == {(rank, thread): [4 * rank + 2 * thread]
                            for rank in range(4) for thread in range(2)}
     assert done.csv.value("Calls", region="touch", **WHOLE_JOB) == 8
-    # The kernel's NUMA balancing may add a few faults of its own.
-    assert 20000 <= done.csv.value("page-faults", region="touch", **WHOLE_JOB) < 21000
+    assert 20000 <= done.csv.value("page-faults", region="touch", **WHOLE_JOB) < 20100
 
 
 def test_two_ranks_on_each_socket_open_its_controllers_once(guest):

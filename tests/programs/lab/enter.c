@@ -6,6 +6,8 @@
 
 #include "work.h"
 
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+
 static void write_text(const char *path, const char *text)
 {
     int descriptor = open(path, O_WRONLY);
@@ -51,6 +53,9 @@ int main(int argc, char **argv)
         give_up("making a mount namespace");
     cover("/proc/cpuinfo", argv[1], "cpuinfo");
     cover("/sys/bus/event_source/devices", argv[1], "devices");
+    /* A host with a PMU of its own may run the watchdog, which takes a counter from every plan. */
+    if (access(WATCHDOG, F_OK) == 0)
+        cover(WATCHDOG, argv[1], "nmi_watchdog");
     execvp(argv[2], argv + 2);
     give_up(argv[2]);
 }

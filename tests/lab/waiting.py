@@ -1,0 +1,24 @@
+"""Ways to wait for a thing itself, so that no test has to guess how long it takes."""
+
+import contextlib
+import os
+
+# For a shell that measure runs with -t or -T: lasts until measure has woken a few more times, and
+# so has ended intervals or switched groups, however late a busy machine lets it.
+AWAIT_TICKS = """
+naps() { while read -r name n; do case $name in vol*) naps=$n; esac; done </proc/$PPID/status; }
+naps; enough=$((naps + 6))
+while [ $naps -lt $enough ]; do naps; done
+"""
+
+
+def read_screen(screen, terminal):
+    """All that was written to a pseudo-terminal, which passes it on in parts. Closes both ends."""
+    os.close(terminal)
+    text = b""
+    # The end shows as EIO.
+    with contextlib.suppress(OSError):
+        while part := os.read(screen, 4096):
+            text += part
+    os.close(screen)
+    return text.decode()
