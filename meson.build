@@ -34,7 +34,6 @@ if not cc.has_header_symbol('unistd.h', 'closefrom', args: '-D_GNU_SOURCE')
 endif
 
 hwloc = dependency('hwloc', version: '>=2.5')
-numa = dependency('numa')
 jansson = dependency('jansson')
 smartcols = dependency('smartcols')
 threads = dependency('threads')

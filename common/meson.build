@@ -3,7 +3,7 @@ config.set_quoted('COREWISE_VERSION', meson.project_version())
 configure_file(output: 'config.h', configuration: config)
 
 core_includes = include_directories('.', 'include')
-core_dependencies = [hwloc, numa, jansson, threads, libm, libdl]
+core_dependencies = [hwloc, jansson, threads, libm, libdl]
 core_sources = []
 
 # In the order that data flows: each folder uses only those before it.

@@ -3,17 +3,18 @@
 
 #include "cli/load_machine.h"
 #include "request.h"
-#include "results/store_parts.h"
 #include "support/csv.h"
+#include "support/json.h"
 
-struct listing {
+struct domain_listing {
     const struct domain *domains; /* an expression is listed as one, named by its text */
     size_t count;
     bool is_expression;
     const char *delimiter;
 };
 
-static void write_text(FILE *stream, const struct listing *listing, const struct domain *domain)
+static void write_text(FILE *stream, const struct domain_listing *listing,
+                       const struct domain *domain)
 {
     if (!listing->is_expression)
         fprintf(stream, "Domain %s:\n\t", domain->name);
@@ -34,13 +35,11 @@ static void write_rows(FILE *stream, const struct domain *domain)
 
 static json_t *domain_to_json(const struct domain *domain, const char *name_key)
 {
-    json_t *cpus = json_array();
-    for (size_t i = 0; i < domain->allowed.count; i++)
-        cpus = appended(cpus, json_integer(domain->allowed.cpus[i]));
-    return json_pack("{ss so}", name_key, domain->name, "cpus", cpus);
+    return json_pack("{ss so}", name_key, domain->name, "cpus",
+                     numbers_to_json(domain->allowed.cpus, domain->allowed.count));
 }
 
-static json_t *listing_to_json(const struct listing *listing)
+static json_t *listing_to_json(const struct domain_listing *listing)
 {
     if (listing->is_expression)
         return domain_to_json(listing->domains, "expression");
@@ -52,7 +51,7 @@ static json_t *listing_to_json(const struct listing *listing)
 
 static int write_listing(FILE *stream, enum output_format format, const void *context)
 {
-    const struct listing *listing = context;
+    const struct domain_listing *listing = context;
     if (format == FORMAT_JSON)
         return dump_document(stream, listing_to_json(listing), 0);
     if (format == FORMAT_CSV)
@@ -68,7 +67,7 @@ static int write_listing(FILE *stream, enum output_format format, const void *co
 
 /* With --np, what so many ranks would get on this one host. */
 static void list_shares(struct arena *arena, const struct pin_request *request,
-                        const struct cw_machine *machine, struct listing *listing)
+                        const struct cw_machine *machine, struct domain_listing *listing)
 {
     const struct rank_options *ranks = &request->placement.ranks;
     struct cpu_list *shares =
@@ -77,15 +76,16 @@ static void list_shares(struct arena *arena, const struct pin_request *request,
     for (unsigned i = 0; i < ranks->count; i++)
         domains[i] = (struct domain){.name = allocated(arena_printf(arena, "rank%u", i)),
                                      .allowed = shares[i]};
-    *listing = (struct listing){domains, ranks->count, .delimiter = listing->delimiter};
+    *listing = (struct domain_listing){domains, ranks->count, .delimiter = listing->delimiter};
 }
 
 int print_listing(struct arena *arena, const struct pin_request *request)
 {
     struct output output = common_options_output(arena, &request->common, stdout, REPORT_FORMATS);
-    struct listing listing = {.is_expression = request->placement.cpus ||
-                                               ranks_want_shares(&request->placement.ranks, NULL),
-                              .delimiter = request->delimiter ? request->delimiter : ","};
+    struct domain_listing listing = {.is_expression =
+                                         request->placement.cpus ||
+                                         ranks_want_shares(&request->placement.ranks, NULL),
+                                     .delimiter = request->delimiter ? request->delimiter : ","};
     struct cw_machine *machine;
     struct domain chosen = {.name = request->placement.cpus ? request->placement.cpus : ""};
     if (request->placement.ranks.count) {

@@ -78,7 +78,8 @@ static int run_module(struct arena *arena, const char *name, const struct pin_re
 
 static bool needs_topology(const struct placement_options *options)
 {
-    return !expression_is_plain(options->cpus) || placement_options_needs(options) ||
+    return !options->cpus || !expression_is_plain(options->cpus) ||
+           placement_options_touch_memory(options) || placement_options_needs(options) ||
            ranks_want_shares(&options->ranks, options->cpus);
 }
 
@@ -106,9 +107,7 @@ int main(int argc, char **argv)
 
     if (request.print || request.placement.audit)
         return run_module(&arena, "pin-report.so", &request);
-    if (placement_options_touch_memory(&request.placement))
-        return run_module(&arena, "pin-memory.so", &request);
-    if (!request.placement.cpus || needs_topology(&request.placement))
+    if (needs_topology(&request.placement))
         return run_module(&arena, "pin-machine.so", &request);
     static struct cw_machine *machine;
     or_die(machine_load_bare(&machine));

@@ -10,7 +10,6 @@ executable(
 
 foreach name, sources : {
   'machine': ['machine_module.c', 'become.c'],
-  'memory': ['memory_module.c', 'become.c'],
   'report': ['report_module.c', 'listing.c'],
 }
   shared_module(
@@ -29,12 +28,12 @@ endforeach
 # It is loaded into any program, so it never brings a sanitizer's runtime along.
 shared_module(
   'corewise-placer',
-  'placer/heritage.c',
   'placer/masks.c',
   'placer/placer.c',
   'placer/programs.c',
   'placer/runtimes.c',
   'placer/threads.c',
+  'placer/variables.c',
   placer_core_sources,
   include_directories: core_includes,
   dependencies: [threads, libdl],

@@ -6,8 +6,8 @@
 #include "launch/launch.h"
 #include "request.h"
 #include "results/csv.h"
-#include "results/store_parts.h"
 #include "support/job.h"
+#include "support/json.h"
 
 static struct arena arena;
 

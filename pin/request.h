@@ -1,7 +1,7 @@
 /*
- * What pin was asked to do. Start-up is mostly dynamic linking, so pin itself links only libc, and
- * hands a request that needs more to a module: pin-machine.so adds hwloc, pin-memory.so adds
- * libnuma to that, and pin-report.so adds tables and JSON as well.
+ * What pin was asked to do. Start-up is mostly dynamic linking, so pin itself links only libc and
+ * loads a module for a request that needs more: pin-machine.so brings hwloc, for domains and
+ * memory, and pin-report.so brings tables and JSON as well, for -p and --audit.
  */
 #pragma once
 

@@ -1,10 +1,9 @@
 /* The machine as data: JSON, and the same values as CSV with one to a row. */
 #include <string.h>
 
-#include <jansson.h>
-
 #include "cli/message.h"
 #include "support/csv.h"
+#include "support/json.h"
 #include "view.h"
 #include "words.h"
 
@@ -22,17 +21,9 @@ static void put(json_t *object, const char *key, json_t *value)
         die("out of memory");
 }
 
-static json_t *numbers(const unsigned *values, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        append(array, json_integer(values[i]));
-    return array;
-}
-
 static json_t *list_json(const struct cpu_list *list)
 {
-    return numbers(list->cpus, list->count);
+    return numbers_to_json(list->cpus, list->count);
 }
 
 static json_t *set_json(const struct idset *set)
@@ -158,7 +149,7 @@ static json_t *node_json(const struct cw_machine *machine, unsigned number)
 {
     const struct memory_node *node = &machine->nodes[number];
     uint64_t free_bytes = 0;
-    bool free_known = free_bytes_of(machine, node, &free_bytes);
+    bool free_known = machine_free_bytes(machine, node, &free_bytes);
     json_t *object = json_object();
     put(object, "name", domain_name('M', number));
     put(object, "id", json_integer(node->os_index));
@@ -168,7 +159,7 @@ static json_t *node_json(const struct cw_machine *machine, unsigned number)
     put(object, "free_bytes", number_if(free_known, free_bytes));
     put(object, "local_cpus", set_json(&node->local_cpus));
     put(object, "distances",
-        node->distances ? numbers(node->distances, machine->node_count) : json_null());
+        node->distances ? numbers_to_json(node->distances, machine->node_count) : json_null());
     return object;
 }
 
@@ -216,10 +207,7 @@ static json_t *build_document(const struct view *view)
 
 void write_json(FILE *stream, const struct view *view)
 {
-    json_t *document = build_document(view);
-    json_dumpf(document, stream, JSON_INDENT(2));
-    fputc('\n', stream);
-    json_decref(document);
+    or_die(dump_document(stream, build_document(view), JSON_INDENT(2)));
 }
 
 /* A list's numbers are separated by blanks, which no spreadsheet takes for a decimal sign. */

@@ -93,7 +93,7 @@ static size_t strip_height(const struct strip *strip)
 }
 
 /* Of the socket whose first strip this is. */
-static size_t socket_height(const struct layout *layout, size_t first)
+static size_t socket_height(const struct drawing_plan *layout, size_t first)
 {
     size_t height = ROW + PADDING / 2;
     for (size_t i = first; i < layout->strip_count && (i == first || !layout->strips[i].title); i++)
@@ -101,7 +101,8 @@ static size_t socket_height(const struct layout *layout, size_t first)
     return height;
 }
 
-static size_t draw_sockets(const struct picture *picture, const struct layout *layout, size_t width)
+static size_t draw_sockets(const struct picture *picture, const struct drawing_plan *layout,
+                           size_t width)
 {
     size_t y = HEADING - PADDING;
     for (size_t i = 0; i < layout->strip_count; i++) {
@@ -120,7 +121,7 @@ static size_t draw_sockets(const struct picture *picture, const struct layout *l
 
 void draw_svg(FILE *stream, const struct view *view)
 {
-    struct layout layout = lay_out(view, MOST_COLUMNS, false);
+    struct drawing_plan layout = lay_out(view, MOST_COLUMNS, false);
     struct picture picture = {stream, view, CELL};
     if (layout.widest * CELL < CONTENT)
         picture.cell = CONTENT / layout.widest;

@@ -105,7 +105,7 @@ void draw_text(FILE *stream, const struct view *view)
 {
     struct canvas canvas = {stream, view, narrowest_cell(view), wants_colour(stream)};
     size_t room = line_width(stream) > WIDEST_CELL ? line_width(stream) - 1 : WIDEST_CELL;
-    struct layout layout = lay_out(view, room / (canvas.cell + 1), true);
+    struct drawing_plan layout = lay_out(view, room / (canvas.cell + 1), true);
     while (canvas.cell < WIDEST_CELL && (canvas.cell + 2) * layout.widest <= room)
         canvas.cell++;
     for (size_t i = 0; i < layout.strip_count; i++)

@@ -151,7 +151,7 @@ static struct strip plan_strip(const struct planner *planner, size_t first, size
     if (!first || begins_domain(planner, first, 'S')) {
         const struct domain *socket = machine_domain(machine, 'S', strip.cores->threads->socket);
         strip.title = phrase("%s socket, %s", socket->name,
-                             counted(cores_in(machine, &socket->online), "core"));
+                             counted(machine_cores_in(machine, &socket->online), "core"));
     }
     for (size_t i = 0; i < count; i++)
         if (strip.cores[i].thread_count > strip.most_threads)
@@ -166,7 +166,7 @@ static struct strip plan_strip(const struct planner *planner, size_t first, size
     return strip;
 }
 
-static void add_notes(struct layout *layout, const struct view *view)
+static void add_notes(struct drawing_plan *layout, const struct view *view)
 {
     const struct cw_machine *machine = view->machine;
     for (unsigned i = 0; i < machine->node_count; i++) {
@@ -184,10 +184,10 @@ static void add_notes(struct layout *layout, const struct view *view)
             phrase("#n is thread n of %s", shortened(view->highlight, 60));
 }
 
-struct layout lay_out(const struct view *view, size_t most_columns, bool merge_private)
+struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool merge_private)
 {
     struct planner planner = {.machine = view->machine, .merge_private = merge_private};
-    struct layout layout = {0};
+    struct drawing_plan layout = {0};
     index_cores(&planner);
     for (size_t first = 0, count; first < view->machine->core_count; first += count) {
         count = strip_length(&planner, first, most_columns);

@@ -32,7 +32,7 @@ struct strip {
     size_t band_count;
 };
 
-struct layout {
+struct drawing_plan {
     struct strip *strips;
     size_t strip_count, widest;
     const char **notes; /* lines below the drawing */
@@ -40,7 +40,7 @@ struct layout {
 };
 
 /* With `merge_private`, the equal private caches of neighbouring cores make one box. */
-struct layout lay_out(const struct view *view, size_t most_columns, bool merge_private);
+struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool merge_private);
 
 /* The longest label of at most `room` characters, or "". */
 const char *box_label(const struct box *box, size_t room);

@@ -7,7 +7,7 @@
 #include "view.h"
 #include "words.h"
 
-enum column { NAME, OS_INDEX, KIND, SIZE, FREE, CPUS, ALLOWED, DISTANCES, COLUMN_COUNT };
+enum memory_column { NAME, OS_INDEX, KIND, SIZE, FREE, CPUS, ALLOWED, DISTANCES, COLUMN_COUNT };
 
 static const char *const titles[] = {"NUMA", "Id",   "Kind",    "Size",
                                      "Free", "CPUs", "Allowed", "Distances"};
@@ -17,17 +17,6 @@ struct memory_table {
     size_t row_count;
     bool shown[COLUMN_COUNT];
 };
-
-bool free_bytes_of(const struct cw_machine *machine, const struct memory_node *node,
-                   uint64_t *bytes)
-{
-    const char *path = phrase("/sys/devices/system/node/node%u/meminfo", node->os_index);
-    char *text;
-    if (machine_read_file(machine, &words, path, &text) < 0 || !(text = strstr(text, "MemFree:")))
-        return false;
-    *bytes = strtoull(text + strlen("MemFree:"), NULL, 10) << 10;
-    return true;
-}
 
 /* The kernel keeps a little of each node for itself, so equal nodes differ by a few percent. */
 static bool nodes_alike(const struct cw_machine *machine, unsigned first, unsigned other)
@@ -79,7 +68,7 @@ static void fill_row(const char **row, const struct view *view, unsigned first, 
     uint64_t total_bytes = 0, free_bytes = 0, bytes = 0;
     bool free_known = true;
     for (size_t i = 0; i < count; i++) {
-        free_known = free_known && free_bytes_of(view->machine, node + i, &bytes);
+        free_known = free_known && machine_free_bytes(view->machine, node + i, &bytes);
         free_bytes += bytes;
         total_bytes += node[i].total_bytes;
     }
@@ -120,7 +109,7 @@ static void fill_table(struct memory_table *table, const struct view *view)
 static size_t table_width(const struct memory_table *table)
 {
     size_t width = 0;
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+    for (enum memory_column column = 0; column < COLUMN_COUNT; column++) {
         size_t widest = strlen(titles[column]);
         for (size_t i = 0; i < table->row_count; i++)
             if (strlen(table->rows[i][column]) > widest)
@@ -133,7 +122,7 @@ static size_t table_width(const struct memory_table *table)
 static void print_table(FILE *stream, const struct memory_table *memory)
 {
     struct libscols_table *table = table_new(stream);
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
+    for (enum memory_column column = 0; column < COLUMN_COUNT; column++)
         if (memory->shown[column])
             table_column(table, titles[column],
                          column == OS_INDEX || column == SIZE || column == FREE ? SCOLS_FL_RIGHT

@@ -58,7 +58,7 @@ static void add_domain_rows(struct libscols_table *table, const struct view *vie
         table_cell(line, 0, "%s", domains_text(letter, domain->number, count));
         table_cell(line, 1, "%s", letter == 'K' ? "core kind" : domain_noun(letter));
         table_cell(line, 2, "%s%zu", count > 1 ? phrase("%zu x ", count) : "",
-                   cores_in(machine, &domain->online));
+                   machine_cores_in(machine, &domain->online));
         table_cell(
             line, 3, "%s",
             groups_text(&domain->online, count, sizeof *domain, view->threads ? SIZE_MAX : width));
@@ -110,7 +110,7 @@ static size_t gather_families(const struct view *view, struct cache_family *fami
     size_t count = 0;
     for (const struct cache *cache = machine->caches;
          cache < machine->caches + machine->cache_count; cache++) {
-        size_t cores = cores_in(machine, &cache->cpus), index = 0;
+        size_t cores = machine_cores_in(machine, &cache->cpus), index = 0;
         bool apart = view->threads && cache->domain != NO_DOMAIN;
         while (index < count && (apart || !belongs_to(&families[index], cache, cores)))
             index++;

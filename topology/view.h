@@ -39,8 +39,6 @@ void print_caches(FILE *stream, const struct view *view);
 
 /* memory.c */
 void print_memory(FILE *stream, const struct view *view);
-bool free_bytes_of(const struct cw_machine *machine, const struct memory_node *node,
-                   uint64_t *bytes);
 
 /* tables.c */
 void print_threads(FILE *stream, const struct view *view);

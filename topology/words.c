@@ -149,15 +149,6 @@ const char *machine_summary(const struct cw_machine *machine)
                   counted(machine->node_count, "NUMA node"), size_text(bytes));
 }
 
-size_t cores_in(const struct cw_machine *machine, const struct cpu_list *cpus)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < cpus->count; i++)
-        count += !i || machine_cpu(machine, cpus->cpus[i])->core !=
-                           machine_cpu(machine, cpus->cpus[i - 1])->core;
-    return count;
-}
-
 const char *allowed_text(const struct domain *domain)
 {
     if (!domain->online.count)
@@ -168,6 +159,6 @@ const char *allowed_text(const struct domain *domain)
 bool domains_alike(const struct cw_machine *machine, const struct domain *a, const struct domain *b)
 {
     return a->online.count == b->online.count &&
-           cores_in(machine, &a->online) == cores_in(machine, &b->online) &&
+           machine_cores_in(machine, &a->online) == machine_cores_in(machine, &b->online) &&
            strcmp(allowed_text(a), allowed_text(b)) == 0;
 }

@@ -31,8 +31,6 @@ const char *cpu_name(const struct cpu_identity *identity);
 /* "2 sockets, 72 cores, 144 threads, 4 NUMA nodes, 504 GiB" */
 const char *machine_summary(const struct cw_machine *machine);
 
-/* The cores that a compact list has threads on. */
-size_t cores_in(const struct cw_machine *machine, const struct cpu_list *cpus);
 /* Whether two domains differ only in where they lie. */
 bool domains_alike(const struct cw_machine *machine, const struct domain *a,
                    const struct domain *b);

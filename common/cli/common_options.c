@@ -35,14 +35,6 @@ const struct option_spec common_option_specs[] = {
     {0},
 };
 
-static const struct {
-    enum output_format format;
-    const char *suffix;
-} suffixes[] = {
-    {FORMAT_TEXT, ".txt"}, {FORMAT_CSV, ".csv"},   {FORMAT_JSON, ".json"},   {FORMAT_XML, ".xml"},
-    {FORMAT_SVG, ".svg"},  {FORMAT_HTML, ".html"}, {FORMAT_MARKDOWN, ".md"},
-};
-
 void common_options_apply(const struct common_options *options)
 {
     /* What one rank has to say before its start, a thousand others would only repeat. */
@@ -53,10 +45,10 @@ void common_options_apply(const struct common_options *options)
 static const char *suffix_list(struct arena *arena, unsigned formats)
 {
     const char *list = "";
-    for (size_t i = 0; i < LENGTH(suffixes); i++)
-        if (formats & suffixes[i].format)
+    for (unsigned format = 1; format <= formats; format <<= 1)
+        if (formats & format)
             list = allocated(
-                arena_printf(arena, "%s%s%s", list, *list ? ", " : "", suffixes[i].suffix));
+                arena_printf(arena, "%s%s%s", list, *list ? ", " : "", output_suffix(format)));
     return list;
 }
 

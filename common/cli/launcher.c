@@ -115,13 +115,13 @@ static const char *choose_program(const struct rank_options *options, enum launc
     return usual[wanted];
 }
 
-struct command {
+struct launcher_words {
     struct arena *arena;
     struct texts words, further;
 };
 
 /* Adds an option, unless the user's own options have a say in the same matter. */
-static void offer(struct command *command, const char *matter, const char *option,
+static void offer(struct launcher_words *command, const char *matter, const char *option,
                   const char *value)
 {
     for (size_t i = 0; matter && i < command->further.count; i++)
@@ -131,7 +131,7 @@ static void offer(struct command *command, const char *matter, const char *optio
     texts_add(command->arena, &command->words, value);
 }
 
-static const char *number_text(struct command *command, unsigned number)
+static const char *number_text(struct launcher_words *command, unsigned number)
 {
     return arena_printf(command->arena, "%u", number);
 }
@@ -142,7 +142,7 @@ static const char *host_list(struct arena *arena, const struct hosts *hosts, boo
     char *text = NULL;
     size_t size;
     FILE *stream = allocated(open_memstream(&text, &size));
-    for (const struct host *host = hosts->items; host < hosts->items + hosts->count; host++)
+    for (const struct host_entry *host = hosts->items; host < hosts->items + hosts->count; host++)
         for (unsigned i = 0; i < host->ranks && (repeated || !i); i++)
             fprintf(stream, repeated ? ",%s" : ",%s:%u", host->name, host->ranks);
     fclose(stream);
@@ -165,7 +165,7 @@ static void fill_in_turn(struct hosts *hosts, unsigned ranks, unsigned per_host)
     hosts->count = used;
 }
 
-static unsigned add_hosts(struct command *command, enum launcher launcher, const char *file,
+static unsigned add_hosts(struct launcher_words *command, enum launcher launcher, const char *file,
                           unsigned ranks, unsigned per_host)
 {
     char *text;
@@ -187,7 +187,7 @@ static unsigned add_hosts(struct command *command, enum launcher launcher, const
 }
 
 /* Left alone, a launcher fills the first host of an allocation before it uses the next. */
-static unsigned spread_over_allocation(struct command *command, enum launcher launcher,
+static unsigned spread_over_allocation(struct launcher_words *command, enum launcher launcher,
                                        unsigned ranks, unsigned per_host)
 {
     const char *nodes_text = getenv("SLURM_JOB_NUM_NODES");
@@ -208,7 +208,7 @@ static unsigned spread_over_allocation(struct command *command, enum launcher la
 }
 
 /* Our placement would replace the launcher's, but the launcher may fail in trying its own. */
-static void turn_off_binding(struct command *command, enum launcher launcher)
+static void turn_off_binding(struct launcher_words *command, enum launcher launcher)
 {
     if (launcher == SLURM)
         offer(command, "-cpu-bind", "--cpu-bind", "none");
@@ -231,7 +231,7 @@ static struct texts split_words(struct arena *arena, const struct texts *texts)
     return words;
 }
 
-static void add_launcher_options(struct command *command, enum launcher launcher,
+static void add_launcher_options(struct launcher_words *command, enum launcher launcher,
                                  const struct launcher_job *job)
 {
     const struct rank_options *options = job->options;
@@ -257,8 +257,8 @@ char **launcher_command(struct arena *arena, const struct launcher_job *job)
 {
     ranks_check(job->options);
     enum launcher launcher;
-    struct command command = {arena,
-                              .further = split_words(arena, &job->options->launcher_options)};
+    struct launcher_words command = {
+        arena, .further = split_words(arena, &job->options->launcher_options)};
     texts_add(arena, &command.words, choose_program(job->options, &launcher));
     add_launcher_options(&command, launcher, job);
     for (size_t i = 0; i < command.further.count; i++)

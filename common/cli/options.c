@@ -21,7 +21,7 @@ struct known_option {
     bool seen;
 };
 
-struct parser {
+struct option_parser {
     struct known_option known[MOST_OPTIONS];
     size_t count;
     struct option long_options[MOST_OPTIONS + 1];
@@ -51,7 +51,7 @@ static const struct option_spec about_specs[] = {
     {0},
 };
 
-bool duration_from_text(const char *text, uint64_t *ns)
+static bool duration_from_text(const char *text, uint64_t *ns)
 {
     static const struct {
         const char *name;
@@ -86,7 +86,7 @@ struct texts options_repeated(struct arena *arena, const char *without)
     return words;
 }
 
-static void add_table(struct parser *parser, const struct option_table *table)
+static void add_table(struct option_parser *parser, const struct option_table *table)
 {
     for (const struct option_spec *spec = table->specs; spec->name; spec++) {
         if (parser->count == MOST_OPTIONS)
@@ -127,7 +127,7 @@ static void print_table(const struct option_table *table)
     }
 }
 
-static struct known_option *find_by_code(struct parser *parser, int code)
+static struct known_option *find_by_code(struct option_parser *parser, int code)
 {
     for (size_t i = 0; code && i < parser->count; i++)
         if (code == FIRST_CODE + (int)i || code == parser->known[i].letter)
@@ -135,7 +135,7 @@ static struct known_option *find_by_code(struct parser *parser, int code)
     return NULL;
 }
 
-static void refuse_if_ambiguous(const struct parser *parser, const char *start)
+static void refuse_if_ambiguous(const struct option_parser *parser, const char *start)
 {
     const char *list = "";
     size_t count = 0;
@@ -149,7 +149,7 @@ static void refuse_if_ambiguous(const struct parser *parser, const char *start)
         die_usage("--%s is too short; write %s", start, list);
 }
 
-static _Noreturn void refuse(struct parser *parser, int code, const char *word)
+static _Noreturn void refuse(struct option_parser *parser, int code, const char *word)
 {
     const struct known_option *option = find_by_code(parser, optopt);
     if (option && code == ':')
@@ -204,7 +204,7 @@ static void store(struct known_option *option, const char *value, bool may_repea
     }
 }
 
-static const char *first_seen(const struct parser *parser, const char *names)
+static const char *first_seen(const struct option_parser *parser, const char *names)
 {
     for (const char *name = names; *name; name += strspn(name, " ")) {
         size_t length = strcspn(name, " ");
@@ -226,7 +226,7 @@ static _Noreturn void refuse_alone(const struct option_spec *spec)
     die_usage("--%s needs --%s", spec->name, list);
 }
 
-static void check_company(const struct parser *parser)
+static void check_company(const struct option_parser *parser)
 {
     for (size_t i = 0; i < parser->count; i++) {
         const struct option_spec *spec = parser->known[i].spec;
@@ -241,7 +241,7 @@ static void check_company(const struct parser *parser)
 }
 
 /* Stops early, with true, at an option after which no program follows. */
-static bool scan(struct parser *parser, int argc, char **argv, bool past_plain_words)
+static bool scan(struct option_parser *parser, int argc, char **argv, bool past_plain_words)
 {
     const char *letters = parser->letters + past_plain_words;
     __typeof__(getopt_long) *next = parser->lenient ? getopt_long_only : getopt_long;
@@ -260,7 +260,7 @@ int options_parse(const struct command_line *line, int argc, char **argv)
 {
     struct about about = {0};
     const struct option_table about_table = {.specs = about_specs, .values = &about};
-    struct parser parser = {.letters = "+:", .lenient = line->lenient};
+    struct option_parser parser = {.letters = "+:", .lenient = line->lenient};
     for (const struct option_table *table = line->tables; table->specs; table++)
         add_table(&parser, table);
     add_table(&parser, &about_table);

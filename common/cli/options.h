@@ -64,6 +64,3 @@ int options_parse(const struct command_line *line, int argc, char **argv);
 struct texts options_repeated(struct arena *arena, const char *without);
 
 void texts_add(struct arena *arena, struct texts *texts, const char *text);
-
-/* A duration such as "1.5s" or "10ms" in nanoseconds. */
-bool duration_from_text(const char *text, uint64_t *ns);

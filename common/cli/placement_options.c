@@ -74,8 +74,7 @@ static uint64_t read_skip_mask(const char *text)
     return mask;
 }
 
-struct placement placement_options_for_cpus(const struct placement_options *options,
-                                            struct cpu_list cpus)
+static struct placement placement_on(const struct placement_options *options, struct cpu_list cpus)
 {
     if (!cpus.count && (options->set_only || options->skip))
         die_usage("--%s needs CPUs to pin to", options->skip ? "skip" : "set-only");
@@ -131,7 +130,7 @@ struct placement placement_options_resolve_cpus(struct arena *arena,
         or_die(expression_resolve(machine, arena, options->cpus, &cpus));
     if (cpus.count)
         say_detail("CPUs, in order: %s", (char *)allocated(cpu_list_text(arena, &cpus)));
-    struct placement placement = placement_options_for_cpus(options, cpus);
+    struct placement placement = placement_on(options, cpus);
     placement.host_cpus = host_cpus;
     if (host_cpus.count)
         placement.expression = NULL;

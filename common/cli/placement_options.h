@@ -28,7 +28,3 @@ struct placement placement_options_resolve(struct arena *arena,
 struct placement placement_options_resolve_cpus(struct arena *arena,
                                                 const struct placement_options *options,
                                                 const struct cw_machine *machine);
-
-/* The same for CPUs that are known already. */
-struct placement placement_options_for_cpus(const struct placement_options *options,
-                                            struct cpu_list cpus);

@@ -89,7 +89,7 @@ int build_quantity_group(struct group_builder *builder, const char *const *names
 static int refuse_name(const struct encoder *encoder, char *name, bool alone)
 {
     const struct data_files *groups = &encoder->catalog->groups;
-    TRY(catalog_need_likwid_groups(encoder->catalog));
+    TRY(catalog_need(encoder->catalog, CATALOG_LIKWID_GROUPS));
     if (data_file_named(groups, name))
         return error_set(EINVAL, "%s is a group; give each group a -g of its own", name);
     struct suggestion suggestion = {.typed = name};
@@ -114,7 +114,7 @@ static int add_listed(struct group_builder *builder, char *text, bool alone)
     if (!*text)
         return error_set(EINVAL, "an event's name is empty; is there a stray comma?");
     if (!generic_event_named(text) && !strpbrk(text, ":/")) {
-        TRY(catalog_need_model(encoder->catalog));
+        TRY(catalog_need(encoder->catalog, CATALOG_MODEL));
         const struct cpu_model *model = &encoder->catalog->model;
         const struct quantity *quantity = cpu_model_quantity(model, text);
         if (quantity && (strcmp(quantity->name, text) == 0 || !cpu_model_event(model, text)))

@@ -164,7 +164,7 @@ int build_group_from_file(struct group_builder *builder, const struct group_file
     builder->group->summary = file->summary ? text_printable(builder->arena, file->summary) : NULL;
     if (!state.labelled || !builder->group->name)
         return error_no_memory();
-    if (file->needs_no_smt && catalog_threads_per_core(encoder->catalog) > 1)
+    if (file->needs_no_smt && encoder->catalog->machine->threads_per_core > 1)
         state.ruled_out = (struct gap){CW_STATUS_UNSUPPORTED, "the group needs SMT to be off",
                                        "As root: echo off > /sys/devices/system/cpu/smt/control"};
 

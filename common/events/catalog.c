@@ -30,7 +30,7 @@ void catalog_free(struct catalog *catalog)
 
 const char *catalog_cpu_name(struct catalog *catalog)
 {
-    return catalog_need_match(catalog) < 0 ? "generic" : catalog->match.title;
+    return catalog_need(catalog, CATALOG_MATCH) < 0 ? "generic" : catalog->match.title;
 }
 
 /* Tells a path from an event such as cpu/event=1/u, which has slashes too. */
@@ -50,13 +50,13 @@ int catalog_find_group(struct catalog *catalog, struct arena *arena, const char 
     bool path = is_path(text);
     if (!path && (strpbrk(text, ",/:") || generic_event_named(text)))
         return 0;
-    TRY(catalog_need_groups(catalog));
+    TRY(catalog_need(catalog, CATALOG_GROUPS));
     struct data_file at_path;
     const struct data_file *file = path ? &at_path : data_file_named(&catalog->groups, text);
     if (path)
         TRY(data_file_at(arena, text, &at_path));
     if (!file) {
-        TRY(catalog_need_likwid_groups(catalog));
+        TRY(catalog_need(catalog, CATALOG_LIKWID_GROUPS));
         if (!(file = data_file_named(&catalog->groups, text)))
             return 0;
     }

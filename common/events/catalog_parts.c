@@ -4,23 +4,6 @@
 
 #include "support/error.h"
 
-enum catalog_part {
-    PART_MATCH = 1 << 0,
-    PART_MODEL = 1 << 1,
-    PART_PMUS = 1 << 2,
-    PART_GROUPS = 1 << 3,
-    PART_LIKWID_GROUPS = 1 << 4,
-};
-
-static int need(struct catalog *catalog, enum catalog_part part,
-                int (*load)(struct catalog *catalog))
-{
-    if (!(catalog->parts & part))
-        TRY(load(catalog));
-    catalog->parts |= part;
-    return 0;
-}
-
 static int load_match(struct catalog *catalog)
 {
     catalog->cpu_files = (struct data_files){0};
@@ -29,27 +12,17 @@ static int load_match(struct catalog *catalog)
                           &catalog->match);
 }
 
-int catalog_need_match(struct catalog *catalog)
-{
-    return need(catalog, PART_MATCH, load_match);
-}
-
 static int load_model(struct catalog *catalog)
 {
-    TRY(catalog_need_match(catalog));
+    TRY(catalog_need(catalog, CATALOG_MATCH));
     return cpu_model_read(&catalog->arena, &catalog->cpu_files, catalog->match.file,
                           &catalog->model);
-}
-
-int catalog_need_model(struct catalog *catalog)
-{
-    return need(catalog, PART_MODEL, load_model);
 }
 
 static int load_pmus(struct catalog *catalog)
 {
     struct arena *arena = &catalog->arena;
-    TRY(catalog_need_model(catalog));
+    TRY(catalog_need(catalog, CATALOG_MODEL));
     TRY(pmus_list(arena, catalog->machine, &catalog->pmus));
     if (!catalog->pmus.count && !catalog->machine->live)
         TRY(pmus_assume(&catalog->pmus, &catalog->model));
@@ -63,32 +36,31 @@ static int load_pmus(struct catalog *catalog)
     return pmus_cores(&catalog->pmus, arena, &catalog->cores);
 }
 
-int catalog_need_pmus(struct catalog *catalog)
-{
-    return need(catalog, PART_PMUS, load_pmus);
-}
-
 static int load_groups(struct catalog *catalog)
 {
     catalog->groups = (struct data_files){0};
     return data_files_add_kind(&catalog->arena, "groups", &catalog->groups);
 }
 
-int catalog_need_groups(struct catalog *catalog)
-{
-    return need(catalog, PART_GROUPS, load_groups);
-}
-
 static int load_likwid_groups(struct catalog *catalog)
 {
-    TRY(catalog_need_groups(catalog));
-    TRY(catalog_need_match(catalog));
+    TRY(catalog_need(catalog, CATALOG_GROUPS));
+    TRY(catalog_need(catalog, CATALOG_MATCH));
     return data_files_add_likwid(&catalog->arena, catalog->match.likwid, &catalog->groups);
 }
 
-int catalog_need_likwid_groups(struct catalog *catalog)
+int catalog_need(struct catalog *catalog, enum catalog_part part)
 {
-    return need(catalog, PART_LIKWID_GROUPS, load_likwid_groups);
+    static int (*const loaders[])(struct catalog *) = {[CATALOG_MATCH] = load_match,
+                                                       [CATALOG_MODEL] = load_model,
+                                                       [CATALOG_PMUS] = load_pmus,
+                                                       [CATALOG_GROUPS] = load_groups,
+                                                       [CATALOG_LIKWID_GROUPS] =
+                                                           load_likwid_groups};
+    if (!(catalog->parts & 1U << part))
+        TRY(loaders[part](catalog));
+    catalog->parts |= 1U << part;
+    return 0;
 }
 
 int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machine)
@@ -100,15 +72,6 @@ int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machi
         TRY(machine_load(NULL, MACHINE_CACHES, &catalog->with_caches));
     *machine = catalog->with_caches;
     return 0;
-}
-
-unsigned catalog_threads_per_core(const struct catalog *catalog)
-{
-    unsigned threads = 1;
-    for (size_t i = 0; i < catalog->machine->cpu_count; i++)
-        if (catalog->machine->cpus[i].thread >= threads)
-            threads = catalog->machine->cpus[i].thread + 1;
-    return threads;
 }
 
 const struct pmu_class *catalog_class_of(const struct catalog *catalog, const struct pmu *pmu)
@@ -125,16 +88,12 @@ const struct pmu_class *catalog_class_of(const struct catalog *catalog, const st
     return found;
 }
 
-struct gap gap_no_pmu(void)
-{
-    return (struct gap){CW_STATUS_UNSUPPORTED, "this machine has no hardware counters (no PMU)",
-                        "In a virtual machine, turn on the virtual PMU or run on the host."};
-}
-
 struct gap gap_stated(const struct catalog *catalog, const char *reason, const char *remedy)
 {
-    return catalog->cores.count ? (struct gap){CW_STATUS_UNSUPPORTED, reason, remedy}
-                                : gap_no_pmu();
+    if (catalog->cores.count)
+        return (struct gap){CW_STATUS_UNSUPPORTED, reason, remedy};
+    return (struct gap){CW_STATUS_UNSUPPORTED, "this machine has no hardware counters (no PMU)",
+                        "In a virtual machine, turn on the virtual PMU or run on the host."};
 }
 
 struct gap gap_no_event(const struct catalog *catalog)

@@ -75,7 +75,7 @@ int encode_generic(const struct encoder *encoder, const struct generic_event *ge
     if (generic->type == PERF_TYPE_SOFTWARE)
         return add_pmu_event(encoder, encoding, pmu_event);
 
-    TRY(catalog_need_pmus(encoder->catalog));
+    TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     const struct pmu_list *cores = &encoder->catalog->cores;
     for (size_t i = 0; i < cores->count; i++) {
         pmu_event.pmu = cores->items[i];
@@ -144,7 +144,7 @@ static int add_line(const struct encoder *encoder, const struct cpu_event *line,
 int encode_defined(const struct encoder *encoder, const struct cpu_event *event,
                    struct encoding *encoding)
 {
-    TRY(catalog_need_pmus(encoder->catalog));
+    TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     const struct cpu_model *model = &encoder->catalog->model;
     encoding->event.scale = event->scale;
     encoding->event.unit = event->unit;
@@ -202,7 +202,7 @@ int encode_on_named_pmu(const struct encoder *encoder, const char *pattern, cons
                         struct encoding *encoding)
 {
     struct catalog *catalog = encoder->catalog;
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     struct pmu_list pmus = {0};
     TRY(pmus_matching(&catalog->pmus, encoder->arena, pattern, &pmus));
     if (!pmus.count) {
@@ -231,7 +231,7 @@ int encode_on_named_pmu(const struct encoder *encoder, const char *pattern, cons
 int encode_sysfs_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
 {
     struct catalog *catalog = encoder->catalog;
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     for (size_t i = 0; i < catalog->cores.count; i++)
         if (pmu_read(catalog->cores.items[i], encoder->arena, "events", name))
             TRY(add_terms(encoder, catalog->cores.items[i], NULL, name, encoding));

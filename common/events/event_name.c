@@ -11,7 +11,7 @@ static int encode_own_name(const struct encoder *encoder, const char *name,
         TRY(encode_generic(encoder, generic, encoding));
         return 1;
     }
-    TRY(catalog_need_pmus(encoder->catalog));
+    TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     const struct cpu_event *defined = cpu_model_event(&encoder->catalog->model, name);
     uint64_t raw;
     if (defined)

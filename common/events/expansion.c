@@ -90,7 +90,7 @@ static int expand_constant(const struct encoder *encoder, const char *name,
     if (names_alike(name, "sve_bits")) {
         value = catalog->machine->identity.sve_bits;
     } else if (names_alike(name, "threads_per_core")) {
-        value = catalog_threads_per_core(catalog);
+        value = catalog->machine->threads_per_core;
     } else if (strncasecmp(name, "caps/", 5) == 0) {
         const char *text = catalog->cores.count
                                ? pmu_read(catalog->cores.items[0], encoder->arena, "caps", name + 5)
@@ -230,7 +230,7 @@ static int choose_recipe(struct expander *expander, const struct quantity *quant
     for (size_t i = 0; i < quantity->recipe_count; i++) {
         const struct recipe *recipe = &quantity->recipes[i];
         if (recipe->when != ALWAYS &&
-            (recipe->when == WITH_SMT) != (catalog_threads_per_core(catalog) > 1))
+            (recipe->when == WITH_SMT) != (catalog->machine->threads_per_core > 1))
             continue;
         struct expansion expansion;
         TRY(try_recipe(expander, quantity, recipe, &expansion));
@@ -247,7 +247,7 @@ static int choose_recipe(struct expander *expander, const struct quantity *quant
 int expand_quantity(struct expander *expander, const char *name, struct expansion *expansion)
 {
     struct catalog *catalog = expander->encoder.catalog;
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     const struct quantity *quantity = cpu_model_quantity(&catalog->model, name);
     if (!quantity)
         return 0;

@@ -15,7 +15,7 @@ static uint64_t general_counters(const struct catalog *catalog, const struct pmu
         return 0;
     const struct pmu_class *class = pmu_event->class;
     unsigned count = class ? class->counters : 1;
-    if (class && class->counters_no_smt && catalog_threads_per_core(catalog) == 1)
+    if (class && class->counters_no_smt && catalog->machine->threads_per_core == 1)
         count = class->counters_no_smt;
     if (pmu_event->pmu->core && (!class || !count))
         count = SURE_CORE_COUNTERS;

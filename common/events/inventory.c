@@ -11,7 +11,7 @@
 
 int inventory_cpu(struct catalog *catalog, struct arena *arena, struct cpu_description *cpu)
 {
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     *cpu = (struct cpu_description){
         .title = catalog->match.title,
         .file = catalog->match.file ? catalog->match.file->path : NULL,
@@ -37,7 +37,7 @@ static int compare_names(const void *a, const void *b)
 int inventory_groups(struct catalog *catalog, struct arena *arena, const char ***names,
                      size_t *count)
 {
-    TRY(catalog_need_likwid_groups(catalog));
+    TRY(catalog_need(catalog, CATALOG_LIKWID_GROUPS));
     const struct data_files *groups = &catalog->groups;
     if (!(*names = ARENA_NEW(arena, const char *, groups->count)))
         return error_no_memory();
@@ -125,7 +125,7 @@ int inventory_names(struct catalog *catalog, struct arena *arena, event_visitor 
                     void *context)
 {
     struct name_walk walk = {catalog, arena, visit, context};
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     TRY(visit_defined(&walk));
     TRY(visit_sysfs(&walk));
     return pfm_for_each(catalog, visit_pfm, &walk);

@@ -171,7 +171,7 @@ int encode_likwid(const struct encoder *encoder, const char *name, const char *c
         return error_no_memory();
     if (!parse_counter(counter, &parsed))
         return error_set(EINVAL, "'%.200s' is not one of LIKWID's counters", counter);
-    TRY(catalog_need_pmus(encoder->catalog));
+    TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     *encoding = (struct encoding){.event = {.name = name, .alias = strsep(&options, ":")}};
     int found = encode_on_counter(encoder, name, &parsed, encoding);
     if (found <= 0)

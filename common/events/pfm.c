@@ -188,7 +188,7 @@ static int use_answer(const struct encoder *encoder, struct answer *answer, bool
 int encode_pfm_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
 {
     struct catalog *catalog = encoder->catalog;
-    TRY(catalog_need_pmus(catalog));
+    TRY(catalog_need(catalog, CATALOG_PMUS));
     /* Without a prefix, libpfm4 answers for the CPU that we run on. */
     const char *prefix = catalog->machine->live || strstr(name, "::") ? "" : catalog->match.pfm;
     char prefixed[NAME_SIZE];

@@ -6,32 +6,32 @@
 #include "support/error.h"
 #include "support/status.h"
 
-struct rows {
+struct audit_csv {
     FILE *stream;
     const char *host;
     char rank[16], scope[32];
 };
 
 /* An empty value is one that the kernel did not tell. */
-static void write_row(const struct rows *rows, const char *name, const char *value,
+static void write_row(const struct audit_csv *csv, const char *name, const char *value,
                       const char *unit, const char *note)
 {
     const char *status = cw_status_name(*value ? CW_STATUS_MEASURED : CW_STATUS_UNSUPPORTED);
-    const char *cells[] = {rows->host, rows->rank, NULL, "audit", NULL, rows->scope, "metric",
-                           name,       value,      unit, status,  NULL, note};
-    csv_write_row(rows->stream, cells, LENGTH(cells));
+    const char *cells[] = {csv->host, csv->rank, NULL, "audit", NULL, csv->scope, "metric",
+                           name,      value,     unit, status,  NULL, note};
+    csv_write_row(csv->stream, cells, LENGTH(cells));
 }
 
-static void write_count(const struct rows *rows, const char *name, int64_t count, const char *unit,
-                        const char *note)
+static void write_count(const struct audit_csv *csv, const char *name, int64_t count,
+                        const char *unit, const char *note)
 {
     char value[24] = "";
     if (count != AUDIT_UNKNOWN)
         snprintf(value, sizeof value, "%" PRId64, count);
-    write_row(rows, name, value, unit, note);
+    write_row(csv, name, value, unit, note);
 }
 
-static int write_thread(const struct rows *rows, struct arena *arena,
+static int write_thread(const struct audit_csv *csv, struct arena *arena,
                         const struct audit_thread *thread)
 {
     const char *allowed = idset_text(arena, &thread->allowed);
@@ -42,37 +42,37 @@ static int write_thread(const struct rows *rows, struct arena *arena,
     if (thread->cpu_ns != AUDIT_UNKNOWN)
         snprintf(seconds, sizeof seconds, "%" PRId64 ".%09" PRId64, thread->cpu_ns / 1000000000,
                  thread->cpu_ns % 1000000000);
-    write_count(rows, "Thread id", thread->id, NULL, thread->name);
-    write_count(rows, "Process id", thread->process, NULL, NULL);
-    write_count(rows, "Allowed CPUs",
+    write_count(csv, "Thread id", thread->id, NULL, thread->name);
+    write_count(csv, "Process id", thread->process, NULL, NULL);
+    write_count(csv, "Allowed CPUs",
                 *allowed ? (int64_t)idset_count(&thread->allowed) : AUDIT_UNKNOWN, NULL, allowed);
-    write_count(rows, "Seen CPUs", *seen ? (int64_t)idset_count(&thread->seen) : AUDIT_UNKNOWN,
-                NULL, seen);
-    write_row(rows, "CPU time [s]", seconds, "s", NULL);
-    write_count(rows, "Migrations", thread->migrations, NULL, NULL);
+    write_count(csv, "Seen CPUs", *seen ? (int64_t)idset_count(&thread->seen) : AUDIT_UNKNOWN, NULL,
+                seen);
+    write_row(csv, "CPU time [s]", seconds, "s", NULL);
+    write_count(csv, "Migrations", thread->migrations, NULL, NULL);
     return 0;
 }
 
 int audit_write_csv(FILE *stream, const struct audit *audit, const char *host, int rank)
 {
-    struct rows rows = {stream, .host = host};
+    struct audit_csv csv = {stream, .host = host};
     if (rank >= 0)
-        snprintf(rows.rank, sizeof rows.rank, "%d", rank);
+        snprintf(csv.rank, sizeof csv.rank, "%d", rank);
     for (size_t i = 0; i < audit->thread_count; i++) {
         struct arena arena = {0};
-        snprintf(rows.scope, sizeof rows.scope, "thread%zu", i);
-        int result = write_thread(&rows, &arena, &audit->threads[i]);
+        snprintf(csv.scope, sizeof csv.scope, "thread%zu", i);
+        int result = write_thread(&csv, &arena, &audit->threads[i]);
         arena_release(&arena);
         TRY(result);
     }
     for (size_t i = 0; i < audit->node_count; i++) {
         const struct audit_node *node = &audit->nodes[i];
-        snprintf(rows.scope, sizeof rows.scope, "M%u", node->number);
-        write_count(&rows, "Pages", node->pages, NULL, node->local ? "local" : "remote");
-        write_count(&rows, "Memory [Bytes]", node->bytes, "Bytes", NULL);
+        snprintf(csv.scope, sizeof csv.scope, "M%u", node->number);
+        write_count(&csv, "Pages", node->pages, NULL, node->local ? "local" : "remote");
+        write_count(&csv, "Memory [Bytes]", node->bytes, "Bytes", NULL);
     }
-    snprintf(rows.scope, sizeof rows.scope, "total");
+    snprintf(csv.scope, sizeof csv.scope, "total");
     for (size_t i = 0; i < audit->warning_count; i++)
-        write_count(&rows, audit->warnings[i].kind, 1, NULL, audit->warnings[i].text);
+        write_count(&csv, audit->warnings[i].kind, 1, NULL, audit->warnings[i].text);
     return 0;
 }

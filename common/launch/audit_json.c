@@ -3,33 +3,14 @@
 #include <limits.h>
 
 #include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
 
-typedef json_t *item_writer(const void *item);
 typedef int item_reader(struct arena *arena, json_t *json, void *item);
-
-static json_t *write_array(const void *items, size_t count, size_t size, item_writer *write_item)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(array, write_item((const char *)items + i * size)) < 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
-    return array;
-}
-
-#define WRITE_ARRAY(items, count, writer) write_array(items, count, sizeof *(items), writer)
 
 static json_t *write_figure(int64_t figure)
 {
     return figure == AUDIT_UNKNOWN ? json_null() : json_integer(figure);
-}
-
-static json_t *write_cpu(const void *cpu)
-{
-    return json_integer(*(const unsigned *)cpu);
 }
 
 /* As ranges: an unpinned thread of a large node would list hundreds of numbers. */
@@ -41,9 +22,8 @@ static json_t *write_set(const struct idset *set)
     return text;
 }
 
-static json_t *write_thread(const void *item)
+static json_t *write_thread(const struct audit_thread *thread)
 {
-    const struct audit_thread *thread = item;
     return json_pack("{sI sI sI ss so so so so}", "process", (json_int_t)thread->process, "id",
                      (json_int_t)thread->id, "number", (json_int_t)thread->number, "name",
                      thread->name, "allowed", write_set(&thread->allowed), "seen",
@@ -51,26 +31,28 @@ static json_t *write_thread(const void *item)
                      write_figure(thread->migrations));
 }
 
-static json_t *write_node(const void *item)
+static json_t *write_node(const struct audit_node *node)
 {
-    const struct audit_node *node = item;
     return json_pack("{sI sb sI sI}", "number", (json_int_t)node->number, "local", node->local,
                      "pages", (json_int_t)node->pages, "bytes", (json_int_t)node->bytes);
 }
 
-static json_t *write_warning(const void *item)
+static json_t *write_warning(const struct audit_warning *warning)
 {
-    const struct audit_warning *warning = item;
     return json_pack("{ss ss}", "kind", warning->kind, "text", warning->text);
 }
 
 json_t *audit_to_json(const struct audit *audit)
 {
-    return json_pack("{so so so so}", "cpus",
-                     WRITE_ARRAY(audit->cpus.cpus, audit->cpus.count, write_cpu), "threads",
-                     WRITE_ARRAY(audit->threads, audit->thread_count, write_thread), "nodes",
-                     WRITE_ARRAY(audit->nodes, audit->node_count, write_node), "warnings",
-                     WRITE_ARRAY(audit->warnings, audit->warning_count, write_warning));
+    json_t *threads = json_array(), *nodes = json_array(), *warnings = json_array();
+    for (size_t i = 0; i < audit->thread_count; i++)
+        threads = appended(threads, write_thread(&audit->threads[i]));
+    for (size_t i = 0; i < audit->node_count; i++)
+        nodes = appended(nodes, write_node(&audit->nodes[i]));
+    for (size_t i = 0; i < audit->warning_count; i++)
+        warnings = appended(warnings, write_warning(&audit->warnings[i]));
+    return json_pack("{so so so so}", "cpus", numbers_to_json(audit->cpus.cpus, audit->cpus.count),
+                     "threads", threads, "nodes", nodes, "warnings", warnings);
 }
 
 static int read_count(const json_t *json, json_int_t limit, int64_t *count)

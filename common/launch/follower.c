@@ -21,18 +21,18 @@ void follower_admit(pid_t ancestor)
     prctl(PR_SET_PTRACER, ancestor);
 }
 
-static void find_children(struct arena *arena, struct family *family, const struct task *task)
+static void find_children(struct arena *arena, struct task_list *tasks, const struct task *task)
 {
     char path[64], *text;
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", task->process->id, task->id);
     if (file_read_text(arena, path, MOST_FILE_BYTES, &text) < 0)
         return;
     for (pid_t id; (id = (pid_t)strtol(text, &text, 10)) > 0;)
-        if (!family_find(family, id))
-            family_join(family_add(family, id), NULL);
+        if (!tasks_find(tasks, id))
+            task_join_process(tasks_add(tasks, id), NULL);
 }
 
-static void find_threads(struct arena *arena, struct family *family, struct process *process)
+static void find_threads(struct arena *arena, struct task_list *tasks, struct process *process)
 {
     char path[64];
     const char **names;
@@ -42,30 +42,30 @@ static void find_threads(struct arena *arena, struct family *family, struct proc
         return;
     for (size_t i = 0; i < count; i++) {
         pid_t id = (pid_t)strtol(names[i], NULL, 10);
-        if (!family_find(family, id))
-            family_join(family_add(family, id), process);
+        if (!tasks_find(tasks, id))
+            task_join_process(tasks_add(tasks, id), process);
     }
 }
 
 /* Without ptrace nothing is announced, so look for what is new and for what has gone. */
 static void poll_program(struct watch *watch, pid_t program)
 {
-    struct family *family = watch->family;
+    struct task_list *tasks = watch->tasks;
     int end = (int)syscall(SYS_pidfd_open, program, 0);
     for (bool alive = true; alive;) {
         /* The end of the program cuts the pause short. */
         poll(&(struct pollfd){end, POLLIN, 0}, 1, (int)(watch_sample(watch) / 1000000) + 1);
         struct arena arena = {0};
         alive = false;
-        for (struct task *task = family->tasks, *next; task; task = next) {
+        for (struct task *task = tasks->first, *next; task; task = next) {
             next = task->next;
             alive |= watch_closely(task) && task->process->id == program;
             if (task->id == task->process->id)
-                find_threads(&arena, family, task->process);
-            find_children(&arena, family, task);
+                find_threads(&arena, tasks, task->process);
+            find_children(&arena, tasks, task);
             if (tgkill(task->process->id, task->id, 0) < 0) {
-                watch_farewell(watch, task);
-                family_remove(family, task);
+                watch_log_task(watch, task);
+                tasks_remove(tasks, task);
             }
         }
         arena_release(&arena);
@@ -73,7 +73,7 @@ static void poll_program(struct watch *watch, pid_t program)
 }
 
 /* Keeps nothing that the program's pipes or terminal would notice, but stderr. */
-static void withdraw(int log)
+static void detach(int log)
 {
     sigset_t all;
     sigfillset(&all);
@@ -97,15 +97,15 @@ static _Noreturn void follow(pid_t program, const struct order *order, int log, 
         dprintf(STDERR_FILENO,
                 "pin: ptrace is refused, so this static program's threads share the chosen CPUs\n");
     close(ready);
-    withdraw(log);
+    detach(log);
 
-    struct family family = {0};
-    struct watch watch = {.family = &family};
+    struct task_list tasks = {0};
+    struct watch watch = {.tasks = &tasks};
     if (log >= 0)
-        watch.log = family_need(fdopen(LOG_DESCRIPTOR, "w"));
-    family_join(family_add(&family, program), NULL);
+        watch.log = follower_allocated(fdopen(LOG_DESCRIPTOR, "w"));
+    task_join_process(tasks_add(&tasks, program), NULL);
     if (traced)
-        tracer_run(&(struct tracer){program, order, &family, watch.log ? &watch : NULL});
+        tracer_run(&(struct tracer){program, order, &tasks, watch.log ? &watch : NULL});
     else if (watch.log)
         poll_program(&watch, program);
     if (watch.log)

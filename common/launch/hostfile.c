@@ -19,35 +19,36 @@ static int read_slots(const char *text, unsigned *slots)
     return 0;
 }
 
-static int read_line(char *line, struct host *host)
+static int read_line(char *line, struct host_entry *host)
 {
     char *rest, *name = strtok_r(line, " \t", &rest), *colon = name ? strchr(name, ':') : NULL;
-    *host = (struct host){.name = name};
+    *host = (struct host_entry){.name = name};
     if (colon) {
         *colon = '\0';
         TRY(read_slots(colon + 1, &host->slots));
     }
     if (name && (!*name || *name == '-' || name[strspn(name, NAME_LETTERS)]))
         return error_set(EINVAL, "'%.80s' is not a host's name", name);
-    for (char *word; name && (word = strtok_r(NULL, " \t", &rest));) {
-        if (strncasecmp(word, "slots=", 6) == 0)
-            TRY(read_slots(word + 6, &host->slots));
-        else if (strncasecmp(word, "max-slots=", 10) != 0 &&
-                 strncasecmp(word, "max_slots=", 10) != 0)
-            return error_set(
-                EINVAL, "'%.80s' is not understood; a line is host, host:N or host slots=N", word);
+    for (char *message; name && (message = strtok_r(NULL, " \t", &rest));) {
+        if (strncasecmp(message, "slots=", 6) == 0)
+            TRY(read_slots(message + 6, &host->slots));
+        else if (strncasecmp(message, "max-slots=", 10) != 0 &&
+                 strncasecmp(message, "max_slots=", 10) != 0)
+            return error_set(EINVAL,
+                             "'%.80s' is not understood; a line is host, host:N or host slots=N",
+                             message);
     }
     return 0;
 }
 
-struct known {
+struct host_index {
     const char *name;
     size_t index;
 };
 
 static int by_name(const void *a, const void *b)
 {
-    return strcasecmp(((const struct known *)a)->name, ((const struct known *)b)->name);
+    return strcasecmp(((const struct host_index *)a)->name, ((const struct host_index *)b)->name);
 }
 
 static void leave_to_arena(void *known)
@@ -55,17 +56,18 @@ static void leave_to_arena(void *known)
     (void)known;
 }
 
-static int add_host(struct arena *arena, void **tree, struct hosts *hosts, const struct host *host)
+static int add_host(struct arena *arena, void **tree, struct hosts *hosts,
+                    const struct host_entry *host)
 {
-    struct known *key =
-        arena_copy(arena, &(struct known){host->name, hosts->count}, 1, sizeof *key);
-    struct known **found = key ? tsearch(key, tree, by_name) : NULL;
+    struct host_index *key =
+        arena_copy(arena, &(struct host_index){host->name, hosts->count}, 1, sizeof *key);
+    struct host_index **found = key ? tsearch(key, tree, by_name) : NULL;
     if (found && *found != key) {
-        struct host *same = &hosts->items[(*found)->index];
+        struct host_entry *same = &hosts->items[(*found)->index];
         same->slots = (same->slots ? same->slots : 1) + (host->slots ? host->slots : 1);
         return same->slots < MOST_RANKS ? 0 : error_set(ERANGE, "the host has too many slots");
     }
-    struct host *slot = found ? ARENA_APPEND(arena, hosts->items, hosts->count) : NULL;
+    struct host_entry *slot = found ? ARENA_APPEND(arena, hosts->items, hosts->count) : NULL;
     if (!slot)
         return error_no_memory();
     *slot = *host;
@@ -79,7 +81,7 @@ int hosts_parse(struct arena *arena, char *text, const char *file, struct hosts 
     void *tree = NULL;
     int result = 0;
     for (char *line; result >= 0 && (line = lines_next(&lines));) {
-        struct host host;
+        struct host_entry host;
         line[strcspn(line, "#")] = '\0';
         result = read_line(line, &host);
         if (result >= 0 && host.name)
@@ -103,7 +105,7 @@ int hosts_deal(struct hosts *hosts, unsigned ranks)
     if (wanted >= MOST_RANKS)
         return error_set(ERANGE, "a job can have at most %d ranks", MOST_RANKS - 1);
     for (uint64_t dealt = 0; dealt < wanted;) {
-        for (struct host *host = hosts->items; host < hosts->items + hosts->count; host++) {
+        for (struct host_entry *host = hosts->items; host < hosts->items + hosts->count; host++) {
             unsigned room = host->slots ? host->slots : ranks ? ranks : 1;
             if (dealt < wanted && host->ranks < room) {
                 host->ranks++;

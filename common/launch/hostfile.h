@@ -3,14 +3,15 @@
 
 #include "support/arena.h"
 
-struct host {
+struct host_entry {
     const char *name;
     unsigned slots; /* ranks that it takes; 0 if the file does not say */
     unsigned ranks;
 };
 
 struct hosts {
-    struct host *items; /* each once: lines that repeat a host add to its slots, as PBS has it */
+    struct host_entry
+        *items; /* each once: lines that repeat a host add to its slots, as PBS has it */
     size_t count;
 };
 

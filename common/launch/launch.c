@@ -17,14 +17,15 @@
 #include "launch/start.h"
 #include "placement/memory.h"
 #include "placement/sweep.h"
+#include "placement/thread.h"
 #include "support/clock.h"
 #include "support/error.h"
 
 /* What the forked process tells: when it is placed, just before its exec, and if that fails. */
-struct word {
+struct child_message {
     int result;
     struct rusage usage;
-    char message[256];
+    char error[256];
 };
 
 struct launch {
@@ -33,28 +34,28 @@ struct launch {
     struct start start;
     struct relay relay;
     pid_t pid, follower;
-    int log;  /* of the audit's observations */
-    int line; /* to the forked process; closed by its exec */
+    int log;     /* of the audit's observations */
+    int channel; /* to the forked process; closed by its exec */
     bool ended;
     struct rusage before_exec;
     struct launch_outcome outcome;
 };
 
-static void tell(int line, int result)
+static void send_message(int channel, int result)
 {
-    struct word word = {.result = result};
+    struct child_message message = {.result = result};
     if (result < 0)
-        snprintf(word.message, sizeof word.message, "%s", cw_last_error());
-    getrusage(RUSAGE_SELF, &word.usage);
-    send(line, &word, sizeof word, MSG_NOSIGNAL);
+        snprintf(message.error, sizeof message.error, "%s", cw_last_error());
+    getrusage(RUSAGE_SELF, &message.usage);
+    send(channel, &message, sizeof message, MSG_NOSIGNAL);
 }
 
-static bool hear(int line, struct word *word)
+static bool receive_message(int channel, struct child_message *message)
 {
     ssize_t size;
-    while ((size = recv(line, word, sizeof *word, 0)) < 0 && errno == EINTR)
+    while ((size = recv(channel, message, sizeof *message, 0)) < 0 && errno == EINTR)
         continue;
-    return size == sizeof *word;
+    return size == sizeof *message;
 }
 
 static bool is_followed(const struct launch *launch)
@@ -71,22 +72,22 @@ static int place_self(struct launch *launch)
     prctl(PR_SET_PDEATHSIG, request->ends_gently ? SIGTERM : SIGKILL);
     if (is_followed(launch))
         follower_admit(getppid());
-    TRY(start_confine(&launch->arena, &request->placement->cpus));
+    TRY(thread_confine(&launch->arena, &request->placement->cpus));
     TRY(memory_apply(request->placement->memory_policy, &request->placement->memory_nodes));
     if (request->descriptor_limit && setrlimit(RLIMIT_NOFILE, request->descriptor_limit) < 0)
         return error_from_errno("cannot restore the limit on open files");
     return 0;
 }
 
-static _Noreturn void become_program(struct launch *launch, int line)
+static _Noreturn void become_program(struct launch *launch, int channel)
 {
     int result = place_self(launch);
-    tell(line, result);
-    struct word go;
-    if (result == 0 && hear(line, &go)) {
+    send_message(channel, result);
+    struct child_message go;
+    if (result == 0 && receive_message(channel, &go)) {
         relay_restore(&launch->relay);
-        tell(line, 0);
-        tell(line, start_exec(&launch->start));
+        send_message(channel, 0);
+        send_message(channel, start_exec(&launch->start));
     }
     _exit(EXIT_FAILURE);
 }
@@ -96,7 +97,7 @@ static int fork_program(struct launch *launch)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_from_errno("cannot start a process");
-    launch->line = ends[0];
+    launch->channel = ends[0];
     launch->pid = fork();
     if (launch->pid == 0) {
         close(ends[0]);
@@ -105,10 +106,10 @@ static int fork_program(struct launch *launch)
     int result = launch->pid < 0 ? error_from_errno("cannot start a process") : 0;
     close(ends[1]);
     TRY(result);
-    struct word word;
-    if (!hear(launch->line, &word))
+    struct child_message message;
+    if (!receive_message(launch->channel, &message))
         return error_set(ECHILD, "the program's process was killed before it could start");
-    return word.result < 0 ? error_set(-word.result, "%s", word.message) : 0;
+    return message.result < 0 ? error_set(-message.result, "%s", message.error) : 0;
 }
 
 static int start_follower(struct launch *launch)
@@ -141,7 +142,8 @@ int launch_prepare(const struct launch_request *request, struct launch **launch)
     *launch = malloc(sizeof **launch);
     if (!*launch)
         return error_no_memory();
-    **launch = (struct launch){.request = *request, .line = -1, .log = -1, .relay.descriptor = -1};
+    **launch =
+        (struct launch){.request = *request, .channel = -1, .log = -1, .relay.descriptor = -1};
     int result = prepare(*launch);
     if (result < 0) {
         launch_free(*launch);
@@ -157,14 +159,14 @@ pid_t launch_pid(const struct launch *launch)
 
 int launch_release(struct launch *launch, struct launch_outcome *outcome)
 {
-    struct word word;
-    tell(launch->line, 0);
-    while (hear(launch->line, &word)) {
-        launch->before_exec = word.usage;
-        if (word.result < 0) {
-            int status = start_explain(launch->request.argv[0], -word.result);
+    struct child_message message;
+    send_message(launch->channel, 0);
+    while (receive_message(launch->channel, &message)) {
+        launch->before_exec = message.usage;
+        if (message.result < 0) {
+            int status = start_explain(launch->request.argv[0], -message.result);
             *outcome = (struct launch_outcome){.status = status};
-            return word.result;
+            return message.result;
         }
     }
     return 0;
@@ -254,8 +256,8 @@ void launch_free(struct launch *launch)
         kill_and_reap(launch->pid);
     if (launch->log >= 0)
         close(launch->log);
-    if (launch->line >= 0)
-        close(launch->line);
+    if (launch->channel >= 0)
+        close(launch->channel);
     if (launch->relay.descriptor >= 0)
         relay_close(&launch->relay);
     arena_release(&launch->arena);

@@ -1,13 +1,15 @@
 #include "launch/start.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "launch/companion.h"
 #include "launch/environment.h"
 #include "launch/image.h"
+#include "placement/memory.h"
+#include "placement/sweep.h"
+#include "placement/thread.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -22,17 +24,6 @@ int start_plan(struct arena *arena, const struct placement *placement, char *con
             return error_no_memory();
     }
     return environment_build(arena, placement, variables, &start->environment);
-}
-
-int start_confine(struct arena *arena, const struct cpu_list *cpus)
-{
-    if (!cpus->count)
-        return 0;
-    struct idset set = {0};
-    TRY(idset_add_list(arena, &set, cpus));
-    if (sched_setaffinity(0, set.word_count * sizeof *set.words, (cpu_set_t *)set.words) < 0)
-        return error_from_errno("cannot move to the chosen CPUs");
-    return 0;
 }
 
 int start_exec(const struct start *start)
@@ -69,8 +60,10 @@ int start_in_place(struct arena *arena, const struct placement *placement, char 
 {
     enum { OWN_FAILURE = 125 };
     struct start start;
-    if (start_plan(arena, placement, argv, NULL, &start) < 0 ||
-        start_confine(arena, &placement->cpus) < 0 ||
+    if ((placement->sweep && sweep_nodes(&placement->memory_nodes) < 0) ||
+        memory_apply(placement->memory_policy, &placement->memory_nodes) < 0 ||
+        start_plan(arena, placement, argv, NULL, &start) < 0 ||
+        thread_confine(arena, &placement->cpus) < 0 ||
         (start.static_path && exec_followed(arena, &start) < 0))
         return OWN_FAILURE;
     return start_explain(argv[0], -start_exec(&start));

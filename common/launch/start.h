@@ -13,15 +13,12 @@ struct start {
 int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
                const char *const *variables, struct start *start);
 
-/* Confines the calling thread to the CPUs; an empty list changes nothing. */
-int start_confine(struct arena *arena, const struct cpu_list *cpus);
-
 /* Returns only if it fails, with -errno. */
 int start_exec(const struct start *start);
 
 /*
- * Becomes the program, with no process left waiting for it; the memory policy is the caller's to
- * set. Returns only if it fails, with the status to end with: 125, 126 or 127.
+ * Applies the placement and becomes the program, with no process left waiting for it. Returns only
+ * if it fails, with the status to end with: 125, 126 or 127.
  */
 int start_in_place(struct arena *arena, const struct placement *placement, char *const *argv);
 

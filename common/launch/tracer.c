@@ -85,7 +85,7 @@ static void begin_process(const struct order *order, struct process *process, bo
     if (!is_static)
         return;
     uintptr_t *holders = ARENA_NEW(&process->arena, uintptr_t, order->list.count);
-    process->turn = (struct turn){.holders = family_need(holders)};
+    process->turn = (struct turn){.holders = follower_allocated(holders)};
 }
 
 static void on_birth(const struct tracer *tracer, struct task *creator)
@@ -94,9 +94,9 @@ static void on_birth(const struct tracer *tracer, struct task *creator)
     /* One that was killed at birth may be gone already. */
     if (!id || kill(id, 0) < 0)
         return;
-    struct task *child = family_add(tracer->family, id);
+    struct task *child = tasks_add(tracer->tasks, id);
     bool is_thread = tgkill(creator->process->id, id, 0) == 0;
-    family_join(child, is_thread ? creator->process : NULL);
+    task_join_process(child, is_thread ? creator->process : NULL);
     if (!is_thread)
         begin_process(tracer->order, child->process, creator->process->is_static);
     if (creator->process->is_static)
@@ -108,15 +108,15 @@ static void on_birth(const struct tracer *tracer, struct task *creator)
 static void on_end(const struct tracer *tracer, struct task *task)
 {
     if (tracer->watch)
-        watch_farewell(tracer->watch, task);
-    family_remove(tracer->family, task);
+        watch_log_task(tracer->watch, task);
+    tasks_remove(tracer->tasks, task);
 }
 
 /* A thread that execs takes the id of the main thread. False if we can let go of it. */
 static bool on_exec(const struct tracer *tracer, struct task *task)
 {
     const struct order *order = tracer->order;
-    struct task *former = family_find(tracer->family, task_in_event(task));
+    struct task *former = tasks_find(tracer->tasks, task_in_event(task));
     if (former && task->process->is_static && order_position(order, task->id) == former->given)
         order_move(order, task->id, WHOLE_LIST);
     if (former && former != task)
@@ -146,7 +146,7 @@ static void on_stop(const struct tracer *tracer, struct task *task, int status)
         if (on_exec(tracer, task))
             break;
         ptrace(PTRACE_DETACH, task->id, NULL, NULL);
-        family_remove(tracer->family, task);
+        tasks_remove(tracer->tasks, task);
         return;
     case PTRACE_EVENT_EXIT:
         if (tracer->watch && task->id == task->process->id)
@@ -168,7 +168,7 @@ static void on_stop(const struct tracer *tracer, struct task *task, int status)
 static void serve(const struct tracer *tracer, const siginfo_t *news)
 {
     bool ended = news->si_code != CLD_TRAPPED && news->si_code != CLD_STOPPED;
-    struct task *task = family_add(tracer->family, news->si_pid);
+    struct task *task = tasks_add(tracer->tasks, news->si_pid);
     if (ended) {
         on_end(tracer, task);
         waitpid(news->si_pid, NULL, __WALL);
@@ -195,7 +195,7 @@ void tracer_run(const struct tracer *tracer)
             continue;
         }
         serve(tracer, &news);
-        if (news.si_pid == tracer->program && !family_find(tracer->family, tracer->program))
+        if (news.si_pid == tracer->program && !tasks_find(tracer->tasks, tracer->program))
             return;
     }
 }

@@ -6,7 +6,7 @@
 struct tracer {
     pid_t program;
     const struct order *order; /* NULL to place nothing */
-    struct family *family;
+    struct task_list *tasks;
     struct watch *watch; /* NULL without an audit */
 };
 

@@ -43,7 +43,8 @@ static struct stay *stay_on(struct task *task, unsigned cpu)
     for (size_t i = 0; i < task->stay_count; i++)
         if (task->stays[i].cpu == cpu)
             return &task->stays[i];
-    struct stay *stay = family_need(ARENA_APPEND(&task->arena, task->stays, task->stay_count));
+    struct stay *stay =
+        follower_allocated(ARENA_APPEND(&task->arena, task->stays, task->stay_count));
     stay->cpu = cpu;
     return stay;
 }
@@ -75,7 +76,7 @@ static char look_at(struct task *task)
 static void sample_threads(struct watch *watch)
 {
     static unsigned contenders[ID_LIMIT];
-    struct task *first = watch->family->tasks;
+    struct task *first = watch->tasks->first;
     for (struct task *task = first; task; task = task->next)
         if (task->process && look_at(task) == 'R')
             contenders[task->wanted->cpu % ID_LIMIT]++;
@@ -97,25 +98,25 @@ static bool is_own_memory(const char *mapping)
            text_starts_with(file, " file=/memfd:");
 }
 
-struct census {
+struct page_count {
     struct arena arena;
     struct node_pages *nodes;
     size_t count;
 };
 
-static struct node_pages *pages_on(struct census *census, unsigned node)
+static struct node_pages *pages_on(struct page_count *counted, unsigned node)
 {
-    for (size_t i = 0; i < census->count; i++)
-        if (census->nodes[i].os_index == node)
-            return &census->nodes[i];
+    for (size_t i = 0; i < counted->count; i++)
+        if (counted->nodes[i].os_index == node)
+            return &counted->nodes[i];
     struct node_pages *added =
-        family_need(ARENA_APPEND(&census->arena, census->nodes, census->count));
+        follower_allocated(ARENA_APPEND(&counted->arena, counted->nodes, counted->count));
     added->os_index = node;
     return added;
 }
 
 /* A line of numa_maps ends as "N0=12 N1=3 kernelpagesize_kB=4". */
-static void count_mapping(struct census *census, const char *mapping)
+static void count_mapping(struct page_count *counted, const char *mapping)
 {
     static const char size_label[] = " kernelpagesize_kB=";
     const char *size = strstr(mapping, size_label);
@@ -123,7 +124,7 @@ static void count_mapping(struct census *census, const char *mapping)
         return;
     for (const char *item = mapping; (item = strstr(item, " N")); item++) {
         char *rest;
-        struct node_pages *node = pages_on(census, (unsigned)strtoul(item + 2, &rest, 10));
+        struct node_pages *node = pages_on(counted, (unsigned)strtoul(item + 2, &rest, 10));
         int64_t pages = *rest == '=' ? strtoll(rest + 1, NULL, 10) : 0;
         node->pages += pages;
         node->bytes += pages * strtoll(size + strlen(size_label), NULL, 10) * 1024;
@@ -141,27 +142,28 @@ static int64_t total_bytes(const struct node_pages *nodes, size_t count)
 bool watch_pages(const struct task *task)
 {
     struct process *process = task->process;
-    struct census census = {0};
-    char *text = read_about(&census.arena, task, "numa_maps");
+    struct page_count counted = {0};
+    char *text = read_about(&counted.arena, task, "numa_maps");
     if (text) {
         struct lines lines = lines_of(text);
         for (const char *line; (line = lines_next(&lines));)
-            count_mapping(&census, line);
+            count_mapping(&counted, line);
     }
-    if (census.count && total_bytes(census.nodes, census.count) >=
-                            total_bytes(process->pages, process->node_count)) {
-        if (census.count > process->node_count)
-            process->pages = ARENA_NEW(&process->arena, struct node_pages, census.count);
-        memcpy(family_need(process->pages), census.nodes, census.count * sizeof *census.nodes);
-        process->node_count = census.count;
+    if (counted.count && total_bytes(counted.nodes, counted.count) >=
+                             total_bytes(process->pages, process->node_count)) {
+        if (counted.count > process->node_count)
+            process->pages = ARENA_NEW(&process->arena, struct node_pages, counted.count);
+        memcpy(follower_allocated(process->pages), counted.nodes,
+               counted.count * sizeof *counted.nodes);
+        process->node_count = counted.count;
     }
-    arena_release(&census.arena);
-    return census.count > 0;
+    arena_release(&counted.arena);
+    return counted.count > 0;
 }
 
 static void sample_pages(struct watch *watch)
 {
-    for (struct task *task = watch->family->tasks; task; task = task->next)
+    for (struct task *task = watch->tasks->first; task; task = task->next)
         if (task->process && task->process->pages_round != watch->samples && watch_pages(task))
             task->process->pages_round = watch->samples;
 }
@@ -223,7 +225,7 @@ static void log_allowed(struct watch *watch, const struct idset *allowed)
     }
 }
 
-void watch_farewell(struct watch *watch, struct task *task)
+void watch_log_task(struct watch *watch, struct task *task)
 {
     const struct process *process = task->process;
     if (!process)
@@ -239,9 +241,9 @@ void watch_farewell(struct watch *watch, struct task *task)
 
 void watch_finish(struct watch *watch, bool traced)
 {
-    for (struct task *task; (task = watch->family->tasks);) {
-        watch_farewell(watch, task);
-        family_remove(watch->family, task);
+    for (struct task *task; (task = watch->tasks->first);) {
+        watch_log_task(watch, task);
+        tasks_remove(watch->tasks, task);
     }
     log_one(watch, (struct observation){OBSERVED_END, .end = {watch->samples, traced}});
     fflush(watch->log);

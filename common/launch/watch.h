@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-#include "launch/family.h"
+#include "launch/tasks.h"
 
 struct watch {
     FILE *log;
-    struct family *family;
+    struct task_list *tasks;
     uint64_t samples, threads_due_ns, pages_due_ns;
 };
 
@@ -18,6 +18,6 @@ bool watch_closely(struct task *task);
 /* Looks at the memory of the process. False if the task has none any more. */
 bool watch_pages(const struct task *task);
 /* Takes a last look at a task and logs it, with its process if it is the last. */
-void watch_farewell(struct watch *watch, struct task *task);
+void watch_log_task(struct watch *watch, struct task *task);
 /* Logs all that still lives, and the end. */
 void watch_finish(struct watch *watch, bool traced);

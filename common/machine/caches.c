@@ -3,7 +3,7 @@
 #include <cpuid.h>
 #endif
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 
 static const hwloc_obj_type_t cache_types[] = {
@@ -73,41 +73,38 @@ static struct cache describe(hwloc_obj_t object)
 }
 
 /* Leaves each object's place in the model as its userdata. */
-static int read_caches_of_type(struct reading *reading, hwloc_obj_type_t type)
+static int read_caches_of_type(struct machine_loader *loader, hwloc_obj_type_t type)
 {
-    struct cw_machine *machine = reading->machine;
+    struct cw_machine *machine = loader->machine;
     for (size_t i = 0; i < machine->cpu_count; i++) {
         hwloc_obj_t object =
-            hwloc_get_ancestor_obj_by_type(reading->topology, type, reading->threads[i]);
+            hwloc_get_ancestor_obj_by_type(loader->topology, type, loader->threads[i]);
         if (!object)
             continue;
         if (!object->userdata) {
             machine->caches[machine->cache_count] = describe(object);
             object->userdata = &machine->caches[machine->cache_count++];
         }
-        struct cpu_list *sharing = &((struct cache *)object->userdata)->cpus;
-        unsigned *cpu = ARENA_APPEND(reading->arena, sharing->cpus, sharing->count);
-        if (!cpu)
-            return error_no_memory();
-        *cpu = machine->cpus[i].os_index;
+        TRY(cpu_list_append(loader->arena, &((struct cache *)object->userdata)->cpus,
+                            machine->cpus[i].os_index));
     }
     return 0;
 }
 
 /* The last level may differ from CPU to CPU: some low-power cores have no L3. */
-static void number_last_levels(struct reading *reading)
+static void number_last_levels(struct machine_loader *loader)
 {
     unsigned count = 0;
-    for (size_t i = 0; i < reading->machine->cpu_count; i++) {
+    for (size_t i = 0; i < loader->machine->cpu_count; i++) {
         struct cache *last = NULL;
-        for (hwloc_obj_t object = reading->threads[i]; object; object = object->parent)
+        for (hwloc_obj_t object = loader->threads[i]; object; object = object->parent)
             if (hwloc_obj_type_is_dcache(object->type))
                 last = object->userdata;
         if (!last)
             continue;
         if (last->domain == NO_DOMAIN)
             last->domain = count++;
-        reading->machine->cpus[i].cache = last->domain;
+        loader->machine->cpus[i].cache = last->domain;
     }
 }
 
@@ -130,19 +127,19 @@ static void pass_over_offline_sockets(struct cw_machine *machine)
             cache->domain = machine_cpu(machine, cache->cpus.cpus[0])->cache;
 }
 
-int read_caches(struct reading *reading)
+int read_caches(struct machine_loader *loader)
 {
     size_t count = 0;
-    for (int depth = 0; depth < hwloc_topology_get_depth(reading->topology); depth++)
-        if (hwloc_obj_type_is_cache(hwloc_get_depth_type(reading->topology, depth)))
-            count += hwloc_get_nbobjs_by_depth(reading->topology, depth);
-    if (!(reading->machine->caches = ARENA_NEW(reading->arena, struct cache, count)))
+    for (int depth = 0; depth < hwloc_topology_get_depth(loader->topology); depth++)
+        if (hwloc_obj_type_is_cache(hwloc_get_depth_type(loader->topology, depth)))
+            count += hwloc_get_nbobjs_by_depth(loader->topology, depth);
+    if (!(loader->machine->caches = ARENA_NEW(loader->arena, struct cache, count)))
         return error_no_memory();
-    if (reading->machine->live && reading->flags & MACHINE_CACHE_DETAIL)
-        TRY(note_inclusion(reading->topology));
+    if (loader->machine->live && loader->flags & MACHINE_CACHE_DETAIL)
+        TRY(note_inclusion(loader->topology));
     for (size_t i = 0; i < LENGTH(cache_types); i++)
-        TRY(read_caches_of_type(reading, cache_types[i]));
-    number_last_levels(reading);
-    pass_over_offline_sockets(reading->machine);
+        TRY(read_caches_of_type(loader, cache_types[i]));
+    number_last_levels(loader);
+    pass_over_offline_sockets(loader->machine);
     return 0;
 }

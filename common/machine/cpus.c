@@ -1,7 +1,7 @@
 /* The hardware threads: their order, their cores, dies and sockets, and which are allowed. */
 #include <stdlib.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 
 int idset_add_bitmap(struct arena *arena, struct idset *set, hwloc_const_bitmap_t bitmap)
@@ -55,54 +55,56 @@ static struct machine_cpu cpu_after(const struct machine_cpu *previous, hwloc_ob
     return cpu;
 }
 
-static int number_cpus(struct reading *reading)
+static int number_cpus(struct machine_loader *loader)
 {
     static const struct machine_cpu first = {
         .cache = NO_DOMAIN, .node = NO_DOMAIN, .kind = NO_DOMAIN};
-    struct cw_machine *machine = reading->machine;
-    hwloc_obj_t *threads = reading->threads;
+    struct cw_machine *machine = loader->machine;
+    hwloc_obj_t *threads = loader->threads;
     for (size_t i = 0; i < machine->cpu_count; i++) {
         struct machine_cpu *cpu = &machine->cpus[i];
         *cpu = i ? cpu_after(cpu - 1, threads[i - 1], threads[i]) : first;
         cpu->os_index = threads[i]->os_index;
         if (idset_has(&machine->online, cpu->os_index))
             return error_set(EINVAL, "the machine has two CPUs numbered %u", cpu->os_index);
-        TRY(idset_add(reading->arena, &machine->online, cpu->os_index));
+        TRY(idset_add(loader->arena, &machine->online, cpu->os_index));
         machine->cpus_by_os_index[i] = cpu;
         machine->core_count = cpu->core + 1;
+        if (cpu->thread >= machine->threads_per_core)
+            machine->threads_per_core = cpu->thread + 1;
     }
     qsort(machine->cpus_by_os_index, machine->cpu_count, sizeof *machine->cpus_by_os_index,
           compare_os_indexes);
     return 0;
 }
 
-static int mark_allowed(struct reading *reading)
+static int mark_allowed(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    hwloc_const_cpuset_t cpuset = hwloc_topology_get_allowed_cpuset(reading->topology);
-    bool masked = machine->live && !(reading->flags & MACHINE_WHOLE_CPUSET);
+    struct cw_machine *machine = loader->machine;
+    hwloc_const_cpuset_t cpuset = hwloc_topology_get_allowed_cpuset(loader->topology);
+    bool masked = machine->live && !(loader->flags & MACHINE_WHOLE_CPUSET);
     struct idset mask = {0};
     if (masked)
-        TRY(idset_add_affinity(reading->arena, &mask, 0));
+        TRY(idset_add_affinity(loader->arena, &mask, 0));
     for (size_t i = 0; i < machine->cpu_count; i++) {
         struct machine_cpu *cpu = &machine->cpus[i];
         cpu->allowed = hwloc_bitmap_isset(cpuset, cpu->os_index) &&
                        (!masked || idset_has(&mask, cpu->os_index));
         if (cpu->allowed)
-            TRY(idset_add(reading->arena, &machine->allowed, cpu->os_index));
+            TRY(idset_add(loader->arena, &machine->allowed, cpu->os_index));
     }
     return 0;
 }
 
-static int find_offline(struct reading *reading)
+static int find_offline(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
+    struct cw_machine *machine = loader->machine;
     struct idset present = {0};
-    TRY(idset_add_bitmap(reading->arena, &present,
-                         hwloc_topology_get_complete_cpuset(reading->topology)));
+    TRY(idset_add_bitmap(loader->arena, &present,
+                         hwloc_topology_get_complete_cpuset(loader->topology)));
     IDSET_FOR_EACH (cpu, &present)
         if (!idset_has(&machine->online, (unsigned)cpu))
-            TRY(idset_add(reading->arena, &machine->offline, (unsigned)cpu));
+            TRY(idset_add(loader->arena, &machine->offline, (unsigned)cpu));
     return 0;
 }
 
@@ -110,43 +112,43 @@ static int find_offline(struct reading *reading)
  * The kernel hides a socket whose CPUs are all offline, but it leaves a gap in the ids. Gaps are
  * closed only where the offline CPUs are too few to fill them, as ids may be sparse anyway.
  */
-static void keep_numbers_of_offline_sockets(struct reading *reading)
+static void keep_numbers_of_offline_sockets(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
+    struct cw_machine *machine = loader->machine;
     size_t last = machine->cpu_count - 1, shown = machine->cpus[last].socket + 1;
-    size_t ids = (size_t)socket_of(reading->threads[last])->os_index + 1;
+    size_t ids = (size_t)socket_of(loader->threads[last])->os_index + 1;
     if (ids <= shown || (ids - shown) * machine->cpu_count > idset_count(&machine->offline) * shown)
         return;
     size_t dies_each = (machine->cpus[last].die + 1) / shown;
     for (size_t i = 0; i < machine->cpu_count; i++) {
         struct machine_cpu *cpu = &machine->cpus[i];
-        unsigned id = socket_of(reading->threads[i])->os_index;
+        unsigned id = socket_of(loader->threads[i])->os_index;
         unsigned hidden = id > cpu->socket ? id - cpu->socket : 0;
         cpu->socket += hidden;
         cpu->die += hidden * (unsigned)dies_each;
     }
 }
 
-int read_cpus(struct reading *reading)
+int read_cpus(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    int count = hwloc_get_nbobjs_by_type(reading->topology, HWLOC_OBJ_PU);
+    struct cw_machine *machine = loader->machine;
+    int count = hwloc_get_nbobjs_by_type(loader->topology, HWLOC_OBJ_PU);
     if (count < 1 || count > MACHINE_CPU_LIMIT)
         return error_set(E2BIG, "the machine has %d CPUs; from 1 to %d are supported", count,
                          MACHINE_CPU_LIMIT);
     machine->cpu_count = (size_t)count;
-    reading->threads = ARENA_NEW(reading->arena, hwloc_obj_t, machine->cpu_count);
-    machine->cpus = ARENA_NEW(reading->arena, struct machine_cpu, machine->cpu_count);
+    loader->threads = ARENA_NEW(loader->arena, hwloc_obj_t, machine->cpu_count);
+    machine->cpus = ARENA_NEW(loader->arena, struct machine_cpu, machine->cpu_count);
     machine->cpus_by_os_index =
-        ARENA_NEW(reading->arena, const struct machine_cpu *, machine->cpu_count);
-    if (!reading->threads || !machine->cpus || !machine->cpus_by_os_index)
+        ARENA_NEW(loader->arena, const struct machine_cpu *, machine->cpu_count);
+    if (!loader->threads || !machine->cpus || !machine->cpus_by_os_index)
         return error_no_memory();
     for (unsigned i = 0; i < machine->cpu_count; i++)
-        reading->threads[i] = hwloc_get_obj_by_type(reading->topology, HWLOC_OBJ_PU, i);
-    qsort(reading->threads, machine->cpu_count, sizeof *reading->threads, compare_compactly);
-    TRY(number_cpus(reading));
-    TRY(mark_allowed(reading));
-    TRY(find_offline(reading));
-    keep_numbers_of_offline_sockets(reading);
+        loader->threads[i] = hwloc_get_obj_by_type(loader->topology, HWLOC_OBJ_PU, i);
+    qsort(loader->threads, machine->cpu_count, sizeof *loader->threads, compare_compactly);
+    TRY(number_cpus(loader));
+    TRY(mark_allowed(loader));
+    TRY(find_offline(loader));
+    keep_numbers_of_offline_sockets(loader);
     return 0;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -53,10 +53,10 @@ static const char *address_of(struct arena *arena, hwloc_obj_t pci)
     return arena_printf(arena, "%04x:%02x:%02x.%x", at->domain, at->bus, at->dev, at->func);
 }
 
-static int add_device(struct reading *reading, enum device_kind kind, hwloc_obj_t object)
+static int add_device(struct machine_loader *loader, enum device_kind kind, hwloc_obj_t object)
 {
-    struct cw_machine *machine = reading->machine;
-    struct device *device = ARENA_APPEND(reading->arena, machine->devices, machine->device_count);
+    struct cw_machine *machine = loader->machine;
+    struct device *device = ARENA_APPEND(loader->arena, machine->devices, machine->device_count);
     if (!device)
         return error_no_memory();
     hwloc_obj_t pci = object;
@@ -65,15 +65,15 @@ static int add_device(struct reading *reading, enum device_kind kind, hwloc_obj_
     const char *kibibytes = hwloc_obj_get_info_by_name(object, "Size");
     *device = (struct device){
         .kind = kind,
-        .name = text_printable(reading->arena, object->name ? object->name : ""),
-        .pci_address = address_of(reading->arena, pci),
-        .description = description_of(reading->arena, object, pci),
+        .name = text_printable(loader->arena, object->name ? object->name : ""),
+        .pci_address = address_of(loader->arena, pci),
+        .description = description_of(loader->arena, object, pci),
         .bytes = kibibytes ? strtoull(kibibytes, NULL, 10) << 10 : 0,
     };
     if (!device->name || !device->pci_address || !device->description)
         return error_no_memory();
-    return idset_add_bitmap(reading->arena, &device->local_cpus,
-                            hwloc_get_non_io_ancestor_obj(reading->topology, object)->cpuset);
+    return idset_add_bitmap(loader->arena, &device->local_cpus,
+                            hwloc_get_non_io_ancestor_obj(loader->topology, object)->cpuset);
 }
 
 static int compare_devices(const void *left, const void *right)
@@ -87,24 +87,24 @@ static int compare_devices(const void *left, const void *right)
     return order ? order : strverscmp(a->name, b->name);
 }
 
-int read_devices(struct reading *reading)
+int read_devices(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(reading->topology, pci));)
+    struct cw_machine *machine = loader->machine;
+    for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(loader->topology, pci));)
         if (is_gpu(pci))
-            TRY(add_device(reading, DEVICE_GPU, pci));
+            TRY(add_device(loader, DEVICE_GPU, pci));
     size_t gpu_count = machine->device_count;
-    for (hwloc_obj_t named = NULL; (named = hwloc_get_next_osdev(reading->topology, named));) {
+    for (hwloc_obj_t named = NULL; (named = hwloc_get_next_osdev(loader->topology, named));) {
         hwloc_obj_osdev_type_t type = named->attr->osdev.type;
         if (type == HWLOC_OBJ_OSDEV_NETWORK || type == HWLOC_OBJ_OSDEV_OPENFABRICS)
-            TRY(add_device(reading, DEVICE_NETWORK, named));
+            TRY(add_device(loader, DEVICE_NETWORK, named));
         else if (type == HWLOC_OBJ_OSDEV_BLOCK)
-            TRY(add_device(reading, DEVICE_DISK, named));
+            TRY(add_device(loader, DEVICE_DISK, named));
     }
     if (machine->device_count)
         qsort(machine->devices, machine->device_count, sizeof *machine->devices, compare_devices);
     for (size_t i = 0; i < gpu_count; i++)
-        if (!(machine->devices[i].name = arena_printf(reading->arena, "G%zu", i)))
+        if (!(machine->devices[i].name = arena_printf(loader->arena, "G%zu", i)))
             return error_no_memory();
     return 0;
 }

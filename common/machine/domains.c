@@ -1,6 +1,6 @@
 /* The affinity domains, from what each CPU belongs to. */
+#include "machine/loader.h"
 #include "machine/ordering.h"
-#include "machine/reading.h"
 #include "support/error.h"
 
 static size_t count_domains(const struct cw_machine *machine, char letter)

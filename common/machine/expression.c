@@ -24,7 +24,7 @@ struct resolver {
 };
 
 /* One domain, or all of a letter that came without a number. */
-struct selection {
+struct named_domains {
     struct domain_span domains;
     struct token place;
     bool numbered;
@@ -159,7 +159,7 @@ static int refuse_domain_number(struct resolver *resolver, char letter, struct t
                       shown_length(place), place.start, letter, letter, count - 1);
 }
 
-static int scan_selection(struct resolver *resolver, struct selection *selection)
+static int scan_selection(struct resolver *resolver, struct named_domains *selection)
 {
     struct scanner *in = &resolver->in;
     struct token word = scan_peek(in);
@@ -173,8 +173,8 @@ static int scan_selection(struct resolver *resolver, struct selection *selection
     bool has_number = token_is_number(number) && number.start == in->at;
     if (has_number)
         scan_take(in, number);
-    *selection = (struct selection){machine_domains(resolver->machine, letter),
-                                    scan_since(in, word), has_number || letter == 'N'};
+    *selection = (struct named_domains){machine_domains(resolver->machine, letter),
+                                        scan_since(in, word), has_number || letter == 'N'};
     if (!selection->domains.count)
         return scan_error(in, selection->place,
                           "no %s is known on this machine; 'pin -p' lists its domains",
@@ -188,7 +188,7 @@ static int scan_selection(struct resolver *resolver, struct selection *selection
 }
 
 /* Fails unless the selection is a single domain with a CPU to give. */
-static int require_one_domain(struct resolver *resolver, const struct selection *selection)
+static int require_one_domain(struct resolver *resolver, const struct named_domains *selection)
 {
     const struct domain *domain = selection->domains.first;
     if (!selection->numbered)
@@ -224,7 +224,7 @@ static int scan_dealing(struct scanner *in, enum dealing *dealing)
     return scan_error(in, word, "expected indexes such as 0-3, or scatter, balanced or cbalanced");
 }
 
-static int resolve_dealing(struct resolver *resolver, const struct selection *selection)
+static int resolve_dealing(struct resolver *resolver, const struct named_domains *selection)
 {
     struct scanner *in = &resolver->in;
     enum dealing dealing;
@@ -252,7 +252,7 @@ static bool at_end_of_term(const struct scanner *in)
 static int resolve_domain(struct resolver *resolver)
 {
     struct scanner *in = &resolver->in;
-    struct selection selection;
+    struct named_domains selection;
     TRY(scan_selection(resolver, &selection));
     bool more = scan_accept(in, ":") && !at_end_of_term(in);
     if (more && token_is_word(scan_peek(in)))
@@ -267,8 +267,8 @@ static int resolve_logical(struct resolver *resolver)
 {
     if (token_is_word(scan_peek(&resolver->in)))
         return resolve_domain(resolver);
-    struct selection node = {machine_domains(resolver->machine, 'N'), scan_peek(&resolver->in),
-                             true};
+    struct named_domains node = {machine_domains(resolver->machine, 'N'), scan_peek(&resolver->in),
+                                 true};
     TRY(require_one_domain(resolver, &node));
     return resolve_list(resolver, node.domains.first);
 }
@@ -294,7 +294,7 @@ static int scan_chunks(struct scanner *in, struct chunks *chunks)
 static int resolve_chunks(struct resolver *resolver)
 {
     struct scanner *in = &resolver->in;
-    struct selection selection;
+    struct named_domains selection;
     if (!token_is_word(scan_peek(in)))
         return scan_error(in, scan_peek(in), "expected a domain, as in E:N:4 or E:S0:4");
     TRY(scan_selection(resolver, &selection));

@@ -1,4 +1,5 @@
 /* The kernel's files: the real ones for this machine, the stored copies for a saved one. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,4 +65,18 @@ int machine_list_folder(const struct cw_machine *machine, struct arena *arena, c
         return not_saved(path);
     qsort(*names, *count, sizeof **names, compare_names);
     return 0;
+}
+
+bool machine_free_bytes(const struct cw_machine *machine, const struct memory_node *node,
+                        uint64_t *bytes)
+{
+    static const char label[] = "MemFree:";
+    struct arena arena = {0};
+    char path[64], *text;
+    snprintf(path, sizeof path, "/sys/devices/system/node/node%u/meminfo", node->os_index);
+    bool known =
+        machine_read_file(machine, &arena, path, &text) == 0 && (text = strstr(text, label));
+    *bytes = known ? strtoull(text + strlen(label), NULL, 10) << 10 : 0;
+    arena_release(&arena);
+    return known;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -54,22 +54,22 @@ static const struct {
     {0xc0, 0, "Ampere"},
 };
 
-static int set_field(struct reading *reading, const struct field *field, const char *value)
+static int set_field(struct machine_loader *loader, const struct field *field, const char *value)
 {
-    void *place = (char *)&reading->machine->identity + field->offset;
+    void *place = (char *)&loader->machine->identity + field->offset;
     uint64_t number;
     if (field->format) {
         *(unsigned *)place = text_to_u64(value, &number) ? (unsigned)number : 0;
         return 0;
     }
-    char *text = text_printable(reading->arena, value);
+    char *text = text_printable(loader->arena, value);
     if (!text)
         return error_no_memory();
     *(const char **)place = text_trim(text);
     return 0;
 }
 
-static int read_cpuinfo_line(struct reading *reading, char *line)
+static int read_cpuinfo_line(struct machine_loader *loader, char *line)
 {
     char *value = strchr(line, ':');
     if (!value)
@@ -78,12 +78,12 @@ static int read_cpuinfo_line(struct reading *reading, char *line)
     const char *key = text_trim(line);
     for (size_t i = 0; i < LENGTH(fields); i++)
         if (fields[i].cpuinfo_key && strcmp(key, fields[i].cpuinfo_key) == 0)
-            return set_field(reading, &fields[i], text_trim(value));
+            return set_field(loader, &fields[i], text_trim(value));
     return 0;
 }
 
 /* Only the first CPU's paragraph: the kernel writes the others only if they are read. */
-static int read_cpuinfo(struct reading *reading)
+static int read_cpuinfo(struct machine_loader *loader)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
@@ -91,30 +91,30 @@ static int read_cpuinfo(struct reading *reading)
     char line[512];
     int result = 0;
     while (result == 0 && fgets(line, sizeof line, file) && *line != '\n')
-        result = read_cpuinfo_line(reading, line);
+        result = read_cpuinfo_line(loader, line);
     fclose(file);
     return result;
 }
 
-static int read_live(struct reading *reading)
+static int read_live(struct machine_loader *loader)
 {
-    struct cpu_identity *identity = &reading->machine->identity;
-    TRY(read_cpuinfo(reading));
+    struct cpu_identity *identity = &loader->machine->identity;
+    TRY(read_cpuinfo(loader));
     long long sve_bytes;
     if (identity->implementer &&
         file_read_integer("/proc/sys/abi/sve_default_vector_length", &sve_bytes))
         identity->sve_bits = (unsigned)sve_bytes * 8;
     struct utsname system;
     if (!identity->implementer && !identity->family && uname(&system) == 0)
-        return set_field(reading, &fields[0], system.machine);
+        return set_field(loader, &fields[0], system.machine);
     return 0;
 }
 
 /* Our own notes are on the root and count first; hwloc leaves its own on each socket. */
-static int read_notes(struct reading *reading)
+static int read_notes(struct machine_loader *loader)
 {
-    hwloc_obj_t root = hwloc_get_root_obj(reading->topology);
-    hwloc_obj_t socket = hwloc_get_obj_by_type(reading->topology, HWLOC_OBJ_PACKAGE, 0);
+    hwloc_obj_t root = hwloc_get_root_obj(loader->topology);
+    hwloc_obj_t socket = hwloc_get_obj_by_type(loader->topology, HWLOC_OBJ_PACKAGE, 0);
     for (size_t i = 0; i < LENGTH(fields); i++) {
         const char *value = NULL;
         for (unsigned n = 0; n < root->infos_count; n++)
@@ -123,7 +123,7 @@ static int read_notes(struct reading *reading)
         if (!value && socket)
             value = hwloc_obj_get_info_by_name(socket, fields[i].note);
         if (value)
-            TRY(set_field(reading, &fields[i], value));
+            TRY(set_field(loader, &fields[i], value));
     }
     return 0;
 }
@@ -140,13 +140,13 @@ static void name_arm_cpu(struct cpu_identity *identity)
     }
 }
 
-int read_identity(struct reading *reading)
+int read_identity(struct machine_loader *loader)
 {
-    struct cpu_identity *identity = &reading->machine->identity;
+    struct cpu_identity *identity = &loader->machine->identity;
     *identity = (struct cpu_identity){.architecture = "", .vendor = "", .brand = ""};
-    if (reading->flags & MACHINE_CPUS_ONLY)
+    if (loader->flags & MACHINE_CPUS_ONLY)
         return 0;
-    TRY(reading->machine->live ? read_live(reading) : read_notes(reading));
+    TRY(loader->machine->live ? read_live(loader) : read_notes(loader));
     if (!*identity->architecture)
         identity->architecture = identity->implementer ? "aarch64"
                                  : identity->family    ? "x86_64"
@@ -155,12 +155,12 @@ int read_identity(struct reading *reading)
     return 0;
 }
 
-int store_identity(struct reading *reading)
+int store_identity(struct machine_loader *loader)
 {
-    hwloc_obj_t root = hwloc_get_root_obj(reading->topology);
+    hwloc_obj_t root = hwloc_get_root_obj(loader->topology);
     for (size_t i = 0; i < LENGTH(fields); i++) {
-        const void *place = (const char *)&reading->machine->identity + fields[i].offset;
-        const char *value = fields[i].format ? arena_printf(reading->arena, fields[i].format,
+        const void *place = (const char *)&loader->machine->identity + fields[i].offset;
+        const char *value = fields[i].format ? arena_printf(loader->arena, fields[i].format,
                                                             *(const unsigned *)place)
                                              : *(const char *const *)place;
         if (!value || hwloc_obj_add_info(root, fields[i].note, value) < 0)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 
 /* Favoured cores are up to a tenth faster than their like; another type is further off. */
@@ -17,10 +17,11 @@ struct rated_cpu {
     uint64_t speed;   /* comparable within one machine; 0 if unknown */
 };
 
-static struct rated_cpu *rating_of(struct reading *reading, struct rated_cpu *rated, int os_index)
+static struct rated_cpu *rating_of(struct machine_loader *loader, struct rated_cpu *rated,
+                                   int os_index)
 {
-    const struct machine_cpu *cpu = cpu_to_fill(reading, os_index);
-    return cpu ? &rated[cpu - reading->machine->cpus] : NULL;
+    const struct machine_cpu *cpu = cpu_to_fill(loader, os_index);
+    return cpu ? &rated[cpu - loader->machine->cpus] : NULL;
 }
 
 static const char *info_value(const struct hwloc_info_s *infos, unsigned count, const char *name)
@@ -32,7 +33,8 @@ static const char *info_value(const struct hwloc_info_s *infos, unsigned count, 
 }
 
 /* Gives more than 1 if the measure tells any CPUs apart. */
-static int rate_by_hwloc(struct reading *reading, struct rated_cpu *rated, const char *measure)
+static int rate_by_hwloc(struct machine_loader *loader, struct rated_cpu *rated,
+                         const char *measure)
 {
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     if (!cpus)
@@ -42,12 +44,12 @@ static int rate_by_hwloc(struct reading *reading, struct rated_cpu *rated, const
     uint64_t previous = 0;
     int speeds = 0;
     for (unsigned kind = 0;
-         hwloc_cpukinds_get_info(reading->topology, kind, cpus, NULL, &count, &infos, 0) == 0;
+         hwloc_cpukinds_get_info(loader->topology, kind, cpus, NULL, &count, &infos, 0) == 0;
          kind++) {
         uint64_t speed = strtoull(info_value(infos, count, measure), NULL, 10);
         speeds += speed != previous;
         previous = speed;
-        for (size_t i = 0; i < reading->machine->cpu_count; i++) {
+        for (size_t i = 0; i < loader->machine->cpu_count; i++) {
             if (hwloc_bitmap_isset(cpus, rated[i].cpu->os_index)) {
                 rated[i].speed = speed;
                 rated[i].type = info_value(infos, count, "CoreType");
@@ -59,22 +61,22 @@ static int rate_by_hwloc(struct reading *reading, struct rated_cpu *rated, const
 }
 
 /* Each type of core has a PMU of its own, and only those have a file named cpus. */
-static int type_by_pmu(struct reading *reading, struct rated_cpu *rated)
+static int type_by_pmu(struct machine_loader *loader, struct rated_cpu *rated)
 {
     const char **pmus;
     size_t count;
-    if (machine_list_folder(reading->machine, reading->arena, PMU_FOLDER, &pmus, &count) < 0)
+    if (machine_list_folder(loader->machine, loader->arena, PMU_FOLDER, &pmus, &count) < 0)
         return 0;
     for (size_t i = 0; i < count; i++) {
-        char *path = arena_printf(reading->arena, PMU_FOLDER "/%s/cpus", pmus[i]), *text;
+        char *path = arena_printf(loader->arena, PMU_FOLDER "/%s/cpus", pmus[i]), *text;
         if (!path)
             return error_no_memory();
         struct idset cpus = {0};
-        if (machine_read_file(reading->machine, reading->arena, path, &text) < 0 ||
-            idset_add_text(reading->arena, &cpus, text) < 0)
+        if (machine_read_file(loader->machine, loader->arena, path, &text) < 0 ||
+            idset_add_text(loader->arena, &cpus, text) < 0)
             continue;
         IDSET_FOR_EACH (id, &cpus) {
-            struct rated_cpu *rating = rating_of(reading, rated, id);
+            struct rated_cpu *rating = rating_of(loader, rated, id);
             if (rating)
                 rating->type = pmus[i];
         }
@@ -115,19 +117,19 @@ static size_t number_by_speed(const struct rated_cpu *rated, size_t count)
     return kind + 1;
 }
 
-int read_kinds(struct reading *reading)
+int read_kinds(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    struct rated_cpu *rated = ARENA_NEW(reading->arena, struct rated_cpu, machine->cpu_count);
+    struct cw_machine *machine = loader->machine;
+    struct rated_cpu *rated = ARENA_NEW(loader->arena, struct rated_cpu, machine->cpu_count);
     if (!rated)
         return error_no_memory();
     for (size_t i = 0; i < machine->cpu_count; i++)
         rated[i] = (struct rated_cpu){.cpu = &machine->cpus[i], .type = ""};
-    int capacities = rate_by_hwloc(reading, rated, "LinuxCapacity");
+    int capacities = rate_by_hwloc(loader, rated, "LinuxCapacity");
     TRY(capacities);
     if (capacities < 2)
-        TRY(rate_by_hwloc(reading, rated, "FrequencyMaxMHz"));
-    TRY(type_by_pmu(reading, rated));
+        TRY(rate_by_hwloc(loader, rated, "FrequencyMaxMHz"));
+    TRY(type_by_pmu(loader, rated));
     qsort(rated, machine->cpu_count, sizeof *rated, compare_fastest_first);
     machine->kind_count = number_by_type(rated, machine->cpu_count);
     if (machine->kind_count == 1)

@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -79,44 +79,44 @@ static int discover_saved_machine(hwloc_topology_t topology, const char *input)
     return result;
 }
 
-static int read_model(struct reading *reading, const char *input)
+static int read_model(struct machine_loader *loader, const char *input)
 {
-    TRY(configure(reading->topology, reading->flags, !input));
+    TRY(configure(loader->topology, loader->flags, !input));
     if (input) {
-        TRY(discover_saved_machine(reading->topology, input));
-        TRY(read_saved_files(reading));
+        TRY(discover_saved_machine(loader->topology, input));
+        TRY(read_saved_files(loader));
     } else {
-        TRY(discover_this_machine(reading->topology));
+        TRY(discover_this_machine(loader->topology));
     }
-    TRY(read_cpus(reading));
-    TRY(read_identity(reading));
-    TRY(read_memory(reading));
-    if (reading->flags & MACHINE_CACHES)
-        TRY(read_caches(reading));
-    if (reading->flags & MACHINE_KINDS)
-        TRY(read_kinds(reading));
-    if (reading->flags & MACHINE_DEVICES)
-        TRY(read_devices(reading));
-    TRY(build_domains(reading->machine));
-    return reading->flags & MACHINE_XML ? write_xml(reading) : 0;
+    TRY(read_cpus(loader));
+    TRY(read_identity(loader));
+    TRY(read_memory(loader));
+    if (loader->flags & MACHINE_CACHES)
+        TRY(read_caches(loader));
+    if (loader->flags & MACHINE_KINDS)
+        TRY(read_kinds(loader));
+    if (loader->flags & MACHINE_DEVICES)
+        TRY(read_devices(loader));
+    TRY(build_domains(loader->machine));
+    return loader->flags & MACHINE_XML ? write_xml(loader) : 0;
 }
 
 int machine_load(const char *input, unsigned flags, struct cw_machine **machine)
 {
     if (flags & MACHINE_XML)
         flags |= MACHINE_CACHES | MACHINE_CACHE_DETAIL | MACHINE_KINDS | MACHINE_DEVICES;
-    struct reading reading = {.machine = calloc(1, sizeof **machine), .flags = flags};
-    if (!reading.machine || hwloc_topology_init(&reading.topology) < 0) {
-        free(reading.machine);
+    struct machine_loader loader = {.machine = calloc(1, sizeof **machine), .flags = flags};
+    if (!loader.machine || hwloc_topology_init(&loader.topology) < 0) {
+        free(loader.machine);
         return error_no_memory();
     }
-    reading.arena = &reading.machine->arena;
-    reading.machine->live = !input;
-    int result = read_model(&reading, input);
-    hwloc_topology_destroy(reading.topology);
+    loader.arena = &loader.machine->arena;
+    loader.machine->live = !input;
+    int result = read_model(&loader, input);
+    hwloc_topology_destroy(loader.topology);
     if (result < 0)
-        machine_free(reading.machine);
+        machine_free(loader.machine);
     else
-        *machine = reading.machine;
+        *machine = loader.machine;
     return result;
 }

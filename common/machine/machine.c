@@ -88,6 +88,27 @@ size_t machine_domain_count(const struct cw_machine *machine, char letter)
     return machine_domains(machine, letter).count;
 }
 
+size_t machine_cores_in(const struct cw_machine *machine, const struct cpu_list *compact)
+{
+    size_t cores = 0;
+    for (size_t i = 0; i < compact->count; i++)
+        cores += !i || machine_cpu(machine, compact->cpus[i])->core !=
+                           machine_cpu(machine, compact->cpus[i - 1])->core;
+    return cores;
+}
+
+const struct cache *machine_data_cache(const struct cw_machine *machine, unsigned level,
+                                       unsigned cpu)
+{
+    for (size_t i = 0; i < machine->cache_count; i++) {
+        const struct cache *cache = &machine->caches[i];
+        if (cache->level == level && cache->type != CACHE_INSTRUCTION &&
+            cpu_list_position(&cache->cpus, cpu) < cache->cpus.count)
+            return cache;
+    }
+    return NULL;
+}
+
 unsigned cpu_domain_number(const struct machine_cpu *cpu, char letter)
 {
     switch (letter) {

@@ -90,7 +90,8 @@ struct cw_machine {
     struct idset online, allowed, offline;
     struct machine_cpu *cpus; /* in compact order */
     size_t cpu_count, core_count, kind_count;
-    struct domain *domains; /* in listing order; a lone K0 is not among them */
+    unsigned threads_per_core; /* of the core that has the most online */
+    struct domain *domains;    /* in listing order; a lone K0 is not among them */
     size_t domain_count;
     struct memory_node *nodes;
     size_t node_count;
@@ -132,6 +133,12 @@ const struct domain *machine_domain(const struct cw_machine *machine, char lette
 size_t machine_domain_count(const struct cw_machine *machine, char letter);
 struct domain_span machine_domains(const struct cw_machine *machine, char letter);
 
+/* How many cores a list in compact order has threads on. */
+size_t machine_cores_in(const struct cw_machine *machine, const struct cpu_list *compact);
+/* The cache of that level that holds a CPU's data, or NULL. */
+const struct cache *machine_data_cache(const struct cw_machine *machine, unsigned level,
+                                       unsigned cpu);
+
 /* The number of the CPU's domain of that letter. NO_DOMAIN for G, since those may overlap. */
 unsigned cpu_domain_number(const struct machine_cpu *cpu, char letter);
 /* "socket" for S, and so on. */
@@ -150,3 +157,6 @@ int machine_read_file(const struct cw_machine *machine, struct arena *arena, con
                       char **text);
 int machine_list_folder(const struct cw_machine *machine, struct arena *arena, const char *path,
                         const char ***names, size_t *count);
+/* A node's free memory, from its meminfo. False, and 0, if that is not known. */
+bool machine_free_bytes(const struct cw_machine *machine, const struct memory_node *node,
+                        uint64_t *bytes);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -33,37 +33,36 @@ static int compare_nodes(const void *a, const void *b)
                     ((const struct memory_node *)b)->os_index);
 }
 
-static int read_nodes(struct reading *reading)
+static int read_nodes(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(reading->topology);
-    for (hwloc_obj_t object = hwloc_get_obj_by_type(reading->topology, HWLOC_OBJ_NUMANODE, 0);
+    struct cw_machine *machine = loader->machine;
+    hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(loader->topology);
+    for (hwloc_obj_t object = hwloc_get_obj_by_type(loader->topology, HWLOC_OBJ_NUMANODE, 0);
          object; object = object->next_cousin) {
-        struct memory_node *node =
-            ARENA_APPEND(reading->arena, machine->nodes, machine->node_count);
+        struct memory_node *node = ARENA_APPEND(loader->arena, machine->nodes, machine->node_count);
         if (!node)
             return error_no_memory();
         node->os_index = object->os_index;
         node->kind = kind_of(object);
         node->allowed = hwloc_bitmap_isset(allowed, object->os_index);
         node->total_bytes = object->attr->numanode.local_memory;
-        TRY(idset_add_bitmap(reading->arena, &node->local_cpus, object->cpuset));
+        TRY(idset_add_bitmap(loader->arena, &node->local_cpus, object->cpuset));
     }
     qsort(machine->nodes, machine->node_count, sizeof *machine->nodes, compare_nodes);
     return 0;
 }
 
 /* A CPU goes to the node with the fewest CPUs among those local to it, then the lowest id. */
-static int assign_cpus(struct reading *reading)
+static int assign_cpus(struct machine_loader *loader)
 {
-    const struct cw_machine *machine = reading->machine;
-    size_t *widths = ARENA_NEW(reading->arena, size_t, machine->node_count);
+    const struct cw_machine *machine = loader->machine;
+    size_t *widths = ARENA_NEW(loader->arena, size_t, machine->node_count);
     if (!widths)
         return error_no_memory();
     for (unsigned i = 0; i < machine->node_count; i++) {
         widths[i] = idset_count(&machine->nodes[i].local_cpus);
         IDSET_FOR_EACH (id, &machine->nodes[i].local_cpus) {
-            struct machine_cpu *cpu = cpu_to_fill(reading, id);
+            struct machine_cpu *cpu = cpu_to_fill(loader, id);
             if (cpu && (cpu->node == NO_DOMAIN || widths[i] < widths[cpu->node]))
                 cpu->node = i;
         }
@@ -71,12 +70,12 @@ static int assign_cpus(struct reading *reading)
     return 0;
 }
 
-static int copy_distances(struct reading *reading, const struct hwloc_distances_s *matrix)
+static int copy_distances(struct machine_loader *loader, const struct hwloc_distances_s *matrix)
 {
-    const struct cw_machine *machine = reading->machine;
+    const struct cw_machine *machine = loader->machine;
     size_t count = machine->node_count;
-    size_t *numbers = ARENA_NEW(reading->arena, size_t, count);
-    unsigned *distances = ARENA_NEW(reading->arena, unsigned, count *count);
+    size_t *numbers = ARENA_NEW(loader->arena, size_t, count);
+    unsigned *distances = ARENA_NEW(loader->arena, unsigned, count *count);
     if (!numbers || !distances)
         return error_no_memory();
     for (size_t i = 0; i < count; i++) {
@@ -96,23 +95,22 @@ static int copy_distances(struct reading *reading, const struct hwloc_distances_
     return 0;
 }
 
-static int read_distances(struct reading *reading)
+static int read_distances(struct machine_loader *loader)
 {
     struct hwloc_distances_s *matrix;
     unsigned found = 1;
-    if (hwloc_distances_get_by_type(reading->topology, HWLOC_OBJ_NUMANODE, &found, &matrix,
+    if (hwloc_distances_get_by_type(loader->topology, HWLOC_OBJ_NUMANODE, &found, &matrix,
                                     HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0) < 0 ||
         !found)
         return 0;
-    int result =
-        matrix->nbobjs == reading->machine->node_count ? copy_distances(reading, matrix) : 0;
-    hwloc_distances_release(reading->topology, matrix);
+    int result = matrix->nbobjs == loader->machine->node_count ? copy_distances(loader, matrix) : 0;
+    hwloc_distances_release(loader->topology, matrix);
     return result;
 }
 
-int read_memory(struct reading *reading)
+int read_memory(struct machine_loader *loader)
 {
-    TRY(read_nodes(reading));
-    TRY(assign_cpus(reading));
-    return read_distances(reading);
+    TRY(read_nodes(loader));
+    TRY(assign_cpus(loader));
+    return read_distances(loader);
 }

@@ -2,15 +2,6 @@
 
 #include "support/error.h"
 
-int cpu_list_append(struct arena *arena, struct cpu_list *list, unsigned cpu)
-{
-    unsigned *last = ARENA_APPEND(arena, list->cpus, list->count);
-    if (!last)
-        return error_no_memory();
-    *last = cpu;
-    return 0;
-}
-
 int order_cores_first(const struct cw_machine *machine, struct arena *arena,
                       const struct cpu_list *compact, struct cpu_list *ordered)
 {

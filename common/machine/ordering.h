@@ -9,9 +9,6 @@ enum dealing {
     DEAL_CBALANCED, /* cores first, listed domain by domain in compact order */
 };
 
-/* Adds to a list that began empty and only ever grew this way. */
-int cpu_list_append(struct arena *arena, struct cpu_list *list, unsigned cpu);
-
 /* Reorders a compact list: the first of its threads on each core, then each second one, ... */
 int order_cores_first(const struct cw_machine *machine, struct arena *arena,
                       const struct cpu_list *compact, struct cpu_list *ordered);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/reading.h"
+#include "machine/loader.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -24,17 +24,17 @@ static int compare_paths(const void *a, const void *b)
     return strverscmp(((const struct saved_file *)a)->path, ((const struct saved_file *)b)->path);
 }
 
-int read_saved_files(struct reading *reading)
+int read_saved_files(struct machine_loader *loader)
 {
-    struct cw_machine *machine = reading->machine;
-    hwloc_obj_t root = hwloc_get_root_obj(reading->topology);
+    struct cw_machine *machine = loader->machine;
+    hwloc_obj_t root = hwloc_get_root_obj(loader->topology);
     for (unsigned i = 0; i < root->infos_count; i++) {
         if (!text_starts_with(root->infos[i].name, FILE_NOTE))
             continue;
-        struct saved_file *file = ARENA_APPEND(reading->arena, machine->files, machine->file_count);
+        struct saved_file *file = ARENA_APPEND(loader->arena, machine->files, machine->file_count);
         if (!file ||
-            !(file->path = arena_strdup(reading->arena, root->infos[i].name + strlen(FILE_NOTE))) ||
-            !(file->text = arena_strdup(reading->arena, root->infos[i].value)))
+            !(file->path = arena_strdup(loader->arena, root->infos[i].name + strlen(FILE_NOTE))) ||
+            !(file->text = arena_strdup(loader->arena, root->infos[i].value)))
             return error_no_memory();
     }
     if (machine->file_count)
@@ -42,53 +42,53 @@ int read_saved_files(struct reading *reading)
     return 0;
 }
 
-static int store_file(struct reading *reading, const char *path)
+static int store_file(struct machine_loader *loader, const char *path)
 {
-    char *name = arena_printf(reading->arena, FILE_NOTE "%s", path), *text;
+    char *name = arena_printf(loader->arena, FILE_NOTE "%s", path), *text;
     /* What we may not read is as missing in the copy as it is here. */
-    if (machine_read_file(reading->machine, reading->arena, path, &text) < 0)
+    if (machine_read_file(loader->machine, loader->arena, path, &text) < 0)
         return 0;
-    if (!name || hwloc_obj_add_info(hwloc_get_root_obj(reading->topology), name, text) < 0)
+    if (!name || hwloc_obj_add_info(hwloc_get_root_obj(loader->topology), name, text) < 0)
         return error_no_memory();
     return 0;
 }
 
-static int store_files(struct reading *reading, const char *pattern)
+static int store_files(struct machine_loader *loader, const char *pattern)
 {
     glob_t found;
     int result = glob(pattern, GLOB_BRACE, NULL, &found) == GLOB_NOSPACE ? error_no_memory() : 0;
     for (size_t i = 0; result == 0 && i < found.gl_pathc; i++)
-        result = store_file(reading, found.gl_pathv[i]);
+        result = store_file(loader, found.gl_pathv[i]);
     globfree(&found);
     return result;
 }
 
 /* hwloc knows the cpuset, but not our affinity mask. */
-static int store_allowed(struct reading *reading)
+static int store_allowed(struct machine_loader *loader)
 {
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
-    const struct idset *set = &reading->machine->allowed;
+    const struct idset *set = &loader->machine->allowed;
     int result = 0;
     if (!allowed || hwloc_bitmap_from_ulongs(allowed, (unsigned)set->word_count, set->words) < 0 ||
-        hwloc_topology_allow(reading->topology, allowed, NULL, HWLOC_ALLOW_FLAG_CUSTOM) < 0)
+        hwloc_topology_allow(loader->topology, allowed, NULL, HWLOC_ALLOW_FLAG_CUSTOM) < 0)
         result = error_from_errno("cannot note the allowed CPUs");
     hwloc_bitmap_free(allowed);
     return result;
 }
 
-int write_xml(struct reading *reading)
+int write_xml(struct machine_loader *loader)
 {
-    if (reading->machine->live) {
-        TRY(store_allowed(reading));
-        TRY(store_identity(reading));
+    if (loader->machine->live) {
+        TRY(store_allowed(loader));
+        TRY(store_identity(loader));
         for (size_t i = 0; i < LENGTH(saved_patterns); i++)
-            TRY(store_files(reading, saved_patterns[i]));
+            TRY(store_files(loader, saved_patterns[i]));
     }
     char *xml;
     int size;
-    if (hwloc_topology_export_xmlbuffer(reading->topology, &xml, &size, 0) < 0)
+    if (hwloc_topology_export_xmlbuffer(loader->topology, &xml, &size, 0) < 0)
         return error_from_errno("cannot turn the machine into XML");
-    reading->machine->xml = arena_strndup(reading->arena, xml, (size_t)size);
-    hwloc_free_xmlbuffer(reading->topology, xml);
-    return reading->machine->xml ? 0 : error_no_memory();
+    loader->machine->xml = arena_strndup(loader->arena, xml, (size_t)size);
+    hwloc_free_xmlbuffer(loader->topology, xml);
+    return loader->machine->xml ? 0 : error_no_memory();
 }

@@ -1,7 +1,9 @@
 #include "placement/memory.h"
 
 #include <limits.h>
-#include <numaif.h>
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "support/error.h"
 
@@ -13,7 +15,7 @@ int memory_apply(enum memory_policy policy, const struct idset *nodes)
     unsigned long bits = nodes->word_count * sizeof *nodes->words * CHAR_BIT + 1;
     int mode = policy == MEMORY_POLICY_BIND ? MPOL_BIND : MPOL_INTERLEAVE;
     /* A kernel without NUMA has one node, where all pages are anyway. */
-    if (set_mempolicy(mode, nodes->words, bits) == 0 || errno == ENOSYS)
+    if (syscall(SYS_set_mempolicy, mode, nodes->words, bits) == 0 || errno == ENOSYS)
         return 0;
     if (errno == EPERM)
         return error_set(EPERM, "memory policies are forbidden here; a container needs "

@@ -11,7 +11,7 @@
 
 enum { ORDINARY_KINDS = 1 << MEMORY_DRAM | 1 << MEMORY_HBM };
 
-struct choice {
+struct node_choice {
     const struct cw_machine *machine;
     struct arena *arena;
     const struct idset *cpus;
@@ -24,7 +24,7 @@ static bool is_usable(const struct memory_node *node)
 }
 
 /* Whether a chosen CPU is in domain M<number>. */
-static bool holds_cpu(const struct choice *choice, size_t number)
+static bool holds_cpu(const struct node_choice *choice, size_t number)
 {
     const struct domain *domain = machine_domain(choice->machine, 'M', (unsigned)number);
     for (size_t i = 0; domain && i < domain->online.count; i++)
@@ -45,7 +45,7 @@ static unsigned distance(const struct cw_machine *machine, size_t from, size_t t
 }
 
 /* Adds the nodes of those kinds that are nearest to one, and gives the first's number. */
-static int add_nearest(const struct choice *choice, size_t from, unsigned kinds)
+static int add_nearest(const struct node_choice *choice, size_t from, unsigned kinds)
 {
     const struct cw_machine *machine = choice->machine;
     size_t best = 0;
@@ -66,7 +66,7 @@ static int add_nearest(const struct choice *choice, size_t from, unsigned kinds)
 int nodes_of_cpus(const struct cw_machine *machine, struct arena *arena, const struct idset *cpus,
                   struct idset *nodes, const char **note)
 {
-    const struct choice choice = {machine, arena, cpus, nodes};
+    const struct node_choice choice = {machine, arena, cpus, nodes};
     *note = NULL;
     for (size_t i = 0; i < machine->node_count; i++) {
         const struct memory_node *node = &machine->nodes[i];
@@ -88,7 +88,7 @@ int nodes_of_cpus(const struct cw_machine *machine, struct arena *arena, const s
 }
 
 /* Ends the message with what would be valid here. */
-static int refuse(const struct choice *choice, const char *cause)
+static int refuse(const struct node_choice *choice, const char *cause)
 {
     const char *valid = "";
     for (enum memory_kind kind = 0; cause && valid && kind <= MEMORY_SPM; kind++) {
@@ -108,7 +108,7 @@ static int refuse(const struct choice *choice, const char *cause)
 
 #define REFUSE(choice, ...) refuse(choice, arena_printf((choice)->arena, __VA_ARGS__))
 
-static int add_kind(const struct choice *choice, enum memory_kind kind)
+static int add_kind(const struct node_choice *choice, enum memory_kind kind)
 {
     for (size_t i = 0; i < choice->machine->node_count; i++)
         if (holds_cpu(choice, i) && add_nearest(choice, i, 1U << kind) < 0)
@@ -116,7 +116,7 @@ static int add_kind(const struct choice *choice, enum memory_kind kind)
     return 0;
 }
 
-static int add_all(const struct choice *choice)
+static int add_all(const struct node_choice *choice)
 {
     for (size_t i = 0; i < choice->machine->node_count; i++)
         if (is_usable(&choice->machine->nodes[i]))
@@ -124,7 +124,7 @@ static int add_all(const struct choice *choice)
     return 0;
 }
 
-static int add_numbered(const struct choice *choice, bool is_domain, unsigned number)
+static int add_numbered(const struct node_choice *choice, bool is_domain, unsigned number)
 {
     const char *prefix = is_domain ? "M" : "node ";
     for (size_t i = 0; i < choice->machine->node_count; i++) {
@@ -140,7 +140,7 @@ static int add_numbered(const struct choice *choice, bool is_domain, unsigned nu
 }
 
 /* An M holds for the numbers after it too, so that M0,2 reads as it is printed. */
-static int add_item(const struct choice *choice, char *item, bool *is_domain)
+static int add_item(const struct node_choice *choice, char *item, bool *is_domain)
 {
     for (enum memory_kind kind = 0; kind <= MEMORY_SPM; kind++)
         if (strcasecmp(item, memory_kind_name(kind)) == 0)
@@ -170,7 +170,7 @@ static int add_item(const struct choice *choice, char *item, bool *is_domain)
 int nodes_from_text(const struct cw_machine *machine, struct arena *arena, const struct idset *cpus,
                     const char *text, struct idset *nodes)
 {
-    const struct choice choice = {machine, arena, cpus, nodes};
+    const struct node_choice choice = {machine, arena, cpus, nodes};
     char *rest = arena_strdup(arena, text);
     if (!rest)
         return error_no_memory();

@@ -23,12 +23,9 @@ static bool read_list(struct arena *arena, const char *text, struct cpu_list *li
             last = strtoul(rest + 1, &rest, 10);
         if (last < first || last >= MOST_CPUS || list->count > ID_LIMIT)
             return false;
-        for (; first <= last; first++) {
-            unsigned *cpu = ARENA_APPEND(arena, list->cpus, list->count);
-            if (!cpu)
+        for (; first <= last; first++)
+            if (cpu_list_append(arena, list, (unsigned)first) < 0)
                 return false;
-            *cpu = (unsigned)first;
-        }
         text = rest + 1;
     } while (*rest == ',');
     return !*rest;

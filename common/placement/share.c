@@ -49,15 +49,6 @@ static int keep_members(struct arena *arena, const struct cpu_list *list, const 
     return 0;
 }
 
-static size_t count_cores(const struct cw_machine *machine, const struct cpu_list *compact)
-{
-    size_t cores = 0;
-    for (size_t i = 0; i < compact->count; i++)
-        cores += !i || machine_cpu(machine, compact->cpus[i])->core !=
-                           machine_cpu(machine, compact->cpus[i - 1])->core;
-    return cores;
-}
-
 static int too_few(const char *where, size_t cpus, size_t ranks, unsigned threads)
 {
     return error_set(ERANGE,
@@ -73,7 +64,7 @@ static int take_slot(const struct cw_machine *machine, struct arena *arena, cons
                      struct cpu_list *share)
 {
     struct cpu_list ordered;
-    size_t cores = count_cores(machine, &compact);
+    size_t cores = machine_cores_in(machine, &compact);
     TRY(order_cores_first(machine, arena, &compact, &ordered));
     threads = threads ? threads : cores >= slots ? (unsigned)(cores / slots) : 1;
     if (slots * threads > compact.count)

@@ -1,9 +1,21 @@
-#include <corewise/placement.h>
+#include "placement/thread.h"
 
 #include <sched.h>
 
-#include "launch/start.h"
+#include <corewise/placement.h>
+
 #include "support/error.h"
+
+int thread_confine(struct arena *arena, const struct cpu_list *cpus)
+{
+    if (!cpus->count)
+        return 0;
+    struct idset set = {0};
+    TRY(idset_add_list(arena, &set, cpus));
+    if (sched_setaffinity(0, set.word_count * sizeof *set.words, (cpu_set_t *)set.words) < 0)
+        return error_from_errno("cannot move to the chosen CPUs");
+    return 0;
+}
 
 /* The kernel drops the CPUs that it will not give, and fails only if none is left. */
 static int pin_exactly(struct arena *arena, const struct cpu_list *wanted)
@@ -12,14 +24,14 @@ static int pin_exactly(struct arena *arena, const struct cpu_list *wanted)
     struct cpu_list old;
     TRY(idset_add_affinity(arena, &before, 0));
     TRY(idset_to_list(arena, &before, &old));
-    int result = start_confine(arena, wanted);
+    int result = thread_confine(arena, wanted);
     if (result < 0 && result != -EINVAL)
         return result == -ERANGE ? error_prefix(-EINVAL, "no such CPU") : result;
     if (result == 0)
         TRY(idset_add_affinity(arena, &after, 0));
     for (size_t i = 0; i < wanted->count; i++) {
         if (!idset_has(&after, wanted->cpus[i])) {
-            start_confine(arena, &old);
+            thread_confine(arena, &old);
             return error_set(EINVAL, "CPU %u is absent, offline or outside this job's cpuset",
                              wanted->cpus[i]);
         }

@@ -14,35 +14,6 @@ const char *const scope_kind_names[] = {
     [SCOPE_BOX] = "box", [SCOPE_WHOLE] = "whole",
 };
 
-json_t *appended(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
-json_t *with_member(json_t *object, const char *key, json_t *member)
-{
-    if (json_object_set_new(object, key, member) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-int dump_document(FILE *stream, json_t *document, size_t flags)
-{
-    /* In one piece: stderr has no buffer, and other processes may share it. */
-    char *text = document ? json_dumps(document, flags) : NULL;
-    json_decref(document);
-    if (!text)
-        return error_no_memory();
-    fputs(text, stream);
-    putc('\n', stream);
-    free(text);
-    return 0;
-}
-
 /* jansson's integers are signed, so the upper half of the range goes as decimal text. */
 static json_t *exact(uint64_t count)
 {

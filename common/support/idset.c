@@ -127,6 +127,32 @@ int idset_to_list(struct arena *arena, const struct idset *set, struct cpu_list 
     return 0;
 }
 
+int cpu_list_append(struct arena *arena, struct cpu_list *list, unsigned cpu)
+{
+    unsigned *last = ARENA_APPEND(arena, list->cpus, list->count);
+    if (!last)
+        return error_no_memory();
+    *last = cpu;
+    return 0;
+}
+
+size_t cpu_list_position(const struct cpu_list *list, unsigned cpu)
+{
+    size_t position = 0;
+    while (position < list->count && list->cpus[position] != cpu)
+        position++;
+    return position;
+}
+
+char *cpu_list_join(struct arena *arena, const struct cpu_list *list, const char *separator)
+{
+    char *text = arena_alloc(arena, list->count + 1, strlen(separator) + sizeof "4294967295");
+    char *end = text;
+    for (size_t i = 0; text && i < list->count; i++)
+        end += sprintf(end, "%s%u", i ? separator : "", list->cpus[i]);
+    return text;
+}
+
 char *cpu_list_text(struct arena *arena, const struct cpu_list *list)
 {
     size_t size = list->count * sizeof "4294967295" + 1, used = 0;

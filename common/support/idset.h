@@ -45,3 +45,10 @@ char *idset_text(struct arena *arena, const struct idset *set);
 char *cpu_list_text(struct arena *arena, const struct cpu_list *list);
 /* The members in ascending order. */
 int idset_to_list(struct arena *arena, const struct idset *set, struct cpu_list *list);
+
+/* Adds to a list that began empty and only ever grew this way. */
+int cpu_list_append(struct arena *arena, struct cpu_list *list, unsigned cpu);
+/* Where a CPU first stands in the list, or the list's count if it is not there. */
+size_t cpu_list_position(const struct cpu_list *list, unsigned cpu);
+/* Every number written out, as in "0,1,2"; NULL when memory runs out. */
+char *cpu_list_join(struct arena *arena, const struct cpu_list *list, const char *separator);

@@ -6,6 +6,7 @@ core_sources += files(
   'file.c',
   'idset.c',
   'job.c',
+  'json.c',
   'output.c',
   'status.c',
   'suggest.c',

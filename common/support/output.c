@@ -13,20 +13,30 @@
 #include "support/job.h"
 #include "support/text.h"
 
+/* The usual suffix of a format comes first. */
+static const struct {
+    const char *suffix;
+    enum output_format format;
+} suffixes[] = {
+    {".txt", FORMAT_TEXT},   {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
+    {".jsonl", FORMAT_JSON}, {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
+    {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
+};
+
+const char *output_suffix(enum output_format format)
+{
+    for (size_t i = 0; i < LENGTH(suffixes); i++)
+        if (suffixes[i].format == format)
+            return suffixes[i].suffix;
+    return "";
+}
+
 enum output_format output_format_of(const char *path)
 {
-    static const struct {
-        const char *suffix;
-        enum output_format format;
-    } known[] = {
-        {".txt", FORMAT_TEXT},   {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
-        {".jsonl", FORMAT_JSON}, {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
-        {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
-    };
     const char *suffix = strrchr(path, '.');
-    for (size_t i = 0; suffix && i < LENGTH(known); i++)
-        if (strcasecmp(suffix, known[i].suffix) == 0)
-            return known[i].format;
+    for (size_t i = 0; suffix && i < LENGTH(suffixes); i++)
+        if (strcasecmp(suffix, suffixes[i].suffix) == 0)
+            return suffixes[i].format;
     return 0;
 }
 

@@ -30,6 +30,8 @@ typedef int output_writer(FILE *stream, enum output_format format, const void *c
 
 /* The format that a file name's suffix asks for, or 0. */
 enum output_format output_format_of(const char *path);
+/* The usual suffix of a format, such as ".csv". */
+const char *output_suffix(enum output_format format);
 
 /* Replaces %h (host), %p (process), %j (job), %r (rank) and %% in a file name. */
 int output_expand(struct arena *arena, const char *pattern, const char **path);

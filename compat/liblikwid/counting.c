@@ -18,7 +18,7 @@ struct counting {
     struct arena arena;
     struct cw_monitor *monitor;
     bool is_running;
-    struct reading *total, *last, *scratch;
+    struct thread_counts *total, *last, *scratch;
     struct cw_snapshot *all_read;  /* when all were last read; NULL for the opening */
     struct cw_snapshot **one_read; /* of a CPU that was read alone since then */
 };
@@ -46,13 +46,13 @@ void counting_close(struct event_set *set)
     set->counting = NULL;
 }
 
-static int new_readings(struct event_set *set, struct reading **readings)
+static int new_counts(struct event_set *set, struct thread_counts **threads)
 {
     struct arena *arena = &set->counting->arena;
-    if (!(*readings = ARENA_NEW(arena, struct reading, perfmon.cpus.count)))
+    if (!(*threads = ARENA_NEW(arena, struct thread_counts, perfmon.cpus.count)))
         return error_no_memory();
     for (size_t i = 0; i < perfmon.cpus.count; i++)
-        TRY(reading_new(arena, &set->group, (int)perfmon.cpus.cpus[i], &(*readings)[i]));
+        TRY(thread_counts_new(arena, &set->group, (int)perfmon.cpus.cpus[i], &(*threads)[i]));
     return 0;
 }
 
@@ -82,9 +82,9 @@ static int open_counting(struct event_set *set)
     counting->one_read = ARENA_NEW(&counting->arena, struct cw_snapshot *, perfmon.cpus.count);
     if (!cpus || !counting->one_read)
         return error_no_memory();
-    TRY(new_readings(set, &counting->total));
-    TRY(new_readings(set, &counting->last));
-    TRY(new_readings(set, &counting->scratch));
+    TRY(new_counts(set, &counting->total));
+    TRY(new_counts(set, &counting->last));
+    TRY(new_counts(set, &counting->scratch));
     unsigned flags = CW_COUNT_MULTIPLEX;
     TRY(choose_scope(&flags));
     TRY(from_library(cw_monitor_open(set->text, cpus, flags, &counting->monitor)));
@@ -96,36 +96,36 @@ static int open_counting(struct event_set *set)
     return 0;
 }
 
-static int fill_readings(struct reading *readings, const struct group *group,
-                         const struct cw_table *table)
+static int fill_counts(struct thread_counts *threads, const struct group *group,
+                       const struct cw_table *table)
 {
     const struct cw_scope *about;
     for (int scope = 0; (about = cw_table_scope(table, scope)); scope++)
         for (size_t i = 0; i < perfmon.cpus.count; i++)
-            if (readings[i].cpu == about->cpu)
-                reading_fill(&readings[i], group, table, scope);
-    return readings_add_units(readings, perfmon.cpus.count, group, table);
+            if (threads[i].cpu == about->cpu)
+                thread_counts_fill(&threads[i], group, table, scope);
+    return threads_add_units(threads, perfmon.cpus.count, group, table);
 }
 
 /* Stores what lies between two snapshots in one of the readings, or in all. */
-static int update(struct event_set *set, struct reading *readings, int thread,
+static int update(struct event_set *set, struct thread_counts *threads, int thread,
                   const struct cw_snapshot *before, const struct cw_snapshot *after)
 {
     struct counting *counting = set->counting;
     struct cw_table *table;
     TRY(from_library(cw_monitor_difference(counting->monitor, before, after, &table)));
     int status =
-        fill_readings(thread == ALL_THREADS ? readings : counting->scratch, &set->group, table);
+        fill_counts(thread == ALL_THREADS ? threads : counting->scratch, &set->group, table);
     cw_table_free(table);
     if (thread != ALL_THREADS) {
-        struct reading older = readings[thread];
-        readings[thread] = counting->scratch[thread];
+        struct thread_counts older = threads[thread];
+        threads[thread] = counting->scratch[thread];
         counting->scratch[thread] = older;
     }
     return status;
 }
 
-static int update_readings(struct event_set *set, int thread, const struct cw_snapshot *now)
+static int update_counts(struct event_set *set, int thread, const struct cw_snapshot *now)
 {
     struct counting *counting = set->counting;
     TRY(update(set, counting->total, thread, NULL, now));
@@ -147,7 +147,7 @@ static int read_set(struct event_set *set, int thread)
     struct counting *counting = set->counting;
     struct cw_snapshot *now;
     TRY(from_library(cw_monitor_snapshot(counting->monitor, &now)));
-    int status = update_readings(set, thread, now);
+    int status = update_counts(set, thread, now);
     if (thread == ALL_THREADS)
         forget_single_reads(counting);
     struct cw_snapshot **kept =
@@ -268,15 +268,13 @@ int perfmon_readCounters(void)
 int perfmon_readCountersCpu(int cpu)
 {
     LOCK_LAYER();
-    size_t thread = 0;
-    while (thread < perfmon.cpus.count && perfmon.cpus.cpus[thread] != (unsigned)cpu)
-        thread++;
+    size_t thread = cpu_list_position(&perfmon.cpus, (unsigned)cpu);
     return perfmon_readGroupThreadCounters(perfmon_getIdOfActiveGroup(), (int)thread);
 }
 
 enum span { TOTAL, LAST };
 
-static const struct reading *reading_of(int group, int thread, enum span span)
+static const struct thread_counts *counts_of(int group, int thread, enum span span)
 {
     const struct counting *counting = event_set_at(group) ? event_set_at(group)->counting : NULL;
     if (!counting || (size_t)thread >= perfmon.cpus.count)
@@ -287,33 +285,33 @@ static const struct reading *reading_of(int group, int thread, enum span span)
 double perfmon_getResult(int group, int event, int thread)
 {
     LOCK_LAYER();
-    return reading_event(reading_of(group, thread, TOTAL), event);
+    return thread_event(counts_of(group, thread, TOTAL), event);
 }
 
 double perfmon_getLastResult(int group, int event, int thread)
 {
     LOCK_LAYER();
-    return reading_event(reading_of(group, thread, LAST), event);
+    return thread_event(counts_of(group, thread, LAST), event);
 }
 
 double perfmon_getMetric(int group, int metric, int thread)
 {
     LOCK_LAYER();
-    return reading_metric(reading_of(group, thread, TOTAL), event_set_group(group), metric);
+    return thread_metric(counts_of(group, thread, TOTAL), event_set_group(group), metric);
 }
 
 double perfmon_getLastMetric(int group, int metric, int thread)
 {
     LOCK_LAYER();
-    return reading_metric(reading_of(group, thread, LAST), event_set_group(group), metric);
+    return thread_metric(counts_of(group, thread, LAST), event_set_group(group), metric);
 }
 
 static double longest_time(int group, enum span span)
 {
     LOCK_LAYER();
     double seconds = event_set_at(group) ? 0 : NAN;
-    for (int thread = 0; reading_of(group, thread, span); thread++)
-        seconds = fmax(seconds, reading_of(group, thread, span)->seconds);
+    for (int thread = 0; counts_of(group, thread, span); thread++)
+        seconds = fmax(seconds, counts_of(group, thread, span)->seconds);
     return seconds;
 }
 

@@ -1,7 +1,7 @@
 /* The numbered groups that perfmon_* and the markers share. All of this needs the lock. */
 #pragma once
 
-#include "readings.h"
+#include "thread_counts.h"
 
 struct event_set {
     struct arena arena;

@@ -8,14 +8,14 @@
 
 enum { NAMES, SUMMARIES, DESCRIPTIONS, LIST_COUNT };
 
-struct listing {
+struct group_lists {
     char **lists[LIST_COUNT];
     int count;
 };
 
 static int add_group(const struct cw_name *group, void *context)
 {
-    struct listing *listing = context;
+    struct group_lists *listing = context;
     const char *texts[LIST_COUNT] = {group->name, group->summary, group->description};
     for (int i = 0; i < LIST_COUNT; i++) {
         char **longer = reallocarray(listing->lists[i], (size_t)listing->count + 1, sizeof *longer);
@@ -34,12 +34,12 @@ int perfmon_getGroups(char ***names, char ***summaries, char ***descriptions)
 {
     if (!names || !summaries || !descriptions)
         return -EINVAL;
-    struct listing listing = {0};
+    struct group_lists listing = {0};
     int status = from_library(cw_counters_list(CW_NAME_GROUP, add_group, &listing));
     if (status < 0) {
         perfmon_returnGroups(listing.count, listing.lists[NAMES], listing.lists[SUMMARIES],
                              listing.lists[DESCRIPTIONS]);
-        listing = (struct listing){.count = reported("list the groups", status)};
+        listing = (struct group_lists){.count = reported("list the groups", status)};
     }
     *names = listing.lists[NAMES];
     *summaries = listing.lists[SUMMARIES];

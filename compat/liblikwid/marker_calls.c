@@ -92,7 +92,7 @@ static bool is_callers_unit(const struct cw_table *table, int scope, int cpu)
 }
 
 static int read_table(struct arena *arena, const char *tag, const struct cw_table *table,
-                      struct reading *reading)
+                      struct thread_counts *counts)
 {
     LOCK_LAYER();
     const struct group *group =
@@ -101,15 +101,15 @@ static int read_table(struct arena *arena, const char *tag, const struct cw_tabl
         return -ENOENT;
     const struct cw_scope *own = cw_table_scope(table, 0);
     bool has_own = own && !scope_is_unit(table, 0);
-    TRY(reading_new(arena, group, has_own && own->cpu >= 0 ? own->cpu : likwid_getProcessorId(),
-                    reading));
-    reading_fill(reading, group, table, has_own ? 0 : CW_TOTAL);
+    TRY(thread_counts_new(arena, group,
+                          has_own && own->cpu >= 0 ? own->cpu : likwid_getProcessorId(), counts));
+    thread_counts_fill(counts, group, table, has_own ? 0 : CW_TOTAL);
     for (int scope = 0; has_own && cw_table_scope(table, scope); scope++) {
-        if (!is_callers_unit(table, scope, reading->cpu))
+        if (!is_callers_unit(table, scope, counts->cpu))
             continue;
         int is_ours = claim_unit(tag, cw_table_scope(table, scope)->name);
         TRY(is_ours);
-        TRY(readings_add_unit(reading, 1, group, table, scope, is_ours));
+        TRY(threads_add_unit(counts, 1, group, table, scope, is_ours));
     }
     return 0;
 }
@@ -119,20 +119,20 @@ void likwid_markerGetRegion(const char *tag, int *event_count, double *events, d
 {
     struct arena arena = {0};
     struct cw_table *table = NULL;
-    struct reading reading;
+    struct thread_counts counts;
     if (!markers_are_on || cw_region_read(tag, &table) < 0 ||
-        read_table(&arena, tag, table, &reading) < 0)
-        reading = (struct reading){0};
+        read_table(&arena, tag, table, &counts) < 0)
+        counts = (struct thread_counts){0};
     if (event_count) {
         int count = 0;
-        for (; events && count < *event_count && (size_t)count < reading.event_count; count++)
-            events[count] = reading.events[count];
+        for (; events && count < *event_count && (size_t)count < counts.event_count; count++)
+            events[count] = counts.events[count];
         *event_count = count;
     }
     if (seconds)
-        *seconds = reading.seconds;
+        *seconds = counts.seconds;
     if (calls)
-        *calls = reading.calls;
+        *calls = counts.calls;
     cw_table_free(table);
     arena_release(&arena);
 }

@@ -7,13 +7,13 @@
  */
 #pragma once
 
-#include "readings.h"
+#include "thread_counts.h"
 
 /* One tag in one group. */
 struct marked_region {
     char *tag;
     int group;
-    struct reading *threads;
+    struct thread_counts *threads;
     size_t thread_count;
 };
 

@@ -56,24 +56,24 @@ static int read_tag(struct marker_file *file, char *line)
 
 static int read_row(struct marker_file *file, char *line)
 {
-    struct reading reading;
+    struct thread_counts counts;
     int id, group, count;
     if (!take_int(&line, 0, &id) || (size_t)id >= file->region_count ||
-        !take_int(&line, 0, &group) || !take_int(&line, -1, &reading.cpu) ||
-        !take_int(&line, 0, &reading.calls) || !take_real(&line, &reading.seconds) ||
+        !take_int(&line, 0, &group) || !take_int(&line, -1, &counts.cpu) ||
+        !take_int(&line, 0, &counts.calls) || !take_real(&line, &counts.seconds) ||
         !take_int(&line, 0, &count) || (size_t)count > strlen(line))
         return expected("a known region, its group, CPU, calls, seconds and number of events");
-    reading.event_count = (size_t)count;
-    if (!(reading.events = ARENA_NEW(&file->arena, double, reading.event_count)))
+    counts.event_count = (size_t)count;
+    if (!(counts.events = ARENA_NEW(&file->arena, double, counts.event_count)))
         return error_no_memory();
     for (int i = 0; i < count; i++)
-        if (!take_real(&line, &reading.events[i]))
+        if (!take_real(&line, &counts.events[i]))
             return expected("a value for each event");
     struct marked_region *region = &file->regions[id];
-    struct reading *slot = ARENA_APPEND(&file->arena, region->threads, region->thread_count);
+    struct thread_counts *slot = ARENA_APPEND(&file->arena, region->threads, region->thread_count);
     if (!slot)
         return error_no_memory();
-    *slot = reading;
+    *slot = counts;
     return 0;
 }
 

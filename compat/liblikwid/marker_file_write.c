@@ -6,38 +6,33 @@
 #include "support/output.h"
 #include "support/text.h"
 
-static size_t position_of(int cpu)
+static void insert_in_order(struct marked_region *region, const struct thread_counts *counts)
 {
-    size_t position = 0;
-    while (position < perfmon.cpus.count && perfmon.cpus.cpus[position] != (unsigned)cpu)
-        position++;
-    return position;
-}
-
-static void insert_in_order(struct marked_region *region, const struct reading *reading)
-{
-    size_t slot = region->thread_count++, position = position_of(reading->cpu);
-    for (; slot && position_of(region->threads[slot - 1].cpu) > position; slot--)
+    size_t slot = region->thread_count++,
+           position = cpu_list_position(&perfmon.cpus, (unsigned)counts->cpu);
+    for (; slot &&
+           cpu_list_position(&perfmon.cpus, (unsigned)region->threads[slot - 1].cpu) > position;
+         slot--)
         region->threads[slot] = region->threads[slot - 1];
-    region->threads[slot] = *reading;
+    region->threads[slot] = *counts;
 }
 
 static int collect_threads(struct arena *arena, struct marked_region *region,
                            const struct group *group, const struct cw_table *table)
 {
     int scope_count = cw_table_describe(table)->scope_count;
-    if (!(region->threads = ARENA_NEW(arena, struct reading, (size_t)scope_count)))
+    if (!(region->threads = ARENA_NEW(arena, struct thread_counts, (size_t)scope_count)))
         return error_no_memory();
     for (int scope = 0; scope < scope_count; scope++) {
         const struct cw_scope *about = cw_table_scope(table, scope);
         if (scope_is_unit(table, scope) || !about->calls)
             continue;
-        struct reading reading;
-        TRY(reading_new(arena, group, about->cpu, &reading));
-        reading_fill(&reading, group, table, scope);
-        insert_in_order(region, &reading);
+        struct thread_counts counts;
+        TRY(thread_counts_new(arena, group, about->cpu, &counts));
+        thread_counts_fill(&counts, group, table, scope);
+        insert_in_order(region, &counts);
     }
-    return readings_add_units(region->threads, region->thread_count, group, table);
+    return threads_add_units(region->threads, region->thread_count, group, table);
 }
 
 static int collect_region(struct marker_file *file, const struct cw_table *table)
@@ -90,7 +85,7 @@ static int write_lines(FILE *stream, enum output_format format, const void *cont
     for (size_t i = 0; i < file->region_count; i++) {
         const struct marked_region *region = &file->regions[i];
         for (size_t j = 0; j < region->thread_count; j++) {
-            const struct reading *thread = &region->threads[j];
+            const struct thread_counts *thread = &region->threads[j];
             fprintf(stream, "%zu %d %d %d ", i, region->group, thread->cpu, thread->calls);
             write_real(stream, thread->seconds);
             fprintf(stream, "%zu ", thread->event_count);

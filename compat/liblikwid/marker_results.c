@@ -31,7 +31,7 @@ static const struct marked_region *region_at(int region)
     return (size_t)region < file.region_count ? &file.regions[region] : NULL;
 }
 
-static const struct reading *thread_at(int region, int thread)
+static const struct thread_counts *thread_at(int region, int thread)
 {
     const struct marked_region *found = region_at(region);
     return found && (size_t)thread < found->thread_count ? &found->threads[thread] : NULL;
@@ -101,12 +101,12 @@ double perfmon_getTimeOfRegion(int region, int thread)
 double perfmon_getResultOfRegionThread(int region, int event, int thread)
 {
     LOCK_LAYER();
-    return reading_event(thread_at(region, thread), event);
+    return thread_event(thread_at(region, thread), event);
 }
 
 double perfmon_getMetricOfRegionThread(int region, int metric, int thread)
 {
     LOCK_LAYER();
-    return reading_metric(thread_at(region, thread),
-                          event_set_group(perfmon_getGroupOfRegion(region)), metric);
+    return thread_metric(thread_at(region, thread),
+                         event_set_group(perfmon_getGroupOfRegion(region)), metric);
 }

@@ -9,7 +9,7 @@ likwid_shared_code = static_library(
   'likwid-shared-code',
   files('access.c', 'counting.c', 'event_sets.c', 'fortran.c', 'group_list.c', 'layer.c'),
   files('marker_calls.c', 'marker_file_read.c', 'marker_file_write.c', 'marker_results.c'),
-  files('marker_rounds.c', 'numa.c', 'pinning.c', 'readings.c', 'timer.c', 'topology.c'),
+  files('marker_rounds.c', 'numa.c', 'pinning.c', 'thread_counts.c', 'timer.c', 'topology.c'),
   c_args: '-fno-plt',
   include_directories: likwid_includes,
   dependencies: likwid_terms.partial_dependency(includes: true),

@@ -6,18 +6,6 @@
 static struct arena memory;
 static NumaTopology topology;
 
-static uint64_t free_kib(const struct cw_machine *machine, const struct memory_node *node)
-{
-    static const char label[] = "MemFree:";
-    const char *path =
-        arena_printf(&memory, "/sys/devices/system/node/node%u/meminfo", node->os_index);
-    char *text;
-    if (!path || machine_read_file(machine, &memory, path, &text) < 0 ||
-        !(text = strstr(text, label)))
-        return 0;
-    return strtoull(text + strlen(label), NULL, 10);
-}
-
 static int describe_node(const struct cw_machine *machine, unsigned number, NumaNode *made)
 {
     enum { LOCAL_DISTANCE = 10 };
@@ -27,10 +15,12 @@ static int describe_node(const struct cw_machine *machine, unsigned number, Numa
     const unsigned *distances =
         machine->node_count == 1 ? &(unsigned){LOCAL_DISTANCE} : node->distances;
     size_t distance_count = distances ? machine->node_count : 0;
+    uint64_t free_bytes;
+    machine_free_bytes(machine, node, &free_bytes);
     *made = (NumaNode){
         .id = node->os_index,
         .totalMemory = node->total_bytes >> 10,
-        .freeMemory = free_kib(machine, node),
+        .freeMemory = free_bytes >> 10,
         .numberOfProcessors = (uint32_t)cpus->count,
         .processors = arena_copy(&memory, cpus->cpus, cpus->count, sizeof(uint32_t)),
         .numberOfDistances = (uint32_t)distance_count,

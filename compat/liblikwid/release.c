@@ -55,21 +55,14 @@ static bool set_tag(AffinityDomain *domain, const char *name)
     return domain->tag;
 }
 
-static int count_cores(const struct cw_machine *machine, const struct cpu_list *cpus)
-{
-    struct idset cores = {0};
-    for (size_t i = 0; i < cpus->count; i++)
-        TRY(idset_add(&memory, &cores, machine_cpu(machine, cpus->cpus[i])->core));
-    return (int)idset_count(&cores);
-}
-
 static int describe_domain(const struct cw_machine *machine, const struct domain *domain,
                            AffinityDomain *made)
 {
     struct cpu_list cpus;
     TRY(cpu_string_domain(machine, &memory, domain, false, &cpus));
-    int cores = count_cores(machine, &cpus);
-    TRY(cores);
+    /* LIKWID's order need not be compact, but its CPUs are those of one of these lists. */
+    bool is_whole = cpus.count == domain->online.count;
+    size_t cores = machine_cores_in(machine, is_whole ? &domain->online : &domain->allowed);
     made->numberOfProcessors = (uint32_t)cpus.count;
     made->numberOfCores = (uint32_t)cores;
     made->processorList = arena_copy(&memory, cpus.cpus, cpus.count, sizeof(int));

@@ -36,9 +36,8 @@ static int describe_threads(struct cw_machine *machine, CpuTopology *made)
                                .dieId = cpu->die,
                                .inCpuSet = cpu->allowed};
         made->activeHWThreads += cpu->allowed;
-        if (cpu->thread >= made->numThreadsPerCore)
-            made->numThreadsPerCore = cpu->thread + 1;
     }
+    made->numThreadsPerCore = machine->threads_per_core;
     made->numHWThreads = (uint32_t)machine->cpu_count;
     made->numSockets = (uint32_t)machine_domain_count(machine, 'S');
     made->numDies = (uint32_t)machine_domain_count(machine, 'D');

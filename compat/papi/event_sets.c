@@ -7,20 +7,20 @@
 
 enum { MOST_SETS = 65536 };
 
-struct event_set {
-    struct selection selection;
+struct papi_event_set {
+    struct event_selection selection;
     bool has_component; /* from its first event on */
     bool running;
 };
 
-static struct event_set *_Atomic sets[MOST_SETS];
+static struct papi_event_set *_Atomic sets[MOST_SETS];
 static _Atomic unsigned default_flags;
 /* A thread runs one set at a time. */
 static _Thread_local int started = PAPI_NULL;
 
-enum requirement { EXISTS = 0, STOPPED = 1 << 0, RUNNING = 1 << 1, COMPONENT = 1 << 2 };
+enum set_requirement { EXISTS = 0, STOPPED = 1 << 0, RUNNING = 1 << 1, COMPONENT = 1 << 2 };
 
-static int find(int handle, unsigned requirements, struct event_set **set)
+static int find(int handle, unsigned requirements, struct papi_event_set **set)
 {
     *set = handle >= 0 && handle < MOST_SETS ? sets[handle] : NULL;
     int code = !*set                                                ? PAPI_ENOEVST
@@ -33,7 +33,7 @@ static int find(int handle, unsigned requirements, struct event_set **set)
     return code;
 }
 
-static int find_filled(int handle, unsigned requirements, struct event_set **set)
+static int find_filled(int handle, unsigned requirements, struct papi_event_set **set)
 {
     TRY(find(handle, requirements | COMPONENT, set));
     return (*set)->selection.count ? PAPI_OK : fail(PAPI_EINVAL);
@@ -44,12 +44,12 @@ int PAPI_create_eventset(int *handle)
     TRY(need_library());
     if (!handle || *handle != PAPI_NULL)
         return fail(PAPI_EINVAL);
-    struct event_set *set = calloc(1, sizeof *set);
+    struct papi_event_set *set = calloc(1, sizeof *set);
     if (!set)
         return fail(PAPI_ENOMEM);
     set->selection.flags = default_flags;
     for (int i = 0; i < MOST_SETS; i++) {
-        struct event_set *none = NULL;
+        struct papi_event_set *none = NULL;
         if (atomic_compare_exchange_strong(&sets[i], &none, set)) {
             *handle = i;
             return PAPI_OK;
@@ -61,7 +61,7 @@ int PAPI_create_eventset(int *handle)
 
 int PAPI_assign_eventset_component(int handle, int component)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
     if (component != 0)
         return fail(PAPI_ENOCMP);
@@ -71,7 +71,7 @@ int PAPI_assign_eventset_component(int handle, int component)
 
 int PAPI_cleanup_eventset(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, STOPPED, &set));
     selection_clear(&set->selection);
     set->selection.flags = default_flags;
@@ -83,7 +83,7 @@ int PAPI_destroy_eventset(int *handle)
 {
     if (!handle)
         return fail(PAPI_EINVAL);
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(*handle, STOPPED, &set));
     if (set->selection.count)
         return fail(PAPI_EINVAL);
@@ -96,7 +96,7 @@ int PAPI_destroy_eventset(int *handle)
 void event_sets_forget(void)
 {
     for (int i = 0; i < MOST_SETS; i++) {
-        struct event_set *set = sets[i] ? atomic_exchange(&sets[i], NULL) : NULL;
+        struct papi_event_set *set = sets[i] ? atomic_exchange(&sets[i], NULL) : NULL;
         if (set)
             selection_clear(&set->selection);
         free(set);
@@ -124,7 +124,7 @@ int PAPI_multiplex_init(void)
 
 int PAPI_set_multiplex(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, STOPPED | COMPONENT, &set));
     set->selection.flags |= CW_COUNT_MULTIPLEX;
     return PAPI_OK;
@@ -132,14 +132,14 @@ int PAPI_set_multiplex(int handle)
 
 int PAPI_get_multiplex(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
     return (set->selection.flags & CW_COUNT_MULTIPLEX) != 0;
 }
 
 int PAPI_add_event(int handle, int code)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, STOPPED, &set));
     TRY(selection_add(&set->selection, code));
     set->has_component = true;
@@ -148,7 +148,7 @@ int PAPI_add_event(int handle, int code)
 
 int PAPI_remove_event(int handle, int code)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, STOPPED, &set));
     return selection_remove(&set->selection, code);
 }
@@ -194,7 +194,7 @@ int PAPI_remove_events(int handle, int *codes, int count)
 
 int PAPI_num_events(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
     return set->selection.count;
 }
@@ -203,7 +203,7 @@ int PAPI_list_events(int handle, int *codes, int *count)
 {
     if (!count || *count < 0 || (*count && !codes))
         return fail(PAPI_EINVAL);
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
     for (int i = 0; i < *count && i < set->selection.count; i++)
         codes[i] = set->selection.members[i].code;
@@ -215,7 +215,7 @@ int PAPI_state(int handle, int *state)
 {
     if (!state)
         return fail(PAPI_EINVAL);
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
     *state = (set->running ? PAPI_RUNNING : PAPI_STOPPED) |
              (set->selection.flags & CW_COUNT_MULTIPLEX ? PAPI_MULTIPLEXING : 0);
@@ -224,7 +224,7 @@ int PAPI_state(int handle, int *state)
 
 int PAPI_start(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find_filled(handle, STOPPED, &set));
     if (started != PAPI_NULL && sets[started] && sets[started]->running)
         return fail(PAPI_EISRUN);
@@ -238,7 +238,7 @@ int PAPI_start(int handle)
 
 int PAPI_stop(int handle, long long *values)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find_filled(handle, RUNNING, &set));
     int status = cw_counters_stop(set->selection.counters);
     if (status < 0)
@@ -250,21 +250,21 @@ int PAPI_stop(int handle, long long *values)
 
 int PAPI_read(int handle, long long *values)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
     return values ? selection_read(&set->selection, values) : fail(PAPI_EINVAL);
 }
 
 int PAPI_accum(int handle, long long *values)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
     return values ? selection_accumulate(&set->selection, values) : fail(PAPI_EINVAL);
 }
 
 int PAPI_reset(int handle)
 {
-    struct event_set *set;
+    struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
     int status = cw_counters_reset(set->selection.counters);
     return status < 0 ? fail_with(status) : PAPI_OK;

@@ -10,10 +10,10 @@
 enum { MOST_NATIVES = 16384 };
 
 static pthread_mutex_t natives_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct ingredient natives[MOST_NATIVES];
+static struct operand natives[MOST_NATIVES];
 static _Atomic unsigned native_count;
 
-static const struct ingredient *native_of(int code)
+static const struct operand *native_of(int code)
 {
     unsigned index = (unsigned)(code ^ PAPI_NATIVE_MASK);
     return index < native_count ? &natives[index] : NULL;
@@ -48,7 +48,7 @@ static int add_native(const char *name)
         free(line);
         return fail(value ? PAPI_ENOMEM : PAPI_ENOEVNT);
     }
-    natives[native_count] = (struct ingredient){.typed = typed, .line = line};
+    natives[native_count] = (struct operand){.typed = typed, .line = line};
     native_count++;
     return PAPI_OK;
 }
@@ -83,7 +83,7 @@ int PAPI_event_name_to_code(const char *name, int *code)
 int PAPI_event_code_to_name(int code, char *name)
 {
     const struct preset *preset = preset_of(code);
-    const struct ingredient *native = native_of(code);
+    const struct operand *native = native_of(code);
     if (!name)
         return fail(PAPI_EINVAL);
     if (!preset && !native)
@@ -92,28 +92,28 @@ int PAPI_event_code_to_name(int code, char *name)
     return length < PAPI_MAX_STR_LEN ? PAPI_OK : fail(PAPI_EBUF);
 }
 
-int member_of(int code, struct member *member)
+int member_of(int code, struct set_member *member)
 {
-    const struct ingredient *native = native_of(code);
+    const struct operand *native = native_of(code);
     if (native) {
-        *member = (struct member){code, .first = *native};
+        *member = (struct set_member){code, .first = *native};
         return PAPI_OK;
     }
     const struct preset *preset = preset_of(code);
-    const struct recipe *recipe = preset ? preset_recipe(preset) : NULL;
+    const struct preset_recipe *recipe = preset ? preset_recipe(preset) : NULL;
     if (!recipe)
         return fail(code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK) ? PAPI_ENOEVNT : PAPI_EINVAL);
-    *member = (struct member){code,
-                              {.typed = recipe->first, .line = recipe->first},
-                              {.typed = recipe->second, .line = recipe->second},
-                              recipe->sign};
+    *member = (struct set_member){code,
+                                  {.typed = recipe->first, .line = recipe->first},
+                                  {.typed = recipe->second, .line = recipe->second},
+                                  recipe->sign};
     return PAPI_OK;
 }
 
 int PAPI_query_event(int code)
 {
     TRY(need_library());
-    struct selection selection = {0};
+    struct event_selection selection = {0};
     int status = selection_add(&selection, code);
     selection_clear(&selection);
     return status;

@@ -6,7 +6,7 @@
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_end;
-static struct choice choice;
+static struct chosen_events choice;
 
 static pthread_mutex_t journals_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct journal *journals, **journals_end = &journals;
@@ -18,7 +18,7 @@ static bool is_on(const char *variable)
     return value && strcmp(value, "1") == 0;
 }
 
-static void tell_caveat(const char *name, const struct member *member)
+static void tell_caveat(const char *name, const struct set_member *member)
 {
     if (member->first.value->note)
         fprintf(stderr, "PAPI-HL Warning: %s: %s\n", name, member->first.value->note);
@@ -26,7 +26,7 @@ static void tell_caveat(const char *name, const struct member *member)
 
 static void choose(const char *list, bool tell_failures)
 {
-    struct selection trial = {.flags = choice.flags};
+    struct event_selection trial = {.flags = choice.flags};
     char *text = strdup(list), *rest = text;
     for (char *name; text && (name = strtok_r(rest, ", \t", &rest));) {
         char *suffix = strrchr(name, '=');
@@ -101,7 +101,7 @@ static int open_journal(void)
     return PAPI_OK;
 }
 
-static int start_counters(struct selection *selection)
+static int start_counters(struct event_selection *selection)
 {
     for (int i = 0; i < choice.count; i++)
         TRY(member_of(choice.codes[i], &selection->members[i]));
@@ -110,18 +110,18 @@ static int start_counters(struct selection *selection)
     return cw_counters_start(selection->counters);
 }
 
-static struct sample *new_sample(struct journal *journal)
+static struct region_sample *new_sample(struct journal *journal)
 {
     size_t size =
-        sizeof(struct sample) + (SAMPLE_EVENTS + (size_t)choice.count) * sizeof(long long);
-    struct sample *sample = arena_alloc(&journal->arena, 1, size);
+        sizeof(struct region_sample) + (SAMPLE_EVENTS + (size_t)choice.count) * sizeof(long long);
+    struct region_sample *sample = arena_alloc(&journal->arena, 1, size);
     /* Touched now, so that its page fault is not counted when it is taken. */
     if (sample)
         explicit_bzero(sample, size);
     return sample;
 }
 
-static int take_sample(const struct journal *journal, struct sample *sample)
+static int take_sample(const struct journal *journal, struct region_sample *sample)
 {
     sample->values[SAMPLE_CYCLES] = PAPI_get_real_cyc();
     sample->values[SAMPLE_NS] = PAPI_get_real_nsec();
@@ -135,13 +135,14 @@ static int begin_pass(struct journal *journal, const char *name)
 {
     if (choice.count && !journal->selection.counters)
         TRY(start_counters(&journal->selection));
-    struct pass pass = {.name = arena_strdup(&journal->arena, name),
-                        .parent = journal->innermost,
-                        .begin = new_sample(journal),
-                        .end = new_sample(journal)};
-    struct pass *slot = pass.name && pass.begin && pass.end
-                            ? ARENA_APPEND(&journal->arena, journal->passes, journal->pass_count)
-                            : NULL;
+    struct region_pass pass = {.name = arena_strdup(&journal->arena, name),
+                               .parent = journal->innermost,
+                               .begin = new_sample(journal),
+                               .end = new_sample(journal)};
+    struct region_pass *slot =
+        pass.name && pass.begin && pass.end
+            ? ARENA_APPEND(&journal->arena, journal->passes, journal->pass_count)
+            : NULL;
     if (!slot)
         return fail(PAPI_ENOMEM);
     pass.last = pass.begin;
@@ -150,7 +151,7 @@ static int begin_pass(struct journal *journal, const char *name)
     return take_sample(journal, pass.begin);
 }
 
-static struct pass *open_pass(const struct journal *journal, const char *name)
+static struct region_pass *open_pass(const struct journal *journal, const char *name)
 {
     for (int i = journal->innermost; i >= 0; i = journal->passes[i].parent)
         if (!journal->passes[i].ended && strcmp(journal->passes[i].name, name) == 0)
@@ -160,8 +161,8 @@ static struct pass *open_pass(const struct journal *journal, const char *name)
 
 static int read_pass(struct journal *journal, const char *name)
 {
-    struct pass *pass = open_pass(journal, name);
-    struct sample *sample = pass ? new_sample(journal) : NULL;
+    struct region_pass *pass = open_pass(journal, name);
+    struct region_sample *sample = pass ? new_sample(journal) : NULL;
     if (!sample)
         return fail(pass ? PAPI_ENOMEM : PAPI_EINVAL);
     pass->last = pass->last->next = sample;
@@ -170,7 +171,7 @@ static int read_pass(struct journal *journal, const char *name)
 
 static int end_pass(struct journal *journal, const char *name)
 {
-    struct pass *pass = open_pass(journal, name);
+    struct region_pass *pass = open_pass(journal, name);
     if (!pass)
         return fail(PAPI_EINVAL);
     int status = take_sample(journal, pass->end);

@@ -8,32 +8,32 @@
 
 enum { SAMPLE_CYCLES, SAMPLE_NS, SAMPLE_EVENTS };
 
-struct sample {
-    struct sample *next;
+struct region_sample {
+    struct region_sample *next;
     bool lost; /* the events' values are no good */
     long long values[];
 };
 
-struct pass {
+struct region_pass {
     const char *name;
     int parent; /* the innermost pass that was open at its beginning, or -1 */
     bool ended;
-    struct sample *begin, *end; /* `begin` leads the list of PAPI_hl_read()'s samples */
-    struct sample *last;        /* of that list */
+    struct region_sample *begin, *end; /* `begin` leads the list of PAPI_hl_read()'s samples */
+    struct region_sample *last;        /* of that list */
 };
 
 struct journal {
     struct journal *next;
     pthread_mutex_t lock; /* against the report, which any thread may write */
     struct arena arena;
-    struct selection selection;
-    struct pass *passes;
+    struct event_selection selection;
+    struct region_pass *passes;
     size_t pass_count;
     int innermost;
 };
 
 /* What PAPI_EVENTS chose, the same for all threads. */
-struct choice {
+struct chosen_events {
     int codes[MOST_MEMBERS];
     bool instant[MOST_MEMBERS];
     int count;
@@ -43,4 +43,4 @@ struct choice {
 /* Renames an earlier run's folder, whose files would be overwritten or taken for more ranks. */
 void report_set_aside_earlier(void);
 /* Writes the file, or says on stderr why not and prints the report there. */
-void report_write(const struct choice *choice, struct journal *journals);
+void report_write(const struct chosen_events *choice, struct journal *journals);

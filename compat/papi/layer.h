@@ -19,36 +19,36 @@ int need_library(void);
 void event_sets_forget(void);
 
 /* How an event is counted. */
-struct ingredient {
+struct operand {
     const char *typed; /* as an event set takes it */
     const char *line;  /* as its table shows it */
     const struct cw_value *value;
 };
 
-struct member {
+struct set_member {
     int code;
-    struct ingredient first, second;
+    struct operand first, second;
     int sign; /* of the second; 0 without one */
 };
 
-int member_of(int code, struct member *member);
+int member_of(int code, struct set_member *member);
 
 enum { MOST_MEMBERS = 128 };
 
 /* PAPI's events on one of our event sets. Zeroed is empty. */
-struct selection {
-    struct member members[MOST_MEMBERS];
+struct event_selection {
+    struct set_member members[MOST_MEMBERS];
     int count;
     unsigned flags;
     struct cw_counters *counters; /* NULL while it is empty */
 };
 
 /* Each gives the selection new, stopped counters of the calling thread, or leaves it as it was. */
-int selection_add(struct selection *selection, int code);
-int selection_remove(struct selection *selection, int code);
-int selection_reopen(struct selection *selection);
-void selection_clear(struct selection *selection);
+int selection_add(struct event_selection *selection, int code);
+int selection_remove(struct event_selection *selection, int code);
+int selection_reopen(struct event_selection *selection);
+void selection_clear(struct event_selection *selection);
 
 /* Sets the values, or adds to them and resets. */
-int selection_read(const struct selection *selection, long long *values);
-int selection_accumulate(const struct selection *selection, long long *sums);
+int selection_read(const struct event_selection *selection, long long *values);
+int selection_accumulate(const struct event_selection *selection, long long *sums);

@@ -16,7 +16,7 @@ static const char USAGE[] = "Usage: papi_avail [-a] [-c] [-e PRESET]\n"
 static const char RULE[] =
     "--------------------------------------------------------------------------------";
 
-struct tally {
+struct preset_totals {
     int available, derived;
 };
 
@@ -33,10 +33,10 @@ static void print_caveat(const char *quantity)
     cw_counters_close(counters);
 }
 
-static void list_preset(int code, bool only_available, struct tally *tally)
+static void list_preset(int code, bool only_available, struct preset_totals *tally)
 {
     const struct preset *preset = preset_of(code);
-    const struct recipe *recipe = preset_recipe(preset);
+    const struct preset_recipe *recipe = preset_recipe(preset);
     bool available = PAPI_query_event(code) == PAPI_OK, derived = available && recipe->sign;
     tally->available += available;
     tally->derived += derived;
@@ -62,7 +62,7 @@ static void print_heading(bool only_available)
 
 static int list_all(bool only_available)
 {
-    struct tally tally = {0};
+    struct preset_totals tally = {0};
     print_heading(only_available);
     for (int code = PAPI_PRESET_MASK; preset_of(code); code++)
         list_preset(code, only_available, &tally);
@@ -83,7 +83,7 @@ static int explain(const char *name)
         return EXIT_FAILURE;
     }
     print_heading(false);
-    list_preset(code, false, &(struct tally){0});
+    list_preset(code, false, &(struct preset_totals){0});
     fflush(stdout);
     if (PAPI_query_event(code) < 0)
         PAPI_perror(name);

@@ -21,9 +21,9 @@ static bool is_countable(const char *name)
     return !name || cw_counters_query(name, 0) == 0;
 }
 
-const struct recipe *preset_recipe(const struct preset *preset)
+const struct preset_recipe *preset_recipe(const struct preset *preset)
 {
-    const struct recipe *best = preset->recipes, *fallback = best + 1;
+    const struct preset_recipe *best = preset->recipes, *fallback = best + 1;
     if (fallback->first && !(is_countable(best->first) && is_countable(best->second)))
         return fallback;
     return best->first ? best : NULL;

@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 /* first + sign * second. Each is a name that an event set takes; the second may be NULL. */
-struct recipe {
+struct preset_recipe {
     const char *first, *second;
     int sign;
 };
@@ -12,7 +12,7 @@ enum { PRESET_COUNT = 108, MOST_RECIPES = 2 };
 
 struct preset {
     const char *name;
-    struct recipe recipes[MOST_RECIPES]; /* best first; those that it lacks are zeroed */
+    struct preset_recipe recipes[MOST_RECIPES]; /* best first; those that it lacks are zeroed */
 };
 
 extern const struct preset presets[PRESET_COUNT];
@@ -20,4 +20,4 @@ extern const struct preset presets[PRESET_COUNT];
 /* NULL if the code is not a preset's. */
 const struct preset *preset_of(int code);
 /* The best recipe, or its fallback if this machine cannot count it; NULL if there is none. */
-const struct recipe *preset_recipe(const struct preset *preset);
+const struct preset_recipe *preset_recipe(const struct preset *preset);

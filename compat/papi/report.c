@@ -15,13 +15,13 @@
 
 enum { KEY_SIZE = 32 };
 
-struct column {
+struct report_column {
     char name[PAPI_MAX_STR_LEN];
     bool instant;
 };
 
-struct layout {
-    struct column columns[SAMPLE_EVENTS + MOST_MEMBERS];
+struct report_columns {
+    struct report_column columns[SAMPLE_EVENTS + MOST_MEMBERS];
     int count;
 };
 
@@ -54,8 +54,8 @@ static json_t *clock_mhz(const char *bound)
     return json_sprintf("%ld", mhz);
 }
 
-static json_t *value_at(const struct layout *layout, int column, const struct pass *pass,
-                        const struct sample *sample)
+static json_t *value_at(const struct report_columns *layout, int column,
+                        const struct region_pass *pass, const struct region_sample *sample)
 {
     if (column >= SAMPLE_EVENTS && (sample->lost || pass->begin->lost))
         return json_null();
@@ -63,14 +63,15 @@ static json_t *value_at(const struct layout *layout, int column, const struct pa
     return json_sprintf("%lld", sample->values[column] - origin);
 }
 
-static json_t *values_of(const struct layout *layout, int column, const struct pass *pass)
+static json_t *values_of(const struct report_columns *layout, int column,
+                         const struct region_pass *pass)
 {
     json_t *whole = value_at(layout, column, pass, pass->end);
     if (!pass->begin->next)
         return whole;
     json_t *values = json_pack("{so}", "region_value", whole);
     int number = 0;
-    for (const struct sample *sample = pass->begin->next; sample; sample = sample->next) {
+    for (const struct region_sample *sample = pass->begin->next; sample; sample = sample->next) {
         char key[KEY_SIZE];
         snprintf(key, sizeof key, "read_%d", ++number);
         json_object_set_new(values, key, value_at(layout, column, pass, sample));
@@ -85,12 +86,12 @@ static void set_numbered(json_t *object, size_t number, json_t *value)
     json_object_set_new(object, key, value);
 }
 
-static json_t *regions_of(const struct layout *layout, struct journal *journal)
+static json_t *regions_of(const struct report_columns *layout, struct journal *journal)
 {
     json_t *regions = json_object();
     pthread_mutex_lock(&journal->lock);
     for (size_t i = 0; i < journal->pass_count; i++) {
-        const struct pass *pass = &journal->passes[i];
+        const struct region_pass *pass = &journal->passes[i];
         const char *name = text_printable(&journal->arena, pass->name);
         if (!name || !pass->ended) {
             fprintf(stderr, "PAPI-HL Warning: leaving out region %s, which did not end\n",
@@ -108,12 +109,12 @@ static json_t *regions_of(const struct layout *layout, struct journal *journal)
     return json_pack("{so}", "regions", regions);
 }
 
-static json_t *document_of(const struct choice *choice, struct journal *journals)
+static json_t *document_of(const struct chosen_events *choice, struct journal *journals)
 {
-    struct layout layout = {{{"cycles", false}, {"real_time_nsec", false}}, SAMPLE_EVENTS};
+    struct report_columns layout = {{{"cycles", false}, {"real_time_nsec", false}}, SAMPLE_EVENTS};
     json_t *definitions = json_object(), *threads = json_object();
     for (int i = 0; i < choice->count; i++) {
-        struct column *column = &layout.columns[layout.count++];
+        struct report_column *column = &layout.columns[layout.count++];
         PAPI_event_code_to_name(choice->codes[i], column->name);
         column->instant = choice->instant[i];
         json_object_set_new(definitions, column->name,
@@ -166,7 +167,7 @@ static void print(const json_t *document, FILE *stream)
     fputc('\n', stream);
 }
 
-void report_write(const struct choice *choice, struct journal *journals)
+void report_write(const struct chosen_events *choice, struct journal *journals)
 {
     json_t *document = document_of(choice, journals);
     char folder[PATH_MAX], path[PATH_MAX + KEY_SIZE];

@@ -6,17 +6,17 @@
 #include "layer.h"
 
 /* The names for cw_counters_open(), each once. NULL when memory runs out. */
-static char *list_names(const struct selection *selection)
+static char *list_names(const struct event_selection *selection)
 {
-    const struct ingredient *listed[2 * MOST_MEMBERS];
+    const struct operand *listed[2 * MOST_MEMBERS];
     size_t count = 0, size;
     char *text;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
     for (int i = 0; i < 2 * selection->count; i++) {
-        const struct member *member = &selection->members[i / 2];
-        const struct ingredient *next = i % 2 ? &member->second : &member->first;
+        const struct set_member *member = &selection->members[i / 2];
+        const struct operand *next = i % 2 ? &member->second : &member->first;
         bool wanted = next->typed;
         for (size_t j = 0; wanted && j < count; j++)
             wanted = strcmp(listed[j]->typed, next->typed) != 0;
@@ -30,18 +30,18 @@ static char *list_names(const struct selection *selection)
 }
 
 /* A quantity's line follows the events, one of which may have its name. */
-static int find_value(const struct cw_table *table, struct ingredient *ingredient)
+static int find_value(const struct cw_table *table, struct operand *operand)
 {
     const struct cw_table_info *info = cw_table_describe(table);
     for (int line = info->event_count + info->metric_count; line--;) {
-        ingredient->value = cw_table_value(table, line, CW_TOTAL);
-        if (strcmp(ingredient->value->name, ingredient->line) == 0)
+        operand->value = cw_table_value(table, line, CW_TOTAL);
+        if (strcmp(operand->value->name, operand->line) == 0)
             return PAPI_OK;
     }
     return fail(PAPI_ECNFLCT);
 }
 
-static int open_counters(struct selection *selection)
+static int open_counters(struct event_selection *selection)
 {
     char *names = list_names(selection);
     if (!names)
@@ -53,7 +53,7 @@ static int open_counters(struct selection *selection)
     const struct cw_table *table;
     cw_counters_read(selection->counters, &table);
     for (int i = 0; i < selection->count; i++) {
-        struct member *member = &selection->members[i];
+        struct set_member *member = &selection->members[i];
         TRY(find_value(table, &member->first));
         if (member->sign)
             TRY(find_value(table, &member->second));
@@ -61,7 +61,7 @@ static int open_counters(struct selection *selection)
     return PAPI_OK;
 }
 
-static int replace(struct selection *selection, struct selection *draft)
+static int replace(struct event_selection *selection, struct event_selection *draft)
 {
     draft->counters = NULL;
     int status = draft->count ? open_counters(draft) : PAPI_OK;
@@ -71,7 +71,7 @@ static int replace(struct selection *selection, struct selection *draft)
     return status;
 }
 
-static int index_of(const struct selection *selection, int code)
+static int index_of(const struct event_selection *selection, int code)
 {
     for (int i = 0; i < selection->count; i++)
         if (selection->members[i].code == code)
@@ -79,35 +79,35 @@ static int index_of(const struct selection *selection, int code)
     return -1;
 }
 
-int selection_add(struct selection *selection, int code)
+int selection_add(struct event_selection *selection, int code)
 {
     if (index_of(selection, code) >= 0)
         return fail(PAPI_ECNFLCT);
     if (selection->count == MOST_MEMBERS)
         return fail(PAPI_ECOUNT);
-    struct selection draft = *selection;
+    struct event_selection draft = *selection;
     TRY(member_of(code, &draft.members[draft.count++]));
     return replace(selection, &draft);
 }
 
-int selection_remove(struct selection *selection, int code)
+int selection_remove(struct event_selection *selection, int code)
 {
     int index = index_of(selection, code);
     if (index < 0)
         return fail(PAPI_EINVAL);
-    struct selection draft = *selection;
+    struct event_selection draft = *selection;
     memmove(&draft.members[index], &draft.members[index + 1],
             (size_t)(--draft.count - index) * sizeof *draft.members);
     return replace(selection, &draft);
 }
 
-int selection_reopen(struct selection *selection)
+int selection_reopen(struct event_selection *selection)
 {
-    struct selection draft = *selection;
+    struct event_selection draft = *selection;
     return replace(selection, &draft);
 }
 
-void selection_clear(struct selection *selection)
+void selection_clear(struct event_selection *selection)
 {
     cw_counters_close(selection->counters);
     selection->counters = NULL;
@@ -115,7 +115,7 @@ void selection_clear(struct selection *selection)
 }
 
 /* PAPI's values have no status, so any but the one that was asked for makes the call fail. */
-static long long whole_number(const struct selection *selection, const struct cw_value *value,
+static long long whole_number(const struct event_selection *selection, const struct cw_value *value,
                               int *status)
 {
     bool scaled = value->status == CW_STATUS_SCALED;
@@ -126,14 +126,14 @@ static long long whole_number(const struct selection *selection, const struct cw
     return (long long)(value->number + 0.5);
 }
 
-static int deliver(const struct selection *selection, bool adding, long long *values)
+static int deliver(const struct event_selection *selection, bool adding, long long *values)
 {
     const struct cw_table *table;
     int status = (adding ? cw_counters_lap : cw_counters_read)(selection->counters, &table);
     if (status < 0)
         return fail_with(status);
     for (int i = 0; i < selection->count; i++) {
-        const struct member *member = &selection->members[i];
+        const struct set_member *member = &selection->members[i];
         long long value = whole_number(selection, member->first.value, &status);
         if (member->sign)
             value += member->sign * whole_number(selection, member->second.value, &status);
@@ -142,12 +142,12 @@ static int deliver(const struct selection *selection, bool adding, long long *va
     return status;
 }
 
-int selection_read(const struct selection *selection, long long *values)
+int selection_read(const struct event_selection *selection, long long *values)
 {
     return deliver(selection, false, values);
 }
 
-int selection_accumulate(const struct selection *selection, long long *sums)
+int selection_accumulate(const struct event_selection *selection, long long *sums)
 {
     return deliver(selection, true, sums);
 }

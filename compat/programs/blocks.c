@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "support/csv.h"
-#include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 struct texts *block_add_row(struct block *block, const char *first_cell)
@@ -119,8 +119,5 @@ json_t *member_object(json_t *parent, const char *key)
 
 int write_json(FILE *stream, json_t *document)
 {
-    int result = json_dumpf(document, stream, JSON_INDENT(4) | JSON_REAL_PRECISION(15));
-    json_decref(document);
-    putc('\n', stream);
-    return result < 0 ? error_from_errno("cannot write the JSON") : 0;
+    return dump_document(stream, document, JSON_INDENT(4) | JSON_REAL_PRECISION(15));
 }

@@ -7,7 +7,7 @@
 #include "machine/ordering.h"
 #include "machine/scanner.h"
 
-struct reader {
+struct cpu_string_reader {
     const struct cw_machine *machine;
     struct arena *arena;
     bool silent;
@@ -48,28 +48,28 @@ int cpu_string_domain(const struct cw_machine *machine, struct arena *arena,
     return 0;
 }
 
-static int warn(struct reader *reader, const char *text)
+static int warn(struct cpu_string_reader *reader, const char *text)
 {
     struct cpu_choice *choice = reader->choice;
     const char **slot = ARENA_APPEND(reader->arena, choice->warnings, choice->warning_count);
     return slot && text && (*slot = arena_strdup(reader->arena, text)) ? 0 : error_no_memory();
 }
 
-static int add_cpu(struct reader *reader, unsigned cpu)
+static int add_cpu(struct cpu_string_reader *reader, unsigned cpu)
 {
     if (reader->choice->cpus.count == EXPRESSION_RESULT_LIMIT)
         return error_set(E2BIG, "an expression may give at most %d CPUs", EXPRESSION_RESULT_LIMIT);
     return cpu_list_append(reader->arena, &reader->choice->cpus, cpu);
 }
 
-static int add_cpus(struct reader *reader, const struct cpu_list *cpus)
+static int add_cpus(struct cpu_string_reader *reader, const struct cpu_list *cpus)
 {
     for (size_t i = 0; i < cpus->count; i++)
         TRY(add_cpu(reader, cpus->cpus[i]));
     return 0;
 }
 
-static int read_numbers(struct reader *reader, struct cpu_list *numbers)
+static int read_numbers(struct cpu_string_reader *reader, struct cpu_list *numbers)
 {
     struct scanner *scanner = &reader->scanner;
     do {
@@ -88,14 +88,14 @@ static int read_numbers(struct reader *reader, struct cpu_list *numbers)
     return 0;
 }
 
-static int usable_cpus(struct reader *reader, const struct domain *domain, bool cores_first,
-                       struct cpu_list *cpus)
+static int usable_cpus(struct cpu_string_reader *reader, const struct domain *domain,
+                       bool cores_first, struct cpu_list *cpus)
 {
     TRY(cpu_string_domain(reader->machine, reader->arena, domain, cores_first, cpus));
     return cpus->count ? 0 : error_set(EINVAL, "no CPU of domain %s is allowed", domain->name);
 }
 
-static int read_indices(struct reader *reader, const struct domain *domain)
+static int read_indices(struct cpu_string_reader *reader, const struct domain *domain)
 {
     struct cpu_list indices = {0}, cpus;
     TRY(read_numbers(reader, &indices));
@@ -108,7 +108,7 @@ static int read_indices(struct reader *reader, const struct domain *domain)
     return 0;
 }
 
-static int read_plain_list(struct reader *reader)
+static int read_plain_list(struct cpu_string_reader *reader)
 {
     if (is_restricted(reader->machine)) {
         reader->choice->is_logical = true;
@@ -127,7 +127,7 @@ static int read_plain_list(struct reader *reader)
 }
 
 /* One domain, or with a letter alone all of that kind. */
-static int read_domains(struct reader *reader, struct domain_span *domains, bool *is_one)
+static int read_domains(struct cpu_string_reader *reader, struct domain_span *domains, bool *is_one)
 {
     struct scanner *scanner = &reader->scanner;
     struct token letter = scan_peek(scanner);
@@ -159,7 +159,7 @@ static int read_field(struct scanner *scanner, const char *what, size_t *value)
     return 1;
 }
 
-static int read_strided(struct reader *reader, const struct domain *domain)
+static int read_strided(struct cpu_string_reader *reader, const struct domain *domain)
 {
     struct scanner *scanner = &reader->scanner;
     struct cpu_list cpus, node;
@@ -180,7 +180,8 @@ static int read_strided(struct reader *reader, const struct domain *domain)
     return 0;
 }
 
-static int read_dealt(struct reader *reader, struct domain_span domains, enum dealing dealing)
+static int read_dealt(struct cpu_string_reader *reader, struct domain_span domains,
+                      enum dealing dealing)
 {
     size_t count = reader->machine->cpu_count;
     TRY(read_field(&reader->scanner, "a number of CPUs", &count));
@@ -199,7 +200,7 @@ static int read_dealt(struct reader *reader, struct domain_span domains, enum de
     return add_cpus(reader, &dealt);
 }
 
-static int read_term(struct reader *reader)
+static int read_term(struct cpu_string_reader *reader)
 {
     static const char *const dealings[] = {
         [DEAL_SCATTER] = "scatter", [DEAL_BALANCED] = "balanced", [DEAL_CBALANCED] = "cbalanced"};
@@ -230,7 +231,7 @@ int cpu_string_resolve(const struct cw_machine *machine, struct arena *arena, co
                        bool silent, struct cpu_choice *choice)
 {
     *choice = (struct cpu_choice){0};
-    struct reader reader = {machine, arena, silent, .choice = choice};
+    struct cpu_string_reader reader = {machine, arena, silent, .choice = choice};
     char *rest = arena_strdup(arena, text);
     if (!rest)
         return error_no_memory();

@@ -71,7 +71,7 @@ static void add_counters(struct texts *lines, const char *prefix, unsigned count
 void list_counters(struct catalog *catalog)
 {
     struct texts lines = {0};
-    or_die(catalog_need_pmus(catalog));
+    or_die(catalog_need(catalog, CATALOG_PMUS));
     const struct pmu_class *core =
         catalog->cores.count ? catalog_class_of(catalog, catalog->cores.items[0]) : NULL;
     if (core && strcmp(catalog->machine->identity.vendor, "GenuineIntel") == 0)

@@ -15,12 +15,12 @@ likwid_parts = static_library(
   'likwid-parts',
   files(
     'blocks.c',
+    'columns.c',
     'counting.c',
     'drawing.c',
     'listings.c',
     'notes.c',
     'rank_layout.c',
-    'readings.c',
     'report.c',
     'survey.c',
     'tables.c',

@@ -10,13 +10,15 @@
 #include "report.h"
 #include "support/job.h"
 
-struct options {
+struct likwid_mpirun_options {
     struct rank_options ranks;
     struct rank_layout layout;
     struct texts groups;
     const char *skip, *output, *openmp, *address;
     bool marker, csv, statistics, debug, verbose_ranks, is_rank, ignored;
 };
+
+#define FIELD(name) offsetof(struct likwid_mpirun_options, name)
 
 static const struct option_spec specs[] = {
     OPTION("np", 'n', COUNT, ranks.count, "N", "start N ranks in all"),
@@ -71,7 +73,7 @@ static void share_units(struct run_request *request, const struct cpu_list *shar
     request->units_elsewhere = !cpus->count;
 }
 
-static int run_rank(const struct options *options, char **program)
+static int run_rank(const struct likwid_mpirun_options *options, char **program)
 {
     struct rank rank = job_member();
     if (rank.local_number < 0)
@@ -105,7 +107,7 @@ static int run_rank(const struct options *options, char **program)
     return status;
 }
 
-static char **command_for(struct options *options, const char *role, char **program)
+static char **command_for(struct likwid_mpirun_options *options, const char *role, char **program)
 {
     struct rank_options *ranks = &options->ranks;
     if (ranks->mpi && strcmp(ranks->mpi, "mvapich2") == 0)
@@ -120,7 +122,7 @@ static char **command_for(struct options *options, const char *role, char **prog
     return launcher_command(&lasting, &job);
 }
 
-static int run_front_end(struct options *options, char **program)
+static int run_front_end(struct likwid_mpirun_options *options, char **program)
 {
     voice.verbose = options->debug;
     if (!options->ranks.count && !options->layout.per_domain && !options->layout.expressions)
@@ -134,9 +136,10 @@ static int run_front_end(struct options *options, char **program)
         start_in_place(&lasting, &(struct placement){0}, command);
         die_of_last_error();
     }
-    struct report report = {.output = tool_output(NULL, options->csv),
-                            .style = {.by_rank = true, .always_statistics = options->statistics},
-                            .regions = options->marker};
+    struct likwid_report report = {
+        .output = tool_output(NULL, options->csv),
+        .style = {.by_rank = true, .always_statistics = options->statistics},
+        .regions = options->marker};
     struct collection collection = {.deliver = report_deliver, .context = &report};
     collection_choose_folder(&lasting, &collection, NULL);
     const char *role = courier_option(&lasting, &collection.courier);
@@ -145,7 +148,7 @@ static int run_front_end(struct options *options, char **program)
 
 int main(int argc, char **argv)
 {
-    struct options options = {0};
+    struct likwid_mpirun_options options = {0};
     char **program =
         tool_parse_wrapper("likwid-mpirun",
                            "Usage: likwid-mpirun [OPTION]... PROGRAM [ARGUMENT]...\n"

@@ -9,7 +9,7 @@
 
 enum { SHORTEST_PERIOD_NS = 1000000 };
 
-struct options {
+struct likwid_perfctr_options {
     struct texts groups;
     const char *counted, *pinned, *skip, *output, *prefix, *search, *verbosity;
     const char *perf_flags, *gpu, *access_mode;
@@ -18,6 +18,8 @@ struct options {
     bool marker, csv, statistics, zero, only_command;
     bool all_groups, all_events, group_help, info, ignored;
 };
+
+#define FIELD(name) offsetof(struct likwid_perfctr_options, name)
 
 static const struct option_spec specs[] = {
     OPTION("cpus", 'c', TEXT, counted, "EXPR", "count on these CPUs (default: all allowed)"),
@@ -53,7 +55,7 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-static void refuse_unsupported(const struct options *options)
+static void refuse_unsupported(const struct likwid_perfctr_options *options)
 {
     if (options->gpu)
         die("GPU counters (-G, -W/--cudagroup, -I, -R/--rocmgroup) are not supported");
@@ -61,7 +63,7 @@ static void refuse_unsupported(const struct options *options)
         die("--perfflags is not supported; leave it out");
 }
 
-static void check_measurement(const struct options *options, bool has_program)
+static void check_measurement(const struct likwid_perfctr_options *options, bool has_program)
 {
     if (!options->groups.count)
         die_usage("-g must name a group or events; -a lists the groups");
@@ -82,7 +84,7 @@ static void check_measurement(const struct options *options, bool has_program)
 }
 
 /* False if the options ask for no listing. */
-static bool list(const struct options *options, const struct run_request *request,
+static bool list(const struct likwid_perfctr_options *options, const struct run_request *request,
                  const struct cpu_facts *facts)
 {
     if (options->all_events)
@@ -100,7 +102,8 @@ static bool list(const struct options *options, const struct run_request *reques
     return true;
 }
 
-static void complete_request(const struct options *options, struct run_request *request)
+static void complete_request(const struct likwid_perfctr_options *options,
+                             struct run_request *request)
 {
     const char *expression = options->pinned ? options->pinned : options->counted;
     struct cpu_list cpus;
@@ -117,16 +120,17 @@ static void complete_request(const struct options *options, struct run_request *
     counting_choose_subject(request, options->marker, options->only_command);
 }
 
-static int measure(const struct options *options, struct run_request *request,
+static int measure(const struct likwid_perfctr_options *options, struct run_request *request,
                    const struct cpu_facts *facts)
 {
-    struct report report = {
+    struct likwid_report report = {
         .output = tool_output(options->output, options->csv),
         .style = {.always_statistics = options->statistics, .zero_if_undefined = options->zero},
         .regions = options->marker,
         .facts = *facts};
     complete_request(options, request);
-    struct timeline timeline = {.prefix = options->prefix, .separator = options->csv ? ',' : ' '};
+    struct likwid_timeline timeline = {.prefix = options->prefix,
+                                       .separator = options->csv ? ',' : ' '};
     if (options->interval_ns)
         timeline_join(&timeline, request);
     if (!options->output)
@@ -148,7 +152,7 @@ static int measure(const struct options *options, struct run_request *request,
 
 int main(int argc, char **argv)
 {
-    struct options options = {.prefix = ""};
+    struct likwid_perfctr_options options = {.prefix = ""};
     char **program =
         tool_parse_wrapper("likwid-perfctr",
                            "Usage: likwid-perfctr [OPTION]... -g GROUP PROGRAM [ARGUMENT]...\n"

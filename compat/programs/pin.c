@@ -4,10 +4,12 @@
 #include "cpu_string.h"
 #include "tool.h"
 
-struct options {
+struct likwid_pin_options {
     const char *cpus, *delimiter, *skip, *verbosity, *ignored;
     bool print, interleave, bind, sweep, quiet;
 };
+
+#define FIELD(name) offsetof(struct likwid_pin_options, name)
 
 static const struct option_spec specs[] = {
     OPTION("cpus", 'c', TEXT, cpus, "EXPR", "the CPUs to use (default: N); -C is the same"),
@@ -35,7 +37,7 @@ static void print_domains(const struct cw_machine *machine, const char *delimite
 
 int main(int argc, char **argv)
 {
-    struct options options = {.delimiter = ","};
+    struct likwid_pin_options options = {.delimiter = ","};
     char **program =
         tool_parse_wrapper("likwid-pin",
                            "Usage: likwid-pin [OPTION]... PROGRAM [ARGUMENT]...\n"

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "notes.h"
+#include "support/json.h"
 
 enum { INFO_WIDTH = 3 };
 
-struct document {
-    const struct report *report;
+struct report_content {
+    const struct likwid_report *report;
     const struct run *first;
     const struct topic **topics;
     size_t topic_count;
@@ -18,7 +19,7 @@ static size_t group_number(const struct topic *topic)
     return topic->parts[0].section->group + 1;
 }
 
-static struct block info_of(const struct document *document)
+static struct block info_of(const struct report_content *document)
 {
     struct block info = {0};
     row_add(block_add_row(&info, "CPU name:"), document->report->facts.name);
@@ -27,7 +28,7 @@ static struct block info_of(const struct document *document)
     return info;
 }
 
-static void write_text(FILE *stream, const struct topic *topic, const struct tables *tables)
+static void write_text(FILE *stream, const struct topic *topic, const struct likwid_tables *tables)
 {
     if (topic->region)
         fprintf(stream, "Region %s, ", topic->region);
@@ -39,8 +40,8 @@ static void write_text(FILE *stream, const struct topic *topic, const struct tab
             block_write_box(stream, &tables->of[i]);
 }
 
-static void write_csv(FILE *stream, const struct document *document, const struct topic *topic,
-                      const struct tables *tables)
+static void write_csv(FILE *stream, const struct report_content *document,
+                      const struct topic *topic, const struct likwid_tables *tables)
 {
     if (!document->report->style.by_rank) {
         struct block info = info_of(document);
@@ -87,7 +88,7 @@ static void add_table(json_t *parent, const struct block *table, enum table_kind
 }
 
 /* A second event string keeps its number, since a key cannot repeat. */
-static void add_topic(json_t *root, const struct topic *topic, const struct tables *tables)
+static void add_topic(json_t *root, const struct topic *topic, const struct likwid_tables *tables)
 {
     json_t *parent = member_object(member_object(root, topic->group),
                                    topic->region ? topic->region : topic->group);
@@ -98,26 +99,25 @@ static void add_topic(json_t *root, const struct topic *topic, const struct tabl
         add_table(parent, &tables->of[kind], kind);
 }
 
-static json_t *start_json(const struct document *document)
+static json_t *start_json(const struct report_content *document)
 {
-    json_t *root = allocated(json_object()), *cpus = json_array();
+    json_t *root = allocated(json_object());
     json_t *facts = member_object(root, "Info");
     struct block info = info_of(document);
     for (size_t i = 0; i < info.row_count; i++)
         json_object_set_new(facts, info.rows[i].items[0], cell_to_json(info.rows[i].items[1]));
-    for (size_t i = 0; i < document->first->cpus.count; i++)
-        json_array_append_new(cpus, json_integer(document->first->cpus.cpus[i]));
-    json_object_set_new(facts, "CPU list", cpus);
+    const struct cpu_list *cpus = &document->first->cpus;
+    json_object_set_new(facts, "CPU list", numbers_to_json(cpus->cpus, cpus->count));
     return root;
 }
 
 static int write_document(FILE *stream, enum output_format format, const void *context)
 {
-    const struct document *document = context;
+    const struct report_content *document = context;
     json_t *root = format == FORMAT_JSON ? start_json(document) : NULL;
     for (size_t i = 0; i < document->topic_count; i++) {
         const struct topic *topic = document->topics[i];
-        struct tables tables = tables_of_topic(topic, &document->report->style);
+        struct likwid_tables tables = tables_of_topic(topic, &document->report->style);
         if (root)
             add_topic(root, topic, &tables);
         else if (format == FORMAT_CSV)
@@ -128,7 +128,7 @@ static int write_document(FILE *stream, enum output_format format, const void *c
     return root ? write_json(stream, root) : 0;
 }
 
-static void tell_notes(const struct document *document)
+static void tell_notes(const struct report_content *document)
 {
     struct footnotes notes = {0};
     for (size_t i = 0; i < document->first->notice_count; i++)
@@ -142,10 +142,10 @@ static void tell_notes(const struct document *document)
 
 bool report_deliver(const void *context, const struct cw_result *result)
 {
-    const struct report *report = context;
+    const struct likwid_report *report = context;
     struct job job;
     or_die(job_gather(&lasting, result->runs, result->run_count, &job));
-    struct document document = {report, .first = job.runs[0]};
+    struct report_content document = {report, .first = job.runs[0]};
     for (size_t i = 0; i < job.topic_count; i++)
         if (!job.topics[i].is_interval && (job.topics[i].region != NULL) == report->regions)
             *APPEND(document.topics, document.topic_count) = &job.topics[i];

@@ -3,7 +3,7 @@
 
 #include "tables.h"
 
-struct report {
+struct likwid_report {
     struct output output;
     struct table_style style;
     bool regions;           /* instead of the whole run */

@@ -26,7 +26,7 @@ static void add_cpus(struct block *block, const char *label, const struct cpu_li
         row_add(row, number(cpus->cpus[i]));
 }
 
-static void survey_cpu(struct survey *survey, bool with_clock)
+static void survey_cpu(struct topology_blocks *survey, bool with_clock)
 {
     struct catalog *catalog;
     or_die(catalog_load(survey->machine, &catalog));
@@ -39,14 +39,13 @@ static void survey_cpu(struct survey *survey, bool with_clock)
     catalog_free(catalog);
 }
 
-static void survey_threads(struct survey *survey)
+static void survey_threads(struct topology_blocks *survey)
 {
     const struct cw_machine *machine = survey->machine;
     const struct texts *heading = ROW("Thread", "Core", "Die", "Socket", "Available");
     struct texts *row = block_add_row(&survey->threads, "HWThread");
     for (size_t i = 0; i < heading->count; i++)
         row_add(row, heading->items[i]);
-    unsigned last_thread = 0;
     IDSET_FOR_EACH (id, &machine->online) {
         const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)id);
         const struct cpu_list *socket = &machine_domain(machine, 'S', cpu->socket)->online;
@@ -56,13 +55,12 @@ static void survey_threads(struct survey *survey)
         row_add(row, number(cpu->die - machine_cpu(machine, socket->cpus[0])->die));
         row_add(row, number(cpu->socket));
         row_add(row, cpu->allowed ? "*" : "");
-        last_thread = cpu->thread > last_thread ? cpu->thread : last_thread;
     }
     struct domain_span sockets = machine_domains(machine, 'S');
     add_fact(&survey->counts, "Sockets:", number(sockets.count));
     add_fact(&survey->counts, "CPU dies:", number(machine_domain_count(machine, 'D')));
     add_fact(&survey->counts, "Cores per socket:", number(machine->core_count / sockets.count));
-    add_fact(&survey->counts, "Threads per core:", number(last_thread + 1));
+    add_fact(&survey->counts, "Threads per core:", number(machine->threads_per_core));
     for (size_t i = 0; i < sockets.count; i++)
         add_cpus(&survey->sockets, PHRASE("Socket %zu:", i), &sockets.first[i].online);
 }
@@ -83,7 +81,7 @@ static void describe_level(struct block *block, const struct cache *cache, bool 
     add_fact(block, "Shared by threads:", number(cache->cpus.count));
 }
 
-static void survey_caches(struct survey *survey, bool detail)
+static void survey_caches(struct topology_blocks *survey, bool detail)
 {
     struct texts *groups = NULL;
     unsigned level = 0;
@@ -103,14 +101,12 @@ static void survey_caches(struct survey *survey, bool detail)
 
 static const char *free_memory(const struct cw_machine *machine, const struct memory_node *node)
 {
-    const char *path = PHRASE("/sys/devices/system/node/node%u/meminfo", node->os_index);
-    char *text;
-    if (machine_read_file(machine, &lasting, path, &text) < 0 || !(text = strstr(text, "MemFree:")))
-        return "-";
-    return PHRASE("%g MB", strtod(text + strlen("MemFree:"), NULL) / 1024);
+    uint64_t bytes;
+    return machine_free_bytes(machine, node, &bytes) ? PHRASE("%g MB", (double)bytes / (1 << 20))
+                                                     : "-";
 }
 
-static void survey_nodes(struct survey *survey)
+static void survey_nodes(struct topology_blocks *survey)
 {
     const struct cw_machine *machine = survey->machine;
     for (unsigned i = 0; i < machine->node_count; i++) {
@@ -127,13 +123,14 @@ static void survey_nodes(struct survey *survey)
     }
 }
 
-struct survey survey_machine(const struct cw_machine *machine, bool with_clock, bool cache_detail)
+struct topology_blocks survey_machine(const struct cw_machine *machine, bool with_clock,
+                                      bool cache_detail)
 {
-    struct survey survey = {.machine = machine,
-                            .info.title = "Info",
-                            .counts.title = "Hardware Thread Topology",
-                            .threads.title = "Topology",
-                            .sockets.title = "Sockets"};
+    struct topology_blocks survey = {.machine = machine,
+                                     .info.title = "Info",
+                                     .counts.title = "Hardware Thread Topology",
+                                     .threads.title = "Topology",
+                                     .sockets.title = "Sockets"};
     survey_cpu(&survey, with_clock);
     survey_threads(&survey);
     survey_caches(&survey, cache_detail);

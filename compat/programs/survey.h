@@ -3,11 +3,12 @@
 
 #include "blocks.h"
 
-struct survey {
+struct topology_blocks {
     const struct cw_machine *machine;
     struct block info, counts, threads, sockets;
     struct block *caches, *nodes;
     size_t cache_count, node_count;
 };
 
-struct survey survey_machine(const struct cw_machine *machine, bool with_clock, bool cache_detail);
+struct topology_blocks survey_machine(const struct cw_machine *machine, bool with_clock,
+                                      bool cache_detail);

@@ -57,16 +57,16 @@ static void add_statistics(struct texts *row, const struct value *cells, size_t 
         row_add(row, "-");
 }
 
-struct builder {
-    const struct readings *readings;
+struct table_builder {
+    const struct cpu_columns *table;
     const struct table_style *style;
-    struct tables tables;
+    struct likwid_tables tables;
 };
 
-static void add_column_titles(const struct builder *builder, struct texts *row)
+static void add_column_titles(const struct table_builder *builder, struct texts *row)
 {
-    for (size_t i = 0; i < builder->readings->column_count; i++) {
-        const struct column *column = &builder->readings->columns[i];
+    for (size_t i = 0; i < builder->table->column_count; i++) {
+        const struct cpu_column *column = &builder->table->columns[i];
         row_add(row, builder->style->by_rank
                          ? PHRASE("%s:%d:%d", column->run->host, column->run->rank, column->cpu)
                          : PHRASE("HWThread %d", column->cpu));
@@ -82,13 +82,13 @@ static struct texts *start_row(struct block *block, const char *name, const char
 }
 
 /* Starts RAW or METRIC, and the table of statistics that follows it. */
-static void start_tables(struct builder *builder, enum table_kind kind)
+static void start_tables(struct table_builder *builder, enum table_kind kind)
 {
     static const char *const statistics[] = {"Sum",     "Min",     "Max",    "Avg",
                                              "%ile 25", "%ile 50", "%ile 75"};
     const char *name = kind == RAW ? "Event" : "Metric", *counter = kind == RAW ? "Counter" : NULL;
     add_column_titles(builder, start_row(&builder->tables.of[kind], name, counter));
-    if (builder->readings->column_count < 2 && !builder->style->always_statistics)
+    if (builder->table->column_count < 2 && !builder->style->always_statistics)
         return;
     struct texts *row = start_row(&builder->tables.of[kind + 1], name, counter);
     size_t count = LENGTH(statistics) - (kind == METRIC && builder->style->by_rank ? 0 : QUARTILES);
@@ -96,10 +96,10 @@ static void start_tables(struct builder *builder, enum table_kind kind)
         row_add(row, statistics[i]);
 }
 
-static struct texts *add_line(struct builder *builder, enum table_kind kind,
-                              const struct reading *line)
+static struct texts *add_line(struct table_builder *builder, enum table_kind kind,
+                              const struct value_line *line)
 {
-    size_t count = builder->readings->column_count;
+    size_t count = builder->table->column_count;
     struct block *statistics = &builder->tables.of[kind + 1];
     struct texts *row = start_row(&builder->tables.of[kind], line->name, line->counter);
     for (size_t i = 0; i < count; i++)
@@ -112,54 +112,54 @@ static struct texts *add_line(struct builder *builder, enum table_kind kind,
     return row;
 }
 
-static void add_times(struct builder *builder, bool with_calls)
+static void add_times(struct table_builder *builder, bool with_calls)
 {
-    size_t count = builder->readings->column_count;
-    const struct column *columns = builder->readings->columns;
+    size_t count = builder->table->column_count;
+    const struct cpu_column *columns = builder->table->columns;
     struct value *seconds = NEW(struct value, count), *calls = NEW(struct value, count);
     for (size_t i = 0; i < count; i++) {
         seconds[i] = (struct value){.status = CW_STATUS_MEASURED, .number = columns[i].seconds};
         calls[i] = (struct value){.status = CW_STATUS_MEASURED, .number = (double)columns[i].calls};
     }
-    if (!builder->readings->metrics.count) {
+    if (!builder->table->metrics.count) {
         struct texts *row =
-            add_line(builder, RAW, &(struct reading){"Runtime (RDTSC) [s]", "TSC", seconds});
+            add_line(builder, RAW, &(struct value_line){"Runtime (RDTSC) [s]", "TSC", seconds});
         for (size_t i = 0; i < count; i++)
             row->items[row->count - count + i] = PHRASE("%e", columns[i].seconds);
     }
     if (with_calls)
-        add_line(builder, RAW, &(struct reading){"Region calls", "CTR", calls});
+        add_line(builder, RAW, &(struct value_line){"Region calls", "CTR", calls});
 }
 
-static void add_region_info(struct builder *builder)
+static void add_region_info(struct table_builder *builder)
 {
     struct block *info = &builder->tables.region_info;
     add_column_titles(builder, block_add_row(info, "Region Info"));
     block_add_row(info, "RDTSC Runtime [s]");
     block_add_row(info, "call count");
-    for (size_t i = 0; i < builder->readings->column_count; i++) {
-        row_add(&info->rows[1], PHRASE("%.6f", builder->readings->columns[i].seconds));
-        row_add(&info->rows[2], PHRASE("%" PRIu64, builder->readings->columns[i].calls));
+    for (size_t i = 0; i < builder->table->column_count; i++) {
+        row_add(&info->rows[1], PHRASE("%.6f", builder->table->columns[i].seconds));
+        row_add(&info->rows[2], PHRASE("%" PRIu64, builder->table->columns[i].calls));
     }
 }
 
-struct tables tables_of_topic(const struct topic *topic, const struct table_style *style)
+struct likwid_tables tables_of_topic(const struct topic *topic, const struct table_style *style)
 {
-    struct readings readings = readings_of_topic(&lasting, topic);
-    struct builder builder = {&readings, style,
-                              .tables.of = {{.title = "Raw"},
-                                            {.title = "Raw STAT"},
-                                            {.title = "Metric"},
-                                            {.title = "Metric STAT"}}};
+    struct cpu_columns table = columns_of_topic(&lasting, topic);
+    struct table_builder builder = {&table, style,
+                                    .tables.of = {{.title = "Raw"},
+                                                  {.title = "Raw STAT"},
+                                                  {.title = "Metric"},
+                                                  {.title = "Metric STAT"}}};
     if (topic->region && !style->by_rank)
         add_region_info(&builder);
     start_tables(&builder, RAW);
     add_times(&builder, topic->region && style->by_rank);
-    for (size_t i = 0; i < readings.events.count; i++)
-        add_line(&builder, RAW, &readings.events.items[i]);
-    if (readings.metrics.count)
+    for (size_t i = 0; i < table.events.count; i++)
+        add_line(&builder, RAW, &table.events.items[i]);
+    if (table.metrics.count)
         start_tables(&builder, METRIC);
-    for (size_t i = 0; i < readings.metrics.count; i++)
-        add_line(&builder, METRIC, &readings.metrics.items[i]);
+    for (size_t i = 0; i < table.metrics.count; i++)
+        add_line(&builder, METRIC, &table.metrics.items[i]);
     return builder.tables;
 }

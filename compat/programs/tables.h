@@ -2,7 +2,7 @@
 #pragma once
 
 #include "blocks.h"
-#include "readings.h"
+#include "columns.h"
 
 struct table_style {
     bool by_rank;           /* likwid-mpirun's columns and rows */
@@ -13,9 +13,9 @@ struct table_style {
 enum table_kind { RAW, RAW_STAT, METRIC, METRIC_STAT, TABLE_KINDS };
 
 /* A block's first row is its heading. Those that do not apply have no rows. */
-struct tables {
+struct likwid_tables {
     struct block region_info;
     struct block of[TABLE_KINDS];
 };
 
-struct tables tables_of_topic(const struct topic *topic, const struct table_style *style);
+struct likwid_tables tables_of_topic(const struct topic *topic, const struct table_style *style);

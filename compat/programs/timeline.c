@@ -3,26 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "readings.h"
+#include "columns.h"
 #include "support/status.h"
 #include "tool.h"
 
-static const struct lineup *shown(const struct readings *readings)
+static const struct value_lines *shown(const struct cpu_columns *table)
 {
-    return readings->metrics.count ? &readings->metrics : &readings->events;
+    return table->metrics.count ? &table->metrics : &table->events;
 }
 
 static int print_headings(struct observer *self, struct progress *progress)
 {
-    const struct timeline *timeline = self->context;
+    const struct likwid_timeline *timeline = self->context;
     const struct run *run = progress->run;
     printf("%s# HWThreads: %s\n", timeline->prefix, joined_cpus(&run->cpus, "|"));
     for (size_t i = 0; i < run->group_count; i++) {
-        struct readings readings = readings_of_group(&lasting, &run->groups[i]);
+        struct cpu_columns table = columns_of_group(&lasting, &run->groups[i]);
         printf("%s# GID|%sCount|CpuCount|Total runtime [s]", timeline->prefix,
-               readings.metrics.count ? "Metrics" : "Event");
-        for (size_t j = 0; j < shown(&readings)->count; j++)
-            printf("|%s", shown(&readings)->items[j].name);
+               table.metrics.count ? "Metrics" : "Event");
+        for (size_t j = 0; j < shown(&table)->count; j++)
+            printf("|%s", shown(&table)->items[j].name);
         putchar('\n');
     }
     fflush(stdout);
@@ -41,13 +41,13 @@ static void print_value(FILE *line, char separator, const struct value *value)
 static int print_interval(struct observer *self, struct progress *progress,
                           const struct section *interval)
 {
-    struct timeline *timeline = self->context;
+    struct likwid_timeline *timeline = self->context;
     const char gap = timeline->separator;
     struct arena scratch = {0};
     struct part part = {progress->run, .section = interval};
-    struct readings readings =
-        readings_of_topic(&scratch, &(struct topic){.parts = &part, .part_count = 1});
-    const struct lineup *lines = shown(&readings);
+    struct cpu_columns table =
+        columns_of_topic(&scratch, &(struct topic){.parts = &part, .part_count = 1});
+    const struct value_lines *lines = shown(&table);
     notes_gather(&timeline->notes, &part);
 
     /* In one write, since the program shares stderr. */
@@ -55,9 +55,9 @@ static int print_interval(struct observer *self, struct progress *progress,
     size_t size;
     FILE *line = allocated(open_memstream(&text, &size));
     fprintf(line, "%s%zu%c%zu%c%zu%c%.14g", timeline->prefix, interval->group + 1, gap,
-            lines->count, gap, readings.column_count, gap, interval->end_time);
+            lines->count, gap, table.column_count, gap, interval->end_time);
     for (size_t i = 0; i < lines->count; i++)
-        for (size_t j = 0; j < readings.column_count; j++)
+        for (size_t j = 0; j < table.column_count; j++)
             print_value(line, gap, &lines->items[i].cells[j]);
     putc('\n', line);
     fclose(line);
@@ -67,7 +67,7 @@ static int print_interval(struct observer *self, struct progress *progress,
     return 0;
 }
 
-void timeline_join(struct timeline *timeline, struct run_request *request)
+void timeline_join(struct likwid_timeline *timeline, struct run_request *request)
 {
     timeline->observer = (struct observer){.next = request->observers,
                                            .context = timeline,

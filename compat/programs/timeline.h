@@ -4,11 +4,11 @@
 #include "notes.h"
 #include "run/engine.h"
 
-struct timeline {
+struct likwid_timeline {
     struct observer observer;
     const char *prefix;
     char separator;
     struct footnotes notes; /* of all its samples */
 };
 
-void timeline_join(struct timeline *timeline, struct run_request *request);
+void timeline_join(struct likwid_timeline *timeline, struct run_request *request);

@@ -9,8 +9,6 @@
 #include "cpu_type.h"
 #include "events/inventory.h"
 #include "launch/start.h"
-#include "placement/memory.h"
-#include "placement/sweep.h"
 #include "support/clock.h"
 #include "support/text.h"
 
@@ -75,10 +73,7 @@ struct cpu_list tool_choose_cpus(const struct cw_machine *machine, const char *e
 
 const char *joined_cpus(const struct cpu_list *cpus, const char *separator)
 {
-    char *text = NEW(char, cpus->count *(strlen(separator) + sizeof "65535") + 1), *end = text;
-    for (size_t i = 0; i < cpus->count; i++)
-        end += sprintf(end, "%s%u", i ? separator : "", cpus->cpus[i]);
-    return text;
+    return allocated(cpu_list_join(&lasting, cpus, separator));
 }
 
 struct placement tool_place(const struct cw_machine *machine, struct cpu_list cpus,
@@ -109,9 +104,6 @@ void tool_become(const struct placement *placement, char *const *argv)
 {
     setenv("LIKWID_NO_ACCESS", "1", true);
     fflush(stdout);
-    if (placement->sweep)
-        or_die(sweep_nodes(&placement->memory_nodes));
-    or_die(memory_apply(placement->memory_policy, &placement->memory_nodes));
     int status = start_in_place(&lasting, placement, argv);
     say_error("%s", cw_last_error());
     exit(status == EXIT_OWN_FAILURE ? EXIT_FAILURE : status);

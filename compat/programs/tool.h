@@ -20,11 +20,11 @@ extern struct arena lasting;
 #define APPEND(array, count) ((__typeof__(array))allocated(ARENA_APPEND(&lasting, array, count)))
 #define PHRASE(...) ((const char *)allocated(arena_printf(&lasting, __VA_ARGS__)))
 
-/* An option that fills a member of the including file's `struct options`. */
+/* An option that fills the member whose offset the including file's FIELD() gives. */
 #define OPTION(name_, letter_, kind_, member, argument_, help_)                                    \
     {                                                                                              \
-        .name = (name_), .letter = (letter_), .kind = OPTION_##kind_,                              \
-        .offset = offsetof(struct options, member), .argument = (argument_), .help = (help_)       \
+        .name = (name_), .letter = (letter_), .kind = OPTION_##kind_, .offset = FIELD(member),     \
+        .argument = (argument_), .help = (help_)                                                   \
     }
 
 /* Parses LIKWID's way, and gives the plain words. */

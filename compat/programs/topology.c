@@ -9,12 +9,14 @@
 
 enum { TAB = 8, INFO_COLUMN = 16, FACT_COLUMN = 24, THREE_FACTS = 3 };
 
-struct options {
+struct likwid_topology_options {
     const char *output, *verbosity;
     bool caches, clock, drawing, gpus, csv;
 };
 
-static struct options options;
+static struct likwid_topology_options options;
+
+#define FIELD(name) offsetof(struct likwid_topology_options, name)
 
 static const struct option_spec specs[] = {
     OPTION("caches", 'c', FLAG, caches, NULL, "add each cache's details"),
@@ -66,7 +68,7 @@ static void print_threads(FILE *stream, const struct block *table)
     }
 }
 
-static void print_text(FILE *stream, const struct survey *survey)
+static void print_text(FILE *stream, const struct topology_blocks *survey)
 {
     fputs(DASHES, stream);
     print_facts(stream, &survey->info, INFO_COLUMN);
@@ -106,7 +108,7 @@ static size_t widest(const struct block *blocks, size_t count, size_t width)
     return width;
 }
 
-static void print_csv(FILE *stream, const struct survey *survey)
+static void print_csv(FILE *stream, const struct topology_blocks *survey)
 {
     size_t width = widest(&survey->sockets, 1, block_width(&survey->threads));
     width = widest(survey->caches, survey->cache_count, width);
@@ -130,7 +132,7 @@ static void add_structs(json_t *document, const struct block *blocks, size_t cou
                                                 : cells_to_json(row, 1));
 }
 
-static int print_json(FILE *stream, const struct survey *survey)
+static int print_json(FILE *stream, const struct topology_blocks *survey)
 {
     json_t *document = allocated(json_object()), *threads = allocated(json_array());
     const struct block *table = &survey->threads;
@@ -168,7 +170,7 @@ int main(int argc, char **argv)
         die("-G (--gpus) is not supported; topo --io lists the GPUs");
     struct output output = tool_output(options.output, options.csv);
     const struct cw_machine *machine = tool_machine(options.caches ? MACHINE_CACHE_DETAIL : 0);
-    struct survey survey = survey_machine(machine, options.clock, options.caches);
+    struct topology_blocks survey = survey_machine(machine, options.clock, options.caches);
     or_die(output_write(&output, print_survey, &survey));
     return EXIT_SUCCESS;
 }

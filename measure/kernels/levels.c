@@ -8,20 +8,13 @@ enum { INNER_MULTIPLE = 4, DRAM_MULTIPLE = 8, LEAST_DRAM_BYTES = 256 << 20 };
 size_t level_share(const struct cw_machine *machine, const struct idset *busy, unsigned cpu,
                    enum level level)
 {
-    for (size_t i = 0; i < machine->cache_count; i++) {
-        const struct cache *cache = &machine->caches[i];
-        if (cache->level != level || cache->type == CACHE_INSTRUCTION)
-            continue;
-        size_t sharers = 0;
-        bool serves = false;
-        for (size_t j = 0; j < cache->cpus.count; j++) {
-            serves |= cache->cpus.cpus[j] == cpu;
-            sharers += idset_has(busy, cache->cpus.cpus[j]);
-        }
-        if (serves)
-            return cache->bytes / MAX(sharers, 1);
-    }
-    return 0;
+    const struct cache *cache = machine_data_cache(machine, level, cpu);
+    if (!cache)
+        return 0;
+    size_t sharers = 0;
+    for (size_t i = 0; i < cache->cpus.count; i++)
+        sharers += idset_has(busy, cache->cpus.cpus[i]);
+    return cache->bytes / MAX(sharers, 1);
 }
 
 size_t level_working_set(const struct cw_machine *machine, const struct idset *busy, unsigned cpu,

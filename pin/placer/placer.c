@@ -60,7 +60,7 @@ static void read_placement(void)
     state.follower =
         arena_printf(&arena, "%.*s" FOLLOWER_FILE, slash ? (int)(slash + 1 - self) : 0, self);
     once_join();
-    heritage_keep(&arena, self);
+    variables_keep(&arena, self);
     state.turn.holders = ARENA_NEW(&arena, uintptr_t, state.order.list.count);
     state.made_openmp_places = places_follow_list(getenv("OMP_PLACES"), &state.order.list);
     is_placing = state.follower && state.turn.holders &&

@@ -53,11 +53,11 @@ bool has_our_mask(const struct placer *placer);
 void adopt_openmp_mask(struct placer *placer);
 
 /* Notes the variables with which this process was started. */
-void heritage_keep(struct arena *arena, const char *own_path);
+void variables_keep(struct arena *arena, const char *own_path);
 /* The bytes that it takes to put them back into a program's environment; 0 if it has them. */
-size_t heritage_room(char *const *environment);
+size_t variables_room(char *const *environment);
 /* Builds that environment in so many bytes. Like the last, it may follow vfork(). */
-char **heritage_restore(char *const *environment, void *room);
+char **variables_restore(char *const *environment, void *room);
 
 /* Around a call that makes a task: the task inherits from the caller the mask that it is to have.
  */

@@ -67,9 +67,9 @@ static int run(struct call call)
 {
     const struct placer *placer = placer_get(), *widened = widen();
     bool is_ours = placer && order_position(&placer->order, 0) == WHOLE_LIST;
-    size_t room = is_ours ? heritage_room(call.environment) : 0;
+    size_t room = is_ours ? variables_room(call.environment) : 0;
     if (room)
-        call.environment = heritage_restore(call.environment, alloca(room));
+        call.environment = variables_restore(call.environment, alloca(room));
     char found[PATH_MAX];
     const char *path = call.searches && image_find(call.file, found) ? found : call.file;
     if (is_ours && (path == found || !call.searches) && image_is_static(path) && !is_traced() &&

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 /* Used again, never freed: a first free() would cost the new thread a malloc arena. */
-struct birth {
-    struct birth *next;
+struct thread_start {
+    struct thread_start *next;
     atomic_bool in_use;
     pthread_mutex_t gate; /* held by the creator until the thread is placed */
     void *(*routine)(void *);
@@ -18,58 +18,59 @@ struct birth {
     bool joins_openmp_team;
 };
 
-static struct birth *begin_birth(void *argument)
+static struct thread_start *claim_start(void *argument)
 {
-    static struct birth *_Atomic births;
-    struct birth *birth = births;
-    while (birth && atomic_exchange(&birth->in_use, true))
-        birth = birth->next;
-    if (!birth) {
-        birth = malloc(sizeof *birth);
-        if (!birth)
+    static struct thread_start *_Atomic starts;
+    struct thread_start *start = starts;
+    while (start && atomic_exchange(&start->in_use, true))
+        start = start->next;
+    if (!start) {
+        start = malloc(sizeof *start);
+        if (!start)
             return NULL;
-        *birth = (struct birth){.next = births, .in_use = true, .gate = PTHREAD_MUTEX_INITIALIZER};
-        while (!atomic_compare_exchange_weak(&births, &birth->next, birth))
+        *start = (struct thread_start){
+            .next = starts, .in_use = true, .gate = PTHREAD_MUTEX_INITIALIZER};
+        while (!atomic_compare_exchange_weak(&starts, &start->next, start))
             continue;
     }
-    pthread_mutex_lock(&birth->gate);
-    birth->argument = argument;
-    birth->cpu = WHOLE_LIST;
-    birth->joins_openmp_team = false;
-    return birth;
+    pthread_mutex_lock(&start->gate);
+    start->argument = argument;
+    start->cpu = WHOLE_LIST;
+    start->joins_openmp_team = false;
+    return start;
 }
 
-static void end_birth(struct birth *birth, bool succeeded)
+static void release_start(struct thread_start *start, bool succeeded)
 {
-    pthread_mutex_unlock(&birth->gate);
+    pthread_mutex_unlock(&start->gate);
     if (!succeeded)
-        birth->in_use = false;
+        start->in_use = false;
 }
 
-static void wait_for_place(struct birth *birth)
+static void wait_for_place(struct thread_start *start)
 {
-    pthread_mutex_lock(&birth->gate);
-    pthread_mutex_unlock(&birth->gate);
-    given_cpu = birth->cpu;
-    in_openmp_team = birth->joins_openmp_team;
-    birth->in_use = false;
+    pthread_mutex_lock(&start->gate);
+    pthread_mutex_unlock(&start->gate);
+    given_cpu = start->cpu;
+    in_openmp_team = start->joins_openmp_team;
+    start->in_use = false;
     if (in_openmp_team)
         adopt_openmp_mask(placer_get());
 }
 
-static void *run_pthread(void *birth)
+static void *run_pthread(void *start)
 {
-    void *(*routine)(void *) = ((struct birth *)birth)->routine;
-    void *argument = ((struct birth *)birth)->argument;
-    wait_for_place(birth);
+    void *(*routine)(void *) = ((struct thread_start *)start)->routine;
+    void *argument = ((struct thread_start *)start)->argument;
+    wait_for_place(start);
     return routine(argument);
 }
 
-static int run_c11_thread(void *birth)
+static int run_c11_thread(void *start)
 {
-    thrd_start_t routine = ((struct birth *)birth)->c11_routine;
-    void *argument = ((struct birth *)birth)->argument;
-    wait_for_place(birth);
+    thrd_start_t routine = ((struct thread_start *)start)->c11_routine;
+    void *argument = ((struct thread_start *)start)->argument;
+    wait_for_place(start);
     return routine(argument);
 }
 
@@ -114,21 +115,21 @@ static void narrow_main_thread(const struct order *order)
         order_move(order, 0, given_cpu = (int)order->list.cpus[0]);
 }
 
-static void place(struct placer *placer, struct birth *birth, pthread_t thread,
+static void place(struct placer *placer, struct thread_start *start, pthread_t thread,
                   enum runtime runtime, bool has_mask)
 {
     bool is_ours = has_our_mask(placer);
     bool binds_itself = runtime == RUNTIME_OPENMP && getenv("OMP_PLACES");
-    birth->cpu = take_turn(
+    start->cpu = take_turn(
         placer, is_ours && !has_mask && !binds_itself && runtime != RUNTIME_HELPER, thread);
     if (!is_ours) {
         if (binds_itself && placer->made_openmp_places)
             hand_down_own_mask(thread);
         return;
     }
-    birth->joins_openmp_team = binds_itself;
+    start->joins_openmp_team = binds_itself;
     if (!has_mask)
-        move_thread(&placer->order, thread, birth->cpu);
+        move_thread(&placer->order, thread, start->cpu);
     narrow_main_thread(&placer->order);
 }
 
@@ -138,14 +139,14 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
     struct placer *placer = placer_get();
     if (!placer)
         return libc()->pthread_create(thread, attr, start_routine, arg);
-    struct birth *birth = begin_birth(arg);
-    if (!birth)
+    struct thread_start *start = claim_start(arg);
+    if (!start)
         return EAGAIN;
-    birth->routine = start_routine;
-    int result = libc()->pthread_create(thread, attr, run_pthread, birth);
+    start->routine = start_routine;
+    int result = libc()->pthread_create(thread, attr, run_pthread, start);
     if (result == 0)
-        place(placer, birth, *thread, runtime_at((void *)start_routine), names_cpus(attr));
-    end_birth(birth, result == 0);
+        place(placer, start, *thread, runtime_at((void *)start_routine), names_cpus(attr));
+    release_start(start, result == 0);
     return result;
 }
 
@@ -154,14 +155,14 @@ INTERPOSED int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
     struct placer *placer = placer_get();
     if (!placer)
         return libc()->thrd_create(thr, func, arg);
-    struct birth *birth = begin_birth(arg);
-    if (!birth)
+    struct thread_start *start = claim_start(arg);
+    if (!start)
         return thrd_nomem;
-    birth->c11_routine = func;
-    int result = libc()->thrd_create(thr, run_c11_thread, birth);
+    start->c11_routine = func;
+    int result = libc()->thrd_create(thr, run_c11_thread, start);
     if (result == thrd_success)
-        place(placer, birth, *thr, runtime_at((void *)func), false);
-    end_birth(birth, result == thrd_success);
+        place(placer, start, *thr, runtime_at((void *)func), false);
+    release_start(start, result == thrd_success);
     return result;
 }
 

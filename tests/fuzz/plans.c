@@ -35,7 +35,7 @@ static struct catalog *lasting_catalog(struct input input)
     static struct catalog *catalogs[SAMPLE_GPUS + 1];
     enum sample sample = input.size % LENGTH(catalogs);
     PROMISE(catalogs[sample] || catalog_load(sample_machine(sample), &catalogs[sample]) >= 0);
-    PROMISE(catalog_need_likwid_groups(catalogs[sample]) >= 0);
+    PROMISE(catalog_need(catalogs[sample], CATALOG_LIKWID_GROUPS) >= 0);
     return catalogs[sample];
 }
 
@@ -74,12 +74,12 @@ void fuzz_cpu(struct input input)
 {
     struct catalog *catalog;
     PROMISE(catalog_load(sample_machine(input.size % 2), &catalog) >= 0);
-    PROMISE(catalog_need_match(catalog) >= 0);
+    PROMISE(catalog_need(catalog, CATALOG_MATCH) >= 0);
     catalog->cpu_files = with_input(input, catalog->cpu_files);
     if (accepted(cpu_match_find(input.arena, &catalog->cpu_files, &catalog->machine->identity,
                                 &catalog->match))) {
         catalog->match.file = catalog->cpu_files.items;
-        if (accepted(catalog_need_pmus(catalog))) {
+        if (accepted(catalog_need(catalog, CATALOG_PMUS))) {
             static const char *const groups[] = {"MEM_DP", "a", "b,c", "A:PMC0,B:MBOX0C0"};
             for (size_t i = 0; i < LENGTH(groups); i++)
                 try_plan(catalog, groups[i]);

@@ -59,7 +59,7 @@ void fuzz_hosts(struct input input)
     int ranks = hosts_deal(&hosts, input.size % 8);
     if (!accepted(ranks))
         return;
-    for (const struct host *host = hosts.items; host < hosts.items + hosts.count; host++) {
+    for (const struct host_entry *host = hosts.items; host < hosts.items + hosts.count; host++) {
         PROMISE(*host->name != '-' && (!host->slots || host->ranks <= host->slots));
         ranks -= (int)host->ranks;
     }

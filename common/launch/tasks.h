@@ -31,17 +31,17 @@ struct task {
     struct stay *wanted; /* the stay in which the latest sample found it runnable, or NULL */
 };
 
-struct family {
-    struct task *tasks;
+struct task_list {
+    struct task *first;
 };
 
 /* The follower is a process of its own, which these end when memory runs out. */
 
-void *family_need(void *allocation);
-struct task *family_find(const struct family *family, pid_t id);
+void *follower_allocated(void *allocation);
+struct task *tasks_find(const struct task_list *tasks, pid_t id);
 /* Finds the task, or adds it without a process. */
-struct task *family_add(struct family *family, pid_t id);
+struct task *tasks_add(struct task_list *tasks, pid_t id);
 /* Makes the task a thread of the process, or the main thread of a new one for NULL. */
-void family_join(struct task *task, struct process *process);
+void task_join_process(struct task *task, struct process *process);
 /* Frees the task, and its process if it was the last. */
-void family_remove(struct family *family, struct task *task);
+void tasks_remove(struct task_list *tasks, struct task *task);

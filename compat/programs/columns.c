@@ -1,4 +1,4 @@
-#include "readings.h"
+#include "columns.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,62 +21,62 @@ static bool is_event_string(const struct group *group)
 }
 
 /* LIKWID keys events by their counter, so one that the kernel places gets a name by its number. */
-static struct reading name_event(struct arena *arena, const struct group *group, size_t index)
+static struct value_line name_event(struct arena *arena, const struct group *group, size_t index)
 {
     const struct event *event = &group->events[index];
     if (!event->alias)
-        return (struct reading){
+        return (struct value_line){
             event->name,
             .counter = allocated(arena_printf(arena, event->shared ? "UNIT%zu" : "CTR%zu", index))};
     const char *joint = strstr(event->name, allocated(arena_printf(arena, ":%s", event->alias)));
     if (!joint)
-        return (struct reading){event->name, .counter = event->alias};
-    return (struct reading){
+        return (struct value_line){event->name, .counter = event->alias};
+    return (struct value_line){
         allocated(arena_strndup(arena, event->name, (size_t)(joint - event->name))),
         .counter = joint + 1};
 }
 
 /* The line of that name, which is added if it is new: hosts may differ in their events. */
-static struct reading *line_for(struct arena *arena, struct lineup *lineup, struct reading wanted,
-                                size_t column_count)
+static struct value_line *line_for(struct arena *arena, struct value_lines *lines,
+                                   struct value_line wanted, size_t column_count)
 {
-    for (struct reading *line = lineup->items; line < lineup->items + lineup->count; line++)
+    for (struct value_line *line = lines->items; line < lines->items + lines->count; line++)
         if (strcmp(line->name, wanted.name) == 0 &&
             (!wanted.counter || strcmp(line->counter, wanted.counter) == 0))
             return line;
-    struct reading *line = allocated(ARENA_APPEND(arena, lineup->items, lineup->count));
+    struct value_line *line = allocated(ARENA_APPEND(arena, lines->items, lines->count));
     *line = wanted;
     line->cells = allocated(ARENA_NEW(arena, struct value, column_count));
     return line;
 }
 
 /* For each event and then each metric of the group, its line's cells; NULL if it is not shown. */
-static struct value **cells_for(struct arena *arena, struct readings *readings,
+static struct value **cells_for(struct arena *arena, struct cpu_columns *table,
                                 const struct group *group)
 {
     struct value **cells =
         allocated(ARENA_NEW(arena, struct value *, group->event_count + group->metric_count));
     for (size_t i = 0; i < group->event_count; i++)
         if (group->events[i].alias || !is_event_string(group))
-            cells[i] = line_for(arena, &readings->events, name_event(arena, group, i),
-                                readings->column_count)
-                           ->cells;
+            cells[i] =
+                line_for(arena, &table->events, name_event(arena, group, i), table->column_count)
+                    ->cells;
     for (size_t i = 0; i < group->metric_count && !is_event_string(group); i++) {
         bool is_runtime = strcmp(group->metrics[i].name, RUNTIME) == 0;
-        struct reading metric = {.name =
-                                     is_runtime ? "Runtime (RDTSC) [s]" : group->metrics[i].name};
+        struct value_line metric = {.name = is_runtime ? "Runtime (RDTSC) [s]"
+                                                       : group->metrics[i].name};
         if (!is_runtime || group->metric_count > 1)
             cells[group->event_count + i] =
-                line_for(arena, &readings->metrics, metric, readings->column_count)->cells;
+                line_for(arena, &table->metrics, metric, table->column_count)->cells;
     }
     return cells;
 }
 
-struct readings readings_of_group(struct arena *arena, const struct group *group)
+struct cpu_columns columns_of_group(struct arena *arena, const struct group *group)
 {
-    struct readings readings = {0};
-    cells_for(arena, &readings, group);
-    return readings;
+    struct cpu_columns table = {0};
+    cells_for(arena, &table, group);
+    return table;
 }
 
 /* -1 if no column takes it. A region's row that knows no CPU goes to the first. */
@@ -89,7 +89,7 @@ static int cpu_of_row(const struct run *run, const struct section *section, cons
 }
 
 /* The chosen CPUs in order, in a region only those that ran it; then any other that did. */
-static void add_columns(struct arena *arena, struct readings *readings, const struct part *part)
+static void add_columns(struct arena *arena, struct cpu_columns *table, const struct part *part)
 {
     const struct section *section = part->section;
     struct idset chosen = {0}, seen = {0};
@@ -99,32 +99,33 @@ static void add_columns(struct arena *arena, struct readings *readings, const st
             or_die(idset_add(arena, &seen, (unsigned)cpu_of_row(part->run, section, row)));
     for (size_t i = 0; i < part->run->cpus.count; i++)
         if (!section->region || idset_has(&seen, part->run->cpus.cpus[i]))
-            *(struct column *)allocated(
-                ARENA_APPEND(arena, readings->columns, readings->column_count)) =
-                (struct column){part->run, .cpu = (int)part->run->cpus.cpus[i]};
+            *(struct cpu_column *)allocated(
+                ARENA_APPEND(arena, table->columns, table->column_count)) =
+                (struct cpu_column){part->run, .cpu = (int)part->run->cpus.cpus[i]};
     IDSET_FOR_EACH (cpu, &seen)
         if (!idset_has(&chosen, (unsigned)cpu))
-            *(struct column *)allocated(
-                ARENA_APPEND(arena, readings->columns, readings->column_count)) =
-                (struct column){part->run, .cpu = cpu};
+            *(struct cpu_column *)allocated(
+                ARENA_APPEND(arena, table->columns, table->column_count)) =
+                (struct cpu_column){part->run, .cpu = cpu};
 }
 
-struct unit {
+struct shown_unit {
     const struct part *part;
     const struct row *row;
     struct idset cpus;
     size_t owner; /* the column that shows it */
 };
 
-struct units {
-    struct unit *items;
+struct shown_units {
+    struct shown_unit *items;
     size_t count;
 };
 
-static void add_unit(struct arena *arena, struct units *units, const struct readings *readings,
-                     const struct part *part, const struct row *row)
+static void add_unit(struct arena *arena, struct shown_units *units,
+                     const struct cpu_columns *table, const struct part *part,
+                     const struct row *row)
 {
-    struct unit unit = {part, row, .owner = NO_INDEX};
+    struct shown_unit unit = {part, row, .owner = NO_INDEX};
     const struct machine_summary *machine = &part->run->machine;
     for (size_t i = 0; i < units->count; i++)
         if (units->items[i].part->host == part->host && units->items[i].part != part &&
@@ -133,8 +134,8 @@ static void add_unit(struct arena *arena, struct units *units, const struct read
     for (size_t i = 0; i < machine->domain_count; i++)
         if (strcmp(machine->domains[i].name, row->scope) == 0)
             or_die(idset_add_text(arena, &unit.cpus, machine->domains[i].cpus));
-    for (size_t i = 0; i < readings->column_count; i++) {
-        const struct column *column = &readings->columns[i];
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct cpu_column *column = &table->columns[i];
         if (strcmp(column->run->host, part->run->host) == 0 &&
             idset_has(&unit.cpus, (unsigned)column->cpu)) {
             unit.owner = i;
@@ -143,53 +144,53 @@ static void add_unit(struct arena *arena, struct units *units, const struct read
         if (unit.owner == NO_INDEX && column->run == part->run)
             unit.owner = i;
     }
-    *(struct unit *)allocated(ARENA_APPEND(arena, units->items, units->count)) = unit;
+    *(struct shown_unit *)allocated(ARENA_APPEND(arena, units->items, units->count)) = unit;
 }
 
 /* Some rows, added up. */
-struct portion {
+struct row_sum {
     struct count_sum *sums;
     double seconds;
 };
 
-static void portion_add(struct portion *portion, const struct group *group, const struct part *part,
+static void row_sum_add(struct row_sum *sum, const struct group *group, const struct part *part,
                         const struct row *row)
 {
     size_t known = part->run->groups[part->section->group].event_count;
     for (size_t i = 0; i < group->event_count && i < known; i++)
         if (group->events[i].shared == (row->kind == SCOPE_UNIT))
-            count_sum_add(&portion->sums[i], &row->counts[i]);
-    portion->seconds = fmax(portion->seconds, row->seconds);
+            count_sum_add(&sum->sums[i], &row->counts[i]);
+    sum->seconds = fmax(sum->seconds, row->seconds);
 }
 
-static struct values portion_values(struct arena *arena, const struct portion *portion,
+static struct values row_sum_values(struct arena *arena, const struct row_sum *sum,
                                     const struct run *run, const struct group *group)
 {
     struct count *counts = allocated(ARENA_NEW(arena, struct count, group->event_count));
     for (size_t i = 0; i < group->event_count; i++)
-        counts[i] = count_sum_result(&portion->sums[i]);
-    struct circumstances circumstances = circumstances_of(run, portion->seconds);
+        counts[i] = count_sum_result(&sum->sums[i]);
+    struct circumstances circumstances = circumstances_of(run, sum->seconds);
     struct values values;
     or_die(values_new(arena, group, &values));
     evaluate_counts(group, &circumstances, counts, &values);
     return values;
 }
 
-static void add_own_rows(struct portion *portion, struct column *column, const struct part *part)
+static void add_own_rows(struct row_sum *sum, struct cpu_column *column, const struct part *part)
 {
     const struct section *section = part->section;
     double busy = 0;
-    portion->seconds = 0;
+    sum->seconds = 0;
     for (const struct row *row = section->rows; row < section->rows + section->row_count; row++) {
         if (cpu_of_row(part->run, section, row) != column->cpu)
             continue;
-        portion_add(portion, &part->run->groups[section->group], part, row);
+        row_sum_add(sum, &part->run->groups[section->group], part, row);
         column->calls += row->calls;
         busy += row->seconds;
     }
     /* Threads that shared the CPU may have run side by side, or one after another. */
-    column->seconds = portion->seconds =
-        section->region ? fmax(portion->seconds, fmin(busy, section->seconds)) : section->seconds;
+    column->seconds = sum->seconds =
+        section->region ? fmax(sum->seconds, fmin(busy, section->seconds)) : section->seconds;
 }
 
 static bool stems_from_units(const struct group *group, const struct derived *metric)
@@ -210,25 +211,25 @@ static bool stems_from_units(const struct group *group, const struct derived *me
  * What stems from shared units alone stands in their owner's column, so that the sum is the total.
  * A metric that mixes them with a CPU's own events sees its units from every column.
  */
-static void fill_column(struct readings *readings, size_t index, const struct part *part,
-                        const struct units *units, struct value **cells)
+static void fill_column(struct cpu_columns *table, size_t index, const struct part *part,
+                        const struct shown_units *units, struct value **cells)
 {
     struct arena scratch = {0};
-    struct column *column = &readings->columns[index];
+    struct cpu_column *column = &table->columns[index];
     const struct group *group = &part->run->groups[part->section->group];
-    struct portion owned = {0}, near = {0};
+    struct row_sum owned = {0}, near = {0};
     owned.sums = allocated(ARENA_NEW(&scratch, struct count_sum, group->event_count));
     near.sums = allocated(ARENA_NEW(&scratch, struct count_sum, group->event_count));
-    for (const struct unit *unit = units->items; unit < units->items + units->count; unit++) {
+    for (const struct shown_unit *unit = units->items; unit < units->items + units->count; unit++) {
         if (unit->owner == index)
-            portion_add(&owned, group, unit->part, unit->row);
+            row_sum_add(&owned, group, unit->part, unit->row);
         if (unit->owner == index ||
             (unit->part->host == part->host && idset_has(&unit->cpus, (unsigned)column->cpu)))
-            portion_add(&near, group, unit->part, unit->row);
+            row_sum_add(&near, group, unit->part, unit->row);
     }
-    struct values of_owned = portion_values(&scratch, &owned, part->run, group);
+    struct values of_owned = row_sum_values(&scratch, &owned, part->run, group);
     add_own_rows(&near, column, part);
-    struct values mixed = portion_values(&scratch, &near, part->run, group);
+    struct values mixed = row_sum_values(&scratch, &near, part->run, group);
     for (size_t i = 0; i < group->event_count; i++)
         if (cells[i])
             cells[i][index] = (group->events[i].shared ? of_owned : mixed).events[i];
@@ -239,27 +240,25 @@ static void fill_column(struct readings *readings, size_t index, const struct pa
     arena_release(&scratch);
 }
 
-struct readings readings_of_topic(struct arena *arena, const struct topic *topic)
+struct cpu_columns columns_of_topic(struct arena *arena, const struct topic *topic)
 {
     const struct part *parts = topic->parts, *end = parts + topic->part_count;
-    struct readings readings = {0};
-    struct units units = {0};
+    struct cpu_columns table = {0};
+    struct shown_units units = {0};
     for (const struct part *part = parts; part < end; part++) {
         if (!part->run->cpus.count)
             die("the result of rank %d names no CPUs", part->run->rank);
-        add_columns(arena, &readings, part);
+        add_columns(arena, &table, part);
     }
     for (const struct part *part = parts; part < end; part++)
         for (size_t i = 0; i < part->section->row_count; i++)
             if (part->section->rows[i].kind == SCOPE_UNIT)
-                add_unit(arena, &units, &readings, part, &part->section->rows[i]);
+                add_unit(arena, &units, &table, part, &part->section->rows[i]);
     size_t column = 0;
     for (const struct part *part = parts; part < end; part++) {
-        struct value **cells =
-            cells_for(arena, &readings, &part->run->groups[part->section->group]);
-        for (; column < readings.column_count && readings.columns[column].run == part->run;
-             column++)
-            fill_column(&readings, column, part, &units, cells);
+        struct value **cells = cells_for(arena, &table, &part->run->groups[part->section->group]);
+        for (; column < table.column_count && table.columns[column].run == part->run; column++)
+            fill_column(&table, column, part, &units, cells);
     }
-    return readings;
+    return table;
 }

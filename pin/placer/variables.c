@@ -27,7 +27,7 @@ static char *find(char *const *environment, const char *name)
     return NULL;
 }
 
-void heritage_keep(struct arena *arena, const char *own_path)
+void variables_keep(struct arena *arena, const char *own_path)
 {
     library = strchr(own_path, ' ') ? NULL : own_path;
     for (size_t i = 0; i < LENGTH(names); i++) {
@@ -59,7 +59,7 @@ static size_t entry_count(char *const *environment)
     return count;
 }
 
-size_t heritage_room(char *const *environment)
+size_t variables_room(char *const *environment)
 {
     const char *preload = find(environment, PRELOAD);
     if (!library || (!drops_us(preload) && !needs_silence(environment)))
@@ -68,7 +68,7 @@ size_t heritage_room(char *const *environment)
            sizeof PRELOAD "=:" + strlen(library);
 }
 
-char **heritage_restore(char *const *environment, void *room)
+char **variables_restore(char *const *environment, void *room)
 {
     const char *preload = find(environment, PRELOAD);
     bool is_dropped = drops_us(preload);

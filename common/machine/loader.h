@@ -8,7 +8,7 @@
 /* Twice what the kernel can be built for. */
 enum { MACHINE_CPU_LIMIT = 16384 };
 
-struct reading {
+struct machine_loader {
     struct cw_machine *machine;
     struct arena *arena; /* the machine's */
     unsigned flags;
@@ -19,26 +19,26 @@ struct reading {
 /* Points hwloc at a file or a synthetic description. `scratch` must last until it has loaded. */
 int choose_input(hwloc_topology_t topology, struct arena *scratch, const char *input);
 
-int read_saved_files(struct reading *reading);
-int read_cpus(struct reading *reading);
-int read_identity(struct reading *reading);
-int read_memory(struct reading *reading);
-int read_caches(struct reading *reading);
-int read_kinds(struct reading *reading);
-int read_devices(struct reading *reading);
+int read_saved_files(struct machine_loader *loader);
+int read_cpus(struct machine_loader *loader);
+int read_identity(struct machine_loader *loader);
+int read_memory(struct machine_loader *loader);
+int read_caches(struct machine_loader *loader);
+int read_kinds(struct machine_loader *loader);
+int read_devices(struct machine_loader *loader);
 int build_domains(struct cw_machine *machine);
-int write_xml(struct reading *reading);
+int write_xml(struct machine_loader *loader);
 
 /* Notes the model's identity in hwloc's tree, where read_identity() finds it again. */
-int store_identity(struct reading *reading);
+int store_identity(struct machine_loader *loader);
 
 /* Adds the members of one of hwloc's sets. */
 int idset_add_bitmap(struct arena *arena, struct idset *set, hwloc_const_bitmap_t bitmap);
 
 /* The CPU for the readers to fill in, or NULL. */
-static inline struct machine_cpu *cpu_to_fill(struct reading *reading, int os_index)
+static inline struct machine_cpu *cpu_to_fill(struct machine_loader *loader, int os_index)
 {
-    return (struct machine_cpu *)machine_cpu(reading->machine, (unsigned)os_index);
+    return (struct machine_cpu *)machine_cpu(loader->machine, (unsigned)os_index);
 }
 
 /* A qsort() result. */

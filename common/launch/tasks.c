@@ -1,39 +1,39 @@
-#include "launch/family.h"
+#include "launch/tasks.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "launch/audit.h"
 
-void *family_need(void *allocation)
+void *follower_allocated(void *allocation)
 {
     if (!allocation)
         _exit(EXIT_FAILURE);
     return allocation;
 }
 
-struct task *family_find(const struct family *family, pid_t id)
+struct task *tasks_find(const struct task_list *tasks, pid_t id)
 {
-    struct task *task = family->tasks;
+    struct task *task = tasks->first;
     while (task && task->id != id)
         task = task->next;
     return task;
 }
 
-struct task *family_add(struct family *family, pid_t id)
+struct task *tasks_add(struct task_list *tasks, pid_t id)
 {
-    struct task *task = family_find(family, id);
+    struct task *task = tasks_find(tasks, id);
     if (task)
         return task;
-    task = family_need(malloc(sizeof *task));
-    *task = (struct task){.next = family->tasks, .id = id, .given = WHOLE_LIST};
-    return family->tasks = task;
+    task = follower_allocated(malloc(sizeof *task));
+    *task = (struct task){.next = tasks->first, .id = id, .given = WHOLE_LIST};
+    return tasks->first = task;
 }
 
-void family_join(struct task *task, struct process *process)
+void task_join_process(struct task *task, struct process *process)
 {
     if (!process) {
-        process = family_need(calloc(1, sizeof *process));
+        process = follower_allocated(calloc(1, sizeof *process));
         process->id = task->id;
     }
     process->thread_count++;
@@ -45,9 +45,9 @@ void family_join(struct task *task, struct process *process)
                                         .migrations = AUDIT_UNKNOWN};
 }
 
-void family_remove(struct family *family, struct task *task)
+void tasks_remove(struct task_list *tasks, struct task *task)
 {
-    struct task **link = &family->tasks;
+    struct task **link = &tasks->first;
     while (*link != task)
         link = &(*link)->next;
     *link = task->next;

@@ -4,32 +4,32 @@
 #include "analysis/ranks.h"
 #include "results/evaluate.h"
 
-struct column {
+struct cpu_column {
     const struct run *run;
     int cpu;
     double seconds;
     uint64_t calls;
 };
 
-struct reading {
+struct value_line {
     const char *name;
     const char *counter; /* of an event */
     struct value *cells; /* by column; a shared unit's exists only in the first that it serves */
 };
 
-struct lineup {
-    struct reading *items;
+struct value_lines {
+    struct value_line *items;
     size_t count;
 };
 
-struct readings {
-    struct column *columns;
+struct cpu_columns {
+    struct cpu_column *columns;
     size_t column_count;
-    struct lineup events, metrics;
+    struct value_lines events, metrics;
 };
 
 /* The lines that a group has, without cells. */
-struct readings readings_of_group(struct arena *arena, const struct group *group);
-struct readings readings_of_topic(struct arena *arena, const struct topic *topic);
+struct cpu_columns columns_of_group(struct arena *arena, const struct group *group);
+struct cpu_columns columns_of_topic(struct arena *arena, const struct topic *topic);
 /* "Custom" for every event string. */
 const char *group_title(const char *name);
