@@ -43,12 +43,11 @@ static void start_orphaned_follower(const struct order *order)
 
 int main(int argc, char **argv)
 {
-    static struct arena arena;
     voice = (struct voice){.tool = "pin", .failure_status = EXIT_OWN_FAILURE};
     if (argc < 2)
         die("this is a part of pin; run pin itself");
     struct order order;
-    if (order_from_environment(&arena, &order))
+    if (order_from_environment(&lasting, &order))
         start_orphaned_follower(&order);
     /* Not execve(), which the placer would send here again. */
     syscall(SYS_execve, argv[1], argv + 2, environ);

@@ -16,20 +16,19 @@ struct domain_listing {
 static void write_text(FILE *stream, const struct domain_listing *listing,
                        const struct domain *domain)
 {
-    if (!listing->is_expression)
-        fprintf(stream, "Domain %s:\n\t", domain->name);
-    for (size_t i = 0; i < domain->allowed.count; i++)
-        fprintf(stream, "%s%u", i ? listing->delimiter : "", domain->allowed.cpus[i]);
-    fputs(listing->is_expression ? "\n" : "\n\n", stream);
+    const char *cpus = allocated(cpu_list_join(&lasting, &domain->allowed, listing->delimiter));
+    if (listing->is_expression)
+        fprintf(stream, "%s\n", cpus);
+    else
+        fprintf(stream, "Domain %s:\n\t%s\n\n", domain->name, cpus);
 }
 
 static void write_rows(FILE *stream, const struct domain *domain)
 {
     for (size_t i = 0; i < domain->allowed.count; i++) {
-        char position[24], cpu[24];
-        snprintf(position, sizeof position, "%zu", i);
-        snprintf(cpu, sizeof cpu, "%u", domain->allowed.cpus[i]);
-        csv_write_row(stream, (const char *[]){domain->name, position, cpu}, 3);
+        const char *cells[] = {domain->name, PHRASE("%zu", i),
+                               PHRASE("%u", domain->allowed.cpus[i])};
+        csv_write_row(stream, cells, LENGTH(cells));
     }
 }
 
@@ -66,22 +65,22 @@ static int write_listing(FILE *stream, enum output_format format, const void *co
 }
 
 /* With --np, what so many ranks would get on this one host. */
-static void list_shares(struct arena *arena, const struct pin_request *request,
-                        const struct cw_machine *machine, struct domain_listing *listing)
+static void list_shares(const struct pin_request *request, const struct cw_machine *machine,
+                        struct domain_listing *listing)
 {
     const struct rank_options *ranks = &request->placement.ranks;
     struct cpu_list *shares =
-        ranks_divide(arena, ranks, request->placement.cpus, machine, ranks->count);
-    struct domain *domains = allocated(ARENA_NEW(arena, struct domain, ranks->count));
+        ranks_divide(&lasting, ranks, request->placement.cpus, machine, ranks->count);
+    struct domain *domains = NEW(struct domain, ranks->count);
     for (unsigned i = 0; i < ranks->count; i++)
-        domains[i] = (struct domain){.name = allocated(arena_printf(arena, "rank%u", i)),
-                                     .allowed = shares[i]};
+        domains[i] = (struct domain){.name = PHRASE("rank%u", i), .allowed = shares[i]};
     *listing = (struct domain_listing){domains, ranks->count, .delimiter = listing->delimiter};
 }
 
-int print_listing(struct arena *arena, const struct pin_request *request)
+int print_listing(const struct pin_request *request)
 {
-    struct output output = common_options_output(arena, &request->common, stdout, REPORT_FORMATS);
+    struct output output =
+        common_options_output(&lasting, &request->common, stdout, REPORT_FORMATS);
     struct domain_listing listing = {.is_expression =
                                          request->placement.cpus ||
                                          ranks_want_shares(&request->placement.ranks, NULL),
@@ -90,9 +89,9 @@ int print_listing(struct arena *arena, const struct pin_request *request)
     struct domain chosen = {.name = request->placement.cpus ? request->placement.cpus : ""};
     if (request->placement.ranks.count) {
         machine = load_machine(request->common.input, placement_options_needs(&request->placement));
-        list_shares(arena, request, machine, &listing);
+        list_shares(request, machine, &listing);
     } else if (listing.is_expression) {
-        chosen.allowed = resolve_request(arena, request, &machine).cpus;
+        chosen.allowed = resolve_request(request, &machine).cpus;
         listing.domains = &chosen;
         listing.count = 1;
     } else {

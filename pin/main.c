@@ -65,10 +65,10 @@ static void check_purpose(const struct pin_request *request)
         die_usage("there is no report to write without --audit or -p");
 }
 
-static int run_module(struct arena *arena, const char *name, const struct pin_request *request)
+static int run_module(const char *name, const struct pin_request *request)
 {
     const char *path;
-    or_die(companion_find(arena, name, &path));
+    or_die(companion_find(&lasting, name, &path));
     void *module = dlopen(path, RTLD_LAZY);
     __typeof__(pin_module_main) *entry = module ? dlsym(module, "pin_module_main") : NULL;
     if (!entry)
@@ -85,7 +85,6 @@ static bool needs_topology(const struct placement_options *options)
 
 int main(int argc, char **argv)
 {
-    static struct arena arena;
     static struct pin_request request;
     voice = (struct voice){.tool = "pin", .failure_status = EXIT_OWN_FAILURE};
     const struct option_table tables[] = {
@@ -102,16 +101,16 @@ int main(int argc, char **argv)
     request.voice = voice;
     check_purpose(&request);
     if (ranks_want_launcher(&request.placement.ranks) && !request.print)
-        become_launcher(&arena, &request);
+        become_launcher(&request);
     rank_prepare(&request.placement.ranks, program);
 
     if (request.print || request.placement.audit)
-        return run_module(&arena, "pin-report.so", &request);
+        return run_module("pin-report.so", &request);
     if (needs_topology(&request.placement))
-        return run_module(&arena, "pin-machine.so", &request);
+        return run_module("pin-machine.so", &request);
     static struct cw_machine *machine;
     or_die(machine_load_bare(&machine));
     struct placement placement =
-        placement_options_resolve_cpus(&arena, &request.placement, machine);
-    become_program(&arena, &request, &placement);
+        placement_options_resolve_cpus(&lasting, &request.placement, machine);
+    become_program(&request, &placement);
 }

@@ -9,15 +9,13 @@
 #include "support/job.h"
 #include "support/json.h"
 
-static struct arena arena;
-
 static int write_audit(FILE *stream, enum output_format format, const void *audit)
 {
     if (format == FORMAT_JSON)
         return dump_document(stream, audit_to_json(audit), JSON_INDENT(2));
     if (format == FORMAT_CSV) {
         result_csv_header(stream);
-        return audit_write_csv(stream, audit, allocated(job_host(&arena)), job_rank());
+        return audit_write_csv(stream, audit, allocated(job_host(&lasting)), job_rank());
     }
     audit_print(stream, audit);
     return 0;
@@ -27,7 +25,8 @@ static int write_audit(FILE *stream, enum output_format format, const void *audi
 static bool report(struct launch *launch, const struct output *output)
 {
     struct audit *audit = NULL;
-    if (launch_audit(launch, &arena, &audit) == 0 && output_write(output, write_audit, audit) == 0)
+    if (launch_audit(launch, &lasting, &audit) == 0 &&
+        output_write(output, write_audit, audit) == 0)
         return true;
     say_error("%s", cw_last_error());
     if (audit && output->path)
@@ -38,8 +37,9 @@ static bool report(struct launch *launch, const struct output *output)
 static int run_audited(const struct pin_request *request)
 {
     static struct cw_machine *machine;
-    struct output output = common_options_output(&arena, &request->common, stderr, REPORT_FORMATS);
-    struct placement placement = resolve_request(&arena, request, &machine);
+    struct output output =
+        common_options_output(&lasting, &request->common, stderr, REPORT_FORMATS);
+    struct placement placement = resolve_request(request, &machine);
     struct launch *launch;
     struct launch_outcome outcome;
     or_die(launch_prepare(
@@ -59,5 +59,5 @@ static int run_audited(const struct pin_request *request)
 int pin_module_main(const struct pin_request *request)
 {
     voice = request->voice;
-    return request->print ? print_listing(&arena, request) : run_audited(request);
+    return request->print ? print_listing(request) : run_audited(request);
 }

@@ -24,15 +24,13 @@ struct pin_request {
 __attribute__((visibility("default"))) int pin_module_main(const struct pin_request *request);
 
 /* Becomes the program, or ends pin. */
-_Noreturn void become_program(struct arena *arena, const struct pin_request *request,
-                              const struct placement *placement);
+_Noreturn void become_program(const struct pin_request *request, const struct placement *placement);
 
 /* Becomes the MPI launcher, which starts pin again for each rank; or ends pin. */
-_Noreturn void become_launcher(struct arena *arena, const struct pin_request *request);
+_Noreturn void become_launcher(const struct pin_request *request);
 
 /* -p. Returns the exit status. */
-int print_listing(struct arena *arena, const struct pin_request *request);
+int print_listing(const struct pin_request *request);
 
 /* Loads the machine and resolves the request on it, or ends pin. Only in the modules. */
-struct placement resolve_request(struct arena *arena, const struct pin_request *request,
-                                 struct cw_machine **machine);
+struct placement resolve_request(const struct pin_request *request, struct cw_machine **machine);

@@ -2,8 +2,7 @@
 #include "request.h"
 #include "support/job.h"
 
-struct placement resolve_request(struct arena *arena, const struct pin_request *request,
-                                 struct cw_machine **machine)
+struct placement resolve_request(const struct pin_request *request, struct cw_machine **machine)
 {
     struct placement_options options = request->placement;
     unsigned flags = placement_options_touch_memory(&options) ? 0 : MACHINE_CPUS_ONLY;
@@ -16,5 +15,5 @@ struct placement resolve_request(struct arena *arena, const struct pin_request *
             "the launcher's binding stands; --threads or --per-domain pins each rank's threads");
     else if (!is_placed)
         options.cpus = "N";
-    return placement_options_resolve(arena, &options, *machine);
+    return placement_options_resolve(&lasting, &options, *machine);
 }

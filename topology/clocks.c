@@ -1,7 +1,6 @@
 /* Clock limits and governors, from cpufreq. */
 #include <string.h>
 
-#include "cli/message.h"
 #include "cli/table.h"
 #include "support/text.h"
 #include "view.h"
@@ -12,14 +11,14 @@
 static const char *read_or_empty(const struct cw_machine *machine, const char *path)
 {
     char *text;
-    return machine_read_file(machine, &words, path, &text) < 0
+    return machine_read_file(machine, &lasting, path, &text) < 0
                ? ""
-               : allocated(text_printable(&words, text));
+               : allocated(text_printable(&lasting, text));
 }
 
 static const char *read_cpufreq(const struct cw_machine *machine, unsigned cpu, const char *name)
 {
-    return read_or_empty(machine, phrase(CPU_FOLDER "/cpu%u/cpufreq/%s", cpu, name));
+    return read_or_empty(machine, PHRASE(CPU_FOLDER "/cpu%u/cpufreq/%s", cpu, name));
 }
 
 static uint64_t read_khz(const struct cw_machine *machine, unsigned cpu, const char *name)
@@ -77,14 +76,14 @@ static size_t gather_groups(const struct cw_machine *machine, struct clock_group
             group->clock.current_khz = clock.current_khz;
         if (clock.current_khz > group->highest_khz)
             group->highest_khz = clock.current_khz;
-        or_die(idset_add(&words, &group->cpus, (unsigned)cpu));
+        or_die(idset_add(&lasting, &group->cpus, (unsigned)cpu));
     }
     return count;
 }
 
 static const char *gigahertz(uint64_t khz)
 {
-    return khz ? phrase("%.2f", (double)khz / 1e6) : "-";
+    return khz ? PHRASE("%.2f", (double)khz / 1e6) : "-";
 }
 
 static void print_groups(FILE *stream, const struct clock_group *groups, size_t count)
@@ -103,7 +102,7 @@ static void print_groups(FILE *stream, const struct clock_group *groups, size_t 
         table_cell(line, 1, "%s", gigahertz(group->clock.base_khz));
         table_cell(line, 2, "%s", gigahertz(group->clock.max_khz));
         table_cell(line, 3, "%s",
-                   strcmp(lowest, highest) != 0 ? phrase("%s-%s", lowest, highest) : lowest);
+                   strcmp(lowest, highest) != 0 ? PHRASE("%s-%s", lowest, highest) : lowest);
         table_cell(line, 4, "%s", group->clock.governor);
         table_cell(line, 5, "%s", set_text(&group->cpus));
     }
@@ -113,8 +112,7 @@ static void print_groups(FILE *stream, const struct clock_group *groups, size_t 
 void print_clocks(FILE *stream, const struct view *view)
 {
     const struct cw_machine *machine = view->machine;
-    struct clock_group *groups =
-        allocated(ARENA_NEW(&words, struct clock_group, machine->cpu_count));
+    struct clock_group *groups = NEW(struct clock_group, machine->cpu_count);
     size_t count = gather_groups(machine, groups);
     fputc('\n', stream);
     if (count)

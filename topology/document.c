@@ -1,7 +1,6 @@
 /* The machine as data: JSON, and the same values as CSV with one to a row. */
 #include <string.h>
 
-#include "cli/message.h"
 #include "support/csv.h"
 #include "support/json.h"
 #include "view.h"
@@ -29,7 +28,7 @@ static json_t *list_json(const struct cpu_list *list)
 static json_t *set_json(const struct idset *set)
 {
     struct cpu_list list;
-    or_die(idset_to_list(&words, set, &list));
+    or_die(idset_to_list(&lasting, set, &list));
     return list_json(&list);
 }
 
@@ -82,7 +81,7 @@ static json_t *machine_json(const struct view *view)
 static json_t *cpu_json(const struct view *view, const struct machine_cpu *cpu)
 {
     json_t *object = json_object();
-    put(object, "name", json_string(phrase("cpu%u", cpu->os_index)));
+    put(object, "name", json_string(PHRASE("cpu%u", cpu->os_index)));
     put(object, "id", json_integer(cpu->os_index));
     put(object, "allowed", json_boolean(cpu->allowed));
     put(object, "core", json_integer(cpu->core));
@@ -116,7 +115,7 @@ static json_t *cache_json(const struct cache *cache, size_t number)
     static const char *const types[] = {
         [CACHE_UNIFIED] = "unified", [CACHE_DATA] = "data", [CACHE_INSTRUCTION] = "instruction"};
     json_t *object = json_object();
-    put(object, "name", json_string(phrase("%s.%zu", cache_name(cache), number)));
+    put(object, "name", json_string(PHRASE("%s.%zu", cache_name(cache), number)));
     put(object, "level", json_integer(cache->level));
     put(object, "type", json_string(types[cache->type]));
     put(object, "bytes", unless_zero(cache->bytes));
@@ -214,12 +213,12 @@ void write_json(FILE *stream, const struct view *view)
 static const char *cell_text(const json_t *value)
 {
     if (json_is_integer(value))
-        return phrase("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        return PHRASE("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     if (json_is_boolean(value))
         return json_is_true(value) ? "true" : "false";
     if (!json_is_array(value))
         return json_string_value(value);
-    char *text = allocated(arena_alloc(&words, json_array_size(value) + 1, sizeof "4294967295"));
+    char *text = allocated(arena_alloc(&lasting, json_array_size(value) + 1, sizeof "4294967295"));
     char *end = text;
     for (size_t i = 0; i < json_array_size(value); i++)
         end +=

@@ -68,7 +68,7 @@ static void draw_cpu(const struct picture *picture, size_t column, size_t y,
 {
     const char *mark = thread_label(picture->view, cpu);
     if (*mark)
-        draw_box(picture, column, 1, y, "chosen", phrase("%s %s", cpu_label(cpu), mark));
+        draw_box(picture, column, 1, y, "chosen", PHRASE("%s %s", cpu_label(cpu), mark));
     else
         draw_box(picture, column, 1, y, cpu->allowed ? "cpu" : "disallowed", cpu_label(cpu));
 }

@@ -2,12 +2,9 @@
 
 #include <string.h>
 
-#include "cli/message.h"
 #include "words.h"
 
 enum { CACHE_LEVELS = 5 };
-
-#define APPEND(array, count) (*(__typeof__(array))allocated(ARENA_APPEND(&words, array, count)))
 
 struct planner {
     const struct cw_machine *machine;
@@ -19,8 +16,9 @@ struct planner {
 static void index_cores(struct planner *planner)
 {
     const struct cw_machine *machine = planner->machine;
-    planner->cores = allocated(ARENA_NEW(&words, struct core, machine->core_count));
-    planner->caches = allocated(arena_alloc(&words, machine->core_count, sizeof *planner->caches));
+    planner->cores = NEW(struct core, machine->core_count);
+    planner->caches =
+        allocated(arena_alloc(&lasting, machine->core_count, sizeof *planner->caches));
     for (const struct machine_cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count;
          cpu++)
         if (!planner->cores[cpu->core].thread_count++)
@@ -41,14 +39,14 @@ static struct box domain_box(const struct cw_machine *machine, char letter, unsi
         return (struct box){0};
     const char *name = machine_domain(machine, letter, number)->name;
     if (letter == 'D')
-        return (struct box){BOX_DIE, .labels = {phrase("%s die", name), name}};
+        return (struct box){BOX_DIE, .labels = {PHRASE("%s die", name), name}};
     if (letter == 'K')
-        return (struct box){BOX_KIND, .labels = {phrase("%s core kind", name), name}};
+        return (struct box){BOX_KIND, .labels = {PHRASE("%s core kind", name), name}};
     const struct memory_node *node = &machine->nodes[number];
     const char *size = node->total_bytes ? size_text(node->total_bytes) : "no memory";
     const char *kind = node->total_bytes ? memory_kind_name(node->kind) : "with";
-    return (struct box){BOX_MEMORY, .labels = {phrase("%s %s %s", name, kind, size),
-                                               phrase("%s %s", name, size), name}};
+    return (struct box){BOX_MEMORY, .labels = {PHRASE("%s %s %s", name, kind, size),
+                                               PHRASE("%s %s", name, size), name}};
 }
 
 static bool is_private(const struct planner *planner, const struct cache *cache)
@@ -63,18 +61,18 @@ static struct box cache_box(const struct planner *planner, const struct cache *c
     if (!cache)
         return (struct box){0};
     const char *name = cache_name(cache), *size = size_text(cache->bytes);
-    const char *full = phrase("%s %s", name, size);
+    const char *full = PHRASE("%s %s", name, size);
     const char *unit = strchr(size, ' ') + 1;
-    const char *brief = phrase("%s %.*s%c", name, (int)strcspn(size, " "), size, *unit);
+    const char *brief = PHRASE("%s %.*s%c", name, (int)strcspn(size, " "), size, *unit);
     if (cache->domain != NO_DOMAIN)
-        return (struct box){BOX_SHARED_CACHE, .labels = {phrase("C%u %s", cache->domain, full),
-                                                         phrase("C%u %s", cache->domain, brief),
-                                                         phrase("C%u", cache->domain)}};
+        return (struct box){BOX_SHARED_CACHE, .labels = {PHRASE("C%u %s", cache->domain, full),
+                                                         PHRASE("C%u %s", cache->domain, brief),
+                                                         PHRASE("C%u", cache->domain)}};
     if (!is_private(planner, cache))
         return (struct box){BOX_SHARED_CACHE, .labels = {full, brief, name}};
     if (count > 1)
         return (struct box){BOX_PRIVATE_CACHE,
-                            .labels = {phrase("%s each", full), phrase("%s each", brief), name}};
+                            .labels = {PHRASE("%s each", full), PHRASE("%s each", brief), name}};
     return (struct box){BOX_PRIVATE_CACHE, .labels = {full, brief, name}};
 }
 
@@ -82,7 +80,7 @@ static void add_box(struct band *band, struct box box, size_t first, size_t coun
 {
     box.first = first;
     box.count = count;
-    APPEND(band->boxes, band->box_count) = box;
+    *APPEND(band->boxes, band->box_count) = box;
 }
 
 static void add_domain_band(const struct planner *planner, struct strip *strip, char letter)
@@ -95,7 +93,7 @@ static void add_domain_band(const struct planner *planner, struct strip *strip, 
                 break;
         add_box(&band, domain_box(planner->machine, letter, number), first, count);
     }
-    APPEND(strip->bands, strip->band_count) = band;
+    *APPEND(strip->bands, strip->band_count) = band;
 }
 
 static bool in_one_box(const struct planner *planner, const struct cache *a, const struct cache *b)
@@ -115,7 +113,7 @@ static void add_cache_band(const struct planner *planner, struct strip *strip, s
         add_box(&band, cache_box(planner, caches[first][level], count), first, count);
     }
     if (band.box_count > 1 || caches[0][level])
-        APPEND(strip->bands, strip->band_count) = band;
+        *APPEND(strip->bands, strip->band_count) = band;
 }
 
 static bool begins_domain(const struct planner *planner, size_t core, char letter)
@@ -150,7 +148,7 @@ static struct strip plan_strip(const struct planner *planner, size_t first, size
     struct strip strip = {.cores = &planner->cores[first], .core_count = count};
     if (!first || begins_domain(planner, first, 'S')) {
         const struct domain *socket = machine_domain(machine, 'S', strip.cores->threads->socket);
-        strip.title = phrase("%s socket, %s", socket->name,
+        strip.title = PHRASE("%s socket, %s", socket->name,
                              counted(machine_cores_in(machine, &socket->online), "core"));
     }
     for (size_t i = 0; i < count; i++)
@@ -172,16 +170,16 @@ static void add_notes(struct drawing_plan *layout, const struct view *view)
     for (unsigned i = 0; i < machine->node_count; i++) {
         const char *near = touched_domains(machine, &machine->nodes[i].local_cpus, 'M');
         if (!machine_domain(machine, 'M', i)->online.count)
-            APPEND(layout->notes, layout->note_count) =
-                phrase("%s, without CPUs%s%s", domain_box(machine, 'M', i).labels[0],
+            *APPEND(layout->notes, layout->note_count) =
+                PHRASE("%s, without CPUs%s%s", domain_box(machine, 'M', i).labels[0],
                        *near ? ", near " : "", near);
     }
-    APPEND(layout->notes, layout->note_count) = "Each column is a core, with its CPU numbers.";
+    *APPEND(layout->notes, layout->note_count) = "Each column is a core, with its CPU numbers.";
     if (is_restricted(machine))
-        APPEND(layout->notes, layout->note_count) = "(n) is a CPU that is not allowed.";
+        *APPEND(layout->notes, layout->note_count) = "(n) is a CPU that is not allowed.";
     if (view->highlight)
-        APPEND(layout->notes, layout->note_count) =
-            phrase("#n is thread n of %s", shortened(view->highlight, 60));
+        *APPEND(layout->notes, layout->note_count) =
+            PHRASE("#n is thread n of %s", shortened(view->highlight, 60));
 }
 
 struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool merge_private)
@@ -191,7 +189,7 @@ struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool m
     index_cores(&planner);
     for (size_t first = 0, count; first < view->machine->core_count; first += count) {
         count = strip_length(&planner, first, most_columns);
-        APPEND(layout.strips, layout.strip_count) = plan_strip(&planner, first, count);
+        *APPEND(layout.strips, layout.strip_count) = plan_strip(&planner, first, count);
         layout.widest = count > layout.widest ? count : layout.widest;
     }
     add_notes(&layout, view);
@@ -208,7 +206,7 @@ const char *box_label(const struct box *box, size_t room)
 
 const char *cpu_label(const struct machine_cpu *cpu)
 {
-    return phrase(cpu->allowed ? "%u" : "(%u)", cpu->os_index);
+    return PHRASE(cpu->allowed ? "%u" : "(%u)", cpu->os_index);
 }
 
 const char *thread_label(const struct view *view, const struct machine_cpu *cpu)
@@ -216,5 +214,5 @@ const char *thread_label(const struct view *view, const struct machine_cpu *cpu)
     if (!view->highlight || !threads_on(view, cpu)->count)
         return "";
     const struct cpu_list *threads = threads_on(view, cpu);
-    return phrase("#%u%s", threads->cpus[0], threads->count > 1 ? "+" : "");
+    return PHRASE("#%u%s", threads->cpus[0], threads->count > 1 ? "+" : "");
 }

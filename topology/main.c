@@ -3,7 +3,6 @@
 
 #include "cli/common_options.h"
 #include "cli/load_machine.h"
-#include "cli/message.h"
 #include "machine/expression.h"
 #include "machine/ordering.h"
 #include "support/clock.h"
@@ -78,11 +77,11 @@ static void land_threads(struct view *view)
 {
     const struct cw_machine *machine = view->machine;
     struct cpu_list list;
-    or_die(expression_resolve(machine, &words, view->highlight, &list));
-    view->landed = allocated(ARENA_NEW(&words, struct cpu_list, machine->cpu_count));
+    or_die(expression_resolve(machine, &lasting, view->highlight, &list));
+    view->landed = NEW(struct cpu_list, machine->cpu_count);
     for (unsigned thread = 0; thread < list.count; thread++) {
         const struct machine_cpu *cpu = machine_cpu(machine, list.cpus[thread]);
-        or_die(cpu_list_append(&words, &view->landed[cpu - machine->cpus], thread));
+        or_die(cpu_list_append(&lasting, &view->landed[cpu - machine->cpus], thread));
     }
 }
 
@@ -129,8 +128,9 @@ int main(int argc, char **argv)
     struct view view = {0};
     struct common_options common = {0};
     parse_command_line(argc, argv, &view, &common);
-    struct output output = common_options_output(
-        &words, &common, stdout, FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_XML | FORMAT_SVG);
+    struct output output =
+        common_options_output(&lasting, &common, stdout,
+                              FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_XML | FORMAT_SVG);
 
     struct cw_machine *machine = load_machine(common.input, parts_needed(&view, output.format));
     view.machine = machine;
@@ -143,6 +143,5 @@ int main(int argc, char **argv)
     or_die(output_write(&output, write_view, &view));
 
     machine_free(machine);
-    arena_release(&words);
     return finish_stdout(EXIT_SUCCESS);
 }

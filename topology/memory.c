@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/message.h"
 #include "cli/table.h"
 #include "view.h"
 #include "words.h"
@@ -32,7 +31,7 @@ static bool nodes_alike(const struct cw_machine *machine, unsigned first, unsign
 
 static const char *distances_text(const struct cw_machine *machine, const struct memory_node *node)
 {
-    char *text = allocated(arena_alloc(&words, machine->node_count, sizeof " 4294967295"));
+    char *text = allocated(arena_alloc(&lasting, machine->node_count, sizeof " 4294967295"));
     char *end = text;
     for (size_t i = 0; node->distances && i < machine->node_count; i++)
         end += sprintf(end, i ? " %2u" : "%2u", node->distances[i]);
@@ -49,7 +48,7 @@ static const char *cpus_cell(const struct view *view, unsigned first, size_t cou
         return groups_text(&domain->online, count, sizeof *domain, width);
     if (count > 1 || !idset_count(near))
         return "none";
-    return phrase("none, near %s", shortened(touched_domains(machine, near, 'M'), 11));
+    return PHRASE("none, near %s", shortened(touched_domains(machine, near, 'M'), 11));
 }
 
 static const char *allowed_cell(const struct view *view, unsigned number)
@@ -59,7 +58,7 @@ static const char *allowed_cell(const struct view *view, unsigned number)
                                  view->threads ? SIZE_MAX : 14);
     if (node->allowed || !node->total_bytes || strcmp(cpus, "none") == 0)
         return *cpus ? cpus : "memory";
-    return *cpus ? phrase("%s; no memory", cpus) : "none";
+    return *cpus ? PHRASE("%s; no memory", cpus) : "none";
 }
 
 static void fill_row(const char **row, const struct view *view, unsigned first, size_t count)
@@ -73,14 +72,14 @@ static void fill_row(const char **row, const struct view *view, unsigned first, 
         total_bytes += node[i].total_bytes;
     }
     row[NAME] = domains_text('M', first, count);
-    row[OS_INDEX] = count == 1 ? phrase("%u", node->os_index)
-                               : phrase("%u-%u", node->os_index, node[count - 1].os_index);
+    row[OS_INDEX] = count == 1 ? PHRASE("%u", node->os_index)
+                               : PHRASE("%u-%u", node->os_index, node[count - 1].os_index);
     row[KIND] = memory_kind_name(node->kind);
     row[SIZE] = !total_bytes ? "no memory"
                 : count == 1 ? size_text(total_bytes)
-                             : phrase("%zu x %s", count, size_text(total_bytes / count));
+                             : PHRASE("%zu x %s", count, size_text(total_bytes / count));
     row[FREE] =
-        free_known ? phrase("%s%s", size_text(free_bytes), count > 1 ? " in all" : "") : "-";
+        free_known ? PHRASE("%s%s", size_text(free_bytes), count > 1 ? " in all" : "") : "-";
     row[CPUS] = cpus_cell(view, first, count);
     row[ALLOWED] = allowed_cell(view, first);
     row[DISTANCES] = distances_text(view->machine, node);
@@ -91,7 +90,7 @@ static void fill_table(struct memory_table *table, const struct view *view)
 {
     const struct cw_machine *machine = view->machine;
     bool folding = !view->threads && machine->node_count > FOLD_ABOVE;
-    table->rows = allocated(arena_alloc(&words, machine->node_count, sizeof *table->rows));
+    table->rows = allocated(arena_alloc(&lasting, machine->node_count, sizeof *table->rows));
     for (unsigned first = 0, count; first < machine->node_count; first += count) {
         for (count = 1; folding && first + count < machine->node_count; count++)
             if (!nodes_alike(machine, first, first + count))
@@ -145,10 +144,10 @@ static void print_first_distances(FILE *stream, const struct cw_machine *machine
         for (count = 1; first + count < machine->node_count; count++)
             if (distances[first + count] != distances[first])
                 break;
-        text = phrase("%s%s %u to %s", text, first ? "," : "", distances[first],
+        text = PHRASE("%s%s %u to %s", text, first ? "," : "", distances[first],
                       domains_text('M', first, count));
     }
-    write_folded(stream, 0, phrase("%s (-t shows all)", text));
+    write_folded(stream, 0, PHRASE("%s (-t shows all)", text));
 }
 
 void print_memory(FILE *stream, const struct view *view)

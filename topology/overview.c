@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/message.h"
 #include "cli/table.h"
 #include "view.h"
 #include "words.h"
@@ -17,13 +16,13 @@ static void print_field(FILE *stream, const char *label, const char *text)
 
 static const char *model_text(const struct cpu_identity *identity)
 {
-    const char *vendor = *identity->vendor ? phrase(", %s", identity->vendor) : "";
+    const char *vendor = *identity->vendor ? PHRASE(", %s", identity->vendor) : "";
     if (identity->implementer)
-        return phrase("%s%s, implementer 0x%x, part 0x%x%s", identity->architecture, vendor,
+        return PHRASE("%s%s, implementer 0x%x, part 0x%x%s", identity->architecture, vendor,
                       identity->implementer, identity->part,
-                      identity->sve_bits ? phrase(", %u-bit SVE", identity->sve_bits) : "");
+                      identity->sve_bits ? PHRASE(", %u-bit SVE", identity->sve_bits) : "");
     if (identity->family)
-        return phrase("%s%s, family %u, model %u, stepping %u", identity->architecture, vendor,
+        return PHRASE("%s%s, family %u, model %u, stepping %u", identity->architecture, vendor,
                       identity->family, identity->model, identity->stepping);
     return identity->architecture;
 }
@@ -37,7 +36,7 @@ void print_heading(FILE *stream, const struct view *view)
     print_field(stream, "Node", machine_summary(machine));
     if (is_restricted(machine))
         print_field(stream, "Allowed",
-                    phrase("%s (%zu of %zu CPUs)", set_text(&machine->allowed),
+                    PHRASE("%s (%zu of %zu CPUs)", set_text(&machine->allowed),
                            idset_count(&machine->allowed), machine->cpu_count));
     if (idset_count(&machine->offline))
         print_field(stream, "Offline", set_text(&machine->offline));
@@ -57,7 +56,7 @@ static void add_domain_rows(struct libscols_table *table, const struct view *vie
         struct libscols_line *line = table_line(table, NULL);
         table_cell(line, 0, "%s", domains_text(letter, domain->number, count));
         table_cell(line, 1, "%s", letter == 'K' ? "core kind" : domain_noun(letter));
-        table_cell(line, 2, "%s%zu", count > 1 ? phrase("%zu x ", count) : "",
+        table_cell(line, 2, "%s%zu", count > 1 ? PHRASE("%zu x ", count) : "",
                    machine_cores_in(machine, &domain->online));
         table_cell(
             line, 3, "%s",
@@ -117,17 +116,16 @@ static size_t gather_families(const struct view *view, struct cache_family *fami
         struct cache_family *family = &families[index];
         if (index == count)
             families[count++] = (struct cache_family){.first = cache, .cores = cores};
-        *(struct cpu_list *)allocated(ARENA_APPEND(&words, family->members, family->count)) =
-            cache->cpus;
+        *APPEND(family->members, family->count) = cache->cpus;
         if (cache->domain != NO_DOMAIN)
-            or_die(idset_add(&words, &family->domains, cache->domain));
+            or_die(idset_add(&lasting, &family->domains, cache->domain));
     }
     return count;
 }
 
 static const char *number_if_known(unsigned number)
 {
-    return number ? phrase("%u", number) : "-";
+    return number ? PHRASE("%u", number) : "-";
 }
 
 static void print_cache_detail(FILE *stream, const struct cache_family *families, size_t count)
@@ -162,8 +160,7 @@ void print_caches(FILE *stream, const struct view *view)
         fputs("\nNo caches are known.\n", stream);
         return;
     }
-    struct cache_family *families =
-        allocated(ARENA_NEW(&words, struct cache_family, view->machine->cache_count));
+    struct cache_family *families = NEW(struct cache_family, view->machine->cache_count);
     size_t count = gather_families(view, families);
     struct libscols_table *table = table_new(stream);
     table_column(table, "Cache", 0);
@@ -175,7 +172,7 @@ void print_caches(FILE *stream, const struct view *view)
         struct libscols_line *line = table_line(table, NULL);
         bool last_level = family->first->domain != NO_DOMAIN;
         table_cell(line, 0, "%s%s", cache_name(family->first),
-                   last_level ? phrase(" C%s", shortened(set_text(&family->domains), 10)) : "");
+                   last_level ? PHRASE(" C%s", shortened(set_text(&family->domains), 10)) : "");
         table_cell(line, 1, "%s", size_text(family->first->bytes));
         table_cell(line, 2, "%zu", family->count);
         table_cell(line, 3, "%s", counted(family->cores, "core"));

@@ -1,5 +1,4 @@
 /* The tables that list each hardware thread and each device. */
-#include "cli/message.h"
 #include "cli/table.h"
 #include "view.h"
 #include "words.h"

@@ -3,23 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/message.h"
 #include "view.h"
-
-struct arena words;
-
-const char *phrase(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = arena_vprintf(&words, format, arguments);
-    va_end(arguments);
-    return allocated(text);
-}
 
 const char *counted(size_t count, const char *noun)
 {
-    return phrase("%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return PHRASE("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 const char *size_text(uint64_t bytes)
@@ -29,7 +17,7 @@ const char *size_text(uint64_t bytes)
     size_t unit = 0;
     for (; size >= 1024; unit++)
         size /= 1024;
-    return phrase(size < 999 ? "%.3g %s" : "%.0f %s", size, units[unit]);
+    return PHRASE(size < 999 ? "%.3g %s" : "%.0f %s", size, units[unit]);
 }
 
 /* How many ids from `first` on lie at even steps, if they are enough to be written as a range. */
@@ -45,10 +33,10 @@ static size_t run_length(const struct cpu_list *ids, size_t first)
 const char *set_text(const struct idset *set)
 {
     struct cpu_list ids;
-    or_die(idset_to_list(&words, set, &ids));
+    or_die(idset_to_list(&lasting, set, &ids));
     if (!ids.count)
         return "none";
-    char *text = allocated(arena_alloc(&words, ids.count + 1, sizeof "65535")), *end = text;
+    char *text = allocated(arena_alloc(&lasting, ids.count + 1, sizeof "65535")), *end = text;
     for (size_t first = 0, length; first < ids.count; first += length) {
         const unsigned *id = &ids.cpus[first];
         length = run_length(&ids, first);
@@ -76,7 +64,7 @@ const char *shortened(const char *ranges, size_t width)
     if (strlen(ranges) <= width)
         return ranges;
     const char *comma = memrchr(ranges, ',', width - strlen("..."));
-    return comma ? phrase("%.*s,...", (int)(comma - ranges), ranges) : ranges;
+    return comma ? PHRASE("%.*s,...", (int)(comma - ranges), ranges) : ranges;
 }
 
 static const char *group_at(const struct cpu_list *first, size_t index, size_t stride)
@@ -89,20 +77,20 @@ const char *groups_text(const struct cpu_list *first, size_t count, size_t strid
     if (count == 1)
         return shortened(cpus_text(first), width);
     const char *last = group_at(first, count - 1, stride);
-    const char *leading = phrase("(%s)", shortened(cpus_text(first), width - strlen("() ...")));
-    const char *fitting = phrase("%s ...", leading);
+    const char *leading = PHRASE("(%s)", shortened(cpus_text(first), width - strlen("() ...")));
+    const char *fitting = PHRASE("%s ...", leading);
     for (size_t shown = 1; shown < count && strlen(leading) < width; shown++) {
-        const char *longer = phrase("%s %s(%s)", leading, shown + 1 < count ? "... " : "", last);
+        const char *longer = PHRASE("%s %s(%s)", leading, shown + 1 < count ? "... " : "", last);
         fitting = strlen(longer) <= width ? longer : fitting;
-        leading = phrase("%s (%s)", leading, group_at(first, shown, stride));
+        leading = PHRASE("%s (%s)", leading, group_at(first, shown, stride));
     }
     return fitting;
 }
 
 const char *domains_text(char letter, unsigned first, size_t count)
 {
-    return count == 1 ? phrase("%c%u", letter, first)
-                      : phrase("%c%u-%zu", letter, first, first + count - 1);
+    return count == 1 ? PHRASE("%c%u", letter, first)
+                      : PHRASE("%c%u-%zu", letter, first, first + count - 1);
 }
 
 const char *touched_domains(const struct cw_machine *machine, const struct idset *cpus, char letter)
@@ -111,16 +99,16 @@ const char *touched_domains(const struct cw_machine *machine, const struct idset
     IDSET_FOR_EACH (id, cpus) {
         const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)id);
         if (cpu && cpu_domain_number(cpu, letter) != NO_DOMAIN)
-            or_die(idset_add(&words, &numbers, cpu_domain_number(cpu, letter)));
+            or_die(idset_add(&lasting, &numbers, cpu_domain_number(cpu, letter)));
     }
-    return idset_count(&numbers) ? phrase("%c%s", letter, set_text(&numbers)) : "";
+    return idset_count(&numbers) ? PHRASE("%c%s", letter, set_text(&numbers)) : "";
 }
 
 const char *cache_name(const struct cache *cache)
 {
     static const char *const suffixes[] = {
         [CACHE_UNIFIED] = "", [CACHE_DATA] = "d", [CACHE_INSTRUCTION] = "i"};
-    return phrase("L%u%s", cache->level, suffixes[cache->type]);
+    return PHRASE("L%u%s", cache->level, suffixes[cache->type]);
 }
 
 const char *device_kind_name(enum device_kind kind)
@@ -143,8 +131,8 @@ const char *machine_summary(const struct cw_machine *machine)
     for (size_t i = 0; i < machine->node_count; i++)
         bytes += machine->nodes[i].total_bytes;
     size_t dies = machine_domain_count(machine, 'D');
-    return phrase("%s, %s%s, %s, %s, %s", counted(machine_domain_count(machine, 'S'), "socket"),
-                  has_dies(machine) ? phrase("%zu dies, ", dies) : "",
+    return PHRASE("%s, %s%s, %s, %s, %s", counted(machine_domain_count(machine, 'S'), "socket"),
+                  has_dies(machine) ? PHRASE("%zu dies, ", dies) : "",
                   counted(machine->core_count, "core"), counted(machine->cpu_count, "thread"),
                   counted(machine->node_count, "NUMA node"), size_text(bytes));
 }

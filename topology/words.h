@@ -1,11 +1,9 @@
 /* Short texts about the machine. They last until the tool ends. Running out of memory ends it. */
 #pragma once
 
+#include "cli/message.h"
 #include "machine/machine.h"
 
-extern struct arena words;
-
-const char *phrase(const char *format, ...) PRINTF_LIKE(1, 2);
 /* "1 core", "2 cores" */
 const char *counted(size_t count, const char *noun);
 /* "1.25 MiB" */

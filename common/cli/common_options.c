@@ -42,13 +42,12 @@ void common_options_apply(const struct common_options *options)
     voice.verbose = options->verbose;
 }
 
-static const char *suffix_list(struct arena *arena, unsigned formats)
+static const char *suffix_list(unsigned formats)
 {
     const char *list = "";
     for (unsigned format = 1; format <= formats; format <<= 1)
         if (formats & format)
-            list = allocated(
-                arena_printf(arena, "%s%s%s", list, *list ? ", " : "", output_suffix(format)));
+            list = PHRASE("%s%s%s", list, *list ? ", " : "", output_suffix(format));
     return list;
 }
 
@@ -103,7 +102,7 @@ struct output common_options_output(struct arena *arena, const struct common_opt
     if (!output.format)
         output.format = FORMAT_TEXT;
     if (!(formats & output.format))
-        die_usage("this report cannot be written as %s; it comes as %s",
-                  suffix_list(arena, output.format), suffix_list(arena, formats));
+        die_usage("this report cannot be written as %s; it comes as %s", suffix_list(output.format),
+                  suffix_list(formats));
     return output;
 }

@@ -116,7 +116,6 @@ static const char *choose_program(const struct rank_options *options, enum launc
 }
 
 struct launcher_words {
-    struct arena *arena;
     struct texts words, further;
 };
 
@@ -127,13 +126,8 @@ static void offer(struct launcher_words *command, const char *matter, const char
     for (size_t i = 0; matter && i < command->further.count; i++)
         if (*command->further.items[i] == '-' && strstr(command->further.items[i], matter))
             return;
-    texts_add(command->arena, &command->words, option);
-    texts_add(command->arena, &command->words, value);
-}
-
-static const char *number_text(struct launcher_words *command, unsigned number)
-{
-    return arena_printf(command->arena, "%u", number);
+    texts_add(&lasting, &command->words, option);
+    texts_add(&lasting, &command->words, value);
 }
 
 /* "a:2,b:1"; for Slurm, which wants a name for each rank, "a,a,b". */
@@ -170,12 +164,12 @@ static unsigned add_hosts(struct launcher_words *command, enum launcher launcher
 {
     char *text;
     struct hosts hosts;
-    or_die(file_read_text(command->arena, file, HOSTFILE_LIMIT, &text));
-    or_die(hosts_parse(command->arena, text, file, &hosts));
+    or_die(file_read_text(&lasting, file, HOSTFILE_LIMIT, &text));
+    or_die(hosts_parse(&lasting, text, file, &hosts));
     if (per_host)
         fill_in_turn(&hosts, ranks, per_host);
     ranks = (unsigned)or_die(hosts_deal(&hosts, ranks));
-    const char *list = host_list(command->arena, &hosts, launcher == SLURM);
+    const char *list = host_list(&lasting, &hosts, launcher == SLURM);
     offer(command, NULL,
           launcher == SLURM     ? "--nodelist"
           : launcher == OPENMPI ? "--host"
@@ -199,11 +193,11 @@ static unsigned spread_over_allocation(struct launcher_words *command, enum laun
         return ranks;
     unsigned each = per_host ? per_host : ranks / (unsigned)nodes;
     if (launcher == SLURM)
-        offer(command, "-ntasks-per", "--ntasks-per-node", number_text(command, each));
+        offer(command, "-ntasks-per", "--ntasks-per-node", PHRASE("%u", each));
     else if (launcher == OPENMPI)
-        offer(command, "-map-by", "--map-by", arena_printf(command->arena, "ppr:%u:node", each));
+        offer(command, "-map-by", "--map-by", PHRASE("ppr:%u:node", each));
     else
-        offer(command, "-ppn", "-ppn", number_text(command, each));
+        offer(command, "-ppn", "-ppn", PHRASE("%u", each));
     return ranks;
 }
 
@@ -243,12 +237,12 @@ static void add_launcher_options(struct launcher_words *command, enum launcher l
     else
         ranks = spread_over_allocation(command, launcher, ranks, job->per_host);
     if (ranks)
-        offer(command, NULL, "-n", number_text(command, ranks));
+        offer(command, NULL, "-n", PHRASE("%u", ranks));
     else if (!allocated_already)
         die_usage("outside an allocation, --np or --hostfile must say how many ranks to start");
     /* Inside an allocation this would only narrow the step's CPUs, to hardware threads at that. */
     if (launcher == SLURM && options->threads && !allocated_already)
-        offer(command, "-cpus-per-task", "--cpus-per-task", number_text(command, options->threads));
+        offer(command, "-cpus-per-task", "--cpus-per-task", PHRASE("%u", options->threads));
     if (job->pool || ranks_want_shares(options, NULL))
         turn_off_binding(command, launcher);
 }
@@ -257,8 +251,8 @@ char **launcher_command(struct arena *arena, const struct launcher_job *job)
 {
     ranks_check(job->options);
     enum launcher launcher;
-    struct launcher_words command = {
-        arena, .further = split_words(arena, &job->options->launcher_options)};
+    struct launcher_words command = {.further =
+                                         split_words(arena, &job->options->launcher_options)};
     texts_add(arena, &command.words, choose_program(job->options, &launcher));
     add_launcher_options(&command, launcher, job);
     for (size_t i = 0; i < command.further.count; i++)

@@ -9,6 +9,7 @@
 
 #include <corewise/base.h>
 
+struct arena lasting;
 struct voice voice = {.tool = "corewise", .failure_status = EXIT_FAILURE};
 
 static void fold(FILE *stream, size_t width, unsigned column, const char *text)

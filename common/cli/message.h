@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "support/macros.h"
+#include "support/arena.h"
 
 /* A wrapper's statuses for its own failures, as env(1) has them. */
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -43,6 +43,12 @@ static inline void *allocated(const void *pointer)
         die("out of memory");
     return (void *)pointer;
 }
+
+/* Memory and texts that last until the tool ends. */
+extern struct arena lasting;
+#define NEW(type, count) ((type *)allocated(ARENA_NEW(&lasting, type, count)))
+#define APPEND(array, count) ((__typeof__(array))allocated(ARENA_APPEND(&lasting, array, count)))
+#define PHRASE(...) ((const char *)allocated(arena_printf(&lasting, __VA_ARGS__)))
 
 /* The status to end with: `status`, unless stdout lost something. */
 int finish_stdout(int status);

@@ -31,7 +31,6 @@ struct option_parser {
 
 /* For the life of the tool. */
 static struct {
-    struct arena arena;
     struct texts names, values;
 } parsed;
 
@@ -142,8 +141,7 @@ static void refuse_if_ambiguous(const struct option_parser *parser, const char *
     for (size_t i = 0; *start && i < parser->count; i++) {
         const struct option_spec *spec = parser->known[i].spec;
         if (spec->help && text_starts_with(spec->name, start))
-            list = allocated(
-                arena_printf(&parsed.arena, "%s%s--%s", list, count++ ? " or " : "", spec->name));
+            list = PHRASE("%s%s--%s", list, count++ ? " or " : "", spec->name);
     }
     if (count)
         die_usage("--%s is too short; write %s", start, list);
@@ -177,9 +175,9 @@ static void store(struct known_option *option, const char *value, bool may_repea
     if (option->seen && !may_repeat && spec->kind != OPTION_FLAG && spec->kind != OPTION_TEXTS)
         die_usage("--%s is given twice; it takes one %s", spec->name, spec->argument);
     option->seen = true;
-    texts_add(&parsed.arena, &parsed.names, spec->name);
-    texts_add(&parsed.arena, &parsed.values,
-              spec->kind == OPTION_FLAG ? "" : arena_printf(&parsed.arena, "=%s", value));
+    texts_add(&lasting, &parsed.names, spec->name);
+    texts_add(&lasting, &parsed.values,
+              spec->kind == OPTION_FLAG ? "" : arena_printf(&lasting, "=%s", value));
     uint64_t number;
     switch (spec->kind) {
     case OPTION_FLAG:
@@ -189,7 +187,7 @@ static void store(struct known_option *option, const char *value, bool may_repea
         *(const char **)option->field = value;
         break;
     case OPTION_TEXTS:
-        texts_add(&parsed.arena, option->field, value);
+        texts_add(&lasting, option->field, value);
         break;
     case OPTION_COUNT:
         if (!text_to_u64(value, &number) || number < 1 || number > INT_MAX)

@@ -19,44 +19,23 @@ const struct group *event_set_group(int index)
     return event_set_at(index) ? &event_set_at(index)->group : NULL;
 }
 
-/* "EVENT:PMC0" is the event EVENT on the counter PMC0. One without a counter is its own. */
-static int name_events(struct event_set *set)
+static int fill_set(struct event_set *set, const struct group *original, const char *text)
 {
-    struct arena *arena = &set->arena;
-    set->event_names = ARENA_NEW(arena, char *, set->group.event_count);
-    set->counter_names = ARENA_NEW(arena, char *, set->group.event_count);
-    if (!set->event_names || !set->counter_names)
+    struct group *group = &set->group;
+    TRY(group_copy(&set->arena, group, original));
+    group->metric_count = labelled_metric_count(group);
+    set->labels = ARENA_NEW(&set->arena, struct event_label, group->event_count);
+    if (!set->labels || !(set->text = arena_strdup(&set->arena, text)))
         return error_no_memory();
-    for (size_t i = 0; i < set->group.event_count; i++) {
-        const struct event *event = &set->group.events[i];
-        char *name = set->event_names[i] = arena_strdup(arena, event->name);
-        if (!name)
+    for (size_t i = 0; i < group->event_count; i++) {
+        struct event_label *label = &set->labels[i];
+        *label = label_event(&set->arena, &group->events[i]);
+        if (!label->event)
             return error_no_memory();
-        char *colon = event->alias ? strchr(name, ':') : NULL;
-        if (colon)
-            *colon = '\0';
-        set->counter_names[i] = colon ? colon + 1 : event->alias ? (char *)event->alias : name;
+        /* Clients print the counter, so an event that has none stands for its own. */
+        label->counter = label->counter ? label->counter : label->event;
     }
     return 0;
-}
-
-/* LIKWID has another name for the wall time, and no metric at all for a list of events. */
-static void name_metrics(struct group *group)
-{
-    size_t runtime = group_find_metric(group, "Runtime [s]");
-    if (runtime == NO_INDEX)
-        return;
-    group->metrics[runtime].name = "Runtime (RDTSC) [s]";
-    if (group->metric_count == 1 && group->is_event_list)
-        group->metric_count = 0;
-}
-
-static int fill_set(struct event_set *set, const struct group *group, const char *text)
-{
-    TRY(group_copy(&set->arena, &set->group, group));
-    name_metrics(&set->group);
-    TRY(name_events(set));
-    return (set->text = arena_strdup(&set->arena, text)) ? 0 : error_no_memory();
 }
 
 static int add_set(const struct group *group, const char *text)
@@ -224,13 +203,13 @@ static bool has_event(int group, int event)
 char *perfmon_getEventName(int group, int event)
 {
     LOCK_LAYER();
-    return has_event(group, event) ? event_set_at(group)->event_names[event] : NULL;
+    return has_event(group, event) ? (char *)event_set_at(group)->labels[event].event : NULL;
 }
 
 char *perfmon_getCounterName(int group, int event)
 {
     LOCK_LAYER();
-    return has_event(group, event) ? event_set_at(group)->counter_names[event] : NULL;
+    return has_event(group, event) ? (char *)event_set_at(group)->labels[event].counter : NULL;
 }
 
 char *perfmon_getMetricName(int group, int metric)
@@ -238,5 +217,5 @@ char *perfmon_getMetricName(int group, int metric)
     LOCK_LAYER();
     if (metric < 0 || metric >= perfmon_getNumberOfMetrics(group))
         return NULL;
-    return (char *)event_set_group(group)->metrics[metric].name;
+    return (char *)label_metric(&event_set_group(group)->metrics[metric]);
 }

@@ -1,13 +1,14 @@
 /* The numbered groups that perfmon_* and the markers share. All of this needs the lock. */
 #pragma once
 
+#include "labels.h"
 #include "thread_counts.h"
 
 struct event_set {
     struct arena arena;
     struct group group;
     char *text; /* as it was asked for */
-    char **event_names, **counter_names;
+    struct event_label *labels;
     char *description;         /* once it has been looked up */
     struct counting *counting; /* once it has been set up */
 };

@@ -1,8 +1,3 @@
-likwid_home = get_option('libexecdir') / 'corewise' / 'compat'
-likwid_to_libdir = '$ORIGIN'
-foreach part : (likwid_home / 'lib').split('/')
-  likwid_to_libdir = likwid_to_libdir / '..'
-endforeach
 likwid_includes = include_directories('include')
 
 likwid_shared_code = static_library(
@@ -38,29 +33,29 @@ foreach release : ['5.0', '5.1', '5.2', '5.3', '5.4', '5.5']
     link_depends: exports,
     gnu_symbol_visibility: 'hidden',
     install: true,
-    install_dir: likwid_home / 'lib',
-    install_rpath: likwid_to_libdir / get_option('libdir'),
+    install_dir: compat_home / 'lib',
+    install_rpath: compat_rpath,
   )
   install_symlink(
     'liblikwid.so.' + release,
     pointing_to: 'liblikwid-@0@.so'.format(release),
-    install_dir: likwid_home / 'lib',
+    install_dir: compat_home / 'lib',
   )
 endforeach
 
 # The headers and LIKWID.jl have the structs of 5.3.
 foreach name : ['liblikwid.so', 'liblikwid.so.5']
-  install_symlink(name, pointing_to: 'liblikwid-5.3.so', install_dir: likwid_home / 'lib')
+  install_symlink(name, pointing_to: 'liblikwid-5.3.so', install_dir: compat_home / 'lib')
 endforeach
 liblikwid = declare_dependency(link_with: likwid_releases[3], include_directories: likwid_includes)
 
 install_data(
   files('include/bstrlib.h', 'include/likwid-marker.h', 'include/likwid.h', 'likwid.f90'),
-  install_dir: likwid_home / 'include',
+  install_dir: compat_home / 'include',
 )
 install_data(
   files('likwid-config.cmake', 'likwid-config-version.cmake'),
-  install_dir: likwid_home / 'lib' / 'cmake' / 'likwid',
+  install_dir: compat_home / 'lib' / 'cmake' / 'likwid',
 )
 
 # A module file serves only the compiler that made it. Users of others compile likwid.f90.
@@ -71,6 +66,6 @@ if add_languages('fortran', required: false, native: false)
     command: ['cp', likwid_module.full_path() + '.p' / 'likwid.mod', '@OUTPUT@'],
     depends: likwid_module,
     install: true,
-    install_dir: likwid_home / 'include',
+    install_dir: compat_home / 'include',
   )
 endif

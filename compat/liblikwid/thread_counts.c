@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 #include "results/evaluate.h"
 #include "support/text.h"
@@ -20,6 +21,19 @@ int thread_counts_new(struct arena *arena, const struct group *group, int cpu,
     return 0;
 }
 
+/* LIKWID's numbers have no status, so the caveat of a partial one is printed, once for each cause.
+ */
+static double number_of(const struct cw_value *value)
+{
+    static struct arena arena;
+    static const char *told;
+    if (value->status == CW_STATUS_PARTIAL && value->note && !(told && strstr(told, value->note))) {
+        warn_user("%s is partial: %s", value->name, value->note);
+        told = arena_printf(&arena, "%s\n%s", told ? told : "", value->note);
+    }
+    return value->number;
+}
+
 void thread_counts_fill(struct thread_counts *counts, const struct group *group,
                         const struct cw_table *table, int scope)
 {
@@ -28,7 +42,7 @@ void thread_counts_fill(struct thread_counts *counts, const struct group *group,
     counts->seconds = about->seconds;
     for (size_t i = 0; i < group->event_count; i++) {
         const struct cw_value *value = cw_table_find(table, group->events[i].name, scope);
-        counts->events[i] = value ? value->number : NAN;
+        counts->events[i] = value ? number_of(value) : NAN;
     }
 }
 
@@ -66,7 +80,7 @@ int threads_add_unit(struct thread_counts *threads, size_t count, const struct g
         const struct cw_value *value = cw_table_find(table, group->events[event].name, scope);
         for (size_t i = 0; value && !isnan(value->number) && i < count; i++)
             if (i == owner || unit_serves(machine, unit, threads[i].cpu))
-                add_to_event(&threads[i], event, i == owner && is_ours ? value->number : 0);
+                add_to_event(&threads[i], event, i == owner && is_ours ? number_of(value) : 0);
     }
     return 0;
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cpu_string.h"
-#include "cpu_type.h"
 #include "events/inventory.h"
+#include "labels.h"
 #include "layer.h"
 #include "likwid.h"
 #include "support/file.h"

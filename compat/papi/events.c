@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "events/group.h"
 #include "layer.h"
 
 enum { MOST_NATIVES = 16384 };
@@ -24,7 +25,7 @@ static const struct cw_value *lone_line(const struct cw_table *table, const char
 {
     const struct cw_table_info *info = cw_table_describe(table);
     bool is_quantity = info->metric_count > 1; /* the runtime is always there */
-    if (strcmp(info->group, "Custom") != 0 ||
+    if (strcmp(info->group, EVENT_LIST_NAME) != 0 ||
         (strchr(name, ',') && (is_quantity || info->event_count > 1)))
         return NULL;
     return cw_table_value(table, is_quantity ? info->event_count : 0, CW_TOTAL);

@@ -121,7 +121,7 @@ static struct region_sample *new_sample(struct journal *journal)
     return sample;
 }
 
-static int take_sample(const struct journal *journal, struct region_sample *sample)
+static int take_sample(struct journal *journal, struct region_sample *sample)
 {
     sample->values[SAMPLE_CYCLES] = PAPI_get_real_cyc();
     sample->values[SAMPLE_NS] = PAPI_get_real_nsec();

@@ -23,6 +23,7 @@ struct operand {
     const char *typed; /* as an event set takes it */
     const char *line;  /* as its table shows it */
     const struct cw_value *value;
+    bool has_warned; /* that its value is partial */
 };
 
 struct set_member {
@@ -50,5 +51,5 @@ int selection_reopen(struct event_selection *selection);
 void selection_clear(struct event_selection *selection);
 
 /* Sets the values, or adds to them and resets. */
-int selection_read(const struct event_selection *selection, long long *values);
-int selection_accumulate(const struct event_selection *selection, long long *sums);
+int selection_read(struct event_selection *selection, long long *values);
+int selection_accumulate(struct event_selection *selection, long long *sums);

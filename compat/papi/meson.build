@@ -1,11 +1,4 @@
-papi_home = get_option('libexecdir') / 'corewise' / 'compat'
-papi_to_libdir = '$ORIGIN'
-foreach part : (papi_home / 'lib').split('/')
-  papi_to_libdir = papi_to_libdir / '..'
-endforeach
-papi_to_libdir = papi_to_libdir / get_option('libdir')
-
-papi_include = papi_home / 'include'
+papi_include = compat_home / 'include'
 papi_generated = custom_target(
   'papi-headers',
   input: ['presets.txt', 'papi.h.in'],
@@ -33,8 +26,8 @@ libpapi = shared_library(
   version: '7.0.0',
   soversion: '7.0',
   install: true,
-  install_dir: papi_home / 'lib',
-  install_rpath: papi_to_libdir,
+  install_dir: compat_home / 'lib',
+  install_rpath: compat_rpath,
 )
 
 papi_layer = declare_dependency(
@@ -49,8 +42,8 @@ executable(
   papi_generated,
   dependencies: [corewise, papi_layer],
   install: true,
-  install_dir: papi_home / 'bin',
-  install_rpath: '$ORIGIN/../lib:' + papi_to_libdir,
+  install_dir: compat_home / 'bin',
+  install_rpath: '$ORIGIN/../lib:' + compat_rpath,
 )
 
-install_data('papi.pc', install_dir: papi_home / 'lib' / 'pkgconfig')
+install_data('papi.pc', install_dir: compat_home / 'lib' / 'pkgconfig')

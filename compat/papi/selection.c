@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "layer.h"
+#include "support/status.h"
 
 /* The names for cw_counters_open(), each once. NULL when memory runs out. */
 static char *list_names(const struct event_selection *selection)
@@ -114,40 +115,48 @@ void selection_clear(struct event_selection *selection)
     selection->count = 0;
 }
 
-/* PAPI's values have no status, so any but the one that was asked for makes the call fail. */
-static long long whole_number(const struct event_selection *selection, const struct cw_value *value,
+/*
+ * PAPI's values have no status. The call fails for one that is missing, or scaled although the
+ * program did not ask for multiplexing. A partial one is handed over, with one warning.
+ */
+static long long whole_number(const struct event_selection *selection, struct operand *operand,
                               int *status)
 {
-    bool scaled = value->status == CW_STATUS_SCALED;
-    if (value->status != CW_STATUS_MEASURED && !(scaled && selection->flags & CW_COUNT_MULTIPLEX))
+    const struct cw_value *value = operand->value;
+    bool is_partial = value->status == CW_STATUS_PARTIAL;
+    bool scaled = value->status == CW_STATUS_SCALED || (is_partial && value->coverage < 1);
+    if (!status_has_number(value->status) || (scaled && !(selection->flags & CW_COUNT_MULTIPLEX)))
         *status = fail(PAPI_ECLOST);
+    if (is_partial && value->note && !operand->has_warned)
+        fprintf(stderr, "PAPI Warning: %s is partial: %s\n", value->name, value->note);
+    operand->has_warned |= is_partial;
     if (value->count || isnan(value->number))
         return (long long)value->count;
     return (long long)(value->number + 0.5);
 }
 
-static int deliver(const struct event_selection *selection, bool adding, long long *values)
+static int deliver(struct event_selection *selection, bool adding, long long *values)
 {
     const struct cw_table *table;
     int status = (adding ? cw_counters_lap : cw_counters_read)(selection->counters, &table);
     if (status < 0)
         return fail_with(status);
     for (int i = 0; i < selection->count; i++) {
-        const struct set_member *member = &selection->members[i];
-        long long value = whole_number(selection, member->first.value, &status);
+        struct set_member *member = &selection->members[i];
+        long long value = whole_number(selection, &member->first, &status);
         if (member->sign)
-            value += member->sign * whole_number(selection, member->second.value, &status);
+            value += member->sign * whole_number(selection, &member->second, &status);
         values[i] = adding ? values[i] + value : value;
     }
     return status;
 }
 
-int selection_read(const struct event_selection *selection, long long *values)
+int selection_read(struct event_selection *selection, long long *values)
 {
     return deliver(selection, false, values);
 }
 
-int selection_accumulate(const struct event_selection *selection, long long *sums)
+int selection_accumulate(struct event_selection *selection, long long *sums)
 {
     return deliver(selection, true, sums);
 }

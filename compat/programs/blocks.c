@@ -1,6 +1,7 @@
 #include "blocks.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "support/csv.h"
 #include "support/json.h"
@@ -18,11 +19,17 @@ void row_add(struct texts *row, const char *cell)
     texts_add(&lasting, row, cell);
 }
 
-size_t block_width(const struct block *block)
+void block_add_fact(struct block *block, const char *label, const char *value)
+{
+    row_add(block_add_row(block, label), value);
+}
+
+size_t blocks_width(const struct block *blocks, size_t count)
 {
     size_t width = 0;
-    for (size_t i = 0; i < block->row_count; i++)
-        width = block->rows[i].count > width ? block->rows[i].count : width;
+    for (const struct block *block = blocks; block < blocks + count; block++)
+        for (size_t i = 0; i < block->row_count; i++)
+            width = MAX(width, block->rows[i].count);
     return width;
 }
 
@@ -77,7 +84,7 @@ static void write_boxed_row(FILE *stream, const struct texts *row, const size_t 
 
 void block_write_box(FILE *stream, const struct block *block)
 {
-    size_t count = block_width(block), *widths = NEW(size_t, count);
+    size_t count = blocks_width(block, 1), *widths = NEW(size_t, count);
     for (const struct texts *row = block->rows; row < block->rows + block->row_count; row++)
         for (size_t i = 0; i < row->count; i++)
             if (strlen(row->items[i]) > widths[i])

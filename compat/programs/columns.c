@@ -4,36 +4,23 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "labels.h"
 #include "support/idset.h"
-#include "support/text.h"
 
-#define RUNTIME "Runtime [s]"
-
-const char *group_title(const char *name)
-{
-    return text_starts_with(name, "Custom-") ? "Custom" : name;
-}
-
+/* A list of events in LIKWID's own spelling, EVENT:COUNTER,... */
 static bool is_event_string(const struct group *group)
 {
-    return strcmp(group_title(group->name), "Custom") == 0 && group->event_count &&
-           group->events[0].alias;
+    return group->is_event_list && group->event_count && group->events[0].alias;
 }
 
-/* LIKWID keys events by their counter, so one that the kernel places gets a name by its number. */
+/* LIKWID keys events by their counter, so one that has none gets a name by its number. */
 static struct value_line name_event(struct arena *arena, const struct group *group, size_t index)
 {
-    const struct event *event = &group->events[index];
-    if (!event->alias)
-        return (struct value_line){
-            event->name,
-            .counter = allocated(arena_printf(arena, event->shared ? "UNIT%zu" : "CTR%zu", index))};
-    const char *joint = strstr(event->name, allocated(arena_printf(arena, ":%s", event->alias)));
-    if (!joint)
-        return (struct value_line){event->name, .counter = event->alias};
-    return (struct value_line){
-        allocated(arena_strndup(arena, event->name, (size_t)(joint - event->name))),
-        .counter = joint + 1};
+    struct event_label label = label_event(arena, &group->events[index]);
+    if (!label.counter)
+        label.counter =
+            arena_printf(arena, group->events[index].shared ? "UNIT%zu" : "CTR%zu", index);
+    return (struct value_line){allocated(label.event), .counter = allocated(label.counter)};
 }
 
 /* The line of that name, which is added if it is new: hosts may differ in their events. */
@@ -61,13 +48,10 @@ static struct value **cells_for(struct arena *arena, struct cpu_columns *table,
             cells[i] =
                 line_for(arena, &table->events, name_event(arena, group, i), table->column_count)
                     ->cells;
-    for (size_t i = 0; i < group->metric_count && !is_event_string(group); i++) {
-        bool is_runtime = strcmp(group->metrics[i].name, RUNTIME) == 0;
-        struct value_line metric = {.name = is_runtime ? "Runtime (RDTSC) [s]"
-                                                       : group->metrics[i].name};
-        if (!is_runtime || group->metric_count > 1)
-            cells[group->event_count + i] =
-                line_for(arena, &table->metrics, metric, table->column_count)->cells;
+    for (size_t i = 0; i < labelled_metric_count(group) && !is_event_string(group); i++) {
+        struct value_line metric = {.name = label_metric(&group->metrics[i])};
+        cells[group->event_count + i] =
+            line_for(arena, &table->metrics, metric, table->column_count)->cells;
     }
     return cells;
 }

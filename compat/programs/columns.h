@@ -31,5 +31,3 @@ struct cpu_columns {
 /* The lines that a group has, without cells. */
 struct cpu_columns columns_of_group(struct arena *arena, const struct group *group);
 struct cpu_columns columns_of_topic(struct arena *arena, const struct topic *topic);
-/* "Custom" for every event string. */
-const char *group_title(const char *name);

@@ -27,8 +27,9 @@ const char *configured_group_folder(const struct cpu_facts *facts)
     return NULL;
 }
 
-const char *group_for_plan(const struct cw_machine *machine, const struct cpu_facts *facts,
-                           const char *typed)
+/* A -g value as planning takes it: a file of that folder, or with Intel's fixed counters added. */
+static const char *group_for_plan(const struct cw_machine *machine, const struct cpu_facts *facts,
+                                  const char *typed)
 {
     static const char *const fixed[] = {"INSTR_RETIRED_ANY:FIXC0", "CPU_CLK_UNHALTED_CORE:FIXC1",
                                         "CPU_CLK_UNHALTED_REF:FIXC2"};
@@ -121,7 +122,7 @@ static int announce(struct observer *self, struct progress *progress)
     (void)self;
     const struct run *run = progress->run;
     for (size_t i = 0; i < run->group_count; i++)
-        if (strchr(progress->request->plan.groups[i], ':') && run->groups[i].event_count &&
+        if (run->groups[i].is_event_list && run->groups[i].event_count &&
             run->groups[i].events[0].alias)
             TRY(refuse_useless(&run->groups[i]));
     say_detail("counting %s", run->counted);

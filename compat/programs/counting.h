@@ -6,9 +6,6 @@
 
 /* The folder that LIKWID's configuration names for this CPU's groups, or NULL. */
 const char *configured_group_folder(const struct cpu_facts *facts);
-/* A -g value as planning takes it: a file of that folder, or with Intel's fixed counters added. */
-const char *group_for_plan(const struct cw_machine *machine, const struct cpu_facts *facts,
-                           const char *typed);
 
 /* Loads the catalog, and fills in `facts`. */
 struct run_request counting_request(const struct cw_machine *machine, const struct texts *groups,

@@ -151,16 +151,10 @@ void list_events(struct catalog *catalog, const char *part)
         puts(lines.items[i]);
 }
 
-static void print_cpu(const struct cpu_facts *facts)
+void print_cpu(const struct cpu_facts *facts)
 {
     printf(DASHES "CPU name:\t%s\nCPU type:\t%s\nCPU clock:\t%s\n", facts->name, facts->type,
            clock_phrase(0, 2));
-}
-
-void print_banner(const struct cpu_facts *facts)
-{
-    print_cpu(facts);
-    fputs(DASHES, stdout);
 }
 
 void print_cpu_info(const struct cw_machine *machine, const struct cpu_facts *facts)

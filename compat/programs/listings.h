@@ -10,5 +10,5 @@ void list_counters(struct catalog *catalog);
 void list_events(struct catalog *catalog, const char *part);
 void describe_groups(const struct run_request *request);
 
-void print_banner(const struct cpu_facts *facts);
+void print_cpu(const struct cpu_facts *facts);
 void print_cpu_info(const struct cw_machine *machine, const struct cpu_facts *facts);

@@ -2,7 +2,7 @@
 likwid_terms = declare_dependency(
   link_with: static_library(
     'likwid-terms',
-    files('cpu_string.c', 'cpu_type.c'),
+    files('cpu_string.c', 'labels.c'),
     include_directories: core_includes,
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -37,9 +37,9 @@ foreach name : ['mpirun', 'perfctr', 'pin', 'topology']
     link_with: likwid_parts,
     dependencies: [likwid_terms, measure_parts],
     install: true,
-    install_dir: companion_folder / 'compat/bin',
+    install_dir: compat_home / 'bin',
   )
 endforeach
 
-install_data('activate.sh', install_dir: companion_folder / 'compat')
-install_data('corewise-compat', install_dir: companion_folder / 'compat/modulefiles')
+install_data('activate.sh', install_dir: compat_home)
+install_data('corewise-compat', install_dir: compat_home / 'modulefiles')

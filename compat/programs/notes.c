@@ -1,6 +1,7 @@
 #include "notes.h"
 
 #include "cli/message.h"
+#include "support/status.h"
 
 enum { NAMES_TOLD = 3 };
 
@@ -17,7 +18,7 @@ void notes_tell(FILE *stream, struct footnotes *notes)
 {
     for (size_t i = 0; i < notes->count; i++) {
         const struct footnote *note = &notes->notes[i];
-        if (note->status == CW_STATUS_MEASURED || note->status == CW_STATUS_NOT_COUNTED)
+        if (status_has_number(note->status) || note->status == CW_STATUS_NOT_COUNTED)
             fprintf(stream, "%s: %s\n", voice.tool,
                     footnote_sentence(&notes->arena, note, NAMES_TOLD, true));
     }

@@ -133,8 +133,10 @@ static int measure(const struct likwid_perfctr_options *options, struct run_requ
                                        .separator = options->csv ? ',' : ' '};
     if (options->interval_ns)
         timeline_join(&timeline, request);
-    if (!options->output)
-        print_banner(facts);
+    if (!options->output) {
+        print_cpu(facts);
+        fputs(DASHES, stdout);
+    }
 
     struct cw_result *result = allocated(result_new());
     int status = counting_run(request, result);

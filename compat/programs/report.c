@@ -19,12 +19,19 @@ static size_t group_number(const struct topic *topic)
     return topic->parts[0].section->group + 1;
 }
 
+/* A second list of events is "Custom-2" to us, but LIKWID calls them all the same. */
+static const char *group_title(const struct topic *topic)
+{
+    const struct part *part = topic->parts;
+    return part->run->groups[part->section->group].is_event_list ? EVENT_LIST_NAME : topic->group;
+}
+
 static struct block info_of(const struct report_content *document)
 {
     struct block info = {0};
-    row_add(block_add_row(&info, "CPU name:"), document->report->facts.name);
-    row_add(block_add_row(&info, "CPU type:"), document->report->facts.type);
-    row_add(block_add_row(&info, "CPU clock:"), clock_phrase(document->first->nominal_hz, 9));
+    block_add_fact(&info, "CPU name:", document->report->facts.name);
+    block_add_fact(&info, "CPU type:", document->report->facts.type);
+    block_add_fact(&info, "CPU clock:", clock_phrase(document->first->nominal_hz, 9));
     return info;
 }
 
@@ -32,7 +39,7 @@ static void write_text(FILE *stream, const struct topic *topic, const struct lik
 {
     if (topic->region)
         fprintf(stream, "Region %s, ", topic->region);
-    fprintf(stream, "Group %zu: %s\n", group_number(topic), group_title(topic->group));
+    fprintf(stream, "Group %zu: %s\n", group_number(topic), group_title(topic));
     if (tables->region_info.row_count)
         block_write_box(stream, &tables->region_info);
     for (size_t i = 0; i < TABLE_KINDS; i++)
@@ -48,9 +55,7 @@ static void write_csv(FILE *stream, const struct report_content *document,
         fputs("STRUCT,Info,3\n", stream);
         block_write_csv(stream, &info, INFO_WIDTH);
     }
-    size_t width = 0;
-    for (size_t i = 0; i < TABLE_KINDS; i++)
-        width = block_width(&tables->of[i]) > width ? block_width(&tables->of[i]) : width;
+    size_t width = blocks_width(tables->of, TABLE_KINDS);
     for (const struct block *table = tables->of; table < tables->of + TABLE_KINDS; table++) {
         if (!table->row_count)
             continue;
@@ -59,7 +64,7 @@ static void write_csv(FILE *stream, const struct report_content *document,
         if (topic->region)
             row_add(&head, PHRASE("Region %s", topic->region));
         row_add(&head, PHRASE("Group %zu %s", group_number(topic), table->title));
-        row_add(&head, group_title(topic->group));
+        row_add(&head, group_title(topic));
         row_add(&head, PHRASE("%zu", table->row_count - 1));
         row_write_csv(stream, &head, width);
         if (table == &tables->of[RAW])

@@ -4,11 +4,6 @@
 
 #include "drawing.h"
 
-static void add_fact(struct block *block, const char *label, const char *value)
-{
-    row_add(block_add_row(block, label), value);
-}
-
 static const char *number(size_t value)
 {
     return PHRASE("%zu", value);
@@ -31,21 +26,20 @@ static void survey_cpu(struct topology_blocks *survey, bool with_clock)
     struct catalog *catalog;
     or_die(catalog_load(survey->machine, &catalog));
     struct cpu_facts facts = tool_cpu_facts(survey->machine, catalog);
-    add_fact(&survey->info, "CPU name:", PHRASE("%s", facts.name));
-    add_fact(&survey->info, "CPU type:", PHRASE("%s", facts.type));
-    add_fact(&survey->info, "CPU stepping:", number(survey->machine->identity.stepping));
+    block_add_fact(&survey->info, "CPU name:", PHRASE("%s", facts.name));
+    block_add_fact(&survey->info, "CPU type:", PHRASE("%s", facts.type));
+    block_add_fact(&survey->info, "CPU stepping:", number(survey->machine->identity.stepping));
     if (with_clock)
-        add_fact(&survey->info, "CPU clock:", clock_phrase(0, 2));
+        block_add_fact(&survey->info, "CPU clock:", clock_phrase(0, 2));
     catalog_free(catalog);
 }
 
 static void survey_threads(struct topology_blocks *survey)
 {
     const struct cw_machine *machine = survey->machine;
-    const struct texts *heading = ROW("Thread", "Core", "Die", "Socket", "Available");
-    struct texts *row = block_add_row(&survey->threads, "HWThread");
-    for (size_t i = 0; i < heading->count; i++)
-        row_add(row, heading->items[i]);
+    struct texts *row = APPEND(survey->threads.rows, survey->threads.row_count);
+    static const char *heading[] = {"HWThread", "Thread", "Core", "Die", "Socket", "Available"};
+    *row = (struct texts){heading, LENGTH(heading)};
     IDSET_FOR_EACH (id, &machine->online) {
         const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)id);
         const struct cpu_list *socket = &machine_domain(machine, 'S', cpu->socket)->online;
@@ -57,10 +51,11 @@ static void survey_threads(struct topology_blocks *survey)
         row_add(row, cpu->allowed ? "*" : "");
     }
     struct domain_span sockets = machine_domains(machine, 'S');
-    add_fact(&survey->counts, "Sockets:", number(sockets.count));
-    add_fact(&survey->counts, "CPU dies:", number(machine_domain_count(machine, 'D')));
-    add_fact(&survey->counts, "Cores per socket:", number(machine->core_count / sockets.count));
-    add_fact(&survey->counts, "Threads per core:", number(machine->threads_per_core));
+    block_add_fact(&survey->counts, "Sockets:", number(sockets.count));
+    block_add_fact(&survey->counts, "CPU dies:", number(machine_domain_count(machine, 'D')));
+    block_add_fact(&survey->counts,
+                   "Cores per socket:", number(machine->core_count / sockets.count));
+    block_add_fact(&survey->counts, "Threads per core:", number(machine->threads_per_core));
     for (size_t i = 0; i < sockets.count; i++)
         add_cpus(&survey->sockets, PHRASE("Socket %zu:", i), &sockets.first[i].online);
 }
@@ -68,17 +63,17 @@ static void survey_threads(struct topology_blocks *survey)
 static void describe_level(struct block *block, const struct cache *cache, bool detail)
 {
     block->title = PHRASE("Cache Topology L%u", cache->level);
-    add_fact(block, "Level:", number(cache->level));
-    add_fact(block, "Size:", cache_size_phrase(cache));
+    block_add_fact(block, "Level:", number(cache->level));
+    block_add_fact(block, "Size:", cache_size_phrase(cache));
     if (!detail)
         return;
-    add_fact(block, "Type:", cache->type == CACHE_DATA ? "Data cache" : "Unified cache");
-    add_fact(block, "Associativity:", number_if_known(cache->ways));
-    add_fact(block, "Number of sets:", number_if_known(cache->sets));
-    add_fact(block, "Cache line size:", number_if_known(cache->line_bytes));
-    add_fact(block,
-             "Cache type:", cache->inclusion == INCLUSION_YES ? "Inclusive" : "Non Inclusive");
-    add_fact(block, "Shared by threads:", number(cache->cpus.count));
+    block_add_fact(block, "Type:", cache->type == CACHE_DATA ? "Data cache" : "Unified cache");
+    block_add_fact(block, "Associativity:", number_if_known(cache->ways));
+    block_add_fact(block, "Number of sets:", number_if_known(cache->sets));
+    block_add_fact(block, "Cache line size:", number_if_known(cache->line_bytes));
+    block_add_fact(
+        block, "Cache type:", cache->inclusion == INCLUSION_YES ? "Inclusive" : "Non Inclusive");
+    block_add_fact(block, "Shared by threads:", number(cache->cpus.count));
 }
 
 static void survey_caches(struct topology_blocks *survey, bool detail)
@@ -113,13 +108,14 @@ static void survey_nodes(struct topology_blocks *survey)
         const struct memory_node *node = &machine->nodes[i];
         struct block *block = APPEND(survey->nodes, survey->node_count);
         block->title = PHRASE("NUMA Topology %u", i);
-        add_fact(block, "Domain:", number(node->os_index));
+        block_add_fact(block, "Domain:", number(node->os_index));
         add_cpus(block, "Processors:", &machine_domain(machine, 'M', i)->online);
         struct texts *distances = block_add_row(block, "Distances:");
         for (size_t j = 0; j < machine->node_count; j++)
             row_add(distances, node->distances ? number(node->distances[j]) : i == j ? "10" : "-");
-        add_fact(block, "Free memory:", free_memory(machine, node));
-        add_fact(block, "Total memory:", PHRASE("%g MB", (double)node->total_bytes / (1 << 20)));
+        block_add_fact(block, "Free memory:", free_memory(machine, node));
+        block_add_fact(block,
+                       "Total memory:", PHRASE("%g MB", (double)node->total_bytes / (1 << 20)));
     }
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "labels.h"
 #include "support/status.h"
 
 enum { LONGEST_FIXED = 11, QUARTILES = 3 };
@@ -123,7 +124,7 @@ static void add_times(struct table_builder *builder, bool with_calls)
     }
     if (!builder->table->metrics.count) {
         struct texts *row =
-            add_line(builder, RAW, &(struct value_line){"Runtime (RDTSC) [s]", "TSC", seconds});
+            add_line(builder, RAW, &(struct value_line){LIKWID_RUNTIME, "TSC", seconds});
         for (size_t i = 0; i < count; i++)
             row->items[row->count - count + i] = PHRASE("%e", columns[i].seconds);
     }

@@ -6,8 +6,8 @@
 #include "cli/load_machine.h"
 #include "cli/placement_options.h"
 #include "cpu_string.h"
-#include "cpu_type.h"
 #include "events/inventory.h"
+#include "labels.h"
 #include "launch/start.h"
 #include "support/clock.h"
 #include "support/text.h"
@@ -16,8 +16,6 @@
 #define LIKWID_RELEASE "5.5.1"
 
 enum { CLOCK_SAMPLE_NS = 1000000 };
-
-struct arena lasting;
 
 char **tool_parse(const char *name, const char *usage, const struct option_spec *specs,
                   void *values, int argc, char **argv)

@@ -13,13 +13,6 @@
 
 #define DASHES "--------------------------------------------------------------------------------\n"
 
-/* Lasts as long as the program. */
-extern struct arena lasting;
-
-#define NEW(type, count) ((type *)allocated(ARENA_NEW(&lasting, type, count)))
-#define APPEND(array, count) ((__typeof__(array))allocated(ARENA_APPEND(&lasting, array, count)))
-#define PHRASE(...) ((const char *)allocated(arena_printf(&lasting, __VA_ARGS__)))
-
 /* An option that fills the member whose offset the including file's FIELD() gives. */
 #define OPTION(name_, letter_, kind_, member, argument_, help_)                                    \
     {                                                                                              \

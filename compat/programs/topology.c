@@ -1,5 +1,6 @@
 /* likwid-topology */
 #include <string.h>
+#include <sys/param.h>
 
 #include "drawing.h"
 #include "support/text.h"
@@ -101,18 +102,11 @@ static void print_structs(FILE *stream, const struct block *blocks, size_t count
         print_csv_block(stream, "STRUCT", &blocks[i], blocks[i].row_count, width);
 }
 
-static size_t widest(const struct block *blocks, size_t count, size_t width)
-{
-    for (size_t i = 0; i < count; i++)
-        width = block_width(&blocks[i]) > width ? block_width(&blocks[i]) : width;
-    return width;
-}
-
 static void print_csv(FILE *stream, const struct topology_blocks *survey)
 {
-    size_t width = widest(&survey->sockets, 1, block_width(&survey->threads));
-    width = widest(survey->caches, survey->cache_count, width);
-    width = widest(survey->nodes, survey->node_count, width);
+    size_t width = MAX(blocks_width(&survey->sockets, 1), blocks_width(&survey->threads, 1));
+    width = MAX(width, blocks_width(survey->caches, survey->cache_count));
+    width = MAX(width, blocks_width(survey->nodes, survey->node_count));
     print_structs(stream, &survey->info, 1, width);
     /* LIKWID did not raise this count when it added the dies. */
     print_csv_block(stream, "STRUCT", &survey->counts, THREE_FACTS, width);
