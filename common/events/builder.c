@@ -27,10 +27,7 @@ int builder_add_event(struct group_builder *builder, const struct encoding *enco
                          encoding->event.name);
     if (index != NO_INDEX)
         return (int)index;
-    struct encoding *slot = ARENA_APPEND(scratch, builder->encodings, builder->encoding_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = *encoding;
+    TRY(ARENA_PUSH(scratch, builder->encodings, builder->encoding_count, *encoding));
     return group_add_event(builder->arena, builder->group, &encoding->event);
 }
 

@@ -263,11 +263,7 @@ static int read_file(struct cpu_file_reader reader, const struct data_file *file
         {"QUANTITIES", .row = read_recipe, .detail = read_recipe_detail},
         {0},
     };
-    int place = lineage_open(reader.lineage, file);
-    TRY(place);
-    TRY(sections_read(reader.arena, file, keywords, &reader, NULL));
-    reader.lineage->files[place].open = false;
-    return 0;
+    return sections_read(reader.arena, reader.lineage, file, keywords, &reader, NULL);
 }
 
 /* Labels are checked last, because a shared file leaves its PMUs to those that extend it. */

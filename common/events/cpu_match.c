@@ -90,7 +90,7 @@ int cpu_match_find(struct arena *arena, const struct data_files *files,
         const struct data_file *file = &files->items[i];
         struct matcher matcher = {identity, {file, .title = file->name}, false};
         struct arena scratch = {0};
-        int result = sections_read(&scratch, file, keywords, &matcher, NULL);
+        int result = sections_read(&scratch, &(struct lineage){0}, file, keywords, &matcher, NULL);
         if (result >= 0 && matcher.matched) {
             arena_adopt(arena, &scratch);
             *match = matcher.match;

@@ -66,10 +66,8 @@ int pmu_class_add_formats(struct arena *arena, char *settings, struct pmu_class 
         const char *bits = cut_value(term);
         struct bit_field field;
         TRY(bit_field_parse(bits ? bits : term, &field));
-        struct term_format *format = ARENA_APPEND(arena, class->formats, class->format_count);
-        if (!format)
-            return error_no_memory();
-        *format = (struct term_format){term, bits ? bits : term};
+        TRY(ARENA_PUSH(arena, class->formats, class->format_count,
+                       (struct term_format){term, bits ? bits : term}));
     }
     return 0;
 }

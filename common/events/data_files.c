@@ -96,14 +96,6 @@ int data_files_add_likwid(struct arena *arena, const char *architecture, struct 
                       files);
 }
 
-int lineage_open(struct lineage *lineage, const struct data_file *file)
-{
-    if (lineage->count == LENGTH(lineage->files))
-        return error_set(E2BIG, "EXTENDS leads to more than %zu files", LENGTH(lineage->files));
-    lineage->files[lineage->count] = (struct ancestor){file, true};
-    return (int)lineage->count++;
-}
-
 static const struct ancestor *ancestor_of(const struct lineage *lineage,
                                           const struct data_file *file)
 {

@@ -36,8 +36,6 @@ struct lineage {
     size_t count;
 };
 
-/* Notes that a file is being read, and gives its place in `files`. */
-int lineage_open(struct lineage *lineage, const struct data_file *file);
 /*
  * The file that an EXTENDS line means, or NULL if it was read before. A file that extends its own
  * name gets the one that it hides.

@@ -21,18 +21,13 @@ bool pmu_events_alike(const struct pmu_event *a, const struct pmu_event *b)
 static int add_pmu_event(const struct encoder *encoder, struct encoding *encoding,
                          struct pmu_event pmu_event)
 {
-    struct pmu_event *slot =
-        ARENA_APPEND(encoder->arena, encoding->pmu_events, encoding->pmu_event_count);
-    if (!slot)
-        return error_no_memory();
     if (pmu_event.pmu && !pmu_event.class)
         pmu_event.class = catalog_class_of(encoder->catalog, pmu_event.pmu);
-    *slot = pmu_event;
     struct event *event = &encoding->event;
-    event->shared |= pmu_event_is_shared(slot);
+    event->shared |= pmu_event_is_shared(&pmu_event);
     event->scale = event->scale ? event->scale : pmu_event.code.scale;
     event->unit = event->unit ? event->unit : pmu_event.code.unit;
-    return 0;
+    return ARENA_PUSH(encoder->arena, encoding->pmu_events, encoding->pmu_event_count, pmu_event);
 }
 
 int encoding_mark_other_kinds(const struct encoder *encoder, struct encoding *encoding)

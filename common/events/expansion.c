@@ -160,12 +160,8 @@ static int absorb(struct arena *arena, struct expansion *whole, const struct exp
         bool present = false;
         for (size_t j = 0; j < whole->event_count; j++)
             present |= strcmp(whole->events[j].event.name, part->events[i].event.name) == 0;
-        struct encoding *slot =
-            present ? NULL : ARENA_APPEND(arena, whole->events, whole->event_count);
-        if (slot)
-            *slot = part->events[i];
-        else if (!present)
-            return error_no_memory();
+        if (!present)
+            TRY(ARENA_PUSH(arena, whole->events, whole->event_count, part->events[i]));
     }
     return note_join(arena, &whole->note, part->note);
 }

@@ -124,11 +124,7 @@ static int emit(struct formula_parser *parser, struct formula_step step, size_t 
     if (parser->waiting > STACK_SIZE)
         return error_set(E2BIG, "a formula has more than %d open arguments", STACK_SIZE);
     struct formula *formula = parser->formula;
-    struct formula_step *slot = ARENA_APPEND(parser->arena, formula->steps, formula->step_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = step;
-    return 0;
+    return ARENA_PUSH(parser->arena, formula->steps, formula->step_count, step);
 }
 
 static int emit_name(struct formula_parser *parser, const char *name, size_t length)

@@ -69,11 +69,7 @@ static int read_event(void *context, struct line *line)
         if (strcasecmp(file->events[i].label, event.label) == 0)
             return error_set(EEXIST, "the label %.200s is taken at %s:%u; choose another",
                              event.label, file->events[i].path, file->events[i].line);
-    struct labelled_event *slot = ARENA_APPEND(reader->arena, file->events, file->event_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = event;
-    return 0;
+    return ARENA_PUSH(reader->arena, file->events, file->event_count, event);
 }
 
 /* The blank before the formula: at a lone equals sign, or else before the last word. */
@@ -119,11 +115,9 @@ static int read_metric(void *context, struct line *line)
     TRY(formula_parse(reader->arena, formula, &parsed));
     if (file->metric_count == MOST_LINES_OF_A_KIND)
         return error_set(E2BIG, "a group may have at most %d metrics", MOST_LINES_OF_A_KIND);
-    struct metric_line *metric = ARENA_APPEND(reader->arena, file->metrics, file->metric_count);
-    if (!metric)
-        return error_no_memory();
-    *metric = (struct metric_line){name, formula, NULL, optional, line->path, line->number};
-    return 0;
+    return ARENA_PUSH(
+        reader->arena, file->metrics, file->metric_count,
+        (struct metric_line){name, formula, NULL, optional, line->path, line->number});
 }
 
 /* LIKWID's files know no notes, and may indent their metrics. */
@@ -148,12 +142,8 @@ static int read_file(struct group_file_reader reader, const struct data_file *or
         {"METRICS", .row = read_metric, .detail = read_metric_detail},
         {0},
     };
-    int place = lineage_open(reader.lineage, origin);
-    TRY(place);
-    TRY(sections_read(reader.arena, origin, keywords, &reader,
-                      reader.extended ? NULL : &reader.file->description));
-    reader.lineage->files[place].open = false;
-    return 0;
+    return sections_read(reader.arena, reader.lineage, origin, keywords, &reader,
+                         reader.extended ? NULL : &reader.file->description);
 }
 
 int group_file_read(struct arena *arena, const struct data_files *files,

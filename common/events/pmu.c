@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -69,10 +70,9 @@ const char *pmu_format(struct pmu *pmu, const char *term)
         return NULL;
     struct arena *arena = pmu->all->arena;
     struct term_format format = {arena_strdup(arena, term), pmu_read(pmu, arena, "format", term)};
-    struct term_format *slot =
-        format.term ? ARENA_APPEND(arena, pmu->formats, pmu->format_count) : NULL;
-    if (slot)
-        *slot = format;
+    /* If memory runs out, the term is only read again next time. */
+    if (format.term)
+        ARENA_PUSH(arena, pmu->formats, pmu->format_count, format);
     return format.bits;
 }
 
@@ -119,25 +119,22 @@ bool pmu_name_matches(const char *pattern, const char *name)
     return false;
 }
 
-static int append(struct arena *arena, struct pmu_list *list, struct pmu *pmu)
-{
-    struct pmu **slot = ARENA_APPEND(arena, list->items, list->count);
-    if (!slot)
-        return error_no_memory();
-    *slot = pmu;
-    return 0;
-}
-
 int pmus_matching(struct pmus *pmus, struct arena *arena, const char *pattern,
                   struct pmu_list *list)
 {
     for (struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->count; pmu++) {
         if (pmu_name_matches(pattern, pmu->name)) {
             TRY(load(pmu));
-            TRY(append(arena, list, pmu));
+            TRY(ARENA_PUSH(arena, list->items, list->count, pmu));
         }
     }
     return 0;
+}
+
+static int by_first_cpu(const void *left, const void *right)
+{
+    const struct pmu *a = *(struct pmu *const *)left, *b = *(struct pmu *const *)right;
+    return idset_next(&a->cpus, -1) - idset_next(&b->cpus, -1);
 }
 
 int pmus_cores(struct pmus *pmus, struct arena *arena, struct pmu_list *list)
@@ -148,18 +145,11 @@ int pmus_cores(struct pmus *pmus, struct arena *arena, struct pmu_list *list)
             continue;
         TRY(load(pmu));
         if (pmu->core)
-            TRY(append(arena, list, pmu));
+            TRY(ARENA_PUSH(arena, list->items, list->count, pmu));
     }
     /* On a hybrid, cpu_core goes before cpu_atom, as their CPUs do. */
-    for (size_t i = 1; i < list->count; i++) {
-        for (size_t j = i;
-             j && idset_next(&list->items[j]->cpus, -1) < idset_next(&list->items[j - 1]->cpus, -1);
-             j--) {
-            struct pmu *later = list->items[j - 1];
-            list->items[j - 1] = list->items[j];
-            list->items[j] = later;
-        }
-    }
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, by_first_cpu);
     return 0;
 }
 

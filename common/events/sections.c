@@ -94,8 +94,8 @@ static int read_long_text(struct arena *arena, struct lines *lines, const char *
     return 0;
 }
 
-int sections_read(struct arena *arena, const struct data_file *file, const struct keyword *keywords,
-                  void *context, const char **long_text)
+static int read_lines(struct arena *arena, const struct data_file *file,
+                      const struct keyword *keywords, void *context, const char **long_text)
 {
     char *text;
     if (!file->text)
@@ -119,5 +119,17 @@ int sections_read(struct arena *arena, const struct data_file *file, const struc
             return long_text ? read_long_text(arena, &lines, line.text, long_text) : 0;
         reader.after_blank = blank;
     }
+    return 0;
+}
+
+int sections_read(struct arena *arena, struct lineage *lineage, const struct data_file *file,
+                  const struct keyword *keywords, void *context, const char **long_text)
+{
+    if (lineage->count == LENGTH(lineage->files))
+        return error_set(E2BIG, "EXTENDS leads to more than %zu files", LENGTH(lineage->files));
+    struct ancestor *ancestor = &lineage->files[lineage->count++];
+    *ancestor = (struct ancestor){file, .open = true};
+    TRY(read_lines(arena, file, keywords, context, long_text));
+    ancestor->open = false;
     return 0;
 }

@@ -25,7 +25,8 @@ struct keyword {
 
 /*
  * Hands each line to its reader, and puts file and line before the message of one that fails.
- * `long_text` becomes what follows LONG, if there is such a line.
+ * `long_text` becomes what follows LONG, if there is such a line. Meanwhile the file is open in
+ * `lineage`.
  */
-int sections_read(struct arena *arena, const struct data_file *file, const struct keyword *keywords,
-                  void *context, const char **long_text);
+int sections_read(struct arena *arena, struct lineage *lineage, const struct data_file *file,
+                  const struct keyword *keywords, void *context, const char **long_text);

@@ -128,39 +128,31 @@ static int read_warning(struct arena *arena, json_t *json, void *item)
     return read_text(arena, json, "text", &warning->text);
 }
 
-/* NULL on failure, with the cause in `result`. After an earlier failure it reads nothing. */
-static void *read_array(struct arena *arena, const json_t *audit, const char *key, size_t size,
-                        item_reader *read_item, size_t *count, int *result)
+/* Appends each element under a key to an array that grows as with ARENA_APPEND(). */
+static int read_array(struct arena *arena, const json_t *audit, const char *key,
+                      item_reader *read_item, void *items_address, size_t *count, size_t size)
 {
     const json_t *array = json_object_get(audit, key);
-    if (*result < 0)
-        return NULL;
-    *count = json_array_size(array);
-    char *items = arena_alloc(arena, *count, size);
-    if (!items || !json_is_array(array))
-        *result = items ? error_set(EINVAL, "must be an array") : error_no_memory();
-    for (size_t i = 0; *result == 0 && i < *count; i++)
-        *result = read_item(arena, json_array_get(array, i), items + i * size);
-    if (*result < 0)
-        error_record_prefix("the audit's \"%s\"", key);
-    return *result < 0 ? NULL : items;
+    int result = json_is_array(array) ? 0 : error_set(EINVAL, "must be an array");
+    for (size_t i = 0; result == 0 && i < json_array_size(array); i++) {
+        void *item = arena_append(arena, items_address, count, size);
+        result = item ? read_item(arena, json_array_get(array, i), item) : error_no_memory();
+    }
+    return result < 0 ? error_prefix(result, "the audit's \"%s\"", key) : 0;
 }
+
+#define READ_ARRAY(key, reader, items, count)                                                      \
+    read_array(arena, json, key, reader, &(items), &(count), sizeof *(items))
 
 int audit_from_json(struct arena *arena, const json_t *json, struct audit **audit)
 {
     struct audit *read = ARENA_NEW(arena, struct audit, 1);
     if (!read)
         return error_no_memory();
-    int result = 0;
-    read->cpus.cpus =
-        read_array(arena, json, "cpus", sizeof(unsigned), read_cpu, &read->cpus.count, &result);
-    read->threads = read_array(arena, json, "threads", sizeof *read->threads, read_thread,
-                               &read->thread_count, &result);
-    read->nodes = read_array(arena, json, "nodes", sizeof *read->nodes, read_node,
-                             &read->node_count, &result);
-    read->warnings = read_array(arena, json, "warnings", sizeof *read->warnings, read_warning,
-                                &read->warning_count, &result);
-    if (result == 0)
-        *audit = read;
-    return result;
+    TRY(READ_ARRAY("cpus", read_cpu, read->cpus.cpus, read->cpus.count));
+    TRY(READ_ARRAY("threads", read_thread, read->threads, read->thread_count));
+    TRY(READ_ARRAY("nodes", read_node, read->nodes, read->node_count));
+    TRY(READ_ARRAY("warnings", read_warning, read->warnings, read->warning_count));
+    *audit = read;
+    return 0;
 }

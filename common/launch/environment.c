@@ -51,11 +51,9 @@ static void unset(struct variables *variables, const char *name)
 
 static int append(struct variables *variables, const char *entry)
 {
-    char **slot = ARENA_APPEND(variables->arena, variables->entries, variables->count);
-    if (!slot || !entry)
+    if (!entry)
         return error_no_memory();
-    *slot = (char *)entry;
-    return 0;
+    return ARENA_PUSH(variables->arena, variables->entries, variables->count, (char *)entry);
 }
 
 static int put(struct variables *variables, const char *entry)
@@ -80,18 +78,13 @@ static int add_item(struct variables *variables, const char *name, const char *i
  */
 static int recover_hidden(struct variables *variables)
 {
-    enum { STATE_FIELD = 3, ENVIRONMENT_FIELD = 50 };
+    enum { START_FIELD = 50, END_FIELD = 51 };
     char stat[2048];
-    const char *field =
-        file_read_value("/proc/self/stat", stat, sizeof stat) ? strrchr(stat, ')') : NULL;
-    for (int number = STATE_FIELD; field && number <= ENVIRONMENT_FIELD; number++)
-        field = strchr(field + 1, ' ');
-    if (!field)
+    if (!file_read_value("/proc/self/stat", stat, sizeof stat))
         return 0;
-    char *rest;
     // NOLINTBEGIN(performance-no-int-to-ptr)
-    const char *entry = (const char *)strtoul(field, &rest, 10);
-    const char *end = (const char *)strtoul(rest, NULL, 10);
+    const char *entry = (const char *)text_stat_field(stat, START_FIELD);
+    const char *end = (const char *)text_stat_field(stat, END_FIELD);
     // NOLINTEND(performance-no-int-to-ptr)
     for (; entry < end; entry += strlen(entry) + 1)
         if (strchr(entry, '=') && !find(variables, entry))

@@ -26,11 +26,8 @@ static int add_thread(struct evidence *evidence, const struct thread_facts *fact
 
 static int add_stay(struct evidence *evidence, struct audit_thread *thread, const struct stay *stay)
 {
-    struct thread_stay *added =
-        ARENA_APPEND(evidence->arena, evidence->stays, evidence->stay_count);
-    if (!added)
-        return error_no_memory();
-    *added = (struct thread_stay){thread->id, *stay};
+    TRY(ARENA_PUSH(evidence->arena, evidence->stays, evidence->stay_count,
+                   (struct thread_stay){thread->id, *stay}));
     return idset_add(evidence->arena, &thread->seen, stay->cpu);
 }
 

@@ -67,11 +67,7 @@ static int add_host(struct arena *arena, void **tree, struct hosts *hosts,
         same->slots = (same->slots ? same->slots : 1) + (host->slots ? host->slots : 1);
         return same->slots < MOST_RANKS ? 0 : error_set(ERANGE, "the host has too many slots");
     }
-    struct host_entry *slot = found ? ARENA_APPEND(arena, hosts->items, hosts->count) : NULL;
-    if (!slot)
-        return error_no_memory();
-    *slot = *host;
-    return 0;
+    return found ? ARENA_PUSH(arena, hosts->items, hosts->count, *host) : error_no_memory();
 }
 
 int hosts_parse(struct arena *arena, char *text, const char *file, struct hosts *hosts)

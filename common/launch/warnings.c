@@ -19,12 +19,9 @@ struct usage {
 static int warn(const struct evidence *evidence, const char *kind, const char *text)
 {
     struct audit *audit = evidence->audit;
-    struct audit_warning *warning =
-        ARENA_APPEND(evidence->arena, audit->warnings, audit->warning_count);
-    if (!warning || !text)
+    if (!text)
         return error_no_memory();
-    *warning = (struct audit_warning){kind, text};
-    return 0;
+    return ARENA_PUSH(evidence->arena, audit->warnings, audit->warning_count, {kind, text});
 }
 
 #define WARN(evidence, kind, ...) warn(evidence, kind, arena_printf((evidence)->arena, __VA_ARGS__))

@@ -12,7 +12,7 @@
 /* The pauses grow with the number of threads and pages, so that sampling stays a small load. */
 enum { LEAST_PAUSE_NS = 10000000, PAUSE_PER_WORK = 40 };
 enum { LONGEST_THREAD_PAUSE_NS = 200000000 };
-enum { STATE_FIELD = 3, USER_TIME_FIELD = 14, SYSTEM_TIME_FIELD = 15, CPU_FIELD = 39 };
+enum { USER_TIME_FIELD = 14, SYSTEM_TIME_FIELD = 15, CPU_FIELD = 39 };
 enum { MOST_FILE_BYTES = 256 << 20 };
 
 static char *read_about(struct arena *arena, const struct task *task, const char *name)
@@ -22,19 +22,12 @@ static char *read_about(struct arena *arena, const struct task *task, const char
     return file_read_text(arena, path, MOST_FILE_BYTES, &text) == 0 ? text : NULL;
 }
 
-/* `state` points at that field of stat. */
-static int64_t stat_field(const char *state, int field)
-{
-    for (int number = STATE_FIELD; state && number < field; number++)
-        state = strchr(state + 1, ' ');
-    return state ? strtoll(state, NULL, 10) : 0;
-}
-
-static int64_t cpu_time_ns(struct arena *arena, const struct task *task, const char *state)
+static int64_t cpu_time_ns(struct arena *arena, const struct task *task, const char *stat)
 {
     const char *exact = read_about(arena, task, "schedstat");
     int64_t ns = exact ? strtoll(exact, NULL, 10) : 0;
-    int64_t ticks = stat_field(state, USER_TIME_FIELD) + stat_field(state, SYSTEM_TIME_FIELD);
+    int64_t ticks = (int64_t)(text_stat_field(stat, USER_TIME_FIELD) +
+                              text_stat_field(stat, SYSTEM_TIME_FIELD));
     return ns ? ns : ticks * (1000000000 / sysconf(_SC_CLK_TCK));
 }
 
@@ -61,9 +54,9 @@ static char look_at(struct task *task)
         struct thread_facts *facts = &task->facts;
         snprintf(facts->name, sizeof facts->name, "%.*s", (int)(end - name - 1), name + 1);
         state = end[2];
-        int64_t ns = cpu_time_ns(&arena, task, end + 2), more = ns - MAX(facts->cpu_ns, 0);
+        int64_t ns = cpu_time_ns(&arena, task, stat), more = ns - MAX(facts->cpu_ns, 0);
         if (more > 0 || state == 'R' || (state == 'Z' && !task->stay_count)) {
-            struct stay *stay = stay_on(task, (unsigned)stat_field(end + 2, CPU_FIELD));
+            struct stay *stay = stay_on(task, (unsigned)text_stat_field(stat, CPU_FIELD));
             stay->ns += MAX(more, 0);
             task->wanted = state == 'R' ? stay : NULL;
         }

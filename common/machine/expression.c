@@ -30,9 +30,6 @@ struct named_domains {
     bool numbered;
 };
 
-static const char *const dealings[] = {
-    [DEAL_SCATTER] = "scatter", [DEAL_BALANCED] = "balanced", [DEAL_CBALANCED] = "cbalanced"};
-
 /* The token as a capital letter, or 0. */
 static char letter_of(struct token token)
 {
@@ -213,10 +210,10 @@ static int scan_dealing(struct scanner *in, enum dealing *dealing)
     char typed[32] = "";
     memcpy(typed, word.start, (size_t)shown_length(word));
     struct suggestion suggestion = {.typed = typed};
-    for (*dealing = 0; *dealing < LENGTH(dealings); ++*dealing) {
-        if (scan_accept(in, dealings[*dealing]))
+    for (*dealing = 0; *dealing < LENGTH(dealing_names); ++*dealing) {
+        if (scan_accept(in, dealing_names[*dealing]))
             return 0;
-        suggestion_offer(&suggestion, dealings[*dealing]);
+        suggestion_offer(&suggestion, dealing_names[*dealing]);
     }
     if (*suggestion.best)
         return scan_error(in, word, "there is no policy %s; did you mean %s?", typed,

@@ -9,6 +9,9 @@ enum dealing {
     DEAL_CBALANCED, /* cores first, listed domain by domain in compact order */
 };
 
+/* As expressions spell them. */
+static const char *const dealing_names[] = {"scatter", "balanced", "cbalanced"};
+
 /* Reorders a compact list: the first of its threads on each core, then each second one, ... */
 int order_cores_first(const struct cw_machine *machine, struct arena *arena,
                       const struct cpu_list *compact, struct cpu_list *ordered);

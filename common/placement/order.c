@@ -14,21 +14,15 @@ enum { WORD_BITS = sizeof(unsigned long) * CHAR_BIT, MASK_WORDS = MOST_CPUS / WO
 
 static bool read_list(struct arena *arena, const char *text, struct cpu_list *list)
 {
-    char *rest;
     do {
-        unsigned long first = strtoul(text, &rest, 10), last = first;
-        if (!isdigit((unsigned char)*text))
-            return false;
-        if (*rest == '-' && isdigit((unsigned char)rest[1]))
-            last = strtoul(rest + 1, &rest, 10);
-        if (last < first || last >= MOST_CPUS || list->count > ID_LIMIT)
+        unsigned first, last;
+        if (!idset_scan_range(&text, &first, &last) || last >= MOST_CPUS || list->count > ID_LIMIT)
             return false;
         for (; first <= last; first++)
-            if (cpu_list_append(arena, list, (unsigned)first) < 0)
+            if (cpu_list_append(arena, list, first) < 0)
                 return false;
-        text = rest + 1;
-    } while (*rest == ',');
-    return !*rest;
+    } while (*text++ == ',');
+    return !text[-1];
 }
 
 bool order_from_environment(struct arena *arena, struct order *order)

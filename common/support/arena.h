@@ -7,8 +7,9 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
-#include "support/macros.h"
+#include "support/error.h"
 
 struct arena {
     struct arena_block *blocks;
@@ -36,3 +37,17 @@ void *arena_append(struct arena *arena, void *array_address, size_t *count, size
  */
 #define ARENA_APPEND(arena, array, count)                                                          \
     ((__typeof__(array))arena_append(arena, &(array), &(count), sizeof *(array)))
+
+/* The same with the element's value. Gives 0, or fails as any call of the library does. */
+#define ARENA_PUSH(arena, array, count, ...)                                                       \
+    arena_push(arena, &(array), &(count), (__typeof__(*(array))[]){__VA_ARGS__}, sizeof *(array))
+
+static inline int arena_push(struct arena *arena, void *array_address, size_t *count,
+                             const void *item, size_t size)
+{
+    void *slot = arena_append(arena, array_address, count, size);
+    if (!slot)
+        return error_no_memory();
+    memcpy(slot, item, size);
+    return 0;
+}

@@ -52,17 +52,22 @@ static bool scan_id(const char **cursor, unsigned *id)
     return value < ID_LIMIT;
 }
 
+bool idset_scan_range(const char **cursor, unsigned *first, unsigned *last)
+{
+    if (!scan_id(cursor, first))
+        return false;
+    *last = *first;
+    if (**cursor != '-')
+        return true;
+    ++*cursor;
+    return scan_id(cursor, last) && *last >= *first;
+}
+
 int idset_add_text(struct arena *arena, struct idset *set, const char *text)
 {
     for (const char *cursor = text; *cursor && *cursor != '\n';) {
-        unsigned first = 0;
-        bool valid = (cursor == text || *cursor++ == ',') && scan_id(&cursor, &first);
-        unsigned last = first;
-        if (valid && *cursor == '-') {
-            cursor++;
-            valid = scan_id(&cursor, &last) && last >= first;
-        }
-        if (!valid)
+        unsigned first, last;
+        if ((cursor != text && *cursor++ != ',') || !idset_scan_range(&cursor, &first, &last))
             return error_set(EINVAL, "'%.80s' is not a list such as 0-3,8", text);
         for (unsigned id = first; id <= last; id++)
             TRY(idset_add(arena, set, id));
@@ -129,11 +134,7 @@ int idset_to_list(struct arena *arena, const struct idset *set, struct cpu_list 
 
 int cpu_list_append(struct arena *arena, struct cpu_list *list, unsigned cpu)
 {
-    unsigned *last = ARENA_APPEND(arena, list->cpus, list->count);
-    if (!last)
-        return error_no_memory();
-    *last = cpu;
-    return 0;
+    return ARENA_PUSH(arena, list->cpus, list->count, cpu);
 }
 
 size_t cpu_list_position(const struct cpu_list *list, unsigned cpu)

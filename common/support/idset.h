@@ -28,6 +28,8 @@ int idset_add(struct arena *arena, struct idset *set, unsigned id);
 int idset_add_list(struct arena *arena, struct idset *set, const struct cpu_list *list);
 /* Adds the kernel's list form, such as "0-3,8". */
 int idset_add_text(struct arena *arena, struct idset *set, const char *text);
+/* Reads one item of that form, "8" or "0-3", and moves the cursor past it. */
+bool idset_scan_range(const char **cursor, unsigned *first, unsigned *last);
 /* Adds the affinity mask of a task; 0 is the calling thread. */
 int idset_add_affinity(struct arena *arena, struct idset *set, int task);
 

@@ -51,6 +51,15 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+uint64_t text_stat_field(const char *stat, int field)
+{
+    /* The second field is a name in parentheses, which may hold blanks and parentheses itself. */
+    const char *at = strrchr(stat, ')');
+    for (int number = 2; at && number < field; number++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) : 0;
+}
+
 bool text_to_u64(const char *text, uint64_t *value)
 {
     bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');

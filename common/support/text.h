@@ -22,6 +22,8 @@ char *text_trim(char *text);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* A number in a task's stat file in /proc, by its field as proc(5) counts them; 0 if absent. */
+uint64_t text_stat_field(const char *stat, int field);
 /* The whole text as a decimal or 0x-hexadecimal number, with no sign. */
 bool text_to_u64(const char *text, uint64_t *value);
 /* strtod() with a decimal point, whatever the program's locale. */

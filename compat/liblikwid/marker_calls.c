@@ -75,11 +75,9 @@ static int claim_unit(const char *tag, const char *unit)
             return claims.all[i].thread == gettid();
     struct claim claim = {arena_strdup(&claims.arena, tag), arena_strdup(&claims.arena, unit),
                           gettid()};
-    struct claim *slot =
-        claim.tag && claim.unit ? ARENA_APPEND(&claims.arena, claims.all, claims.count) : NULL;
-    if (!slot)
+    if (!claim.tag || !claim.unit)
         return error_no_memory();
-    *slot = claim;
+    TRY(ARENA_PUSH(&claims.arena, claims.all, claims.count, claim));
     return 1;
 }
 

@@ -70,11 +70,7 @@ static int read_row(struct marker_file *file, char *line)
         if (!take_real(&line, &counts.events[i]))
             return expected("a value for each event");
     struct marked_region *region = &file->regions[id];
-    struct thread_counts *slot = ARENA_APPEND(&file->arena, region->threads, region->thread_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = counts;
-    return 0;
+    return ARENA_PUSH(&file->arena, region->threads, region->thread_count, counts);
 }
 
 static int read_lines(struct marker_file *file, struct lines *lines, size_t size)

@@ -83,14 +83,12 @@ static void add_columns(struct arena *arena, struct cpu_columns *table, const st
             or_die(idset_add(arena, &seen, (unsigned)cpu_of_row(part->run, section, row)));
     for (size_t i = 0; i < part->run->cpus.count; i++)
         if (!section->region || idset_has(&seen, part->run->cpus.cpus[i]))
-            *(struct cpu_column *)allocated(
-                ARENA_APPEND(arena, table->columns, table->column_count)) =
-                (struct cpu_column){part->run, .cpu = (int)part->run->cpus.cpus[i]};
+            or_die(ARENA_PUSH(arena, table->columns, table->column_count,
+                              (struct cpu_column){part->run, .cpu = (int)part->run->cpus.cpus[i]}));
     IDSET_FOR_EACH (cpu, &seen)
         if (!idset_has(&chosen, (unsigned)cpu))
-            *(struct cpu_column *)allocated(
-                ARENA_APPEND(arena, table->columns, table->column_count)) =
-                (struct cpu_column){part->run, .cpu = cpu};
+            or_die(ARENA_PUSH(arena, table->columns, table->column_count,
+                              (struct cpu_column){part->run, .cpu = cpu}));
 }
 
 struct shown_unit {
@@ -128,7 +126,7 @@ static void add_unit(struct arena *arena, struct shown_units *units,
         if (unit.owner == NO_INDEX && column->run == part->run)
             unit.owner = i;
     }
-    *(struct shown_unit *)allocated(ARENA_APPEND(arena, units->items, units->count)) = unit;
+    or_die(ARENA_PUSH(arena, units->items, units->count, unit));
 }
 
 /* Some rows, added up. */

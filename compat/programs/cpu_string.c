@@ -202,8 +202,6 @@ static int read_dealt(struct cpu_string_reader *reader, struct domain_span domai
 
 static int read_term(struct cpu_string_reader *reader)
 {
-    static const char *const dealings[] = {
-        [DEAL_SCATTER] = "scatter", [DEAL_BALANCED] = "balanced", [DEAL_CBALANCED] = "cbalanced"};
     struct scanner *scanner = &reader->scanner;
     if (token_is_number(scan_peek(scanner)))
         return read_plain_list(reader);
@@ -214,8 +212,8 @@ static int read_term(struct cpu_string_reader *reader)
     bool is_one;
     TRY(read_domains(reader, &domains, &is_one));
     bool has_more = !is_strided && scan_accept(scanner, ":");
-    for (enum dealing dealing = 0; has_more && dealing < LENGTH(dealings); dealing++)
-        if (scan_accept(scanner, dealings[dealing]))
+    for (enum dealing dealing = 0; has_more && dealing < LENGTH(dealing_names); dealing++)
+        if (scan_accept(scanner, dealing_names[dealing]))
             return read_dealt(reader, domains, dealing);
     if (!is_one)
         return scan_error(scanner, scan_peek(scanner),
