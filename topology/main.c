@@ -4,7 +4,6 @@
 #include "cli/common_options.h"
 #include "cli/load_machine.h"
 #include "machine/expression.h"
-#include "machine/ordering.h"
 #include "support/clock.h"
 #include "view.h"
 #include "words.h"

@@ -1,5 +1,4 @@
 /* The NUMA nodes with their sizes, free memory and distances. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/table.h"

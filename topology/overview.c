@@ -1,5 +1,4 @@
 /* The default view: the CPU, its sockets, dies and kinds of core, and its caches. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/table.h"

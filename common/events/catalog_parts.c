@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "support/error.h"
-
 static int load_match(struct catalog *catalog)
 {
     catalog->cpu_files = (struct data_files){0};

@@ -9,7 +9,6 @@
 #include "events/names.h"
 #include "support/error.h"
 #include "support/file.h"
-#include "support/text.h"
 
 #define SUFFIX ".txt"
 

@@ -1,7 +1,6 @@
 #include "events/event_name.h"
 
 #include "events/pfm.h"
-#include "support/error.h"
 
 static int encode_own_name(const struct encoder *encoder, const char *name,
                            struct encoding *encoding)

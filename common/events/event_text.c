@@ -5,7 +5,6 @@
 
 #include "events/event_name.h"
 #include "events/likwid_event.h"
-#include "events/names.h"
 #include "support/text.h"
 
 char *event_list_next(char **rest)

@@ -1,7 +1,6 @@
 #include "events/formula.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -4,7 +4,6 @@
 
 #include "support/csv.h"
 #include "support/error.h"
-#include "support/status.h"
 
 struct audit_csv {
     FILE *stream;

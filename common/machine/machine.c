@@ -2,7 +2,6 @@
 #include "machine/machine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "support/error.h"
 #include "support/file.h"

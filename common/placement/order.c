@@ -1,6 +1,5 @@
 #include "placement/order.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <limits.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST = sizeof((struct suggestion *)0)->best - 1 };

@@ -1,6 +1,5 @@
 /* The machine, and its CPUs and caches in LIKWID's structs. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "cpu_string.h"
 #include "events/inventory.h"

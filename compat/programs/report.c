@@ -1,7 +1,5 @@
 #include "report.h"
 
-#include <string.h>
-
 #include "notes.h"
 #include "support/json.h"
 

@@ -1,7 +1,5 @@
 #include "survey.h"
 
-#include <string.h>
-
 #include "drawing.h"
 
 static const char *number(size_t value)
