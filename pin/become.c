@@ -1,3 +1,4 @@
+/* The two ways in which pin replaces itself: with the program, or with an MPI launcher. */
 #include <stdlib.h>
 
 #include <corewise/base.h>

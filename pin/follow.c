@@ -1,6 +1,6 @@
 /*
- * pin-follow PATH ARGV0 [ARGUMENT...] becomes a static program, with a follower beside it that
- * places its threads. The program keeps this process, and gets no child that it did not make.
+ * pin-follow PATH ARGV0 [ARGUMENT...] starts a follower and then execs the static program, whose
+ * threads that follower places. The program keeps this process id.
  */
 #include <errno.h>
 #include <signal.h>
@@ -17,6 +17,10 @@
 #include "launch/start.h"
 #include "placement/once.h"
 
+/*
+ * Forks twice, so that the follower is no child of the program, which might wait for all of its
+ * own.
+ */
 static void start_orphaned_follower(const struct order *order)
 {
     once_join();

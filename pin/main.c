@@ -1,3 +1,4 @@
+/* pin: parses the options, and runs the program itself or through one of its modules. */
 #include <dlfcn.h>
 
 #include "launch/companion.h"

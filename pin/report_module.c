@@ -1,3 +1,4 @@
+/* The entry of pin-report.so, which serves -p and --audit. */
 #include <corewise/base.h>
 
 #include "cli/audit_view.h"

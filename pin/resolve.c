@@ -1,3 +1,4 @@
+/* Turns pin's request into a placement on the machine, for both modules. */
 #include "cli/load_machine.h"
 #include "request.h"
 #include "support/job.h"

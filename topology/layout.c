@@ -123,7 +123,7 @@ static bool begins_domain(const struct planner *planner, size_t core, char lette
                cpu_domain_number(planner->cores[core - 1].threads, letter);
 }
 
-/* A strip ends where the largest possible domain does; a domain too wide is cut evenly. */
+/* A strip ends at the border of the largest domain that fits; one too wide is cut evenly. */
 static size_t strip_length(const struct planner *planner, size_t first, size_t most)
 {
     size_t left = 1;

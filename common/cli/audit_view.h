@@ -1,3 +1,4 @@
+/* Draws a placement audit as text tables. */
 #pragma once
 
 #include <stdio.h>

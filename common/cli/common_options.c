@@ -37,7 +37,7 @@ const struct option_spec common_option_specs[] = {
 
 void common_options_apply(const struct common_options *options)
 {
-    /* What one rank has to say before its start, a thousand others would only repeat. */
+    /* Only rank 0 prints notes, since every other rank would print the same. */
     voice.quiet = options->quiet || (job_rank() > 0 && !options->verbose);
     voice.verbose = options->verbose;
 }

@@ -19,7 +19,10 @@ enum { HOSTFILE_LIMIT = 16 << 20 };
 
 static const char *const launcher_names[] = {"slurm", "openmpi", "mpich", "intelmpi"};
 
-/* Launchers split their command at a colon, and Open MPI's takes these wherever they stand. */
+/*
+ * Whether a launcher would take one of the program's arguments for its own: all split their command
+ * at a colon, and Open MPI's takes these options wherever they stand.
+ */
 static bool is_hazard(const char *word)
 {
     static const char *const taken[] = {"mca", "gmca", "omca", "pmixmca", "prtemca", "am", "tune"};
@@ -119,7 +122,7 @@ struct launcher_words {
     struct texts words, further;
 };
 
-/* Adds an option, unless the user's own options have a say in the same matter. */
+/* Adds an option, unless one of the user's own has `matter` in its name and so overrules it. */
 static void offer(struct launcher_words *command, const char *matter, const char *option,
                   const char *value)
 {
@@ -240,7 +243,7 @@ static void add_launcher_options(struct launcher_words *command, enum launcher l
         offer(command, NULL, "-n", PHRASE("%u", ranks));
     else if (!allocated_already)
         die_usage("outside an allocation, --np or --hostfile must say how many ranks to start");
-    /* Inside an allocation this would only narrow the step's CPUs, to hardware threads at that. */
+    /* In an allocation, --cpus-per-task would only take CPUs away from the step. */
     if (launcher == SLURM && options->threads && !allocated_already)
         offer(command, "-cpus-per-task", "--cpus-per-task", PHRASE("%u", options->threads));
     if (job->pool || ranks_want_shares(options, NULL))

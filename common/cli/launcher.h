@@ -1,4 +1,4 @@
-/* The command with which the site's launcher starts this tool once for each rank. */
+/* Builds the srun or mpirun command that starts this tool once for each rank. */
 #pragma once
 
 #include "cli/rank_options.h"

@@ -1,3 +1,4 @@
+/* Loads the machine for a tool. */
 #pragma once
 
 #include "machine/machine.h"

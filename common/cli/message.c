@@ -29,8 +29,7 @@ static void fold(FILE *stream, size_t width, unsigned column, const char *text)
     }
 }
 
-/* A further line that starts with a blank is laid out already, as an expression and its mark are.
- */
+/* A later line that starts with a blank is preformatted, like the ^ under an expression. */
 static void say_folded(char *text)
 {
     char *folded = NULL;

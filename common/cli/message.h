@@ -1,4 +1,4 @@
-/* A tool's own words on stderr, folded to its width if it is a terminal, and its ways to end. */
+/* A tool's messages on stderr, folded to the width of a terminal, and its ways to exit. */
 #pragma once
 
 #include <stdbool.h>

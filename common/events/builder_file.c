@@ -1,4 +1,4 @@
-/* Fits a group file to this machine: its events, and those of its metrics that apply. */
+/* Builds a group from its file: the events, and those metrics that apply to this machine. */
 #include <string.h>
 #include <strings.h>
 
@@ -136,7 +136,10 @@ static int fit_line(struct file_builder *state, const struct metric_line *line, 
     return result < 0 ? error_prefix(result, "%s:%u", line->path, line->line) : 0;
 }
 
-/* Of the lines with this one's name, keeps the first that can be counted, or else one that must. */
+/*
+ * Lines of one name are alternatives. Keeps the first that can be counted, or else the first that
+ * is not optional, so that the user sees why it is missing.
+ */
 static int fit_metric(struct file_builder *state, size_t first)
 {
     const struct metric_line *lines = state->file->metrics, *required = NULL;

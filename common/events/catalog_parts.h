@@ -37,8 +37,8 @@ int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machi
 const struct pmu_class *catalog_class_of(const struct catalog *catalog, const struct pmu *pmu);
 
 /*
- * The usual reasons for a gap, each worded once so that reports can fold them. On a machine without
- * a PMU, all of them give way to that.
+ * The usual reasons for a gap, each worded once so that a report can name it once. On a machine
+ * without a PMU, each of them gives that as the reason instead.
  */
 struct gap gap_no_event(const struct catalog *catalog);
 struct gap gap_stated(const struct catalog *catalog, const char *reason, const char *remedy);

@@ -1,4 +1,4 @@
-/* What the CPU files say of one CPU. docs/cpu-files.md has the format. */
+/* What the CPU files say of one CPU, once they are read. docs/cpu-files.md has the format. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,6 +20,7 @@ enum reach {
 enum { FIRST_FIXED_COUNTER = 48 };
 #define GENERAL_COUNTERS ((UINT64_C(1) << FIRST_FIXED_COUNTER) - 1)
 
+/* Restricts the events that match it to some counters. */
 struct limit {
     const char *events, *umasks; /* lists with ranges; NULL for any */
     const char *generic, *leader;
@@ -31,7 +32,7 @@ struct term_format {
     const char *term, *bits;
 };
 
-/* A line of PMUS. */
+/* A line of PMUS, which describes all PMUs whose names match its pattern. */
 struct pmu_class {
     const char *label, *pattern, *likwid, *driver;
     unsigned counters, counters_no_smt; /* 0 for no limit */
@@ -53,6 +54,7 @@ struct cpu_event {
     unsigned line;
 };
 
+/* One way to compute a quantity. */
 struct recipe {
     const char *formula; /* NULL for "none" */
     const char *note, *because, *remedy;

@@ -37,8 +37,8 @@ struct lineage {
 };
 
 /*
- * The file that an EXTENDS line means, or NULL if it was read before. A file that extends its own
- * name gets the one that it hides.
+ * The file that an EXTENDS line means, or NULL if it was read before. A user's file that extends
+ * its own name gets the next file of that name, usually the built-in one.
  */
 int lineage_find(const struct lineage *lineage, const struct data_files *files, const char *name,
                  const struct data_file **file);

@@ -159,7 +159,7 @@ int encode_defined(const struct encoder *encoder, const struct cpu_event *event,
     return zero_elsewhere ? 0 : encoding_mark_other_kinds(encoder, encoding);
 }
 
-/* A wildcard that also catches the free-running twins would count the same traffic twice. */
+/* Intel's free_running PMUs see the same traffic as their twins, so a wildcard skips them. */
 static void drop_twins(struct pmu_list *pmus)
 {
     size_t kept = 0;
@@ -169,7 +169,7 @@ static void drop_twins(struct pmu_list *pmus)
     pmus->count = kept ? kept : pmus->count;
 }
 
-/* A PMU that is not there is a mistake if a similar one is, and else something that is lacking. */
+/* A missing PMU is a typing error if one with a similar name exists, and otherwise a gap. */
 static int miss_pmu(const struct encoder *encoder, const char *pattern, struct encoding *encoding)
 {
     struct catalog *catalog = encoder->catalog;

@@ -1,4 +1,7 @@
-/* An event as this machine counts it: a code on each PMU, or the reason that it cannot. */
+/*
+ * An event as this machine counts it: a code on each PMU that has it (several, for a hybrid CPU or
+ * the boxes of a unit), or else the reason that it cannot be counted.
+ */
 #pragma once
 
 #include "events/catalog_parts.h"
@@ -21,7 +24,7 @@ struct encoding {
     struct event event; /* has its gap set if it is on no PMU */
     struct pmu_event *pmu_events;
     size_t pmu_event_count;
-    unsigned modes;    /* 0 for those of the request */
+    unsigned modes;    /* 0 for the plan's default */
     bool never_occurs; /* it is on no PMU here, and rightly adds 0 to a sum */
 };
 

@@ -5,8 +5,7 @@
 
 enum { EVENT_MOST_LENGTH = 1024 };
 
-/* Cuts the next event from a list, in place; commas within pmu/.../ do not count. NULL at the end.
- */
+/* Cuts the next event from a list, in place, or gives NULL. Commas in pmu/.../ do not count. */
 char *event_list_next(char **rest);
 
 /*

@@ -16,7 +16,9 @@ struct known_expansion {
     struct expansion expansion;
 };
 
-/* The length of the name, with its braces, at the start of a valid formula's rest; else 0. */
+/*
+ * The length of the name at `text`, braces included. For anything else, 0 and its length in `skip`.
+ */
 static size_t name_length(const char *text, size_t *skip)
 {
     if (*text == '{')
@@ -217,7 +219,9 @@ static int try_recipe(struct expander *expander, const struct quantity *quantity
     return 0;
 }
 
-/* If no recipe works, the first one's gap stands: it is the one that this CPU should have. */
+/*
+ * Takes the first recipe that works. If none does, the gap of the first, preferred one is reported.
+ */
 static int choose_recipe(struct expander *expander, const struct quantity *quantity,
                          struct expansion *chosen)
 {
@@ -252,7 +256,9 @@ int expand_quantity(struct expander *expander, const char *name, struct expansio
                                       catalog->model.quantity_count)))
         return error_no_memory();
     struct known_expansion *known = &expander->known[quantity - catalog->model.quantities];
-    /* A CPU file may derive the other way round than generic does, which rules that recipe out. */
+    /*
+     * A generic recipe may derive A from B where the CPU file derives B from A; that rules it out.
+     */
     if (known->state == UNDER_WAY && expander->generic_depth) {
         *expansion = (struct expansion){.gap = gap_no_event(catalog)};
         return 1;

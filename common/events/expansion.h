@@ -1,4 +1,7 @@
-/* Chooses a quantity's recipe for this machine, and writes it out as a formula over events. */
+/*
+ * Chooses a quantity's recipe for this machine and expands the quantities within it, until the
+ * formula names only events.
+ */
 #pragma once
 
 #include "events/encoding.h"

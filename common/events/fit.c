@@ -62,7 +62,7 @@ static struct limit limit_of_generic(const struct pmu_class *class,
         const struct limit *line = &class->limits[i];
         if (line->generic && generic_event_named(line->generic) == generic)
             return *line;
-        /* The kernel chooses the code of a cache event, which may be any of the confined ones. */
+        /* The kernel picks a cache event's code, so assume the tightest limit of any event. */
         uint64_t general = line->counters & GENERAL_COUNTERS;
         if (generic->type == PERF_TYPE_HW_CACHE && (general & 1) && general >> 1)
             limit.counters &= general;
@@ -101,7 +101,11 @@ struct requirement requirement_of(const struct catalog *catalog, const struct pm
     };
 }
 
-/* A matching of needs to counters, grown one need at a time. */
+/*
+ * Assigns events to hardware counters. Each need is a mask of the counters that an event may use.
+ * This is bipartite matching by augmenting paths: a new need takes a free counter, or makes the
+ * holder of one move to another.
+ */
 struct counter_assignment {
     uint64_t needs[2 * MOST_IN_BATCH + 1];
     size_t count;
@@ -109,7 +113,7 @@ struct counter_assignment {
     uint64_t taken;
 };
 
-/* Takes a free counter, or one whose holder can move to another. */
+/* `tried` has the counters that this search has visited. */
 static bool assign(struct counter_assignment *assignment, size_t need, uint64_t *tried)
 {
     for (unsigned counter = 0; counter < COUNTER_BITS; counter++) {
@@ -148,7 +152,7 @@ bool requirements_fit(const struct catalog *catalog, const struct pmu_event *pmu
     }
     size_t registers = 0;
     for (size_t i = 0; i < count; i++) {
-        /* Where there are pairs, no other event is confined, so any two counters stand for one. */
+        /* AMD's large events take two counters. Such CPUs restrict no event, so any two will do. */
         if (!add_need(&assignment, requirements[i].counters) ||
             (requirements[i].pair && !add_need(&assignment, general_counters(catalog, pmu_event))))
             return false;

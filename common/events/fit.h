@@ -1,14 +1,14 @@
-/* Whether events fit on one PMU's counters at the same time. */
+/* Tells whether some events fit on one PMU's hardware counters at the same time. */
 #pragma once
 
 #include "events/encoding.h"
 
-/* What one event asks of its PMU. */
+/* What one event needs from its PMU. */
 struct requirement {
-    uint64_t counters; /* a mask of those that would do; 0 if it needs none */
-    bool pair;
+    uint64_t counters;   /* a mask of those that would do; 0 if it needs none */
+    bool pair;           /* it takes two counters */
     bool extra_register; /* Intel's off-core response and latency filters */
-    const char *leader;  /* the event that must lead its kernel group, or NULL */
+    const char *leader;  /* the event that must lead its batch, or NULL */
 };
 
 enum { MOST_IN_BATCH = 32 };

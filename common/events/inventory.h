@@ -1,4 +1,4 @@
-/* What a catalog has to offer, for listings. To learn the state of an entry, plan it by name. */
+/* Lists what a catalog offers. To learn whether an entry can be counted, plan it by name. */
 #pragma once
 
 #include "events/catalog.h"

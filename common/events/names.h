@@ -1,4 +1,4 @@
-/* Comparing names as people type them, and cutting lines into them. */
+/* Compares names as people type them, and cuts lines into words. */
 #pragma once
 
 #include <stdbool.h>

@@ -93,7 +93,9 @@ static void keep_formulas_together(const struct packer *packer)
     }
 }
 
-/* Each bin joins the first earlier one that has room. Full ones are soon passed over. */
+/*
+ * First fit: each bin joins an earlier one that has room. Looking back only so far keeps it fast.
+ */
 static void fill_bins(const struct packer *packer)
 {
     enum { LOOK_BACK = 2 * MOST_IN_BATCH };

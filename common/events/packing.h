@@ -1,4 +1,4 @@
-/* Splits a group's events on one PMU into kernel groups that fit. */
+/* Splits a group's events on one PMU into batches that each fit on its counters. */
 #pragma once
 
 #include "events/fit.h"

@@ -67,7 +67,7 @@ static int ask(const char *name, struct answer *answer)
     return result == PFM_SUCCESS ? pfm.pmu_info(event.pmu, &answer->pmu) : result;
 }
 
-/* LIKWID joins an event and its unit mask with an underscore, so each is tried as the joint. */
+/* LIKWID writes EVENT_UMASK for EVENT:UMASK, so each underscore is tried as the colon. */
 static int ask_in_any_spelling(char *name, struct answer *answer)
 {
     int result = ask(name, answer);

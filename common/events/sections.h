@@ -1,4 +1,4 @@
-/* The layout that CPU files, group files and LIKWID's group files share. */
+/* Parses the layout of keywords and lines that CPU files and group files share with LIKWID's. */
 #pragma once
 
 #include "events/data_files.h"

@@ -38,7 +38,10 @@ static int count_parts(const struct unit_search *search, const struct idset *cpu
     return (int)idset_count(&parts);
 }
 
-/* Whether the owners are one to a part. Only sockets may go without: AMD numbers its boxes so. */
+/*
+ * Whether each part of that size has exactly one owner. A socket may have none, because on AMD each
+ * box is a PMU of its own and belongs to one socket.
+ */
 static bool explains_owners(const struct unit_search *search, enum reach reach)
 {
     int owners = (int)idset_count(&search->owners);
@@ -47,8 +50,7 @@ static bool explains_owners(const struct unit_search *search, enum reach reach)
             count_parts(search, &search->machine->online, reach, NULL) == owners);
 }
 
-/* What the cpumask shows, with the CPU file's word for what it leaves open. None if nothing fits.
- */
+/* The reach that fits the owners; the CPU file's `stated` one settles what they leave open. */
 static enum reach find_reach(const struct unit_search *search, enum reach stated)
 {
     bool many_sockets = machine_domain_count(search->machine, 'S') > 1;

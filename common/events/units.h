@@ -1,4 +1,8 @@
-/* The instances of a shared unit, and the part of the machine that each serves. */
+/*
+ * Works out the instances of a shared unit and the part of the machine that each serves. sysfs only
+ * lists one CPU for each instance, its owner; whether those stand for sockets, dies or caches is
+ * inferred from how they are spread.
+ */
 #pragma once
 
 #include "events/encoding.h"

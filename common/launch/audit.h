@@ -26,8 +26,8 @@ struct audit_node {
 };
 
 struct audit_warning {
-    const char
-        *kind; /* shared-cpu, idle-cpu, helper-thread, outside-list, remote-memory, sampled */
+    /* shared-cpu, idle-cpu, helper-thread, outside-list, remote-memory or sampled */
+    const char *kind;
     const char *text;
 };
 

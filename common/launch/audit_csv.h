@@ -1,3 +1,4 @@
+/* Writes a placement audit as CSV. */
 #pragma once
 
 #include <stdio.h>

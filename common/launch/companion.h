@@ -1,4 +1,4 @@
-/* The files that come with the tools, found from where the running tool lies. */
+/* Finds the files that are installed with the tools, relative to the running tool. */
 #pragma once
 
 #include "support/arena.h"

@@ -73,8 +73,9 @@ static int add_item(struct variables *variables, const char *name, const char *i
 }
 
 /*
- * The loader hides LD_LIBRARY_PATH, TMPDIR and the like from a tool with capabilities. The program
- * has none and needs them. Their text still lies where the last fields of stat say.
+ * The loader removes LD_LIBRARY_PATH, TMPDIR and the like from the environment of a tool with
+ * capabilities. The program has none and needs those variables. Their text is still in memory,
+ * between two addresses that /proc/self/stat gives.
  */
 static int recover_hidden(struct variables *variables)
 {
@@ -135,7 +136,7 @@ static void unset_openmp_binders(struct variables *variables)
         unset(variables, openmp_binders[i]);
 }
 
-/* Under another pin, what that one set gives way. */
+/* When pin runs under another pin, the outer one's variables are dropped. */
 static void forget_outer_placement(struct variables *variables)
 {
     struct order outer;

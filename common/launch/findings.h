@@ -1,4 +1,4 @@
-/* Turns what was observed of a run into its audit. */
+/* Turns the follower's log into an audit. */
 #pragma once
 
 #include "launch/audit.h"

@@ -47,7 +47,7 @@ static void find_threads(struct arena *arena, struct task_list *tasks, struct pr
     }
 }
 
-/* Without ptrace nothing is announced, so look for what is new and for what has gone. */
+/* Without ptrace no thread is announced, so /proc is polled for new and ended ones. */
 static void poll_program(struct watch *watch, pid_t program)
 {
     struct task_list *tasks = watch->tasks;
@@ -72,7 +72,7 @@ static void poll_program(struct watch *watch, pid_t program)
     }
 }
 
-/* Keeps nothing that the program's pipes or terminal would notice, but stderr. */
+/* Leaves the program's session and closes its descriptors, so that no pipe waits for us. */
 static void detach(int log)
 {
     sigset_t all;

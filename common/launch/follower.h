@@ -1,4 +1,7 @@
-/* A process beside the program, which places a static program's threads or watches for an audit. */
+/*
+ * The follower is a process beside the program. It places the threads of a static program, which
+ * takes no preloaded library, and it records an audit. docs/architecture.md has a diagram.
+ */
 #pragma once
 
 #include <sys/types.h>

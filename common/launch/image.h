@@ -1,4 +1,4 @@
-/* A look at a program's file before it runs. Allocates nothing, so it may follow vfork(). */
+/* Inspects a program's file before it runs. This allocates nothing, so it may follow vfork(). */
 #pragma once
 
 #include <limits.h>
@@ -9,8 +9,8 @@
 bool image_find(const char *name, char path[PATH_MAX]);
 
 /*
- * Whether the program, or the interpreter of the script, starts without the loader and so takes no
- * preloaded library. False for one that gains privileges, which a follower would cost it.
+ * Whether the program, or a script's interpreter, starts without the loader and so takes no
+ * preloaded library. False for a setuid program, which would lose its privileges under ptrace.
  */
 bool image_is_static(const char *path);
 

@@ -21,7 +21,10 @@
 #include "support/clock.h"
 #include "support/error.h"
 
-/* What the forked process tells: when it is placed, just before its exec, and if that fails. */
+/*
+ * The child sends one of these when it is placed, one just before its exec, and one if the exec
+ * fails. A successful exec closes the socket instead.
+ */
 struct child_message {
     int result;
     struct rusage usage;

@@ -1,4 +1,7 @@
-/* Starts a program in its placement, and stays beside it until it ends or becomes it. */
+/*
+ * Starts a program as a child in its placement, and waits for it. The child is forked first and
+ * held just before its exec, so that counters can be attached to it in between.
+ */
 #pragma once
 
 #include <sys/resource.h>

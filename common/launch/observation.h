@@ -1,4 +1,4 @@
-/* What the follower logs for the audit. Both ends are one program, so the layout is free. */
+/* The records that the follower logs for an audit. The same build reads them, as they are. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 enum observation_kind {
     OBSERVED_THREAD,
-    OBSERVED_ALLOWED, /* of the thread before it, as is the next */
+    OBSERVED_ALLOWED, /* this and OBSERVED_STAY belong to the last thread before them */
     OBSERVED_STAY,
     OBSERVED_PAGES,
     OBSERVED_END,

@@ -1,4 +1,4 @@
-/* Keeps what an administrator gave to a tool from the program that it starts. */
+/* A tool may have been given CAP_PERFMON; the program that it starts must not inherit that. */
 #pragma once
 
 /* For the forked process, before its exec. */

@@ -1,4 +1,4 @@
-/* Passes the signals that come for a wrapper on to its program. */
+/* Forwards the signals that pin or measure receive to the program that they started. */
 #pragma once
 
 #include <signal.h>
@@ -13,7 +13,7 @@ struct relay {
 
 /* Blocks signals in the calling thread, to be read instead. */
 int relay_open(struct relay *relay);
-/* Passes on all that has come, but for what the program got anyway. 0 is no program. */
+/* Forwards pending signals, except those that the program got too. A `program` of 0 drops them. */
 void relay_pass_on(struct relay *relay, pid_t program);
 /* Puts back the mask and dispositions from before relay_open(). Safe after fork(). */
 void relay_restore(const struct relay *relay);

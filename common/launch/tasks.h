@@ -1,4 +1,4 @@
-/* The living processes and threads of a followed program. */
+/* The follower's list of the program's living threads, which the kernel calls tasks. */
 #pragma once
 
 #include <sys/types.h>
@@ -21,8 +21,8 @@ struct task {
     struct task *next;
     struct arena arena;
     pid_t id;
-    struct process *process; /* NULL until its creator has told of it */
-    bool held;               /* at its first stop, until then */
+    struct process *process; /* NULL until ptrace has reported its creation */
+    bool held;               /* kept stopped until then */
     int given;               /* its CPU, or WHOLE_LIST */
     struct thread_facts facts;
     struct stay *stays;
@@ -35,7 +35,7 @@ struct task_list {
     struct task *first;
 };
 
-/* The follower is a process of its own, which these end when memory runs out. */
+/* The follower is a process of its own, so these simply end it when memory runs out. */
 
 void *follower_allocated(void *allocation);
 struct task *tasks_find(const struct task_list *tasks, pid_t id);

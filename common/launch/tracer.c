@@ -37,6 +37,7 @@ static const char *image_path(const struct task *task, char path[PATH_SIZE])
     return path;
 }
 
+/* A static OpenMP runtime binds its main thread itself. It is known by the name of its variable. */
 static bool contains_openmp(const struct task *task)
 {
     static const char mark[] = "OMP_PLACES";
@@ -112,7 +113,7 @@ static void on_end(const struct tracer *tracer, struct task *task)
     tasks_remove(tracer->tasks, task);
 }
 
-/* A thread that execs takes the id of the main thread. False if we can let go of it. */
+/* A thread that execs takes over the main thread's id. False if it needs no more tracing. */
 static bool on_exec(const struct tracer *tracer, struct task *task)
 {
     const struct order *order = tracer->order;

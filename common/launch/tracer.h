@@ -1,4 +1,4 @@
-/* Follows a program with ptrace, to place a static one's threads and to see each thread end. */
+/* The follower's ptrace loop, which learns of each new thread, exec and exit as it happens. */
 #pragma once
 
 #include "launch/watch.h"

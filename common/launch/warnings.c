@@ -53,7 +53,10 @@ static int add_up(const struct evidence *evidence, struct usage *usage)
     return 0;
 }
 
-/* In a tenth of the samples. Where those are few, the thread's own time there must vouch too. */
+/*
+ * Whether another thread wanted the same CPU in a tenth of the samples. One sample is enough only
+ * if the thread ran there for a while.
+ */
 static bool was_crowded(const struct evidence *evidence, const struct stay *stay)
 {
     uint64_t least = stay->ns >= SHORTEST_NS ? 1 : LEAST_CROWDED_SAMPLES;
@@ -83,7 +86,10 @@ static int warn_of_sharing(const struct evidence *evidence)
     return sharers ? WARN(evidence, "shared-cpu", "busy threads shared %s", cpus) : 0;
 }
 
-/* In one process: threads that idled on a CPU of their own, and had a busy one come after them. */
+/*
+ * The skip mask of one process's helpers: threads that idled on a CPU of their own, and were
+ * created before a busy one.
+ */
 static uint64_t helper_mask(const struct audit_thread *threads, size_t count,
                             const struct usage *usage)
 {

@@ -1,4 +1,4 @@
-/* Judges a run: what in its placement cost it time. */
+/* Finds what went wrong in a run's placement, and adds it to the audit as warnings. */
 #pragma once
 
 #include "launch/audit.h"

@@ -42,7 +42,7 @@ static struct stay *stay_on(struct task *task, unsigned cpu)
     return stay;
 }
 
-/* Books the time since the last look on the CPU where the task is now. Returns its state, or 0. */
+/* Charges the task's time since the last look to its present CPU. Gives its state letter, or 0. */
 static char look_at(struct task *task)
 {
     struct arena arena = {0};
@@ -82,7 +82,7 @@ static void sample_threads(struct watch *watch)
     watch->samples++;
 }
 
-/* Anonymous and shared memory, as against files, which lie wherever they were first read. */
+/* Mapped files are left out: their pages lie wherever some process first read them. */
 static bool is_own_memory(const char *mapping)
 {
     const char *file = strstr(mapping, " file=");

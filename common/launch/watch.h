@@ -13,7 +13,7 @@ struct watch {
 
 /* Takes the samples that are due, and returns the time until the next. */
 uint64_t watch_sample(struct watch *watch);
-/* A task's masks and counts, which the samples leave out. False once it has ended. */
+/* A sample of one task, with its mask and migrations too. False once it has ended. */
 bool watch_closely(struct task *task);
 /* Looks at the memory of the process. False if the task has none any more. */
 bool watch_pages(const struct task *task);

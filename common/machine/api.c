@@ -1,3 +1,4 @@
+/* The public functions of <corewise/machine.h>. */
 #include <corewise/machine.h>
 
 #include "machine/expression.h"

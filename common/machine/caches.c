@@ -108,7 +108,7 @@ static void number_last_levels(struct machine_loader *loader)
     }
 }
 
-/* A socket that is all offline is taken to have as many last levels as the others. */
+/* Skips the C numbers of an offline socket, assuming it has as many caches as the others. */
 static void pass_over_offline_sockets(struct cw_machine *machine)
 {
     const struct machine_cpu *cpus = machine->cpus, *last = &cpus[machine->cpu_count - 1];

@@ -109,8 +109,9 @@ static int find_offline(struct machine_loader *loader)
 }
 
 /*
- * The kernel hides a socket whose CPUs are all offline, but it leaves a gap in the ids. Gaps are
- * closed only where the offline CPUs are too few to fill them, as ids may be sparse anyway.
+ * The kernel hides a socket whose CPUs are all offline, which leaves a gap in the socket ids. We
+ * keep that gap so that S1 stays S1. Ids may also be sparse for no such reason, so a gap is kept
+ * only if there are enough offline CPUs to fill it.
  */
 static void keep_numbers_of_offline_sockets(struct machine_loader *loader)
 {

@@ -11,7 +11,6 @@ unsigned expression_needs(const char *expression);
 /* True if it names no domain, so that machine_load_bare() serves. */
 bool expression_is_plain(const char *expression);
 
-/* A failure's message names the cause and what would be valid here; two more lines mark the place.
- */
+/* A failure's message names the cause and what would be valid, and marks the place below. */
 int expression_resolve(const struct cw_machine *machine, struct arena *arena,
                        const char *expression, struct cpu_list *list);

@@ -45,8 +45,8 @@ static unsigned long split_level(FILE *stream, unsigned long width)
 }
 
 /*
- * hwloc compares each new object with all its siblings, which takes seconds on a level thousands
- * wide. The same machine with levels of groups in between, which the model ignores, does not.
+ * hwloc compares each new object with all its siblings, which takes seconds on a level that is
+ * thousands wide. Levels of groups in between make it fast, and our model ignores them.
  */
 static char *narrowed(const char *description)
 {

@@ -25,6 +25,7 @@ int order_cores_first(const struct cw_machine *machine, struct arena *arena,
     return 0;
 }
 
+/* A domain that still has CPUs to give. */
 struct hand {
     const struct domain *domain;
     size_t next; /* in the order that the domain is dealt from */

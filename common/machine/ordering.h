@@ -1,4 +1,4 @@
-/* The orders in which CPUs are taken from domains, apart from any grammar that asks for them. */
+/* The orders in which CPUs are taken from domains, for our expressions and LIKWID's. */
 #pragma once
 
 #include "machine/machine.h"

@@ -138,7 +138,7 @@ static int add_numbered(const struct node_choice *choice, bool is_domain, unsign
     return REFUSE(choice, "there is no %s%u", prefix, number);
 }
 
-/* An M holds for the numbers after it too, so that M0,2 reads as it is printed. */
+/* An M applies to the numbers after it too, so that "M0,2" means M0 and M2, as we print it. */
 static int add_item(const struct node_choice *choice, char *item, bool *is_domain)
 {
     for (enum memory_kind kind = 0; kind <= MEMORY_SPM; kind++)

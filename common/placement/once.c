@@ -1,6 +1,7 @@
 /*
- * The mark is a System V segment that is removed as soon as it is made. Linux lets others attach
- * it while any process has it, so it needs no descriptor and leaves nothing behind.
+ * The flag lives in a System V shared memory segment that is removed as soon as it is made. Linux
+ * still lets others attach it while any process has it, so it needs no descriptor, which the
+ * program would notice, and leaves nothing behind.
  */
 #include "placement/once.h"
 

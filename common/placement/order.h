@@ -1,6 +1,6 @@
 /*
- * The order in which a process's threads take CPUs, and the variables that carry it to the
- * preloaded placer and to the follower.
+ * The order in which a process's threads take CPUs, and the environment variables that carry it to
+ * the placer and the follower. Both hand out CPUs with these functions.
  */
 #pragma once
 
@@ -26,17 +26,17 @@ struct order {
     bool quiet;
 };
 
-/* How far one process has come. */
+/* Which CPUs of the list one process has handed out so far. */
 struct turn {
     uint64_t created;
     size_t last_entry;
-    uintptr_t *holders; /* for each entry of the list, what stands for its thread, or 0 */
+    uintptr_t *holders; /* for each entry of the list, the id of the thread that has it, or 0 */
 };
 
 /* Reads the variables. False if they are not there or not sound. */
 bool order_from_environment(struct arena *arena, struct order *order);
 
-/* Back to the start of a process. */
+/* Forgets all threads, as after a fork. */
 void order_restart(const struct order *order, struct turn *turn);
 /* Counts a new thread, and tells whether the skip mask names it. */
 bool order_skips_next(const struct order *order, struct turn *turn);

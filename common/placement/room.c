@@ -39,7 +39,7 @@ bool room_read_node(unsigned node, struct node_memory *memory)
     return known;
 }
 
-/* The last of a zone's protections, which is the largest, holds against a program's pages. */
+/* The pages that a zone keeps from programs: its high watermark and its largest protection. */
 static int64_t zone_reserve_pages(const char *zone)
 {
     const char *protections = strstr(zone, "protection: (");

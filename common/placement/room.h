@@ -1,4 +1,4 @@
-/* How much memory may be taken without waking the OOM killer. All figures are bytes. */
+/* How much memory can be taken before the OOM killer strikes. All figures are bytes. */
 #pragma once
 
 #include <stdbool.h>

@@ -100,7 +100,7 @@ static int fill_domains(const struct cw_machine *machine, struct arena *arena,
         if (!cpus.count)
             continue;
         usable++;
-        /* GPUs that hang on the same CPUs divide them. */
+        /* GPUs that are nearest to the same CPUs divide those among them. */
         size_t twins = 1, earlier = 0;
         for (size_t j = 0; rule->letter == 'G' && j < domains.count; j++) {
             bool is_twin = j != i && same_cpus(&domains.first[j].allowed, &domain->allowed);

@@ -1,4 +1,4 @@
-/* How the ranks on one host divide its CPUs. Each works out the same division, on its own. */
+/* Divides a host's CPUs among its ranks. Each rank computes the same division by itself. */
 #pragma once
 
 #include "machine/machine.h"
@@ -13,7 +13,6 @@ struct share_rule {
 /* Reads KIND:RANKS[:THREADS], such as M:1, into a rule. */
 int share_rule_parse(const char *text, struct share_rule *rule);
 
-/* Fills in a list for each of the host's `count` ranks, or fails if they do not all get their own.
- */
+/* Fills in a list for each of the host's `count` ranks. Fails if two would share a CPU. */
 int shares_divide(const struct cw_machine *machine, struct arena *arena,
                   const struct share_rule *rule, struct cpu_list *shares, unsigned count);

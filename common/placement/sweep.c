@@ -34,7 +34,7 @@ static int64_t next_step(unsigned node, int64_t reserve, const struct cgroups *c
     return room < MIB ? 0 : MIN(MAX(room / 16, MIB), LARGEST_STEP);
 }
 
-/* Should all care fail, the sweep is what the kernel ends, and nothing else. */
+/* If memory runs out after all, the OOM killer is to pick the sweep and nothing else. */
 static void volunteer_as_victim(void)
 {
     int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);

@@ -1,3 +1,4 @@
+/* Reads the monotonic clock and the CPU's tick counter, and relates the two. */
 #pragma once
 
 #include <stdint.h>

@@ -1,3 +1,4 @@
+/* Writes CSV that is safe to open in a spreadsheet. */
 #pragma once
 
 #include <stddef.h>

@@ -1,3 +1,4 @@
+/* Reads small files and folders whole, such as those of sysfs. */
 #pragma once
 
 #include <stdbool.h>

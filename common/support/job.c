@@ -92,8 +92,7 @@ static struct rank slurm_member(void)
 
 struct rank job_member(void)
 {
-    /* Slurm comes last: an mpirun inside its jobs leaves Slurm's variables describing its daemons.
-     */
+    /* Slurm comes last: under an mpirun in its jobs, its variables describe mpirun's daemons. */
     static const char *const launchers[][4] = {
         {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE",
          "OMPI_COMM_WORLD_LOCAL_SIZE"},

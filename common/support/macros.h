@@ -1,3 +1,4 @@
+/* The few macros that all of the code uses. */
 #pragma once
 
 #include <stddef.h>

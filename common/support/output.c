@@ -90,7 +90,9 @@ struct draft {
     bool is_named;
 };
 
-/* A link stays a link. realpath() would follow even one that the kernel's protected_symlinks bars.
+/*
+ * Finds the file behind a symbolic link, so that the file is replaced and the link stays.
+ * realpath() ignores the kernel's protected_symlinks, so its answer is checked against stat()'s.
  */
 static int follow_links(const char *path, const struct stat *older, char *target)
 {

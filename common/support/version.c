@@ -1,3 +1,4 @@
+/* The version that the build was configured with. */
 #include <corewise/base.h>
 
 #include "config.h"

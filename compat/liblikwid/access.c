@@ -1,5 +1,4 @@
-/* The configuration, and LIKWID's set-up of access to registers, for which perf_event has no need.
- */
+/* LIKWID's configuration, and its calls for register access, which do nothing here. */
 #include "layer.h"
 #include "likwid.h"
 

@@ -1,4 +1,4 @@
-/* perfmon's counters: one monitor for each event set that has been set up. */
+/* The perfmon calls that count. Each event set that has been set up is a cw_monitor. */
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -107,7 +107,7 @@ static int fill_counts(struct thread_counts *threads, const struct group *group,
     return threads_add_units(threads, perfmon.cpus.count, group, table);
 }
 
-/* Stores what lies between two snapshots in one of the readings, or in all. */
+/* Stores the difference of two snapshots for one thread, or for all. */
 static int update(struct event_set *set, struct thread_counts *threads, int thread,
                   const struct cw_snapshot *before, const struct cw_snapshot *after)
 {

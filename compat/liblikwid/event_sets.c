@@ -1,4 +1,4 @@
-/* Adding event sets, and what they are called. */
+/* The perfmon calls that add event sets and name their events and metrics. */
 #include "event_sets.h"
 
 #include <corewise/counters.h>

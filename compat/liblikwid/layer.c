@@ -19,7 +19,7 @@ void layer_unlock(const int *held)
     pthread_mutex_unlock(&lock);
 }
 
-/* The thread that held it does not exist in the child. */
+/* After a fork, the thread that held the lock may not exist in the child. */
 static void free_lock(void)
 {
     memcpy(&lock, &FREE_LOCK, sizeof lock);
@@ -34,7 +34,9 @@ int from_library(int status)
 {
     if (status >= 0)
         return status;
-    /* By its name we would reach our own hidden copy. */
+    /*
+     * The message is in libcorewise.so; a plain call would reach our hidden copy of the function.
+     */
     const char *(*last_error)(void) = (const char *(*)(void))dlsym(RTLD_DEFAULT, "cw_last_error");
     error_record("%s", last_error ? last_error() : strerror(-status));
     return status;

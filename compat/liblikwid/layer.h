@@ -1,6 +1,7 @@
 /*
  * What the files of liblikwid share. Counting goes through libcorewise.so, so that a process has
- * one state of its regions. Code without state is a hidden copy from the static archive.
+ * only one set of regions. Code that keeps no state, such as planning, is linked in from the static
+ * library as a hidden copy.
  */
 #pragma once
 

@@ -41,7 +41,7 @@ void likwid_markerNextGroup(void)
         cw_marker_next_group();
 }
 
-/* Opening what is open has the calling thread join, and so sets up its counters. */
+/* With the markers on already, cw_marker_open() only sets up the calling thread's counters. */
 void likwid_markerThreadInit(void)
 {
     if (markers_are_on && cw_marker_active())

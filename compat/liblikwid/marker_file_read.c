@@ -1,3 +1,4 @@
+/* Parses LIKWID's file of marker results; marker_file.h shows the format. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

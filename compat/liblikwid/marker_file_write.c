@@ -1,3 +1,4 @@
+/* Turns a result of the markers into LIKWID's file; marker_file.h shows the format. */
 #include <unistd.h>
 
 #include "event_sets.h"
@@ -98,7 +99,7 @@ static int write_lines(FILE *stream, enum output_format format, const void *cont
 
 int marker_file_write(const struct marker_file *file, const char *path)
 {
-    /* `measure -m` offers a file in its memory, which cannot be replaced and would be added to. */
+    /* Under measure -m the path names a memfd. It cannot be replaced, only emptied and written. */
     if (text_starts_with(path, "/proc/") && truncate(path, 0) < 0 && errno != EINVAL)
         return error_from_errno("cannot write %s", path);
     return output_write(&(struct output){.path = path}, write_lines, file);

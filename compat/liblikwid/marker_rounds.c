@@ -1,4 +1,7 @@
-/* Init and Close: measuring as the LIKWID_* variables say, or joining what measures already. */
+/*
+ * likwid_markerInit() and likwid_markerClose(); a round is the time between them. Init switches the
+ * markers on as the LIKWID_* variables say, unless a tool has switched them on already.
+ */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -83,7 +86,7 @@ static int switch_on(const struct settings *settings)
     return 0;
 }
 
-/* A result shows its groups' formulas and its warnings only in its stored form. */
+/* The public interface hides a result's groups and notices, so we read them from its JSON. */
 static int look_inside(const struct cw_result *result, struct cw_result **copy)
 {
     char *text = NULL;
@@ -213,7 +216,7 @@ static void pass_on_warnings(const struct cw_result *result)
     result_free(copy);
 }
 
-/* A tool that runs the program reports by itself. Otherwise nothing must be lost. */
+/* Saves the results. If that fails and no tool is there to report them, prints them instead. */
 static void deliver(const char *path)
 {
     struct cw_result *result;
@@ -238,7 +241,10 @@ void likwid_markerClose(void)
     end_round();
 }
 
-/* Not for a forked child, and not for the file in measure's memory that nobody is left to read. */
+/*
+ * Closes for a program that did not. A forked child must not, and under measure -m, whose file is
+ * in /proc, there is no need.
+ */
 __attribute__((destructor)) static void close_at_exit(void)
 {
     if (current.process != getpid())

@@ -1,3 +1,4 @@
+/* What marker_rounds.c (Init, Close) shares with the calls that come in between. */
 #pragma once
 
 #include <stdbool.h>

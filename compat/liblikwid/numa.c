@@ -1,3 +1,4 @@
+/* The NUMA nodes in LIKWID's structs. */
 
 #include "layer.h"
 #include "likwid.h"

@@ -1,3 +1,4 @@
+/* LIKWID's calls that pin a thread and resolve a CPU expression. */
 #include <stdlib.h>
 
 #include <corewise/placement.h>

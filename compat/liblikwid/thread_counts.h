@@ -1,4 +1,8 @@
-/* Results as LIKWID has them: plain numbers for each thread, with no column for shared units. */
+/*
+ * Counts as liblikwid hands them out: plain doubles for each thread, NaN where there is none. They
+ * are copied from libcorewise's tables, which have done all scaling. LIKWID has no place for a
+ * shared unit such as a memory controller, so its count goes to one of the threads.
+ */
 #pragma once
 
 #include "events/group.h"
@@ -11,7 +15,7 @@ struct thread_counts {
     size_t event_count;
 };
 
-/* A reading of the group in which nothing is counted yet. */
+/* Makes room for the group's events, which all start as NaN. */
 int thread_counts_new(struct arena *arena, const struct group *group, int cpu,
                       struct thread_counts *counts);
 
@@ -20,9 +24,9 @@ void thread_counts_fill(struct thread_counts *counts, const struct group *group,
                         const struct cw_table *table, int scope);
 
 /*
- * After that, adds what a shared unit counted to the first reading on one of its CPUs, or else to
- * the very first. The others on its CPUs get 0, so that the sum over all is right. Unless
- * `is_ours`, the count is given out elsewhere and all get 0.
+ * After that, adds a shared unit's counts to the first thread on one of its CPUs, or else to the
+ * very first. The other threads on its CPUs get 0, so that the sum over all threads is right.
+ * Unless `is_ours`, another thread has reported the counts already, and all get 0.
  */
 int threads_add_unit(struct thread_counts *threads, size_t count, const struct group *group,
                      const struct cw_table *table, int scope, bool is_ours);
@@ -34,6 +38,6 @@ bool scope_is_unit(const struct cw_table *table, int scope);
 /* `unit` is the name of a domain, such as "S1". */
 bool unit_serves(const struct cw_machine *machine, const char *unit, int cpu);
 
-/* Each gives NaN for a NULL reading or group, or for an index that it does not have. */
+/* Each gives NaN for NULL counts or a NULL group, or for an index that is out of range. */
 double thread_event(const struct thread_counts *counts, int event);
 double thread_metric(const struct thread_counts *counts, const struct group *group, int metric);

@@ -1,3 +1,4 @@
+/* LIKWID's timer calls, on the CPU's tick counter. */
 #pragma once
 
 /* The clock that formulas call nominal, or 0 where the ticks do not tell it. */

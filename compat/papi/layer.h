@@ -18,7 +18,7 @@ const char *failure_text(void);
 int need_library(void);
 void event_sets_forget(void);
 
-/* How an event is counted. */
+/* One of our events or quantities. A PAPI event is one of them, or a sum or difference of two. */
 struct operand {
     const char *typed; /* as an event set takes it */
     const char *line;  /* as its table shows it */

@@ -1,3 +1,4 @@
+/* PAPI's preset events, as sums and differences of Corewise's quantities. */
 #pragma once
 
 #include <stddef.h>

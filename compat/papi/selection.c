@@ -1,3 +1,4 @@
+/* The events of one PAPI event set, on counters that are reopened whenever it changes. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

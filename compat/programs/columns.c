@@ -63,7 +63,7 @@ struct cpu_columns columns_of_group(struct arena *arena, const struct group *gro
     return table;
 }
 
-/* -1 if no column takes it. A region's row that knows no CPU goes to the first. */
+/* The CPU whose column shows a row, or -1. A region's row without a CPU goes to the first. */
 static int cpu_of_row(const struct run *run, const struct section *section, const struct row *row)
 {
     if (row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX ||
@@ -190,8 +190,9 @@ static bool stems_from_units(const struct group *group, const struct derived *me
 }
 
 /*
- * What stems from shared units alone stands in their owner's column, so that the sum is the total.
- * A metric that mixes them with a CPU's own events sees its units from every column.
+ * A value of shared units alone appears only in their owner's column, so that a row's sum is the
+ * total. A metric that mixes them with a CPU's own events appears in the column of every CPU that
+ * they serve.
  */
 static void fill_column(struct cpu_columns *table, size_t index, const struct part *part,
                         const struct shown_units *units, struct value **cells)

@@ -1,4 +1,7 @@
-/* A topic's values as LIKWID arranges them: a column for each CPU, and none for shared units. */
+/*
+ * Arranges the values of a group or region as LIKWID's tables do: a column for each CPU. A shared
+ * unit has no column of its own, and is shown in that of the first CPU that it serves.
+ */
 #pragma once
 
 #include "analysis/ranks.h"

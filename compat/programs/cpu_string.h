@@ -17,7 +17,6 @@ unsigned cpu_string_needs(void);
 int cpu_string_domain(const struct cw_machine *machine, struct arena *arena,
                       const struct domain *domain, bool cores_first, struct cpu_list *cpus);
 
-/* Fails only if no CPU is left. With `silent`, a term may have more indices than its domain CPUs.
- */
+/* Fails only if no CPU is left. With `silent`, a term may name more CPUs than its domain has. */
 int cpu_string_resolve(const struct cw_machine *machine, struct arena *arena, const char *text,
                        bool silent, struct cpu_choice *choice);

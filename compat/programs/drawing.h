@@ -1,3 +1,4 @@
+/* The text drawing of likwid-topology -g. */
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* What qualifies the numbers, for which LIKWID's layouts have no room. */
+/* Prints the caveats of a result's numbers, for which LIKWID's tables have no room. */
 #pragma once
 
 #include "analysis/ranks.h"

@@ -1,4 +1,4 @@
-/* likwid-perfctr */
+/* likwid-perfctr: LIKWID's options and output, on the same engine as measure. */
 #include <signal.h>
 #include <string.h>
 

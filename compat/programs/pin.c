@@ -1,4 +1,4 @@
-/* likwid-pin */
+/* likwid-pin: LIKWID's options and CPU expressions, on the same placement as pin. */
 #include <stdlib.h>
 
 #include "cpu_string.h"

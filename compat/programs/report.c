@@ -90,7 +90,7 @@ static void add_table(json_t *parent, const struct block *table, enum table_kind
     }
 }
 
-/* A second event string keeps its number, since a key cannot repeat. */
+/* A second list of events is keyed "Custom-2", since a JSON key cannot repeat. */
 static void add_topic(json_t *root, const struct topic *topic, const struct likwid_tables *tables)
 {
     json_t *parent = member_object(member_object(root, topic->group),

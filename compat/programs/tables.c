@@ -31,8 +31,7 @@ static int compare_numbers(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* A CPU that was not counted leaves no statistics; one to which the value does not apply is passed.
- */
+/* There are no statistics if a CPU was not counted. One where the value is undefined is skipped. */
 static void add_statistics(struct texts *row, const struct value *cells, size_t cell_count,
                            size_t width)
 {

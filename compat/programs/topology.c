@@ -1,4 +1,4 @@
-/* likwid-topology */
+/* likwid-topology: prints the blocks of survey.h as text, CSV or JSON. */
 #include <string.h>
 #include <sys/param.h>
 

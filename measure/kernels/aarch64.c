@@ -1,3 +1,4 @@
+/* The kernels for arm64: scalar, NEON and SVE. */
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-/* Replacement that resists streaming keeps a part of any working set, so DRAM's is much larger. */
+/* Caches that resist streaming keep a part of any working set, so DRAM's must be far larger. */
 enum { INNER_MULTIPLE = 4, DRAM_MULTIPLE = 8, LEAST_DRAM_BYTES = 256 << 20 };
 
 size_t level_share(const struct cw_machine *machine, const struct idset *busy, unsigned cpu,
@@ -29,7 +29,7 @@ size_t level_working_set(const struct cw_machine *machine, const struct idset *b
     size_t own = level_share(machine, busy, cpu, level);
     if (level == LEVEL_L1)
         return own / 2;
-    /* A level that is hardly larger than the one below holds its victims, so the two add up. */
+    /* A level that is hardly larger than the one below is a victim cache, so the sizes add up. */
     size_t inner = level_share(machine, busy, cpu, level - 1);
     size_t bytes = MIN(INNER_MULTIPLE * inner, inner + own / 4 * 3);
     return bytes >= inner + inner / 2 ? bytes : 0;

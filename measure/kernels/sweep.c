@@ -26,7 +26,7 @@ int buffer_map(size_t bytes, struct buffer *buffer)
     /* Where either is refused, small pages and the policy that we inherited still serve. */
     madvise(start, size, MADV_HUGEPAGE);
     syscall(SYS_mbind, start, size, MPOL_LOCAL, NULL, 0UL, 0U);
-    /* Not zeros, whose stores some CPUs leave out. */
+    /* Not zeros, because some CPUs skip a store of zeros over zeros. */
     memset(start, 0x3F, size);
     *buffer = (struct buffer){start, size};
     return 0;

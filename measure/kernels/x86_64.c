@@ -1,3 +1,4 @@
+/* The kernels for x86-64: scalar, SSE, AVX and AVX-512. */
 #include <string.h>
 
 #include "kernels/describe.h"

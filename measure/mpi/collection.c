@@ -70,7 +70,10 @@ struct janitor {
     int lifeline; /* a pipe that nobody writes to, and that closes with our end */
 };
 
-/* The launcher is ending the job by now, and would die halfway if nobody read its stderr. */
+/*
+ * Runs in the janitor after we were killed. The launcher is ending the job by then, and would die
+ * of SIGPIPE halfway if nobody read its stderr.
+ */
 static void tidy_up(struct arena *arena, struct collection *collection, int messages)
 {
     enum { PATIENCE_MS = 60000 };

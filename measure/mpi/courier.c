@@ -66,7 +66,9 @@ static void file_piece(const struct courier *courier, const char *line, const ch
         close(file);
 }
 
-/* Gives the first byte that may belong to a line of ours that is not yet whole. */
+/*
+ * Files our lines and forwards the rest. Gives where an unfinished line of ours starts, or `end`.
+ */
 static const char *sort_out(const struct courier *courier, const char *from, const char *end)
 {
     for (const char *line = from; (line = memchr(line, LINE_START, (size_t)(end - line))); line++) {
@@ -99,7 +101,10 @@ bool courier_receive(struct courier *courier, int descriptor)
     return true;
 }
 
-/* A launcher forwards what it finds in the pipe as one piece, so it must find only whole lines. */
+/*
+ * A launcher forwards a pipe's content in pieces of a fixed size, and another rank's output may
+ * come between two of them. Writing only to an empty pipe keeps each piece to whole lines.
+ */
 static void await_empty_pipe(void)
 {
     struct stat status;

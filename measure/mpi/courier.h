@@ -1,6 +1,7 @@
 /*
- * How a rank's result reaches the front end. A rank that sees the front end's folder writes into
- * it. Any other sends its file in short lines on stderr, which every launcher carries back.
+ * Carries a rank's result to the front end; docs/architecture.md has a diagram. A rank that sees
+ * the front end's folder writes its file there. Any other sends it in short, tagged lines on
+ * stderr, which every launcher forwards.
  */
 #pragma once
 
@@ -20,10 +21,12 @@ struct courier {
 void courier_choose_token(struct courier *courier);
 /* The ranks' option, which has the token and the folder. */
 const char *courier_option(struct arena *arena, const struct courier *courier);
-/* Puts the sign into the folder by which ranks know it, or takes it away again. */
+/* Creates or removes the empty file, named by the token, by which ranks recognise the folder. */
 void courier_mark_folder(const struct courier *courier, bool present);
-/* Reads once from the launcher's stderr: files the ranks' lines and passes on the rest. False at
- * the end. */
+/*
+ * Reads once from the launcher's stderr, appends the ranks' lines to their files, and copies the
+ * rest to our stderr. False at the end of the input.
+ */
 bool courier_receive(struct courier *courier, int descriptor);
 
 /* A rank's side; `address` is the value of the option. */

@@ -1,3 +1,4 @@
+/* measure --np: the one process that starts the launcher and reports the whole job. */
 #include "cli/launcher.h"
 #include "cli/message.h"
 #include "mpi/collection.h"

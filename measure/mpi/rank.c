@@ -1,3 +1,4 @@
+/* What measure does differently when it is one rank of a job. */
 #include <signal.h>
 #include <unistd.h>
 
@@ -47,7 +48,7 @@ static int run_collected(struct invocation *invocation)
     return outcome.status;
 }
 
-/* Should this rank die without a result, an earlier job's file must not stand in for it. */
+/* If this rank dies without a result, an earlier job's file must not be taken for it. */
 static int drop_older_file(struct observer *self, struct progress *progress)
 {
     (void)progress;

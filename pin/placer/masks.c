@@ -1,7 +1,7 @@
 /*
- * What threading runtimes learn of masks and do to them. One that starts after the main thread has
- * narrowed would take the machine for a single CPU, so it is shown the whole list. All other
- * callers get the truth.
+ * Intercepts the calls by which threading runtimes read and set affinity masks. A runtime that
+ * starts after the main thread was narrowed to one CPU would size its pool to one thread, so it is
+ * shown the whole list. All other callers get the truth.
  */
 #include "placer.h"
 
@@ -53,7 +53,10 @@ static struct placer *placer_for_openmp(const void *caller)
     return runtime_calling(caller) == RUNTIME_OPENMP ? placer_get() : NULL;
 }
 
-/* GCC's OpenMP binds the main thread as soon as it is loaded. That waits for the first thread. */
+/*
+ * GCC's OpenMP binds the main thread as soon as it is loaded. We ignore that and narrow the main
+ * thread when it creates a thread, so that its child processes and pools see the whole list.
+ */
 INTERPOSED int pthread_setaffinity_np(pthread_t th, size_t cpusetsize, const cpu_set_t *cpuset)
 {
     struct placer *placer = pthread_equal(th, pthread_self()) ? placer_for_openmp(CALLER) : NULL;
@@ -76,7 +79,8 @@ INTERPOSED long syscall(long sysno, ...)
     va_end(rest);
 
 #ifdef __x86_64__
-    /* Only here can a new thread get out of syscall(): it returns to an address on its own stack.
+    /*
+     * Only on x86-64 can a program make a thread with syscall(), as its return goes by the stack.
      */
     if (sysno == SYS_clone && task & CLONE_THREAD && clone_begin(CLONE_THREAD, (uintptr_t)size)) {
         long result = libc()->syscall(sysno, task, size, mask, fourth, fifth);
@@ -89,7 +93,9 @@ INTERPOSED long syscall(long sysno, ...)
         (sets || gets) && mask && is_self((pid_t)task) ? placer_for_openmp(CALLER) : NULL;
     if (!placer)
         return libc()->syscall(sysno, task, size, mask, fourth, fifth, sixth);
-    /* Once it has begun to bind, it reads a mask only to put it back afterwards. */
+    /*
+     * Once the runtime has set a mask, it reads masks only to restore them, so it gets the truth.
+     */
     static atomic_bool has_begun;
     if (sets)
         has_begun = true;

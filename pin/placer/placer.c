@@ -74,7 +74,7 @@ struct placer *placer_get(void)
     return is_placing ? &state : NULL;
 }
 
-/* Later the environment may be gone, or the loader locked by a thread that waits for the caller. */
+/* Set up now: later the program may clear its environment, or hold the loader's lock. */
 __attribute__((constructor)) static void start_early(void)
 {
     libc();

@@ -1,6 +1,7 @@
 /*
- * The library that pin preloads. It stands in front of the libc calls that create threads and
- * processes. A mask that it did not give is the program's own, and is left alone.
+ * The placer, the library that pin preloads; docs/architecture.md has a diagram. It defines the
+ * libc calls that create threads and processes, and forwards each to libc's own. A mask that it did
+ * not give is the program's own, and is left alone.
  */
 #pragma once
 
@@ -29,7 +30,7 @@ struct libc_calls {
 #undef DECLARE
 };
 
-/* The definitions that ours hide. */
+/* libc's own definitions of the calls that we intercept. */
 const struct libc_calls *libc(void);
 
 struct placer {
@@ -54,12 +55,14 @@ void adopt_openmp_mask(struct placer *placer);
 
 /* Notes the variables with which this process was started. */
 void variables_keep(struct arena *arena, const char *own_path);
-/* The bytes that it takes to put them back into a program's environment; 0 if it has them. */
+/* The bytes needed for a copy of the environment with those put back; 0 if it has them. */
 size_t variables_room(char *const *environment);
-/* Builds that environment in so many bytes. Like the last, it may follow vfork(). */
+/* Builds that copy in `room`. Neither function allocates, so both may follow vfork(). */
 char **variables_restore(char *const *environment, void *room);
 
-/* Around a call that makes a task: the task inherits from the caller the mask that it is to have.
+/*
+ * Call around a raw clone. The new task may not be able to run our code, so the caller takes on the
+ * task's mask for a moment and the task inherits it. False if the mask was left alone.
  */
 bool clone_begin(unsigned long flags, uintptr_t stack);
 /* For a clone_begin() that gave true. Keeps errno. */
@@ -74,7 +77,7 @@ enum runtime {
 
 /* By the name of the library that holds the code. */
 enum runtime runtime_at(const void *code);
-/* The same for the code that made a call, by its return address. */
+/* The same for a caller, by its return address; a tail call from user code does not count. */
 enum runtime runtime_calling(const void *return_address);
 /* The path of that library, or "". */
 const char *library_at(const void *code);

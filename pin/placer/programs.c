@@ -1,6 +1,7 @@
 /*
- * Gives each new program the whole list, and a static one its follower. All here may run between
- * vfork() and exec, so it allocates nothing and changes no variable.
+ * Intercepts exec and spawn, so that each new program starts on the whole list and a static one
+ * gets a follower. This code may run between vfork() and exec, where it shares the parent's memory,
+ * so it allocates nothing and changes no variable.
  */
 #include "placer.h"
 
@@ -13,7 +14,7 @@
 
 #include "launch/image.h"
 
-/* Returns the placer if the thread was narrowed, for narrow_again(). */
+/* Gives the caller the whole list for its child to inherit. NULL if there is nothing to undo. */
 static const struct placer *widen(void)
 {
     const struct placer *placer = given_cpu == WHOLE_LIST ? NULL : placer_get();
@@ -31,7 +32,7 @@ static void narrow_again(const struct placer *placer)
     errno = code;
 }
 
-/* By a debugger, or by the audit, which then places the threads too. */
+/* A process can have only one tracer: a debugger, or the audit's follower, which places too. */
 static bool is_traced(void)
 {
     char status[1024] = "";
@@ -104,7 +105,7 @@ INTERPOSED int execvp(const char *file, char *const argv[])
     return run((struct call){file, .searches = true, .argv = argv, .environment = environ});
 }
 
-/* Without an environment in the call, one follows the words. */
+/* For execl() and its like. If `call` has no environment, it is the argument after the NULL. */
 static int run_listed(struct call call, const char *first, va_list rest)
 {
     va_list again;

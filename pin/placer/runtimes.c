@@ -1,11 +1,11 @@
+/* Tells which threading runtime a piece of code belongs to, by the name of its library. */
 #include "placer.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
-/* A name stands for every file that goes on with '.', '-' or '_', as Python's wheels rename them.
- */
+/* A name matches a file that goes on with '.', '-' or '_', since Python's wheels add a hash. */
 static const char *const *const names[] = {
     [RUNTIME_OPENMP] = (const char *const[]){"libgomp", "libomp", "libiomp5", NULL},
     [RUNTIME_POOL] =
@@ -86,8 +86,9 @@ static bool follows_call_by_name(const unsigned char *code)
 }
 
 /*
- * The program's own last call in a parallel region may be a jump, and then returns to the runtime
- * too. But it returns to where the runtime called through a pointer.
+ * If a parallel region's last statement is a call, the compiler may turn it into a jump, and its
+ * return address then lies in the runtime although the program made the call. The runtime calls
+ * regions through a pointer and libc by name, so the instruction before the address tells which.
  */
 enum runtime runtime_calling(const void *return_address)
 {

@@ -6,7 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Used again, never freed: a first free() would cost the new thread a malloc arena. */
+/*
+ * What a new thread needs before its own routine runs. It waits at `gate` until its creator has set
+ * its mask. These are reused and never freed, because a first free() would give the new thread a
+ * malloc arena of its own.
+ */
 struct thread_start {
     struct thread_start *next;
     atomic_bool in_use;
@@ -166,7 +170,7 @@ INTERPOSED int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
     return result;
 }
 
-/* At the join and not at the thread's end, so that the order does not depend on timing. */
+/* A CPU is freed at the join, not at the thread's end, so the order never depends on timing. */
 static void give_back(pthread_t thread)
 {
     struct placer *placer = placer_get();
@@ -193,7 +197,6 @@ INTERPOSED int thrd_join(thrd_t thr, int *res)
     return result;
 }
 
-/* Such a child may have no libc state to run our code with, so it inherits its mask instead. */
 bool clone_begin(unsigned long flags, uintptr_t stack)
 {
     struct placer *placer = placer_get();

@@ -1,6 +1,6 @@
 /*
- * The variables that place a program, for those that lose them on the way: env -i drops all, and a
- * job script that sets LD_PRELOAD drops us.
+ * Puts the placer's variables back when a program starts another without them: env -i drops all of
+ * them, and a job script that sets LD_PRELOAD drops the placer.
  */
 #include "placer.h"
 
@@ -36,13 +36,18 @@ void variables_keep(struct arena *arena, const char *own_path)
     }
 }
 
-/* While we are preloaded, variables that are missing were taken away by another pin. */
+/*
+ * Whether LD_PRELOAD has lost the placer. If it has not, missing variables were unset on purpose.
+ */
 static bool drops_us(const char *preload)
 {
     return library && !(preload && strstr(preload, PLACER_FILE)) && access(library, R_OK) == 0;
 }
 
-/* The mark is lost if the last process that has it execs. Another pin's run is a new one. */
+/*
+ * The flag of once.h is lost when the last process that has it execs, so a warning that was given
+ * is passed on as "quiet". ONCE_UNSET means that another pin has begun a new run.
+ */
 static bool needs_silence(char *const *environment)
 {
     const char *once = find(environment, VARIABLE_ONCE);
@@ -50,7 +55,7 @@ static bool needs_silence(char *const *environment)
            !find(environment, VARIABLE_QUIET);
 }
 
-/* The entries, and behind them the text of a new LD_PRELOAD. */
+/* An upper bound on the entries of the restored environment, with its NULL. */
 static size_t entry_count(char *const *environment)
 {
     size_t count = LENGTH(kept) + 3;

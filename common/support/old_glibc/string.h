@@ -1,3 +1,4 @@
+/* Adds to <string.h> what glibc lacks before 2.32. */
 #pragma once
 #pragma GCC system_header
 
