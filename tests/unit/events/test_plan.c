@@ -47,6 +47,25 @@ static void bare_quantities_make_the_last_group(void **state)
     assert_null(plan);
 }
 
+static void lists_and_runtimes_are_known_without_their_names(void **state)
+{
+    struct plan_request request = {(const char *[]){"OS", "page-faults"}, .group_count = 2};
+    struct plan *plan;
+    assert_ok(plan_make(((struct fixture *)*state)->catalog, &request, &plan));
+    assert_false(plan->groups[0].is_event_list);
+    struct group list;
+    assert_ok(group_copy(&plan->arena, &list, &plan->groups[1]));
+    assert_true(list.is_event_list);
+    const char *const formulas[] = {"time", "(TIME)", "2*time", "nominal_hz"};
+    for (size_t i = 0; i < LENGTH(formulas); i++) {
+        struct derived metric = {formulas[i], .formula.text = formulas[i]};
+        int index = group_add_metric(&plan->arena, &list, &metric);
+        assert_true(index >= 0);
+        assert_int_equal(metric_is_runtime(&list.metrics[index]), i < 2);
+    }
+    plan_free(plan);
+}
+
 static void a_plan_outlives_its_catalog(void **state)
 {
     struct catalog *catalog;
@@ -107,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bare_quantities_make_the_last_group),
+        cmocka_unit_test(lists_and_runtimes_are_known_without_their_names),
         cmocka_unit_test(a_plan_outlives_its_catalog),
         cmocka_unit_test(any_list_is_split_into_groups_that_fit),
     };
