@@ -15,7 +15,7 @@ from pathlib import Path
 
 # The folders of common/, lowest first. Each may include itself and those before it.
 LIBRARY = ["include", "support", "machine", "placement", "launch", "data", "events", "results",
-           "analysis", "sources", "counting", "regions", "cli"]
+           "analysis", "document", "sources", "counting", "regions", "cli"]
 TOOLS = ["topology", "pin", "measure"]
 PRODUCT = ["common", *TOOLS, "compat"]
 # Where the build looks for a header that is not beside the file that includes it.

@@ -6,7 +6,8 @@
 #include "cli/message.h"
 #include "machine/expression.h"
 #include "mpi/mpi.h"
-#include "view/view.h"
+#include "report/announce.h"
+#include "report/report.h"
 
 enum { SHORTEST_PERIOD_NS = 1000000 };
 
@@ -99,7 +100,7 @@ void invocation_release(struct run_request *request)
 
 struct output invocation_output(struct invocation *invocation)
 {
-    return common_options_output(&invocation->arena, &invocation->common, stderr, VIEW_FORMATS);
+    return common_options_output(&invocation->arena, &invocation->common, stderr, RESULT_FORMATS);
 }
 
 static int announce(struct observer *self, struct progress *progress)
@@ -107,7 +108,7 @@ static int announce(struct observer *self, struct progress *progress)
     (void)self;
     const struct run *run = progress->run;
     say_detail("counting %s", run->counted);
-    view_announce_gaps(run->groups, run->group_count);
+    announce_gaps(run->groups, run->group_count);
     return 0;
 }
 

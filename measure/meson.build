@@ -3,7 +3,7 @@ measure_sources = files('invocation.c', 'main.c')
 measure_dependencies = [cli]
 
 # Each feature's folder adds to measure_sources and measure_dependencies.
-subdir('view')
+subdir('report')
 subdir('run')
 subdir('regions')
 subdir('experiments')
@@ -13,7 +13,6 @@ subdir('listing')
 subdir('kernels')
 subdir('verify')
 subdir('roofline')
-subdir('html')
 
 # The parts that the drop-in programs need as well.
 measure_parts = declare_dependency(
@@ -23,8 +22,8 @@ measure_parts = declare_dependency(
     'mpi/collection.c',
     'mpi/courier.c',
     'regions/observer.c',
-    'view/footnotes.c',
-    'view/words.c',
+    'report/announce.c',
+    'report/words.c',
     include_directories: [core_includes, measure_includes],
     dependencies: smartcols,
   ),
@@ -34,7 +33,7 @@ measure_parts = declare_dependency(
 measure = executable(
   'measure',
   measure_sources,
-  view_sources,
+  report_sources,
   include_directories: measure_includes,
   dependencies: [measure_parts, measure_dependencies],
   install: true,

@@ -20,6 +20,23 @@ struct change {
     enum verdict verdict;
 };
 
+/* How a rule of --fail-if fared on one value. */
+struct ruling {
+    const char *rule;
+    bool is_broken;
+    const char *finding; /* such as "CPI is 2.5" */
+};
+
+struct rulings {
+    struct ruling *items;
+    size_t count;
+};
+
+struct ruled_result {
+    const struct cw_result *result;
+    struct rulings rulings; /* none without --fail-if */
+};
+
 struct comparison {
     const char *names[2];
     const struct cw_result *results[2];
@@ -27,6 +44,7 @@ struct comparison {
     size_t change_count;
     const char **warnings; /* what else differs: machine, placement, ... */
     size_t warning_count;
+    struct rulings rulings; /* the caller may add these afterwards */
 };
 
 /* The caller sets `names` and `results`, and zeroes the rest. */

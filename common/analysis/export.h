@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "results/result.h"
+#include "analysis/comparison.h"
 
 int result_write_json(FILE *stream, const struct cw_result *result);
 
@@ -21,3 +21,6 @@ int result_csv_findings(FILE *stream, const struct run *run);
 int result_csv_body(FILE *stream, const struct cw_result *result);
 /* The header and the body. */
 int result_write_csv(FILE *stream, const struct cw_result *result);
+
+int comparison_write_json(FILE *stream, const struct comparison *comparison);
+void comparison_write_csv(FILE *stream, const struct comparison *comparison);

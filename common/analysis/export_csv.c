@@ -140,3 +140,20 @@ int result_write_csv(FILE *stream, const struct cw_result *result)
     result_csv_header(stream);
     return result_csv_body(stream, result);
 }
+
+void comparison_write_csv(FILE *stream, const struct comparison *comparison)
+{
+    result_csv_header(stream);
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        struct csv_place place = {
+            .rank = -1, .region = change->either->region, .group = change->either->group};
+        struct sheet_line line = change->either->line;
+        result_csv_value(stream, &place, "A", &line, series_median(change->a));
+        result_csv_value(stream, &place, "B", &line, series_median(change->b));
+        place.label = verdict_name(change->verdict);
+        result_csv_value(stream, &place, "change", &line, &change->difference);
+        line.unit = "%";
+        result_csv_value(stream, &place, "percent", &line, &change->percent);
+    }
+}

@@ -157,3 +157,36 @@ int result_stream_end(FILE *stream, const struct run *run)
 {
     return stream_run(stream, run, "end");
 }
+
+static json_t *value_or_null(const struct value *value)
+{
+    return value->status ? value_to_json(value) : json_null();
+}
+
+int comparison_write_json(FILE *stream, const struct comparison *comparison)
+{
+    json_t *warnings = json_array(), *changes = json_array(), *rules = json_array();
+    for (size_t i = 0; i < comparison->rulings.count; i++) {
+        const struct ruling *ruling = &comparison->rulings.items[i];
+        rules = appended(rules, json_pack("{ss sb ss}", "rule", ruling->rule, "failed",
+                                          ruling->is_broken, "finding", ruling->finding));
+    }
+    for (size_t i = 0; i < comparison->warning_count; i++)
+        warnings = appended(warnings, json_string(comparison->warnings[i]));
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        const struct series *series = change->either;
+        changes = appended(
+            changes,
+            json_pack("{ss ss? ss ss so so so so ss}", "group", series->group, "region",
+                      series->region, "kind", line_kind_name(series->line.kind), "name",
+                      series->line.name, "a", value_or_null(series_median(change->a)), "b",
+                      value_or_null(series_median(change->b)), "change",
+                      value_or_null(&change->difference), "percent",
+                      value_or_null(&change->percent), "verdict", verdict_name(change->verdict)));
+    }
+    return dump_document(stream,
+                         json_pack("{ss si so so so}", "format", "corewise-comparison", "version",
+                                   1, "warnings", warnings, "changes", changes, "rules", rules),
+                         JSON_INDENT(2));
+}

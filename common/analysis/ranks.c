@@ -38,13 +38,25 @@ static int check_one_job(const struct run *before, const struct run *run)
     return 0;
 }
 
-struct gatherer {
+struct job_gatherer {
     struct arena *arena;
     struct job *job;
     struct name_index hosts, groups, topics;
 };
 
-static int add_part(struct gatherer *gatherer, struct part part, size_t group, size_t interval)
+struct topic topic_of_section(const struct run *run, const struct section *section,
+                              size_t group_number)
+{
+    return (struct topic){.group = run->groups[section->group].name,
+                          .region = section->region,
+                          .parent = section->parent,
+                          .group_number = group_number,
+                          .is_interval = section->is_interval,
+                          .end_time = section->end_time,
+                          .seconds = section->seconds};
+}
+
+static int add_part(struct job_gatherer *gatherer, struct part part, size_t group, size_t interval)
 {
     struct job *job = gatherer->job;
     const struct section *section = part.section;
@@ -56,11 +68,7 @@ static int add_part(struct gatherer *gatherer, struct part part, size_t group, s
         struct topic *topic = ARENA_APPEND(gatherer->arena, job->topics, job->topic_count);
         if (!topic)
             return error_no_memory();
-        *topic = (struct topic){.group = part.run->groups[section->group].name,
-                                .region = section->region,
-                                .parent = section->parent,
-                                .group_number = group,
-                                .is_interval = section->is_interval};
+        *topic = topic_of_section(part.run, section, group);
     }
     struct topic *topic = &job->topics[number];
     topic->end_time = fmax(topic->end_time, section->end_time);
@@ -72,7 +80,7 @@ static int add_part(struct gatherer *gatherer, struct part part, size_t group, s
     return 0;
 }
 
-static int number_group(struct gatherer *gatherer, const struct run *run, size_t group)
+static int number_group(struct job_gatherer *gatherer, const struct run *run, size_t group)
 {
     size_t namesakes = 0;
     for (size_t i = 0; i < group; i++)
@@ -80,7 +88,7 @@ static int number_group(struct gatherer *gatherer, const struct run *run, size_t
     return name_index_number(&gatherer->groups, "%zu %s", namesakes, run->groups[group].name);
 }
 
-static int add_run(struct gatherer *gatherer, const struct run *run)
+static int add_run(struct job_gatherer *gatherer, const struct run *run)
 {
     struct job *job = gatherer->job;
     int host = name_index_number(&gatherer->hosts, "%s", run->host);
@@ -141,7 +149,7 @@ int job_gather(struct arena *arena, struct run *const *runs, size_t count, struc
     job->rank_count =
         (int)last->rank_count > last->rank ? last->rank_count : (unsigned)last->rank + 1;
 
-    struct gatherer gatherer = {.arena = arena, .job = job};
+    struct job_gatherer gatherer = {.arena = arena, .job = job};
     int result = 0;
     for (size_t i = 0; result >= 0 && i < count; i++)
         result = add_run(&gatherer, job->runs[i]);

@@ -32,6 +32,10 @@ struct job {
     const char *missing, *failed;
 };
 
+/* It has no parts yet. */
+struct topic topic_of_section(const struct run *run, const struct section *section,
+                              size_t group_number);
+
 /* Whether the result holds several ranks. */
 bool result_is_job(const struct cw_result *result);
 

@@ -1,7 +1,6 @@
 #include "analysis/roofline.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "support/error.h"
 #include "support/status.h"
@@ -21,15 +20,16 @@ enum work {
 };
 
 static const struct {
-    const char *quantity, *ceiling;
+    const char *quantity;
+    enum ceiling_kind ceiling;
 } works[WORK_COUNT] = {
-    [WORK_DP] = {"dp_flops", "DP"},
-    [WORK_SP] = {"sp_flops", "SP"},
-    [WORK_DRAM] = {"dram_bytes", "DRAM"},
-    [WORK_L3] = {"l3_bytes", "L3"},
-    [WORK_L2] = {"l2_bytes", "L2"},
-    [WORK_DECLARED_FLOPS] = {"declared_flops", "DP"},
-    [WORK_DECLARED_BYTES] = {"declared_bytes", "DRAM"},
+    [WORK_DP] = {"dp_flops", CEILING_DP},
+    [WORK_SP] = {"sp_flops", CEILING_SP},
+    [WORK_DRAM] = {"dram_bytes", CEILING_DRAM},
+    [WORK_L3] = {"l3_bytes", CEILING_L3},
+    [WORK_L2] = {"l2_bytes", CEILING_L2},
+    [WORK_DECLARED_FLOPS] = {"declared_flops", CEILING_DP},
+    [WORK_DECLARED_BYTES] = {"declared_bytes", CEILING_DRAM},
 };
 
 /* The work of the run or of one region, gathered from all its groups. */
@@ -40,7 +40,7 @@ struct account {
     size_t threads;
 };
 
-struct ledger {
+struct work_book {
     struct account *accounts; /* the whole run's is the first */
     size_t count;
     json_t *index; /* region name -> account */
@@ -51,6 +51,18 @@ struct load {
     struct value rate;
     const struct ceiling *ceiling;
 };
+
+const char *roofline_point_name(const struct roofline_point *point)
+{
+    return point->region ? point->region : "whole run";
+}
+
+const char *roofline_subject(struct arena *arena, const struct run *run)
+{
+    unsigned count = run->ceilings[0].cpu_count;
+    const char *cpus = arena_printf(arena, "%u CPU%s", count, count == 1 ? "" : "s");
+    return cpus && run->rank >= 0 ? arena_printf(arena, "rank %d, %s", run->rank, cpus) : cpus;
+}
 
 const char *roofline_side(const struct ceiling *ceiling)
 {
@@ -75,32 +87,32 @@ static void book(struct account *account, enum work work, const struct value *va
     }
 }
 
-static struct account *find_account(const struct ledger *ledger, const char *region)
+static struct account *find_account(const struct work_book *books, const char *region)
 {
-    json_t *position = region ? json_object_get(ledger->index, region) : NULL;
-    return position ? &ledger->accounts[json_integer_value(position)] : NULL;
+    json_t *position = region ? json_object_get(books->index, region) : NULL;
+    return position ? &books->accounts[json_integer_value(position)] : NULL;
 }
 
-static struct account *open_account(struct arena *arena, struct ledger *ledger,
+static struct account *open_account(struct arena *arena, struct work_book *books,
                                     const struct section *section)
 {
     struct account *account =
-        section->region ? find_account(ledger, section->region) : ledger->accounts;
+        section->region ? find_account(books, section->region) : books->accounts;
     if (account)
         return account;
-    json_t *position = json_integer((json_int_t)ledger->count);
-    if (json_object_set_new_nocheck(ledger->index, section->region, position) < 0)
+    json_t *position = json_integer((json_int_t)books->count);
+    if (json_object_set_new_nocheck(books->index, section->region, position) < 0)
         return NULL;
-    account = ARENA_APPEND(arena, ledger->accounts, ledger->count);
+    account = ARENA_APPEND(arena, books->accounts, books->count);
     if (account)
         *account = (struct account){.region = section->region, .parent = section->parent};
     return account;
 }
 
-static int book_section(struct arena *arena, struct ledger *ledger, const struct run *run,
+static int book_section(struct arena *arena, struct work_book *books, const struct run *run,
                         const struct section *section)
 {
-    struct account *account = open_account(arena, ledger, section);
+    struct account *account = open_account(arena, books, section);
     if (!account)
         return error_no_memory();
     struct values values;
@@ -130,22 +142,22 @@ static bool declares(const struct account *account)
 }
 
 /* A parent comes before its children, which also rules out a cycle in a stored result. */
-static bool lies_in_declaring_region(const struct ledger *ledger, const struct account *account)
+static bool lies_in_declaring_region(const struct work_book *books, const struct account *account)
 {
     for (const struct account *parent;
-         (parent = find_account(ledger, account->parent)) && parent < account; account = parent)
+         (parent = find_account(books, account->parent)) && parent < account; account = parent)
         if (declares(parent))
             return true;
     return false;
 }
 
-static void sum_declared_work(const struct ledger *ledger, const struct run *run)
+static void sum_declared_work(const struct work_book *books, const struct run *run)
 {
-    struct account *whole = ledger->accounts;
+    struct account *whole = books->accounts;
     if (declares(whole))
         return;
-    for (struct account *region = whole + 1; region < whole + ledger->count; region++) {
-        if (!declares(region) || lies_in_declaring_region(ledger, region))
+    for (struct account *region = whole + 1; region < whole + books->count; region++) {
+        if (!declares(region) || lies_in_declaring_region(books, region))
             continue;
         for (enum work work = WORK_DECLARED_FLOPS; work <= WORK_DECLARED_BYTES; work++) {
             book(whole, work, &region->amounts[work], 0);
@@ -154,10 +166,10 @@ static void sum_declared_work(const struct ledger *ledger, const struct run *run
     }
 }
 
-const struct ceiling *roofline_ceiling(const struct run *run, const char *name)
+const struct ceiling *roofline_ceiling(const struct run *run, enum ceiling_kind kind)
 {
     for (size_t i = 0; i < run->ceiling_count; i++)
-        if (strcmp(run->ceilings[i].name, name) == 0 && run->ceilings[i].rate > 0)
+        if (run->ceilings[i].kind == kind && run->ceilings[i].rate > 0)
             return &run->ceilings[i];
     return NULL;
 }
@@ -260,9 +272,9 @@ static int add_caveats(struct arena *arena, struct roofline_point *point,
         TRY(add_caveat(arena, point, arena_printf(arena, "%s.", account->note)));
     if (!point->binding)
         return 0;
-    if (memory->rate.status == CW_STATUS_DECLARED && strcmp(memory->ceiling->name, "DRAM") != 0)
+    if (memory->rate.status == CW_STATUS_DECLARED && memory->ceiling->kind != CEILING_DRAM)
         TRY(add_caveat(arena, point, "It moves more than DRAM can, so its data is in a cache."));
-    if (compute->rate.status == CW_STATUS_DECLARED && strcmp(compute->ceiling->name, "DP") != 0)
+    if (compute->rate.status == CW_STATUS_DECLARED && compute->ceiling->kind != CEILING_DP)
         TRY(add_caveat(arena, point, "It is too fast for double precision."));
     if (compute->rate.number == 0 && account->amounts[WORK_SP].status == CW_STATUS_NONE &&
         compute->rate.status != CW_STATUS_DECLARED)
@@ -301,19 +313,19 @@ static int place(struct arena *arena, const struct run *run, const struct accoun
     return add_caveats(arena, point, account, &compute, &memory);
 }
 
-static int place_all(struct arena *arena, struct ledger *ledger, const struct run *run,
+static int place_all(struct arena *arena, struct work_book *books, const struct run *run,
                      struct roofline_point **points)
 {
-    if (!ledger->index || !ARENA_APPEND(arena, ledger->accounts, ledger->count))
+    if (!books->index || !ARENA_APPEND(arena, books->accounts, books->count))
         return error_no_memory();
     for (size_t i = 0; i < run->section_count; i++)
         if (!run->sections[i].is_interval)
-            TRY(book_section(arena, ledger, run, &run->sections[i]));
-    sum_declared_work(ledger, run);
-    if (!(*points = ARENA_NEW(arena, struct roofline_point, ledger->count)))
+            TRY(book_section(arena, books, run, &run->sections[i]));
+    sum_declared_work(books, run);
+    if (!(*points = ARENA_NEW(arena, struct roofline_point, books->count)))
         return error_no_memory();
-    for (size_t i = 0; i < ledger->count; i++)
-        TRY(place(arena, run, &ledger->accounts[i], &(*points)[i]));
+    for (size_t i = 0; i < books->count; i++)
+        TRY(place(arena, run, &books->accounts[i], &(*points)[i]));
     return 0;
 }
 
@@ -324,9 +336,9 @@ int roofline_place(struct arena *arena, const struct run *run, struct roofline_p
     *count = 0;
     if (!run->ceiling_count || !run->section_count)
         return 0;
-    struct ledger ledger = {.index = json_object()};
-    int result = place_all(arena, &ledger, run, points);
-    json_decref(ledger.index);
-    *count = result < 0 ? 0 : ledger.count;
+    struct work_book books = {.index = json_object()};
+    int result = place_all(arena, &books, run, points);
+    json_decref(books.index);
+    *count = result < 0 ? 0 : books.count;
     return result;
 }

@@ -26,8 +26,12 @@ struct roofline_point {
 int roofline_place(struct arena *arena, const struct run *run, struct roofline_point **points,
                    size_t *count);
 
-/* NULL if the run has none of that name. */
-const struct ceiling *roofline_ceiling(const struct run *run, const char *name);
+/* NULL if the run has none of that kind. */
+const struct ceiling *roofline_ceiling(const struct run *run, enum ceiling_kind kind);
+/* "whole run", or the region. */
+const char *roofline_point_name(const struct roofline_point *point);
+/* "8 CPUs", "rank 3, 8 CPUs"; NULL when memory runs out. The run must have ceilings. */
+const char *roofline_subject(struct arena *arena, const struct run *run);
 /* "memory" or "compute". */
 const char *roofline_side(const struct ceiling *ceiling);
 /* "MBytes/s" or "MFLOP/s". */

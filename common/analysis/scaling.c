@@ -1,12 +1,9 @@
 #include "analysis/scaling.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "support/error.h"
 #include "support/status.h"
-
-static const char runtime_name[] = "Runtime [s]";
 
 static const struct value *median_of(const struct series_set *set, size_t guess,
                                      const struct scaling_curve *curve, const char *name)
@@ -43,14 +40,16 @@ static unsigned find_saturation(const struct scaling_curve *curve)
 static int trace(struct arena *arena, const struct series_set *steps, unsigned step_count,
                  size_t guess, struct scaling_curve *curve)
 {
-    static const char *const bandwidths[] = {"Memory bandwidth [MBytes/s]",
-                                             "Declared bandwidth [MBytes/s]"};
-    for (size_t i = 0; i < LENGTH(bandwidths) && !curve->bandwidth_name; i++)
-        if (median_of(&steps[0], guess, curve, bandwidths[i]))
-            curve->bandwidth_name = bandwidths[i];
-    const struct value *alone = &steps[0].series[guess].median;
+    /* Counted traffic goes before declared. */
+    const struct series *runtime = &steps[0].series[guess], *end = steps[0].series + steps[0].count;
+    for (const struct series *it = runtime; it < end && series_same_section(it, runtime); it++)
+        if (status_has_number(it->median.status) &&
+            (it->line.role == ROLE_MEMORY_BANDWIDTH ||
+             (it->line.role == ROLE_DECLARED_BANDWIDTH && !curve->bandwidth_name)))
+            curve->bandwidth_name = it->line.name;
+    const struct value *alone = &runtime->median;
     for (unsigned step = 0; step < step_count; step++) {
-        const struct value *seconds = median_of(&steps[step], guess, curve, runtime_name);
+        const struct value *seconds = median_of(&steps[step], guess, curve, runtime->line.name);
         const struct value *bandwidth =
             median_of(&steps[step], guess, curve, curve->bandwidth_name);
         if (!seconds)
@@ -77,10 +76,12 @@ int scaling_gather(struct arena *arena, const struct cw_result *result,
         return error_no_memory();
     for (unsigned step = 0; step < step_count; step++)
         TRY(series_gather(arena, result, step + 1, &steps[step]));
+    const struct series *last = NULL;
     for (size_t i = 0; i < steps[0].count; i++) {
         const struct series *series = &steps[0].series[i];
-        if (strcmp(series->line.name, runtime_name) != 0)
+        if (series->line.role != ROLE_RUNTIME || (last && series_same_section(series, last)))
             continue;
+        last = series;
         struct scaling_curve *curve = ARENA_APPEND(arena, *curves, *count);
         if (!curve)
             return error_no_memory();

@@ -42,6 +42,12 @@ const struct series *series_find(const struct series_set *set, const struct seri
     return NULL;
 }
 
+const struct value *series_median(const struct series *series)
+{
+    static const struct value absent;
+    return series ? &series->median : &absent;
+}
+
 double series_spread(const struct series *series)
 {
     double range = series->highest.number - series->lowest.number;
@@ -104,13 +110,13 @@ static int summarise(struct arena *arena, struct series *series)
     return 0;
 }
 
-struct gatherer {
+struct series_gatherer {
     struct arena *arena;
     struct series_set *set;
     struct name_index names;
 };
 
-static int add_sheet(struct gatherer *gatherer, const struct topic *topic,
+static int add_sheet(struct series_gatherer *gatherer, const struct topic *topic,
                      const struct sheet *sheet)
 {
     struct series_set *set = gatherer->set;
@@ -137,7 +143,7 @@ static int add_sheet(struct gatherer *gatherer, const struct topic *topic,
     return 0;
 }
 
-static int add_repeat(struct gatherer *gatherer, struct run *const *runs, size_t count)
+static int add_repeat(struct series_gatherer *gatherer, struct run *const *runs, size_t count)
 {
     struct job job;
     TRY(job_gather(gatherer->arena, runs, count, &job));
@@ -160,7 +166,7 @@ int series_gather(struct arena *arena, const struct cw_result *result, unsigned 
                   struct series_set *set)
 {
     *set = (struct series_set){0};
-    struct gatherer gatherer = {.arena = arena, .set = set};
+    struct series_gatherer gatherer = {.arena = arena, .set = set};
     int outcome = 0;
     if (result_is_job(result))
         outcome = add_repeat(&gatherer, result->runs, result->run_count);

@@ -33,5 +33,7 @@ bool series_same_section(const struct series *a, const struct series *b);
 /* Looks from `guess` on, and round; NULL if the set has none of that group, region and name. */
 const struct series *series_find(const struct series_set *set, const struct series *like,
                                  size_t guess);
+/* A value that does not exist if the series is NULL. */
+const struct value *series_median(const struct series *series);
 /* (highest - lowest) / median, or NaN. */
 double series_spread(const struct series *series);

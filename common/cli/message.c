@@ -9,25 +9,10 @@
 
 #include <corewise/base.h>
 
+#include "support/text.h"
+
 struct arena lasting;
 struct voice voice = {.tool = "corewise", .failure_status = EXIT_FAILURE};
-
-static void fold(FILE *stream, size_t width, unsigned column, const char *text)
-{
-    size_t room = width > column + 20 ? width - column : 20;
-    for (;;) {
-        size_t length = strcspn(text, "\n");
-        if (length > room) {
-            const char *blank = memrchr(text, ' ', room + 1);
-            length = blank && blank > text ? (size_t)(blank - text) : strcspn(text + 1, " \n") + 1;
-        }
-        fprintf(stream, "%.*s\n", (int)length, text);
-        text += length + (text[length] != '\0');
-        if (!*text)
-            return;
-        fprintf(stream, "%*s", (int)column, "");
-    }
-}
 
 /* A later line that starts with a blank is preformatted, like the ^ under an expression. */
 static void say_folded(char *text)
@@ -41,7 +26,7 @@ static void say_folded(char *text)
         if (!column && *line == ' ')
             fprintf(out, "%s\n", line);
         else
-            fold(out, line_width(stderr), column, line);
+            text_write_folded(out, line_width(stderr), column, line);
     }
     if (stream && fclose(stream) == 0)
         fputs(folded, stderr);
@@ -127,5 +112,5 @@ unsigned line_width(FILE *stream)
 
 void write_folded(FILE *stream, unsigned column, const char *text)
 {
-    fold(stream, line_width(stream), column, text);
+    text_write_folded(stream, line_width(stream), column, text);
 }

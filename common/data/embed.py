@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Writes the CPU and group files as the C table that builtin.h declares."""
+"""Compiles files into the programs.
+
+embed.py table OUTPUT DEPFILE ROOT      the CPU and group files, as builtin.h declares them
+embed.py strings OUTPUT HEADER FILE...  each file as a string: page.css becomes asset_page_css
+"""
 
 import sys
 from pathlib import Path
@@ -14,7 +18,15 @@ def literal(data: bytes) -> str:
     return "\n".join(f'"{line}"' for line in lines) or '""'
 
 
-def main(output: Path, depfile: Path, root: Path) -> None:
+def write_strings(output: Path, header: Path, *paths: Path) -> None:
+    strings = (
+        f"const char asset_{path.name.replace('.', '_')}[] =\n{literal(path.read_bytes())};\n"
+        for path in paths
+    )
+    output.write_text(f'#include "{header}"\n\n{"".join(strings)}')
+
+
+def write_table(output: Path, depfile: Path, root: Path) -> None:
     folders = [root / "cpus", root / "groups"]
     paths = [path for folder in folders for path in sorted(folder.glob("*.txt"))]
     rows = (
@@ -31,4 +43,8 @@ def main(output: Path, depfile: Path, root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]))
+    paths = map(Path, sys.argv[2:])
+    if sys.argv[1] == "table":
+        write_table(*paths)
+    else:
+        write_strings(*paths)

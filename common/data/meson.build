@@ -1,7 +1,9 @@
+embed = find_program('embed.py')
+
 # Every .txt file in cpus/ and groups/ is compiled in.
 core_sources += custom_target(
   'builtin-files',
   output: 'builtin.c',
   depfile: 'builtin.d',
-  command: [find_program('embed.py'), '@OUTPUT@', '@DEPFILE@', meson.current_source_dir()],
+  command: [embed, 'table', '@OUTPUT@', '@DEPFILE@', meson.current_source_dir()],
 )

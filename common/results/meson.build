@@ -2,7 +2,6 @@ core_sources += files(
   'count.c',
   'csv.c',
   'evaluate.c',
-  'listing.c',
   'notice.c',
   'result.c',
   'sheet.c',

@@ -59,9 +59,20 @@ struct machine_summary {
     size_t core_count;
 };
 
+enum ceiling_kind {
+    CEILING_DP,
+    CEILING_SP,
+    CEILING_L1,
+    CEILING_L2,
+    CEILING_L3,
+    CEILING_DRAM,
+    CEILING_OTHER
+};
+
 /* A limit of the chosen CPUs for the roofline. */
 struct ceiling {
-    const char *name; /* "DP", "SP"; "L1", "L2", "L3", "DRAM" */
+    enum ceiling_kind kind;
+    const char *name;
     bool is_bandwidth;
     double rate;        /* FLOP/s or bytes/s */
     const char *kernel; /* that reached it */

@@ -36,6 +36,13 @@ static const char *unit_in_name(struct arena *arena, const char *name)
                : NULL;
 }
 
+size_t name_length_without_unit(const char *name)
+{
+    const char *bracket = strrchr(name, '[');
+    size_t length = bracket && text_ends_with(name, "]") ? (size_t)(bracket - name) : strlen(name);
+    return length && name[length - 1] == ' ' ? length - 1 : length;
+}
+
 static int add_caveat(struct arena *arena, const char **caveats, const char *note)
 {
     if (!note || (*caveats && strstr(*caveats, note)))
@@ -80,6 +87,33 @@ static void mark_restated(const struct group *group, const struct derived *metri
         event_lines[event].is_restated = true;
 }
 
+/* Whether the metric is millions of that quantity a second. */
+static bool is_rate_of(const struct group *group, const struct derived *metric, const char *name)
+{
+    size_t quantity = group_find_quantity(group, name);
+    if (quantity == NO_INDEX || metric->formula.name_count != 2)
+        return false;
+    double inputs[2];
+    for (size_t i = 0; i < LENGTH(inputs); i++)
+        inputs[i] = metric->inputs[i] == VARIABLE_COUNT + quantity ? 6e6
+                    : metric->inputs[i] == VARIABLE_TIME           ? 2
+                                                                   : NAN;
+    return fabs(formula_evaluate(&metric->formula, inputs) - 3) < 1e-9;
+}
+
+static enum line_role role_of(const struct group *group, const struct derived *metric)
+{
+    if (metric_is_runtime(metric))
+        return ROLE_RUNTIME;
+    if (is_rate_of(group, metric, "declared_bytes"))
+        return ROLE_DECLARED_BANDWIDTH;
+    /* A user's group over raw events has only LIKWID's name for the metric to tell by. */
+    return is_rate_of(group, metric, "dram_bytes") ||
+                   strcmp(metric->name, "Memory bandwidth [MBytes/s]") == 0
+               ? ROLE_MEMORY_BANDWIDTH
+               : ROLE_NONE;
+}
+
 int sheet_new(struct arena *arena, const struct group *group, bool with_calls, size_t column_count,
               struct sheet *sheet)
 {
@@ -101,8 +135,10 @@ int sheet_new(struct arena *arena, const struct group *group, bool with_calls, s
     }
     for (size_t i = 0; i < group->metric_count; i++, line++) {
         const struct derived *metric = &group->metrics[i];
-        *line = (struct sheet_line){
-            .kind = LINE_METRIC, .name = metric->name, .unit = unit_in_name(arena, metric->name)};
+        *line = (struct sheet_line){.kind = LINE_METRIC,
+                                    .role = role_of(group, metric),
+                                    .name = metric->name,
+                                    .unit = unit_in_name(arena, metric->name)};
         TRY(gather_caveats(arena, group, metric, &line->caveats));
         mark_restated(group, metric, sheet->lines + with_calls);
     }
@@ -113,7 +149,8 @@ int sheet_new(struct arena *arena, const struct group *group, bool with_calls, s
 
 static void set_cell(struct sheet_line *line, size_t column, struct value value)
 {
-    if (status_has_number(value.status) && line->caveats)
+    /* A partial value keeps its cause. */
+    if (status_has_number(value.status) && value.status != CW_STATUS_PARTIAL && line->caveats)
         value.note = line->caveats;
     *(column == NO_INDEX ? &line->statistics[STAT_TOTAL] : &line->cells[column]) = value;
 }

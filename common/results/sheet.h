@@ -7,8 +7,12 @@ enum line_kind { LINE_EVENT, LINE_METRIC };
 
 enum statistic { STAT_TOTAL, STAT_MIN, STAT_MAX, STAT_MEAN, STAT_COUNT };
 
+/* What a metric is to an analysis, whatever its name. */
+enum line_role { ROLE_NONE, ROLE_RUNTIME, ROLE_MEMORY_BANDWIDTH, ROLE_DECLARED_BANDWIDTH };
+
 struct sheet_line {
     enum line_kind kind;
+    enum line_role role;
     bool is_restated; /* one of the kernel's own events, which a metric shows as well */
     const char *name;
     const char *unit;                    /* or NULL; a metric's name ends with it as well */
@@ -44,6 +48,9 @@ void sheet_set(struct sheet *sheet, size_t column, const struct group *group,
 void sheet_line_summarise(const struct sheet *sheet, struct sheet_line *line);
 /* NULL if there is none of that name. */
 const struct sheet_line *sheet_find_line(const struct sheet *sheet, const char *name);
+
+/* A group file gives a metric's unit in brackets at the end of its name: "DP [MFLOP/s]". */
+size_t name_length_without_unit(const char *name);
 
 /* "total", "min", "max", "mean"; "event", "metric". */
 const char *statistic_name(enum statistic statistic);

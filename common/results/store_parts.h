@@ -7,6 +7,8 @@
 #define RESULT_FORMAT_NAME "corewise-result"
 
 extern const char *const scope_kind_names[SCOPE_WHOLE + 1];
+/* A stored result tells the kind of a ceiling by these, and reports show them. */
+extern const char *const ceiling_names[CEILING_OTHER];
 
 /* {"status": ..., "value": ...}, with null for a missing number. NULL when memory runs out. */
 json_t *value_to_json(const struct value *value);

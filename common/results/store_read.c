@@ -16,7 +16,7 @@
 /* Rows times events, which a small file could otherwise drive past any memory. */
 enum { MOST_COUNTS_PER_BYTE = 8 };
 
-struct reader {
+struct result_reader {
     struct cw_result *result;
     struct arena *arena;
     size_t counts_left;
@@ -39,7 +39,8 @@ static int malformed(const char *what)
 }
 
 /* Our own copy of a string; NULL for null or an absent member. */
-static int copy_text(struct reader *reader, json_t *json, const char *what, const char **text)
+static int copy_text(struct result_reader *reader, json_t *json, const char *what,
+                     const char **text)
 {
     *text = NULL;
     if (!json || json_is_null(json))
@@ -50,12 +51,14 @@ static int copy_text(struct reader *reader, json_t *json, const char *what, cons
     return *text ? 0 : error_no_memory();
 }
 
-static int member_text(struct reader *reader, json_t *object, const char *key, const char **text)
+static int member_text(struct result_reader *reader, json_t *object, const char *key,
+                       const char **text)
 {
     return copy_text(reader, json_object_get(object, key), key, text);
 }
 
-static int read_texts(struct reader *reader, json_t *array, const char *what, const char ***texts)
+static int read_texts(struct result_reader *reader, json_t *array, const char *what,
+                      const char ***texts)
 {
     if (!json_is_array(array))
         return malformed(what);
@@ -104,7 +107,7 @@ static int read_count(json_t *json, struct count *count)
     return member_u64(json, "running_ns", count->wanted_ns, &count->running_ns);
 }
 
-static int read_row(struct reader *reader, const struct run *run, struct section *section,
+static int read_row(struct result_reader *reader, const struct run *run, struct section *section,
                     json_t *json)
 {
     const char *scope, *kind_name;
@@ -135,7 +138,7 @@ static int read_row(struct reader *reader, const struct run *run, struct section
     return member_u64(json, "calls", UINT64_MAX, &row->calls);
 }
 
-static int read_section(struct reader *reader, struct run *run, json_t *json)
+static int read_section(struct result_reader *reader, struct run *run, json_t *json)
 {
     int group;
     double seconds;
@@ -172,7 +175,7 @@ static int read_gap(json_t *owner, struct gap *gap)
     return json ? read_status(json, &gap->status) : 0;
 }
 
-static int read_derived(struct reader *reader, struct group *group, json_t *array,
+static int read_derived(struct result_reader *reader, struct group *group, json_t *array,
                         int (*add)(struct arena *, struct group *, const struct derived *))
 {
     size_t i;
@@ -187,7 +190,7 @@ static int read_derived(struct reader *reader, struct group *group, json_t *arra
     return 0;
 }
 
-static int read_group(struct reader *reader, json_t *json, struct group *group)
+static int read_group(struct result_reader *reader, json_t *json, struct group *group)
 {
     json_t *events, *quantities, *metrics, *item;
     TRY(unpack(json, "a group", "{ss so so so}", "name", &group->name, "events", &events,
@@ -217,7 +220,7 @@ static int read_group(struct reader *reader, json_t *json, struct group *group)
     return read_derived(reader, group, metrics, group_add_metric);
 }
 
-static int read_machine(struct reader *reader, json_t *json, struct machine_summary *machine)
+static int read_machine(struct result_reader *reader, json_t *json, struct machine_summary *machine)
 {
     json_t *domains, *cores, *cpus;
     int sockets, nodes;
@@ -242,7 +245,7 @@ static int read_machine(struct reader *reader, json_t *json, struct machine_summ
     return read_texts(reader, cores, "the list of cores", &machine->cores);
 }
 
-static int read_placement(struct reader *reader, json_t *json, struct run *run)
+static int read_placement(struct result_reader *reader, json_t *json, struct run *run)
 {
     json_t *cpus, *cpu;
     int pinned;
@@ -264,7 +267,7 @@ static int read_placement(struct reader *reader, json_t *json, struct run *run)
 }
 
 /* A notice without a code is from a release that stored only the sentence. */
-static int read_notice(struct reader *reader, json_t *json, struct run *run)
+static int read_notice(struct result_reader *reader, json_t *json, struct run *run)
 {
     struct notice notice = {0};
     int is_warning;
@@ -286,7 +289,7 @@ static int read_notice(struct reader *reader, json_t *json, struct run *run)
     return run_add_notice(reader->result, run, &notice);
 }
 
-static int read_findings(struct reader *reader, json_t *json, struct run *run)
+static int read_findings(struct result_reader *reader, json_t *json, struct run *run)
 {
     size_t i;
     json_t *item;
@@ -299,6 +302,9 @@ static int read_findings(struct reader *reader, json_t *json, struct run *run)
         const char *unit;
         TRY(unpack(item, "a ceiling", "{ss ss sF}", "name", &ceiling->name, "unit", &unit, "rate",
                    &ceiling->rate));
+        while (ceiling->kind < CEILING_OTHER &&
+               strcmp(ceiling->name, ceiling_names[ceiling->kind]) != 0)
+            ceiling->kind++;
         ceiling->is_bandwidth = strcmp(unit, "bytes/s") == 0;
         TRY(member_text(reader, item, "name", &ceiling->name));
         uint64_t cpu_count = 0;
@@ -310,7 +316,7 @@ static int read_findings(struct reader *reader, json_t *json, struct run *run)
     return audit ? audit_from_json(reader->arena, audit, &run->audit) : 0;
 }
 
-static int read_identity(struct reader *reader, json_t *json, struct run *run)
+static int read_identity(struct result_reader *reader, json_t *json, struct run *run)
 {
     uint64_t rank = UINT64_MAX, rank_count = 0, repeat = 0, step = 0;
     TRY(member_u64(json, "rank", MOST_RANKS - 1, &rank));
@@ -327,7 +333,7 @@ static int read_identity(struct reader *reader, json_t *json, struct run *run)
     return member_text(reader, json, "started", &run->started);
 }
 
-static int read_run(struct reader *reader, json_t *json, struct run *run)
+static int read_run(struct result_reader *reader, json_t *json, struct run *run)
 {
     json_t *machine, *command, *placement, *groups, *sections, *item;
     TRY(unpack(json, "a run", "{so so so so so si si sF}", "machine", &machine, "command", &command,
@@ -353,7 +359,7 @@ static int read_run(struct reader *reader, json_t *json, struct run *run)
 }
 
 /* A timeline's last line describes the run again, and the intervals so far become its own. */
-static int end_timeline(struct reader *reader, json_t *json)
+static int end_timeline(struct result_reader *reader, json_t *json)
 {
     struct run *started = reader->open_timeline, ended = {0};
     if (!started)
@@ -377,7 +383,7 @@ static int end_timeline(struct reader *reader, json_t *json)
     return 0;
 }
 
-static int read_document(struct reader *reader, json_t *document)
+static int read_document(struct result_reader *reader, json_t *document)
 {
     const char *format = string_member(document, "format");
     if (!format && reader->open_timeline)
@@ -409,7 +415,7 @@ static int read_document(struct reader *reader, json_t *document)
 }
 
 /* What a killed `measure -t` left is still worth reading. */
-static int close_cut_timeline(struct reader *reader)
+static int close_cut_timeline(struct result_reader *reader)
 {
     struct run *run = reader->open_timeline;
     run->is_cut = true;
@@ -420,7 +426,7 @@ static int close_cut_timeline(struct reader *reader)
     return run_add_notice(reader->result, run, &cut);
 }
 
-static int read_documents(struct reader *reader, const char *bytes, size_t size)
+static int read_documents(struct result_reader *reader, const char *bytes, size_t size)
 {
     size_t done = size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     do {
@@ -446,7 +452,8 @@ static int read_documents(struct reader *reader, const char *bytes, size_t size)
 
 int result_read_json(struct cw_result *result, const char *bytes, size_t size)
 {
-    struct reader reader = {result, &result->arena, .counts_left = size * MOST_COUNTS_PER_BYTE};
+    struct result_reader reader = {result, &result->arena,
+                                   .counts_left = size * MOST_COUNTS_PER_BYTE};
     size_t run_count = result->run_count;
     int outcome = read_documents(&reader, bytes, size);
     if (outcome < 0)

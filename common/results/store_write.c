@@ -14,6 +14,10 @@ const char *const scope_kind_names[] = {
     [SCOPE_BOX] = "box", [SCOPE_WHOLE] = "whole",
 };
 
+const char *const ceiling_names[] = {
+    [CEILING_DP] = "DP", [CEILING_SP] = "SP", [CEILING_L1] = "L1",
+    [CEILING_L2] = "L2", [CEILING_L3] = "L3", [CEILING_DRAM] = "DRAM"};
+
 /* jansson's integers are signed, so the upper half of the range goes as decimal text. */
 static json_t *exact(uint64_t count)
 {

@@ -151,3 +151,20 @@ char *text_shell_line(struct arena *arena, const char *const *words)
     }
     return line;
 }
+
+void text_write_folded(FILE *stream, size_t width, unsigned column, const char *text)
+{
+    size_t room = width > column + 20 ? width - column : 20;
+    for (;;) {
+        size_t length = strcspn(text, "\n");
+        if (length > room) {
+            const char *blank = memrchr(text, ' ', room + 1);
+            length = blank && blank > text ? (size_t)(blank - text) : strcspn(text + 1, " \n") + 1;
+        }
+        fprintf(stream, "%.*s\n", (int)length, text);
+        text += length + (text[length] != '\0');
+        if (!*text)
+            return;
+        fprintf(stream, "%*s", (int)column, "");
+    }
+}

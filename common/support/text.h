@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "support/arena.h"
 
@@ -37,3 +38,6 @@ int text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(
 char *text_printable(struct arena *arena, const char *text);
 /* A NULL-terminated argument list as one line that a POSIX shell splits back into it. */
 char *text_shell_line(struct arena *arena, const char *const *words);
+
+/* Writes a paragraph from `column` on, folded at blanks to the width with that indent. */
+void text_write_folded(FILE *stream, size_t width, unsigned column, const char *text);

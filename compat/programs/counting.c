@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "regions/observer.h"
+#include "report/announce.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/status.h"
 #include "support/text.h"
-#include "view/view.h"
 
 enum { CONFIGURATION_LIMIT = 1 << 20, USUAL_TURN_NS = 2000000000 };
 
@@ -126,7 +126,7 @@ static int announce(struct observer *self, struct progress *progress)
             run->groups[i].events[0].alias)
             TRY(refuse_useless(&run->groups[i]));
     say_detail("counting %s", run->counted);
-    view_announce_gaps(run->groups, run->group_count);
+    announce_gaps(run->groups, run->group_count);
     return 0;
 }
 

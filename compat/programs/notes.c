@@ -3,14 +3,12 @@
 #include "cli/message.h"
 #include "support/status.h"
 
-enum { NAMES_TOLD = 3 };
-
 void notes_gather(struct footnotes *notes, const struct part *part)
 {
     struct arena scratch = {0};
     struct sheet sheet;
     or_die(sheet_of_section(&scratch, part->run, part->section, &sheet));
-    footnotes_add_sheet(notes, &sheet);
+    or_die(footnotes_add_sheet(notes, &sheet));
     arena_release(&scratch);
 }
 
@@ -20,7 +18,7 @@ void notes_tell(FILE *stream, struct footnotes *notes)
         const struct footnote *note = &notes->notes[i];
         if (status_has_number(note->status) || note->status == CW_STATUS_NOT_COUNTED)
             fprintf(stream, "%s: %s\n", voice.tool,
-                    footnote_sentence(&notes->arena, note, NAMES_TOLD, true));
+                    (char *)allocated(footnote_sentence(&notes->arena, note)));
     }
     if (notes->has_scaled)
         fprintf(stream, "%s: events took turns on the counters; their counts are scaled up\n",

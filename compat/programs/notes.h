@@ -1,8 +1,10 @@
 /* Prints the caveats of a result's numbers, for which LIKWID's tables have no room. */
 #pragma once
 
+#include <stdio.h>
+
 #include "analysis/ranks.h"
-#include "view/footnotes.h"
+#include "document/footnotes.h"
 
 void notes_gather(struct footnotes *notes, const struct part *part);
 /* Also releases them. What was ruled out from the start is left out: it was announced then. */

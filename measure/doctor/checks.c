@@ -6,8 +6,8 @@
 
 #include "cli/message.h"
 #include "counting/probe.h"
+#include "report/words.h"
 #include "support/file.h"
-#include "view/words.h"
 
 /* A large group with its time base. */
 enum { DESCRIPTORS_PER_CPU = 16 };

@@ -6,10 +6,10 @@
 #include "cli/load_machine.h"
 #include "cli/message.h"
 #include "doctor/checks.h"
+#include "report/words.h"
 #include "support/csv.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "view/words.h"
 
 static const char *const verdicts[] = {
     [VERDICT_YES] = "yes", [VERDICT_LIMITED] = "limited", [VERDICT_NO] = "no"};

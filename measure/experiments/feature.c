@@ -2,8 +2,7 @@
 
 #include "cli/message.h"
 #include "experiments/experiments.h"
-#include "view/comparison_view.h"
-#include "view/view.h"
+#include "report/report.h"
 
 static struct experiment_options {
     bool report, compare, scaling;
@@ -80,7 +79,7 @@ static int run(struct invocation *invocation)
         die_usage("--report needs a stored result, or a folder of them");
     struct output output =
         common_options_output(&invocation->arena, &invocation->common, stdout,
-                              options.compare ? COMPARISON_FORMATS : VIEW_FORMATS);
+                              options.compare ? COMPARISON_FORMATS : RESULT_FORMATS);
     return options.compare
                ? compare_stored(&output, invocation->words, &rules)
                : report_stored(&output, invocation->words, invocation->word_count, &rules);

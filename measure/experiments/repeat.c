@@ -3,9 +3,9 @@
 
 #include "cli/message.h"
 #include "experiments/experiments.h"
+#include "report/report.h"
+#include "report/words.h"
 #include "support/job.h"
-#include "view/view.h"
-#include "view/words.h"
 
 struct campaign {
     struct invocation *invocation;
@@ -86,8 +86,9 @@ int measure_series(struct invocation *invocation, unsigned repeats, bool scaling
         repeat(&campaign, &request, 0);
     int status = campaign.outcome.status;
     if (campaign.result->run_count) {
-        bool delivered = view_deliver(&output, campaign.result);
-        bool broken = rules_broken_by_result(rules, campaign.result);
+        struct ruled_result ruled = rules_on_result(&invocation->arena, rules, campaign.result);
+        bool delivered = report_deliver(&output, &ruled);
+        bool broken = rulings_say(&ruled.rulings, &output);
         status = status ? status : !delivered ? EXIT_OWN_FAILURE : broken ? EXIT_FAILURE : 0;
     }
     result_free(campaign.result);

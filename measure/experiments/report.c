@@ -5,15 +5,15 @@
 #include "cli/message.h"
 #include "experiments/experiments.h"
 #include "experiments/stored.h"
-#include "view/comparison_view.h"
-#include "view/view.h"
+#include "report/report.h"
 
+/* The list ends with an entry without a result. */
 static int write_each(FILE *stream, enum output_format format, const void *context)
 {
-    const struct stored *stored = context;
-    for (size_t i = 0; i < stored->count; i++)
-        TRY(i && format == FORMAT_CSV ? result_csv_body(stream, stored->results[i])
-                                      : view_write(stream, format, stored->results[i]));
+    const struct ruled_result *first = context;
+    for (const struct ruled_result *ruled = first; ruled->result; ruled++)
+        TRY(ruled > first && format == FORMAT_CSV ? result_csv_body(stream, ruled->result)
+                                                  : report_write(stream, format, ruled));
     return 0;
 }
 
@@ -22,14 +22,19 @@ int report_stored(const struct output *output, char *const *paths, size_t count,
 {
     struct stored stored = {0};
     stored_load(&stored, paths, count);
-    if (stored.count > 1 && !(output->format & (FORMAT_TEXT | FORMAT_CSV)))
-        die("these are %zu separate results, which go into one report only as text or CSV; name "
+    if (stored.count > 1 && !(output->format & (FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV)))
+        die("these are %zu separate results, which go into one report only as text, Markdown or "
+            "CSV; name "
             "one of them, or use --compare",
             stored.count);
-    or_die(output_write(output, write_each, &stored));
+    struct ruled_result *ruled =
+        allocated(ARENA_NEW(&stored.arena, struct ruled_result, stored.count + 1));
+    for (size_t i = 0; i < stored.count; i++)
+        ruled[i] = rules_on_result(&stored.arena, rules, stored.results[i]);
+    or_die(output_write(output, write_each, ruled));
     bool failed = stored.is_incomplete;
     for (size_t i = 0; i < stored.count; i++)
-        failed |= rules_broken_by_result(rules, stored.results[i]);
+        failed |= rulings_say(&ruled[i].rulings, output);
     stored_release(&stored);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -46,9 +51,11 @@ int compare_stored(const struct output *output, char *const *paths, const struct
         comparison.results[i] = sides[i].results[0];
     }
     or_die(comparison_make(&sides[0].arena, &comparison));
-    or_die(output_write(output, comparison_write, &comparison));
-    bool failed = rules_broken_by_changes(rules, comparison.changes, comparison.change_count) ||
-                  sides[0].is_incomplete || sides[1].is_incomplete;
+    comparison.rulings =
+        rules_on_changes(&sides[0].arena, rules, comparison.changes, comparison.change_count);
+    or_die(output_write(output, report_write_comparison, &comparison));
+    bool failed = rulings_say(&comparison.rulings, output) || sides[0].is_incomplete ||
+                  sides[1].is_incomplete;
     stored_release(&sides[0]);
     stored_release(&sides[1]);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -3,13 +3,15 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "cli/message.h"
+#include "document/words.h"
+#include "report/words.h"
 #include "support/error.h"
 #include "support/status.h"
 #include "support/suggest.h"
 #include "support/text.h"
-#include "view/words.h"
 
 static int malformed(const char *text, const char *why)
 {
@@ -50,8 +52,8 @@ int rule_parse(struct arena *arena, const char *text, struct rule *rule)
 /* The name may be typed in any case, and without its unit. */
 static bool is_about(const struct rule *rule, const struct series *series)
 {
-    const char *name = series->line.name, *unit = strstr(name, " [");
-    const size_t lengths[] = {strlen(name), unit ? (size_t)(unit - name) : strlen(name)};
+    const char *name = series->line.name;
+    const size_t lengths[] = {strlen(name), name_length_without_unit(name)};
     for (size_t i = 0; i < LENGTH(lengths); i++) {
         if (strncasecmp(rule->subject, name, lengths[i]) != 0)
             continue;
@@ -88,7 +90,7 @@ static bool breaks(struct arena *arena, const struct rule *rule, const struct ch
     if (*finding)
         return true;
 
-    const char *now = value_words(arena, &change->b->median);
+    const char *now = allocated(value_words(arena, &change->b->median, -1));
     double number = change->b->median.number;
     *finding = format_text(arena, "%s is %s", change->b->line.name, now);
     if (rule->kind != RULE_LEVEL) {
@@ -96,60 +98,84 @@ static bool breaks(struct arena *arena, const struct rule *rule, const struct ch
         double percent = status_has_number(change->percent.status) ? change->percent.number
                                                                    : copysign(INFINITY, number);
         *finding = format_text(arena, "%s went from %s to %s (%+.1f%%, %s)", change->b->line.name,
-                               value_words(arena, &change->a->median), now, percent,
-                               verdict_name(change->verdict));
+                               (char *)allocated(value_words(arena, &change->a->median, -1)), now,
+                               percent, verdict_name(change->verdict));
         number = rule->kind == RULE_PERCENT ? percent : number;
     }
     return number == rule->limit ? rule->or_equal : (number > rule->limit) == rule->above;
 }
 
-static bool is_broken(const struct rule *rule, const struct change *changes, size_t count)
+static void add_ruling(struct arena *arena, struct rulings *rulings, const struct rule *rule,
+                       bool is_broken, const char *finding)
 {
-    struct arena arena = {0};
-    bool found = false, broken = false;
+    *(struct ruling *)allocated(ARENA_APPEND(arena, rulings->items, rulings->count)) =
+        (struct ruling){allocated(text_printable(arena, rule->text)), is_broken,
+                        allocated(text_printable(arena, finding))};
+}
+
+static void apply(struct arena *arena, const struct rule *rule, const struct change *changes,
+                  size_t count, struct rulings *rulings)
+{
+    size_t before = rulings->count;
     for (size_t i = 0; i < count; i++) {
         if (!is_about(rule, changes[i].either))
             continue;
         const char *finding;
-        found = true;
-        if (breaks(&arena, rule, &changes[i], &finding)) {
-            broken = true;
-            say_error("FAILED '%s': %s", rule->text, finding);
-        } else {
-            say_note("passed '%s': %s", rule->text, finding);
-        }
+        bool is_broken = breaks(arena, rule, &changes[i], &finding);
+        add_ruling(arena, rulings, rule, is_broken, finding);
     }
-    if (!found) {
-        struct suggestion suggestion = {.typed = rule->subject};
-        for (size_t i = 0; i < count; i++)
-            suggestion_offer(&suggestion, subject_of(&arena, changes[i].either));
-        say_error("FAILED '%s': '%s' was not measured%s", rule->text, rule->subject,
-                  suggestion.best[0] ? format_text(&arena, "; did you mean '%s'?", suggestion.best)
-                                     : "");
-    }
-    arena_release(&arena);
-    return broken || !found;
+    if (rulings->count > before)
+        return;
+    struct suggestion suggestion = {.typed = rule->subject};
+    for (size_t i = 0; i < count; i++)
+        suggestion_offer(&suggestion, subject_of(arena, changes[i].either));
+    const char *hint =
+        suggestion.best[0] ? format_text(arena, "; did you mean '%s'?", suggestion.best) : "";
+    add_ruling(arena, rulings, rule, true,
+               format_text(arena, "'%s' was not measured%s", rule->subject, hint));
 }
 
-bool rules_broken_by_changes(const struct rules *rules, const struct change *changes, size_t count)
+struct rulings rules_on_changes(struct arena *arena, const struct rules *rules,
+                                const struct change *changes, size_t count)
 {
-    bool broken = false;
+    struct rulings rulings = {0};
     for (size_t i = 0; i < rules->count; i++)
-        broken |= is_broken(&rules->items[i], changes, count);
-    return broken;
+        apply(arena, &rules->items[i], changes, count, &rulings);
+    return rulings;
 }
 
-bool rules_broken_by_result(const struct rules *rules, const struct cw_result *result)
+struct ruled_result rules_on_result(struct arena *arena, const struct rules *rules,
+                                    const struct cw_result *result)
 {
     if (!rules->count)
-        return false;
-    struct arena arena = {0};
+        return (struct ruled_result){.result = result};
     struct series_set set;
-    or_die(series_gather(&arena, result, result_step_count(result), &set));
-    struct change *levels = allocated(ARENA_NEW(&arena, struct change, set.count));
+    or_die(series_gather(arena, result, result_step_count(result), &set));
+    struct change *levels = allocated(ARENA_NEW(arena, struct change, set.count));
     for (size_t i = 0; i < set.count; i++)
         levels[i].b = levels[i].either = &set.series[i];
-    bool broken = rules_broken_by_changes(rules, levels, set.count);
-    arena_release(&arena);
-    return broken;
+    return (struct ruled_result){result, rules_on_changes(arena, rules, levels, set.count)};
+}
+
+/* Whether a text report, which has the rulings in it, goes to the same place as stderr. */
+static bool is_text_beside_stderr(const struct output *output)
+{
+    struct stat report, errors;
+    return output->format == FORMAT_TEXT && !output->path &&
+           fstat(fileno(output->stream), &report) == 0 && fstat(fileno(stderr), &errors) == 0 &&
+           report.st_dev == errors.st_dev && report.st_ino == errors.st_ino;
+}
+
+bool rulings_say(const struct rulings *rulings, const struct output *output)
+{
+    bool is_any_broken = false, is_said = is_text_beside_stderr(output);
+    for (size_t i = 0; i < rulings->count; i++) {
+        const struct ruling *ruling = &rulings->items[i];
+        is_any_broken |= ruling->is_broken;
+        if (!is_said && ruling->is_broken)
+            say_error("FAILED '%s': %s", ruling->rule, ruling->finding);
+        else if (!is_said)
+            say_note("passed '%s': %s", ruling->rule, ruling->finding);
+    }
+    return is_any_broken;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "support/output.h"
 
 struct rule {
     const char *text;
@@ -18,9 +19,11 @@ struct rules {
 
 int rule_parse(struct arena *arena, const char *text, struct rule *rule);
 
-/*
- * Each says on stderr how every rule fares, and whether any is broken. A value that is not there or
- * was not counted breaks its rule. A level is that of side B.
- */
-bool rules_broken_by_changes(const struct rules *rules, const struct change *changes, size_t count);
-bool rules_broken_by_result(const struct rules *rules, const struct cw_result *result);
+/* A value that is not there or was not counted breaks its rule. A level is that of side B. */
+struct rulings rules_on_changes(struct arena *arena, const struct rules *rules,
+                                const struct change *changes, size_t count);
+struct ruled_result rules_on_result(struct arena *arena, const struct rules *rules,
+                                    const struct cw_result *result);
+
+/* Says them on stderr, unless the report has just shown them there. True if any rule is broken. */
+bool rulings_say(const struct rulings *rulings, const struct output *output);

@@ -6,10 +6,10 @@
 
 #include "analysis/ranks.h"
 #include "cli/message.h"
+#include "report/words.h"
 #include "results/store.h"
 #include "support/file.h"
 #include "support/output.h"
-#include "view/words.h"
 
 static void keep(struct stored *stored, struct cw_result *result)
 {

@@ -4,7 +4,7 @@
 #include "cli/message.h"
 #include "events/names.h"
 #include "listing/survey.h"
-#include "view/words.h"
+#include "report/words.h"
 
 static const struct origin {
     const char *key, *heading;
@@ -17,12 +17,12 @@ static const struct origin {
 };
 
 struct gathering {
-    const struct survey *survey;
+    const struct event_survey *survey;
     json_t *events;
     struct suggestion nearest;
 };
 
-static struct gap gap_of(const struct survey *survey, const struct event_entry *entry)
+static struct gap gap_of(const struct event_survey *survey, const struct event_entry *entry)
 {
     struct plan_request request = {.cpus = survey->request.cpus, .kernel = survey->request.kernel};
     bool is_quantity = entry->origin == NAME_QUANTITY;
@@ -49,7 +49,7 @@ static bool is_wanted(const struct event_entry *entry, const char *search)
 static int add_entry(void *context, const struct event_entry *entry)
 {
     struct gathering *gathering = context;
-    const struct survey *survey = gathering->survey;
+    const struct event_survey *survey = gathering->survey;
     if (!is_wanted(entry, survey->search)) {
         suggestion_offer(&gathering->nearest, entry->name);
         return 0;
@@ -63,7 +63,7 @@ static int add_entry(void *context, const struct event_entry *entry)
     return 0;
 }
 
-static void gather(const struct survey *survey, json_t *document)
+static void gather(const struct event_survey *survey, json_t *document)
 {
     struct gathering gathering = {survey, json_array(), {.typed = survey->search}};
     or_die(inventory_names(survey->catalog, survey->arena, add_entry, &gathering));

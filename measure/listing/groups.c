@@ -3,7 +3,7 @@
 
 #include "cli/message.h"
 #include "listing/survey.h"
-#include "view/words.h"
+#include "report/words.h"
 
 /* Whether a metric is what the group is about: counted, and not taken over from another group. */
 static bool is_own(const struct group_file *file, const struct derived *metric)
@@ -17,7 +17,8 @@ static bool is_own(const struct group_file *file, const struct derived *metric)
     return counted && own;
 }
 
-static void add_once(const struct survey *survey, json_t *object, const char *key, const char *text)
+static void add_once(const struct event_survey *survey, json_t *object, const char *key,
+                     const char *text)
 {
     json_t *string = survey_text(survey, text), *item;
     bool wanted = text;
@@ -28,7 +29,7 @@ static void add_once(const struct survey *survey, json_t *object, const char *ke
     json_decref(string);
 }
 
-static void add_caveats(const struct survey *survey, const struct group *group, json_t *entry)
+static void add_caveats(const struct event_survey *survey, const struct group *group, json_t *entry)
 {
     for (size_t i = 0; i < group->metric_count; i++)
         add_once(survey, entry, "caveats", group->metrics[i].note);
@@ -43,7 +44,7 @@ struct verdict {
     struct gap gap; /* the first of the group's own, or else the first */
 };
 
-static void judge(const struct survey *survey, json_t *entry, struct verdict *verdict,
+static void judge(const struct event_survey *survey, json_t *entry, struct verdict *verdict,
                   const char *name, struct gap gap, bool own)
 {
     if (!gap.status) {
@@ -58,7 +59,7 @@ static void judge(const struct survey *survey, json_t *entry, struct verdict *ve
 }
 
 /* What one kind of core lacks, if the CPUs in question include that kind. */
-static struct gap gap_on_a_kind(const struct survey *survey, const struct plan *plan)
+static struct gap gap_on_a_kind(const struct event_survey *survey, const struct plan *plan)
 {
     struct idset cpus = {0};
     if (survey->request.cpus)
@@ -73,7 +74,7 @@ static struct gap gap_on_a_kind(const struct survey *survey, const struct plan *
     return (struct gap){0};
 }
 
-static void add_state(const struct survey *survey, const struct group_file *file,
+static void add_state(const struct event_survey *survey, const struct group_file *file,
                       const struct plan *plan, json_t *entry)
 {
     const struct group *group = &plan->groups[0];
@@ -94,7 +95,7 @@ static void add_state(const struct survey *survey, const struct group_file *file
 }
 
 /* One broken file of the user's does not hide the other groups. */
-static json_t *describe_group(const struct survey *survey, const char *name)
+static json_t *describe_group(const struct event_survey *survey, const char *name)
 {
     struct group_file file = {0};
     struct plan *plan = NULL;
@@ -115,7 +116,7 @@ static json_t *describe_group(const struct survey *survey, const char *name)
     return entry;
 }
 
-static void gather(const struct survey *survey, json_t *document)
+static void gather(const struct event_survey *survey, json_t *document)
 {
     const char **names;
     size_t count;

@@ -6,7 +6,7 @@
 #include "cli/message.h"
 #include "listing/survey.h"
 #include "machine/expression.h"
-#include "view/words.h"
+#include "report/words.h"
 
 static struct listing_options {
     bool groups, events, help, explain;
@@ -72,7 +72,7 @@ static const char *identity_words(struct arena *arena, const struct cpu_identity
     return "no identity";
 }
 
-static json_t *describe_cpu(const struct survey *survey)
+static json_t *describe_cpu(const struct event_survey *survey)
 {
     struct cpu_description cpu;
     or_die(inventory_cpu(survey->catalog, survey->arena, &cpu));
@@ -119,10 +119,10 @@ static struct plan_request request_of(const struct invocation *invocation)
 static int run_listing(struct invocation *invocation)
 {
     const struct run_options *run = &invocation->run;
-    struct survey survey = {.arena = &invocation->arena,
-                            .request = request_of(invocation),
-                            .cpu_wide = run->system || (run->duration_ns && !run->pid),
-                            .search = options.search};
+    struct event_survey survey = {.arena = &invocation->arena,
+                                  .request = request_of(invocation),
+                                  .cpu_wide = run->system || (run->duration_ns && !run->pid),
+                                  .search = options.search};
     struct output output = common_options_output(survey.arena, &invocation->common, stdout,
                                                  FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON);
     const char *expression = run->pinned_cpus ? run->pinned_cpus : run->counted_cpus;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "view/words.h"
+#include "report/words.h"
 
 /* As text, because JSON's integers end at 63 bits. */
 static json_t *describe_config(const struct counter *counter, uint64_t config)
@@ -29,7 +29,8 @@ static json_t *describe_counter(const struct plan *plan, const struct batch *bat
                      describe_config(counter, counter->config2), "modes", modes);
 }
 
-static json_t *describe_batches(const struct survey *survey, const struct plan *plan, size_t group)
+static json_t *describe_batches(const struct event_survey *survey, const struct plan *plan,
+                                size_t group)
 {
     json_t *batches = json_array();
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
@@ -50,7 +51,7 @@ static json_t *describe_batches(const struct survey *survey, const struct plan *
     return batches;
 }
 
-static json_t *describe_events(const struct survey *survey, const struct group *group)
+static json_t *describe_events(const struct event_survey *survey, const struct group *group)
 {
     json_t *events = json_array();
     for (const struct event *event = group->events; event < group->events + group->event_count;
@@ -62,7 +63,7 @@ static json_t *describe_events(const struct survey *survey, const struct group *
     return events;
 }
 
-static json_t *describe_derived(const struct survey *survey, const struct derived *derived,
+static json_t *describe_derived(const struct event_survey *survey, const struct derived *derived,
                                 const char *about, struct gap gap)
 {
     json_t *entry = json_pack("{ss so so ss?}", "name", derived->name, "formula",
@@ -72,7 +73,7 @@ static json_t *describe_derived(const struct survey *survey, const struct derive
 }
 
 /* Line by line, so that line ends stay what they are. */
-static json_t *describe_long_text(const struct survey *survey, const char *text)
+static json_t *describe_long_text(const struct event_survey *survey, const char *text)
 {
     json_t *lines = json_array();
     char *rest = text && *text ? allocated(arena_strdup(survey->arena, text)) : NULL;
@@ -85,7 +86,7 @@ static json_t *describe_long_text(const struct survey *survey, const char *text)
 }
 
 /* The file's optional metrics that this machine cannot count. */
-static json_t *describe_left_out(const struct survey *survey, const struct group_file *file,
+static json_t *describe_left_out(const struct event_survey *survey, const struct group_file *file,
                                  const struct group *group)
 {
     json_t *metrics = json_array();
@@ -100,7 +101,8 @@ static json_t *describe_left_out(const struct survey *survey, const struct group
     return metrics;
 }
 
-static json_t *describe_group(const struct survey *survey, const struct plan *plan, size_t index)
+static json_t *describe_group(const struct event_survey *survey, const struct plan *plan,
+                              size_t index)
 {
     const struct group *group = &plan->groups[index];
     struct group_file file = {0};
@@ -126,7 +128,7 @@ static json_t *describe_group(const struct survey *survey, const struct plan *pl
                      metrics, "left_out", describe_left_out(survey, &file, group));
 }
 
-void plan_describe(const struct survey *survey, const struct plan *plan, json_t *document)
+void plan_describe(const struct event_survey *survey, const struct plan *plan, json_t *document)
 {
     const struct cpu_list *cpus = survey->request.cpus;
     json_object_set_new(

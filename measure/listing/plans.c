@@ -4,38 +4,39 @@
 #include "cli/message.h"
 #include "events/names.h"
 #include "listing/plan_document.h"
-#include "view/words.h"
+#include "report/words.h"
 
 enum { CODE_COLUMN = 48, FORMULA_COLUMN = 38, QUANTITY_COLUMN = 24 };
 
-struct page {
+struct plan_page {
     FILE *stream;
     struct arena *arena;
     struct reasons reasons;
 };
 
-static void print_title(struct page *page, const json_t *group)
+static void print_title(struct plan_page *page, const json_t *group)
 {
     const char *name = text_at(group, "name"), *summary = text_at(group, "summary");
     print_heading(page->stream, format_text(page->arena, "Group %s%s%s", name, summary ? ": " : "",
                                             summary ? summary : ""));
 }
 
-static const char *add_line(struct page *page, const char *text, const char *label,
+static const char *add_line(struct plan_page *page, const char *text, const char *label,
                             const char *more)
 {
     return more ? format_text(page->arena, "%s%s%s%s", text, *text ? "\n" : "", label, more) : text;
 }
 
-static void print_item(struct page *page, unsigned column, const json_t *item, const char *text)
+static void print_item(struct plan_page *page, unsigned column, const json_t *item,
+                       const char *text)
 {
     const char *name = format_text(page->arena, "  %s", text_at(item, "name"));
     print_entry(page->stream, column, reasons_mark(&page->reasons, page->arena, name, item),
                 add_line(page, text, "Note: ", text_at(item, "note")));
 }
 
-static void print_items(struct page *page, const json_t *group, const char *key, const char *title,
-                        unsigned column, bool with_meaning)
+static void print_items(struct plan_page *page, const json_t *group, const char *key,
+                        const char *title, unsigned column, bool with_meaning)
 {
     const json_t *item;
     if (json_array_size(json_object_get(group, key)))
@@ -49,7 +50,7 @@ static void print_items(struct page *page, const json_t *group, const char *key,
 
 static void write_help(FILE *stream, struct arena *arena, const json_t *document)
 {
-    struct page page = {stream, arena, {0}};
+    struct plan_page page = {stream, arena, {0}};
     const json_t *group, *line, *batch;
     print_cpu(stream, arena, document);
     FOR_EACH_IN (group, document, "groups") {
@@ -91,7 +92,7 @@ static bool are_copies(const json_t *a, const json_t *b)
 }
 
 /* Such as "uncore_imc (8 boxes): S0 on CPU 0, S1 on CPU 36". */
-static const char *shared_words(struct page *page, const json_t *group, const json_t *first)
+static const char *shared_words(struct plan_page *page, const json_t *group, const json_t *first)
 {
     json_t *boxes = allocated(json_object()), *scopes = allocated(json_object());
     const json_t *batch;
@@ -114,7 +115,7 @@ static const char *shared_words(struct page *page, const json_t *group, const js
     return format_text(page->arena, "%s, shared: %s", pmu, places);
 }
 
-static const char *code_words(struct page *page, const json_t *counter, bool shared)
+static const char *code_words(struct plan_page *page, const json_t *counter, bool shared)
 {
     if (!text_at(counter, "config"))
         return text_at(counter, "modes") ? "(its code is in sysfs)" : "";
@@ -128,7 +129,8 @@ static const char *code_words(struct page *page, const json_t *counter, bool sha
     return shared ? text : format_text(page->arena, "%s %s", text, text_at(counter, "modes"));
 }
 
-static void print_batch(struct page *page, const json_t *group, const json_t *batch, size_t number)
+static void print_batch(struct plan_page *page, const json_t *group, const json_t *batch,
+                        size_t number)
 {
     const char *place = text_at(batch, "pmu"), *cpus = text_at(batch, "cpus");
     bool shared = text_at(batch, "scope");
@@ -145,7 +147,7 @@ static void print_batch(struct page *page, const json_t *group, const json_t *ba
         print_item(page, CODE_COLUMN, counter, code_words(page, counter, shared));
 }
 
-static void print_batches(struct page *page, const json_t *group)
+static void print_batches(struct plan_page *page, const json_t *group)
 {
     const json_t *batches = json_object_get(group, "batches"), *batch;
     size_t number = 0;
@@ -159,7 +161,7 @@ static void print_batches(struct page *page, const json_t *group)
 }
 
 /* Only the events of which there is more to say than their code. */
-static void print_event_facts(struct page *page, const json_t *group)
+static void print_event_facts(struct plan_page *page, const json_t *group)
 {
     const json_t *event;
     size_t count = 0;
@@ -178,7 +180,7 @@ static void print_event_facts(struct page *page, const json_t *group)
 
 static void write_plan(FILE *stream, struct arena *arena, const json_t *document)
 {
-    struct page page = {stream, arena, {0}};
+    struct plan_page page = {stream, arena, {0}};
     const json_t *group;
     print_cpu(stream, arena, document);
     print_fact(stream, "CPUs", text_at(document, "cpus"));
@@ -196,7 +198,7 @@ static void write_plan(FILE *stream, struct arena *arena, const json_t *document
     reasons_print(stream, arena, &page.reasons);
 }
 
-static void gather_help(const struct survey *survey, json_t *document)
+static void gather_help(const struct event_survey *survey, json_t *document)
 {
     struct plan *plan;
     or_die(survey_try(survey, &survey->request, &plan));
@@ -204,7 +206,7 @@ static void gather_help(const struct survey *survey, json_t *document)
     plan_free(plan);
 }
 
-static void gather_plan(const struct survey *survey, json_t *document)
+static void gather_plan(const struct event_survey *survey, json_t *document)
 {
     struct plan *plan;
     or_die(plan_make(survey->catalog, &survey->request, &plan));

@@ -5,11 +5,12 @@
 #include "cli/message.h"
 #include "counting/probe.h"
 #include "counting/usage.h"
+#include "report/words.h"
 #include "support/csv.h"
 #include "support/text.h"
-#include "view/words.h"
 
-int survey_try(const struct survey *survey, const struct plan_request *request, struct plan **plan)
+int survey_try(const struct event_survey *survey, const struct plan_request *request,
+               struct plan **plan)
 {
     TRY(plan_make(survey->catalog, request, plan));
     if (!survey->machine->live)
@@ -23,12 +24,12 @@ int survey_try(const struct survey *survey, const struct plan_request *request, 
     return 0;
 }
 
-json_t *survey_text(const struct survey *survey, const char *text)
+json_t *survey_text(const struct event_survey *survey, const char *text)
 {
     return text ? json_string(allocated(text_printable(survey->arena, text))) : json_null();
 }
 
-json_t *survey_with_gap(const struct survey *survey, json_t *object, struct gap gap)
+json_t *survey_with_gap(const struct event_survey *survey, json_t *object, struct gap gap)
 {
     json_object_set_new(allocated(object), "status",
                         survey_text(survey, gap.status ? cw_status_name(gap.status) : NULL));

@@ -7,7 +7,7 @@
 #include "events/inventory.h"
 #include "events/plan.h"
 
-struct survey {
+struct event_survey {
     struct arena *arena;
     const struct cw_machine *machine;
     struct catalog *catalog;
@@ -18,7 +18,7 @@ struct survey {
 
 struct listing {
     /* Adds its members to the document. */
-    void (*gather)(const struct survey *survey, json_t *document);
+    void (*gather)(const struct event_survey *survey, json_t *document);
     void (*write_text)(FILE *stream, struct arena *arena, const json_t *document);
     void (*write_csv)(FILE *stream, struct arena *arena, const json_t *document);
 };
@@ -26,12 +26,13 @@ struct listing {
 extern const struct listing group_listing, event_listing, help_listing, plan_listing;
 
 /* Plans the request and, on this machine, finds out what this user may open of it. */
-int survey_try(const struct survey *survey, const struct plan_request *request, struct plan **plan);
+int survey_try(const struct event_survey *survey, const struct plan_request *request,
+               struct plan **plan);
 
 /* A JSON string, or null for NULL. Files and sysfs may hold any bytes. */
-json_t *survey_text(const struct survey *survey, const char *text);
+json_t *survey_text(const struct event_survey *survey, const char *text);
 /* Adds "status", "reason" and "remedy", all null if there is no gap, and gives the object. */
-json_t *survey_with_gap(const struct survey *survey, json_t *object, struct gap gap);
+json_t *survey_with_gap(const struct event_survey *survey, json_t *object, struct gap gap);
 
 /* A member that is a string, or NULL. */
 const char *text_at(const json_t *object, const char *key);

@@ -14,9 +14,9 @@
 #include "cli/message.h"
 #include "experiments/stored.h"
 #include "launch/launch.h"
+#include "report/words.h"
 #include "support/file.h"
 #include "support/text.h"
-#include "view/words.h"
 
 /* The ranks' files in a folder, and none else. */
 static struct texts list_rank_files(struct arena *arena, const char *folder)

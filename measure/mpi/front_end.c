@@ -3,11 +3,11 @@
 #include "cli/message.h"
 #include "mpi/collection.h"
 #include "mpi/mpi.h"
-#include "view/view.h"
+#include "report/report.h"
 
 static bool deliver(const void *output, const struct cw_result *result)
 {
-    return view_deliver(output, result);
+    return report_deliver(output, &(struct ruled_result){.result = result});
 }
 
 /* A mistyped group would otherwise be found by every rank, after the wait in the queue. */

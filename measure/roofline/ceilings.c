@@ -1,6 +1,7 @@
 #include "roofline/ceilings.h"
 
 #include "kernels/levels.h"
+#include "results/store_parts.h"
 #include "roofline/throughput.h"
 #include "support/error.h"
 
@@ -8,19 +9,21 @@
 enum { TRIAL_NS = 2000000, DRAM_TRIAL_NS = 8000000 };
 
 static const struct {
-    const char *name;
+    enum ceiling_kind kind;
     enum kernel_kind fused, plain;
-} peaks[] = {{"DP", KERNEL_DP_FMA, KERNEL_DP}, {"SP", KERNEL_SP_FMA, KERNEL_SP}};
+} peaks[] = {{CEILING_DP, KERNEL_DP_FMA, KERNEL_DP}, {CEILING_SP, KERNEL_SP_FMA, KERNEL_SP}};
 
-static const char *const level_names[] = {
-    [LEVEL_L1] = "L1", [LEVEL_L2] = "L2", [LEVEL_L3] = "L3", [LEVEL_DRAM] = "DRAM"};
+static const enum ceiling_kind level_ceilings[] = {[LEVEL_L1] = CEILING_L1,
+                                                   [LEVEL_L2] = CEILING_L2,
+                                                   [LEVEL_L3] = CEILING_L3,
+                                                   [LEVEL_DRAM] = CEILING_DRAM};
 
 /* Which mix of loads and stores moves the most differs from CPU to CPU and from level to level. */
 static const enum kernel_kind mixes[] = {KERNEL_LOAD, KERNEL_UPDATE, KERNEL_MIXED};
 
 enum { MOST_EXPERIMENTS = LENGTH(peaks) + LEVEL_DRAM * LENGTH(mixes) };
 
-struct survey {
+struct ceiling_survey {
     struct arena *arena;
     const struct cw_machine *machine;
     const struct idset *set;
@@ -31,7 +34,7 @@ struct survey {
     size_t count;
 };
 
-static int add_notice(struct survey *survey, const struct notice *notice)
+static int add_notice(struct ceiling_survey *survey, const struct notice *notice)
 {
     struct ceilings *ceilings = survey->ceilings;
     struct notice *slot = ARENA_APPEND(survey->arena, ceilings->notices, ceilings->notice_count);
@@ -41,26 +44,28 @@ static int add_notice(struct survey *survey, const struct notice *notice)
     return 0;
 }
 
-static int add_ceiling(struct survey *survey, const char *name, bool is_bandwidth)
+static int add_ceiling(struct ceiling_survey *survey, enum ceiling_kind kind, bool is_bandwidth)
 {
     struct ceilings *ceilings = survey->ceilings;
     struct ceiling *ceiling = ARENA_APPEND(survey->arena, ceilings->items, ceilings->count);
     if (!ceiling)
         return error_no_memory();
-    *ceiling = (struct ceiling){
-        .name = name, .is_bandwidth = is_bandwidth, .cpu_count = (unsigned)survey->cpus.count};
+    *ceiling = (struct ceiling){.kind = kind,
+                                .name = ceiling_names[kind],
+                                .is_bandwidth = is_bandwidth,
+                                .cpu_count = (unsigned)survey->cpus.count};
     return 0;
 }
 
-static void add_experiment(struct survey *survey, const struct kernel *kernel, const size_t *bytes,
-                           uint64_t trial_ns)
+static void add_experiment(struct ceiling_survey *survey, const struct kernel *kernel,
+                           const size_t *bytes, uint64_t trial_ns)
 {
     survey->ceiling_of[survey->count] = survey->ceilings->count - 1;
     survey->experiments[survey->count++] =
         (struct experiment){.kernel = kernel, .bytes = bytes, .trial_ns = trial_ns};
 }
 
-static int add_level(struct survey *survey, enum level level)
+static int add_level(struct ceiling_survey *survey, enum level level)
 {
     size_t *bytes = ARENA_NEW(survey->arena, size_t, survey->cpus.count);
     if (!bytes)
@@ -74,17 +79,18 @@ static int add_level(struct survey *survey, enum level level)
             false,
             "There is no {level} ceiling: CPU {cpu} reports no such cache, or too small a share of "
             "it.",
-            {{"level", .word = level_names[level]}, {"cpu", .number = survey->cpus.cpus[i]}}};
+            {{"level", .word = ceiling_names[level_ceilings[level]]},
+             {"cpu", .number = survey->cpus.cpus[i]}}};
         return add_notice(survey, &notice);
     }
-    TRY(add_ceiling(survey, level_names[level], true));
+    TRY(add_ceiling(survey, level_ceilings[level], true));
     for (size_t i = 0; i < LENGTH(mixes); i++)
         add_experiment(survey, kernel_widest(mixes[i]), bytes,
                        level == LEVEL_DRAM ? DRAM_TRIAL_NS : TRIAL_NS);
     return 0;
 }
 
-static int conclude(struct survey *survey)
+static int conclude(struct ceiling_survey *survey)
 {
     const struct experiment *most_disturbed = survey->experiments;
     for (size_t i = 0; i < survey->count; i++) {
@@ -116,11 +122,11 @@ int ceilings_measure(struct arena *arena, const struct cw_machine *machine,
                      const struct idset *cpus, struct ceilings *ceilings)
 {
     *ceilings = (struct ceilings){0};
-    struct survey survey = {arena, machine, cpus, .ceilings = ceilings};
+    struct ceiling_survey survey = {arena, machine, cpus, .ceilings = ceilings};
     TRY(idset_to_list(arena, cpus, &survey.cpus));
     for (size_t i = 0; i < LENGTH(peaks); i++) {
         const struct kernel *fused = kernel_widest(peaks[i].fused);
-        TRY(add_ceiling(&survey, peaks[i].name, false));
+        TRY(add_ceiling(&survey, peaks[i].kind, false));
         add_experiment(&survey, fused ? fused : kernel_widest(peaks[i].plain), NULL, TRIAL_NS);
     }
     for (enum level level = LEVEL_L1; level <= LEVEL_DRAM; level++)

@@ -1,2 +1,1 @@
 measure_sources += files('ceilings.c', 'roofline.c', 'throughput.c')
-view_sources += files('chart.c', 'tables.c')

@@ -4,8 +4,8 @@
 
 #include "cli/load_machine.h"
 #include "cli/message.h"
+#include "report/report.h"
 #include "roofline/ceilings.h"
-#include "view/view.h"
 
 static bool asked;
 
@@ -87,7 +87,8 @@ static bool has_nothing_to_run(const struct invocation *invocation)
 static int report_ceilings(struct invocation *invocation)
 {
     struct arena *arena = &invocation->arena;
-    struct output output = common_options_output(arena, &invocation->common, stdout, VIEW_FORMATS);
+    struct output output =
+        common_options_output(arena, &invocation->common, stdout, RESULT_FORMATS);
     struct run_request request = invocation_request(invocation, MACHINE_CACHES);
     struct surveyor surveyor = {.arena = arena};
     or_die(survey(&surveyor, &request));
@@ -98,7 +99,7 @@ static int report_ceilings(struct invocation *invocation)
     run->cpus = *chosen_cpus(&request);
     run->pinned = true;
     or_die(ceilings_store(&surveyor.ceilings, result, run));
-    bool delivered = view_deliver(&output, result);
+    bool delivered = report_deliver(&output, &(struct ruled_result){.result = result});
     result_free(result);
     invocation_release(&request);
     return finish_stdout(delivered ? 0 : EXIT_OWN_FAILURE);

@@ -30,7 +30,7 @@ struct timetable {
     uint64_t *start_ns; /* of each experiment's warm-up; 0 leaves it out of this pass */
 };
 
-struct tally {
+struct trial_tally {
     double steps[TRIALS];
     uint64_t cpu_ns;
     size_t next_step; /* a large working set goes on where it stopped, not with what is cached */
@@ -42,7 +42,7 @@ struct worker {
     unsigned cpu;
     pthread_t thread;
     struct buffer buffer;
-    struct tally *tallies; /* one for each experiment */
+    struct trial_tally *tallies; /* one for each experiment */
     int result;
     char error[128];
 };
@@ -77,7 +77,8 @@ static void *map_memory(void *argument)
 
 /* Spreads a burst's steps over the trials that it overlapped. Times are from the warm-up's start.
  */
-static void book(struct tally *tally, uint64_t trial_ns, uint64_t from, uint64_t to, uint64_t steps)
+static void book(struct trial_tally *tally, uint64_t trial_ns, uint64_t from, uint64_t to,
+                 uint64_t steps)
 {
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
         uint64_t begin = (trial + 1) * trial_ns, end = begin + trial_ns;
@@ -94,7 +95,7 @@ static void visit(struct worker *worker, size_t index)
     struct sweep sweep =
         sweep_of(experiment->kernel, &worker->buffer, working_set(worker, experiment));
     sweep.next = worker->tallies[index].next_step;
-    struct tally tally = {0};
+    struct trial_tally tally = {0};
     uint64_t start = worker->timetable->start_ns[index];
     uint64_t cpu_start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (uint64_t from = clock_now_ns() - start, to; from < visit_ns(experiment); from = to) {
@@ -214,7 +215,7 @@ int throughput_measure(const struct cpu_list *cpus, struct experiment *experimen
     struct timetable timetable = {PTHREAD_RWLOCK_INITIALIZER, experiments, count,
                                   ARENA_NEW(&arena, uint64_t, count)};
     struct worker *workers = ARENA_NEW(&arena, struct worker, cpus->count);
-    struct tally *tallies = ARENA_NEW(&arena, struct tally, cpus->count * count);
+    struct trial_tally *tallies = ARENA_NEW(&arena, struct trial_tally, cpus->count * count);
     if (!timetable.start_ns || !workers || !tallies) {
         arena_release(&arena);
         return error_no_memory();

@@ -3,86 +3,72 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-#include "cli/message.h"
-#include "cli/table.h"
 #include "counting/access.h"
+#include "document/words.h"
+#include "report/report.h"
+#include "report/words.h"
 #include "results/csv.h"
 #include "results/store_parts.h"
 #include "support/status.h"
-#include "view/footnotes.h"
-#include "view/words.h"
 
 enum { VERIFY_FORMAT_VERSION = 1 };
-enum { CHECK_COLUMN, KERNEL_COLUMN, EXPECTED_COLUMN, COUNTED_COLUMN, ERROR_COLUMN, VERDICT_COLUMN };
+enum { KERNEL, EXPECTED, COUNTED, DEVIATION, VERDICT, COLUMNS };
 
-static void add_line(struct libscols_table *table, const struct check *check)
+static void describe_check(struct document *document, struct grid *grid, const struct check *check)
 {
-    struct libscols_line *line = table_line(table, NULL);
-    table_cell(line, CHECK_COLUMN, "%s", check->quantity);
-    table_cell(line, KERNEL_COLUMN, "%s", check_kernel_name(check));
-    table_cell(line, VERDICT_COLUMN, "%s", check_failed(check) ? "FAILED" : check_verdict(check));
+    struct grid_cell *cells = document_add_row(document, grid, check->quantity)->cells;
+    cells[KERNEL].text = check_kernel_name(check);
+    cells[VERDICT].text = check_failed(check) ? "FAILED" : check_verdict(check);
+    document_add_footnote(document, check->group, &check->counted);
     if (!status_has_number(check->counted.status))
         return;
-    table_cell(line, EXPECTED_COLUMN, "%.5g", (double)check->expected);
-    table_cell(line, COUNTED_COLUMN, "%s%.5g", check->counted.coverage < 1 ? "~" : "",
-               check->counted.number);
-    table_cell(line, ERROR_COLUMN, "%+.1f%%", 100 * check_error(check));
-    scols_cell_set_color(scols_line_get_cell(line, VERDICT_COLUMN),
-                         check_failed(check) ? "red" : "green");
+    cells[EXPECTED].text = document_text(document, "%.5g", (double)check->expected);
+    cells[COUNTED].text =
+        document_text(document, "%s%.5g", value_mark(&check->counted), check->counted.number);
+    cells[DEVIATION].text = document_text(document, "%+.1f%%", 100 * check_error(check));
+    cells[VERDICT].style = check_failed(check) ? CELL_DOUBTFUL : CELL_STRONG;
 }
 
-static void print_failure(FILE *stream, struct arena *arena, const struct check *check)
+static const char *failure_words(struct document *document, const struct check *check)
 {
-    print_fact(stream, "FAILED",
-               format_text(arena,
-                           "%s of group %s counts %.3g times the work of %s; %g%% off is "
-                           "allowed.%s",
-                           check->quantity, check->group, 1 + check_error(check),
-                           check_kernel_name(check), 100 * check->tolerance,
-                           check->expectation >= EXPECT_BYTES_LOADED && check_error(check) > 0
-                               ? " Other programs add to traffic: is the machine idle?"
-                               : ""));
+    return document_text(document,
+                         "%s of group %s counts %.3g times the work of %s; %g%% off is allowed.%s",
+                         check->quantity, check->group, 1 + check_error(check),
+                         check_kernel_name(check), 100 * check->tolerance,
+                         check->expectation >= EXPECT_BYTES_LOADED && check_error(check) > 0
+                             ? " Other programs add to traffic: is the machine idle?"
+                             : "");
 }
 
-static void print_table(FILE *stream, const struct verification *verification)
+static void describe_verification(struct document *document, const void *subject)
 {
-    struct libscols_table *table = table_new(stream);
-    table_column(table, "Quantity", 0);
-    table_column(table, "kernel", 0);
-    table_column(table, "expected", SCOLS_FL_RIGHT);
-    table_column(table, "counted", SCOLS_FL_RIGHT);
-    table_column(table, "error", SCOLS_FL_RIGHT);
-    table_column(table, "verdict", 0);
-    for (size_t i = 0; i < verification->count; i++)
-        add_line(table, &verification->checks[i]);
-    table_print(table);
-}
-
-static void print_text(FILE *stream, struct arena *arena, const struct verification *verification)
-{
+    static const char *const titles[COLUMNS] = {"kernel", "expected", "counted", "error",
+                                                "verdict"};
+    const struct verification *verification = subject;
     const struct cpu_identity *identity = &verification->machine->identity;
-    print_fact(stream, "Host",
-               format_text(arena, "CPU %u of %s: %s (%s)", verification->cpu, verification->host,
-                           *identity->brand ? identity->brand : identity->architecture,
-                           verification->family));
-    putc('\n', stream);
-    print_table(stream, verification);
-
-    struct footnotes footnotes = {0};
+    document->title = "measure --verify";
+    document_add_fact(document, "Host",
+                      document_text(document, "CPU %u of %s: %s (%s)", verification->cpu,
+                                    verification->host,
+                                    *identity->brand ? identity->brand : identity->architecture,
+                                    verification->family));
+    struct grid *grid = document_add_grid(document, "Quantity", titles, COLUMNS);
+    grid->columns[KERNEL].is_text = grid->columns[VERDICT].is_text = true;
     for (size_t i = 0; i < verification->count; i++)
-        footnotes_add(&footnotes, verification->checks[i].group, &verification->checks[i].counted);
-    footnotes_print(stream, &footnotes);
-    putc('\n', stream);
+        describe_check(document, grid, &verification->checks[i]);
+    document_start_notes(document);
     for (size_t i = 0; i < verification->count; i++)
         if (check_failed(&verification->checks[i]))
-            print_failure(stream, arena, &verification->checks[i]);
-    print_fact(stream, "Result",
-               format_text(arena, "%zu passed, %zu failed, %zu could not be counted here.%s",
-                           verification->passed, verification->failed,
-                           verification->count - verification->passed - verification->failed,
-                           verification->failed ? " Do not trust the failed groups; for a bug "
-                                                  "report, attach what --verify --json prints."
-                                                : ""));
+            document_add_note(document, "FAILED", failure_words(document, &verification->checks[i]),
+                              true);
+    document_add_fact(
+        document, "Result",
+        document_text(document, "%zu passed, %zu failed, %zu could not be counted here.%s",
+                      verification->passed, verification->failed,
+                      verification->count - verification->passed - verification->failed,
+                      verification->failed ? " Do not trust the failed groups; for a bug "
+                                             "report, attach what --verify --json prints."
+                                           : ""));
 }
 
 /* The kernel stands where a result has its region. */
@@ -177,7 +163,7 @@ int verification_write(FILE *stream, enum output_format format, const void *cont
         for (size_t i = 0; i < verification->count; i++)
             write_rows(stream, &arena, verification, &verification->checks[i]);
     } else {
-        print_text(stream, &arena, verification);
+        result = report_draw(stream, format, describe_verification, verification);
     }
     arena_release(&arena);
     return result;

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "report/words.h"
 #include "support/error.h"
 #include "support/job.h"
 #include "verify/report.h"
-#include "view/words.h"
 
 static bool asked;
 
@@ -93,8 +93,9 @@ static int run_verify(struct invocation *invocation)
     struct arena *arena = &invocation->arena;
     if (invocation->word_count)
         die_usage("--verify runs its own kernels, and no program");
-    struct output output = common_options_output(arena, &invocation->common, stdout,
-                                                 FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON);
+    struct output output =
+        common_options_output(arena, &invocation->common, stdout,
+                              FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV | FORMAT_JSON);
     struct run_request request = invocation_request(invocation, MACHINE_CACHES);
     struct verification verification = {request.machine, catalog_cpu_name(request.catalog),
                                         allocated(job_host(arena)),

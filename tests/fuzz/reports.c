@@ -2,9 +2,8 @@
 #include <string.h>
 
 #include "fuzz.h"
+#include "report/report.h"
 #include "results/store.h"
-#include "view/comparison_view.h"
-#include "view/view.h"
 
 static void read_back(const char *text, size_t size)
 {
@@ -26,8 +25,9 @@ static void draw(output_writer *writer, unsigned formats, const void *subject)
         bool is_drawn = accepted(writer(stream, format, subject));
         fclose(stream);
         PROMISE(strlen(text) == size && !strpbrk(text, "\a\b\r\033"));
-        PROMISE(!(format & (FORMAT_HTML | FORMAT_SVG)) || !strstr(text, "<script"));
-        if (is_drawn && format == FORMAT_JSON && writer == view_write)
+        PROMISE(!(format & (FORMAT_HTML | FORMAT_SVG | FORMAT_MARKDOWN)) ||
+                !strstr(text, "<script"));
+        if (is_drawn && format == FORMAT_JSON && writer == report_write)
             read_back(text, size);
         free(text);
     }
@@ -35,7 +35,7 @@ static void draw(output_writer *writer, unsigned formats, const void *subject)
 
 void draw_result(const struct cw_result *result)
 {
-    draw(view_write, VIEW_FORMATS, result);
+    draw(report_write, RESULT_FORMATS, &(struct ruled_result){.result = result});
 }
 
 /* Its first run against all of them. */
@@ -44,7 +44,7 @@ static void compare(struct arena *arena, const struct cw_result *result)
     struct cw_result first = {.runs = result->runs, .run_count = 1};
     struct comparison comparison = {.names = {"a", "b"}, .results = {&first, result}};
     if (accepted(comparison_make(arena, &comparison)))
-        draw(comparison_write, COMPARISON_FORMATS, &comparison);
+        draw(report_write_comparison, COMPARISON_FORMATS, &comparison);
 }
 
 void fuzz_result(struct input input)

@@ -84,5 +84,5 @@ void fuzz_rule(struct input input)
     if (!accepted(rule_parse(input.arena, input.text, &rule)))
         return;
     PROMISE(*rule.subject && isfinite(rule.limit));
-    rules_broken_by_changes(&(struct rules){&rule, 1}, changes, LENGTH(changes));
+    rules_on_changes(input.arena, &(struct rules){&rule, 1}, changes, LENGTH(changes));
 }

@@ -245,7 +245,7 @@ def test_idle_cpus_are_not_shown_as_used(measure, cpu_wide_events):
 
 
 def test_the_audit_stands_apart_from_the_tables(measure):
-    assert "\n\nPlacement audit" in measure("-C", "N:0", "--audit", "true", status=0).stderr
+    assert "\n\n== Placement audit" in measure("-C", "N:0", "--audit", "true", status=0).stderr
 
 
 def test_csv_says_that_work_on_other_cpus_is_missing(measure, phases, cpus):

@@ -90,7 +90,7 @@ def test_text_csv_and_svg_agree(measure, tmp_path):
     path = save(tmp_path, region(None, dp_flops=1, dram_bytes="denied"),
                 region(name, dp_flops=1, dram_bytes=12))
     text = measure("--report", path, status=0).stdout
-    assert f"{name} 1000 12000 0.08333 memory (DRAM) 60.0% measured" in " ".join(text.split())
+    assert f"{name} 1000 12000 0.0833 memory (DRAM) 60.0%" in " ".join(text.split())
 
     report = measure("--report", path, "-O", status=0).csv
     assert report.value("DRAM ceiling [MBytes/s]", group="Roofline") == 20000

@@ -30,8 +30,7 @@ def test_a_program_writes_each_format(host, tmp_path):
         return host.run(scene(host, f"standalone write page-faults {form}"), status=0).stdout
 
     assert faults(Report(written(CSV)), "work") == Faults(300)
-    listed = re.search(r"Region work, group Custom\n  total: .* 1 call\n +page-faults +(\d+)",
-                       written(TEXT))
+    listed = re.search(r"Region work, group Custom\n\nEvent.*\npage-faults +(\d+)", written(TEXT))
     assert int(listed[1]) == Faults(300)
     (tmp_path / "own.json").write_text(written(JSON))
     assert faults(host.measure("--report", "own.json", "-O", status=0).csv, "work") == Faults(300)
@@ -62,7 +61,7 @@ def test_threads_are_pinned_to_cpus_of_their_own(host, cpus):
 def test_one_variable_measures_and_reports_at_the_end(host):
     outcome = host.run(scene(host, "serial end 43"), env={"COREWISE_REGIONS": "OS"}, status=43)
     assert "Region finished, group OS" in outcome.stderr and outcome.stdout == ""
-    assert "Warning: Region 'unfinished' was still open" in outcome.stderr
+    assert "warning: Region 'unfinished' was still open" in outcome.stderr
 
 
 def test_a_second_variable_names_the_file(host, tmp_path):

@@ -142,10 +142,14 @@ def test_a_merged_job_can_be_stored_and_drawn_again(measure, job):
 
 
 @pytest.mark.parametrize("numbering", ["rank", "repeat"])
-def test_notes_that_differ_only_in_a_time_are_told_once(measure, tmp_path, numbering):
+def test_notes_that_differ_only_in_a_measurement_are_told_once(measure, tmp_path, numbering):
     def costing(number, cost):
-        notice = {"warning": False, "text": f"The markers cost {cost} us for each start and stop."}
-        return run([section([core()])], notices=[notice], **{numbering: number})
-    runs = [costing(*each) for each in enumerate(["0.90", "10.25", "0.31"])]
+        notices = [{"warning": False, "text": "", "code": "marker-cost", "figures": {"us": cost},
+                    "pattern": "The markers cost {us} us for each.", "decimals": {"us": 2}},
+                   {"warning": True, "text": "", "code": "cpu-offline",
+                    "pattern": "CPU {cpu} is gone.", "figures": {"cpu": number % 2 * 4}}]
+        return run([section([core()])], notices=notices, **{numbering: number})
+    runs = [costing(*each) for each in enumerate([0.9, 10.25, 0.31])]
     text = measure("--report", save(tmp_path / "runs.json", *runs), status=0).stdout
     assert text.count("markers cost") == 1 and "cost 0.31 to 10.25 us for each" in text
+    assert text.count("CPU 0 is gone") == text.count("CPU 4 is gone") == 1

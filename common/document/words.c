@@ -1,0 +1,72 @@
+#include "document/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "support/status.h"
+#include "support/text.h"
+
+/* A number gets four digits, as long as that takes few decimals, and else two. */
+enum { GOOD_DIGITS = 4, FEW_DECIMALS = 4, FEWEST_DIGITS = 2, MOST_DECIMALS = 6 };
+
+/* From here on a double has no digit to spare for the ones. */
+static const double HUGE_NUMBER = 1e15;
+
+const char *value_mark(const struct value *value)
+{
+    bool is_scaled = value->status == CW_STATUS_SCALED || value->coverage < 1;
+    if (value->status == CW_STATUS_PARTIAL)
+        return is_scaled ? "*~" : "*";
+    return is_scaled ? "~" : "";
+}
+
+static double decimals_for_digits(double number, int digits)
+{
+    return fmax(0, digits - 1 - floor(log10(fabs(number))));
+}
+
+int value_decimals(const struct value *value)
+{
+    double number = value->number;
+    if (!status_has_number(value->status) || value->is_count || !isfinite(number) ||
+        number == floor(number))
+        return -1;
+    return (int)fmax(fmin(decimals_for_digits(number, GOOD_DIGITS), FEW_DECIMALS),
+                     fmin(decimals_for_digits(number, FEWEST_DIGITS), MOST_DECIMALS));
+}
+
+const char *value_words(struct arena *arena, const struct value *value, int decimals)
+{
+    if (!status_has_number(value->status))
+        return cw_status_name(value->status);
+    if (value->is_count)
+        return arena_printf(arena, "%s%" PRIu64, value_mark(value), value->count);
+    int needed = value_decimals(value);
+    /* A small number keeps its two digits, even if that takes more decimals than its column has. */
+    double fewest = needed < 0 ? 0 : decimals_for_digits(value->number, FEWEST_DIGITS);
+    if (needed < 0 || decimals < fewest)
+        decimals = needed < 0 ? 0 : needed;
+    char text[64];
+    if (fabs(value->number) >= HUGE_NUMBER || fewest > MOST_DECIMALS)
+        text_format(text, sizeof text, "%.2e", value->number);
+    else
+        text_format(text, sizeof text, "%.*f", decimals, value->number + 0.0);
+    return arena_printf(arena, "%s%s", value_mark(value), text);
+}
+
+const char *number_words(struct arena *arena, double number, int decimals)
+{
+    return value_words(arena, &(struct value){CW_STATUS_MEASURED, .number = number, .coverage = 1},
+                       decimals);
+}
+
+const char *quality_words(struct arena *arena, const struct value *value)
+{
+    if (!status_has_number(value->status) || value->status == CW_STATUS_MEASURED)
+        return "";
+    if (value->status != CW_STATUS_SCALED)
+        return cw_status_name(value->status);
+    char text[32];
+    text_format(text, sizeof text, "scaled %.3g%%", floor(1000 * value->coverage) / 10);
+    return arena_strdup(arena, text);
+}

@@ -1,4 +1,0 @@
-/* The template and style sheets beside this file, as assets.py compiles them in. */
-#pragma once
-
-extern const char asset_page_html[], asset_colours_css[], asset_page_css[], asset_chart_css[];

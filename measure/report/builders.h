@@ -1,0 +1,20 @@
+/* The builders of measure's documents, beyond those of a single run in common/document. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "analysis/ranks.h"
+#include "document/document.h"
+
+/* Document builders for a `const struct ruled_result *` and a `const struct comparison *`. */
+void describe_result(struct document *document, const void *ruled_result);
+void describe_comparison(struct document *document, const void *comparison);
+
+/* Their parts. */
+void describe_job(struct document *document, const struct job *job);
+void describe_repeats(struct document *document, const struct cw_result *result);
+void describe_scaling(struct document *document, const struct cw_result *result);
+/* Nothing for a run without ceilings. `which` ends the title. */
+void describe_roofline(struct document *document, const struct run *run, const char *which);
+/* The same for the first few ranks of a job, or steps of a sweep. */
+void describe_rooflines(struct document *document, const struct cw_result *result);
+void describe_rulings(struct document *document, const struct rulings *rulings);

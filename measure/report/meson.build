@@ -1,0 +1,21 @@
+report_sources = files(
+  'comparison.c',
+  'html.c',
+  'job.c',
+  'markdown.c',
+  'markup.c',
+  'placement_chart.c',
+  'report.c',
+  'result.c',
+  'roofline.c',
+  'roofline_chart.c',
+  'series.c',
+  'small_charts.c',
+  'timeline.c',
+)
+report_sources += custom_target(
+  'page-assets',
+  input: ['chart.css', 'colours.css', 'page.css', 'page.html'],
+  output: 'assets.c',
+  command: [embed, 'strings', '@OUTPUT@', 'report/assets.h', '@INPUT@'],
+)

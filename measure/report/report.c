@@ -1,0 +1,90 @@
+#include "report/report.h"
+
+#include <signal.h>
+
+#include "analysis/export.h"
+#include "cli/message.h"
+#include "document/text.h"
+#include "report/announce.h"
+#include "report/builders.h"
+#include "report/drawers.h"
+
+int report_draw(FILE *stream, enum output_format format, document_builder *build,
+                const void *subject)
+{
+    bool is_text = format == FORMAT_TEXT;
+    struct document document = {
+        /* An SVG file has no other place for the rooflines that a report leaves out. */
+        .is_verbose = voice.verbose || format == FORMAT_SVG,
+        .has_appendix = format == FORMAT_HTML,
+        .said = is_text && stream == stderr ? &announced_gaps : NULL,
+        .width = line_width(stream),
+        .has_colour = wants_colour(stream),
+    };
+    document_drawer *draw = is_text                     ? draw_text
+                            : format == FORMAT_MARKDOWN ? draw_markdown
+                            : format == FORMAT_HTML     ? draw_page
+                                                        : draw_rooflines_alone;
+    return document_write(&document, build, subject, draw, stream);
+}
+
+int report_write(FILE *stream, enum output_format format, const void *ruled_result)
+{
+    const struct ruled_result *ruled = ruled_result;
+    if (format == FORMAT_JSON)
+        return result_write_json(stream, ruled->result);
+    if (format == FORMAT_CSV)
+        return result_write_csv(stream, ruled->result);
+    return report_draw(stream, format, describe_result, ruled);
+}
+
+int report_write_comparison(FILE *stream, enum output_format format, const void *subject)
+{
+    const struct comparison *comparison = subject;
+    if (format == FORMAT_JSON)
+        return comparison_write_json(stream, comparison);
+    if (format != FORMAT_CSV)
+        return report_draw(stream, format, describe_comparison, comparison);
+    comparison_write_csv(stream, comparison);
+    for (size_t i = 0; i < comparison->warning_count; i++)
+        say_note("%s", comparison->warnings[i]);
+    return 0;
+}
+
+void report_survive_failed_writes(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+/* CSV has no place for them, and a file may not be read for some time. */
+static void say_warnings(const struct cw_result *result)
+{
+    const struct run *run = result->runs[result->run_count - 1];
+    struct arena arena = {0};
+    for (size_t i = 0; i < run->notice_count; i++)
+        if (run->notices[i].is_warning)
+            say_note("%s", (char *)allocated(notice_text(&arena, &run->notices[i])));
+    arena_release(&arena);
+}
+
+bool report_deliver(const struct output *output, const struct ruled_result *ruled)
+{
+    const struct cw_result *result = ruled->result;
+    report_survive_failed_writes();
+    if (result->run_count && (output->path || output->format == FORMAT_CSV))
+        say_warnings(result);
+    /* In few writes, so that the reports of several ranks do not cut into each other. */
+    static char buffer[1 << 16];
+    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+    int written = output_write(output, report_write, ruled);
+    setvbuf(stderr, NULL, _IONBF, 0);
+    if (written >= 0)
+        return true;
+    if (!output->path && output->stream == stderr)
+        return false;
+    say_error("%s; the result follows here instead", cw_last_error());
+    bool is_picture = output->format & (FORMAT_SVG | FORMAT_HTML);
+    report_write(stderr, is_picture ? FORMAT_JSON : output->format, ruled);
+    return false;
+}

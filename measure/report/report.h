@@ -1,0 +1,30 @@
+/* A result, a comparison or any other document, in the format that the user asked for. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "document/document.h"
+#include "support/output.h"
+
+enum {
+    DOCUMENT_FORMATS = FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_HTML,
+    COMPARISON_FORMATS = DOCUMENT_FORMATS | FORMAT_CSV | FORMAT_JSON,
+    RESULT_FORMATS = COMPARISON_FORMATS | FORMAT_SVG,
+};
+
+/* Builds a document and draws it in one of the DOCUMENT_FORMATS. */
+int report_draw(FILE *stream, enum output_format format, document_builder *build,
+                const void *subject);
+
+/* An output_writer for a `const struct ruled_result *`. */
+int report_write(FILE *stream, enum output_format format, const void *ruled_result);
+/* An output_writer for a `const struct comparison *`. */
+int report_write_comparison(FILE *stream, enum output_format format, const void *comparison);
+
+/* From now on a closed pipe or `ulimit -f` fails a write. Programs started later inherit that. */
+void report_survive_failed_writes(void);
+
+/*
+ * Writes the report. If its file cannot take it, says why, writes it to stderr instead so that it
+ * is not lost, and returns false.
+ */
+bool report_deliver(const struct output *output, const struct ruled_result *ruled);

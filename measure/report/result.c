@@ -1,0 +1,107 @@
+/* Chooses what a result's document holds: one run, a job, repeats or a sweep. */
+#include "document/audit.h"
+#include "document/remarks.h"
+#include "document/run.h"
+#include "report/builders.h"
+
+enum { MOST_IN_APPENDIX = 64 };
+
+static void describe_placement(struct document *document, const struct run *run)
+{
+    document_add_chapter(document, "Placement", CHAPTER_MAIN);
+    document_add_chart(document, BLOCK_PLACEMENT_CHART, (struct chart){&run, .run_count = 1});
+}
+
+static void describe_run(struct document *document, const struct run *run)
+{
+    describe_facts(document, run, true);
+    if (!document->in_appendix)
+        describe_placement(document, run);
+    describe_groups(document, run);
+    describe_roofline(document, run, "");
+    if (run->audit)
+        describe_audit(document, run->audit);
+}
+
+static void describe_appendix(struct document *document, const struct cw_result *result,
+                              const struct job *job)
+{
+    document_add_chapter(document, job ? "Each rank" : "Each run", CHAPTER_MAIN);
+    if (result->run_count > MOST_IN_APPENDIX)
+        document_add_notice(document, "note",
+                            document_text(document,
+                                          "The first %d follow; all are in the sums above.",
+                                          MOST_IN_APPENDIX),
+                            false);
+    for (size_t i = 0; i < result->run_count && i < MOST_IN_APPENDIX; i++) {
+        const struct run *run = job ? job->runs[i] : result->runs[i];
+        const char *name = job ? document_text(document, "Rank %d", run->rank)
+                               : document_text(document, "Run %zu", i + 1);
+        document_add_chapter(document,
+                             document_text(document, "%s on %s, CPUs %s", name, run->host,
+                                           cpus_words(document, run)),
+                             CHAPTER_FOLDED);
+        document->in_appendix = true;
+        describe_run(document, run);
+        document->in_appendix = false;
+    }
+}
+
+/* An audit's warnings are among them where no chapter shows the audit itself. */
+static void describe_remarks(struct document *document, const struct cw_result *result,
+                             const struct job *job, bool with_audits)
+{
+    struct remarks remarks = {document, .rank_count = job ? job->run_count : 0};
+    for (size_t i = 0; job && i < job->run_count; i++)
+        if (job->runs[i]->exit_status)
+            remarks_add(&remarks,
+                        (struct document_block){BLOCK_NOTICE, "Failed",
+                                                ending_words(document, job->runs[i]),
+                                                .is_warning = true},
+                        job->runs[i]);
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct run *run = job ? job->runs[i] : result->runs[i];
+        remarks_add_notices(&remarks, run);
+        for (size_t j = 0; with_audits && run->audit && j < run->audit->warning_count; j++)
+            remarks_add(&remarks,
+                        (struct document_block){BLOCK_NOTICE, "audit", run->audit->warnings[j].text,
+                                                .is_warning = true},
+                        run);
+    }
+    remarks_tell(&remarks);
+}
+
+void describe_result(struct document *document, const void *ruled_result)
+{
+    const struct ruled_result *ruled = ruled_result;
+    const struct cw_result *result = ruled->result;
+    if (!result->run_count)
+        return;
+    const struct run *first = result->runs[0], *last = result->runs[result->run_count - 1];
+    document->title = first->command ? command_words(document, first) : first->host;
+    document->date = first->started;
+
+    struct job gathered, *job = result_is_job(result) ? &gathered : NULL;
+    bool is_summed = job || result_step_count(result) || result_repeat_count(result) > 1;
+    if (job) {
+        document_check(document,
+                       job_gather(&document->arena, result->runs, result->run_count, job));
+        describe_job(document, job);
+    } else if (is_summed) {
+        describe_facts(document, last, false);
+        (result_step_count(result) ? describe_scaling : describe_repeats)(document, result);
+        describe_placement(document, last);
+    }
+    for (size_t i = 0; !is_summed && i < result->run_count; i++) {
+        if (i)
+            document_add_chapter(document, NULL, CHAPTER_MAIN);
+        describe_run(document, result->runs[i]);
+    }
+    if (is_summed)
+        describe_rooflines(document, result);
+    document_start_notes(document);
+    describe_remarks(document, result, job, is_summed);
+    describe_rulings(document, &ruled->rulings);
+    if (is_summed && document->has_appendix)
+        describe_appendix(document, result, job);
+}

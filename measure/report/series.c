@@ -1,0 +1,105 @@
+/* Several runs of one program: the medians of repeats, and a sweep over the number of CPUs. */
+#include <math.h>
+
+#include "analysis/scaling.h"
+#include "document/sheets.h"
+#include "report/builders.h"
+#include "support/status.h"
+
+enum { MEDIAN, QUALITY, LOW, HIGH, SPREAD, SERIES_COLUMNS };
+enum { SECONDS, SPEED_UP, EFFICIENCY, BANDWIDTH, CURVE_COLUMNS };
+
+static void describe_series(struct document *document, const struct line_grids *grids,
+                            const struct series *series)
+{
+    if (series->line.is_restated)
+        return;
+    document_add_footnote(document, series->line.name, &series->median);
+    if (status_is_gap(series->median.status))
+        return;
+    struct grid_row *row = line_grids_add_row(document, grids, &series->line);
+    row->cells[MEDIAN] = value_cell(&series->median);
+    row->cells[QUALITY] = quality_cell(document, &series->median);
+    if (!status_has_number(series->median.status) || series->sample_count < 2)
+        return;
+    row->cells[LOW] = value_cell(&series->low);
+    row->cells[HIGH] = value_cell(&series->high);
+    if (!isnan(series_spread(series)))
+        row->cells[SPREAD] = percent_cell(document, NULL, 100 * series_spread(series));
+    for (size_t i = 0; i < series->sample_count; i++)
+        row_add_bar(document, row, document_text(document, "run %zu", i + 1), &series->samples[i]);
+}
+
+void describe_repeats(struct document *document, const struct cw_result *result)
+{
+    static const char *const titles[SERIES_COLUMNS] = {"median", "status", "low", "high", "spread"};
+    struct series_set set;
+    document_check(document, series_gather(&document->arena, result, 0, &set));
+    double confidence = 0;
+    for (size_t i = 0; i < set.count; i++)
+        confidence = fmax(confidence, set.series[i].confidence);
+    document_add_fact(
+        document, "Runs",
+        document_text(document,
+                      "%u. The true median of a total lies between low and high with %.0f%% "
+                      "confidence; spread is the runs' range over their median.",
+                      result_repeat_count(result), floor(100 * confidence)));
+    struct line_grids grids = {0};
+    for (size_t i = 0; i < set.count; i++) {
+        const struct series *series = &set.series[i];
+        if (!i || !series_same_section(series, series - 1)) {
+            section_chapter_add(document, series->region, series->group);
+            grids = line_grids_add(document, titles, SERIES_COLUMNS);
+        }
+        describe_series(document, &grids, series);
+    }
+}
+
+static void describe_curve(struct document *document, const struct scaling_curve *curve)
+{
+    const char *titles[CURVE_COLUMNS] = {"Runtime [s]", "Speed-up", "Efficiency [%]",
+                                         curve->bandwidth_name};
+    section_chapter_add(document, curve->region, curve->group);
+    struct grid *grid = document_add_grid(document, "CPUs", titles, CURVE_COLUMNS);
+    for (size_t i = 0; i < curve->point_count; i++) {
+        const struct scaling_point *point = &curve->points[i];
+        struct grid_cell *cells =
+            document_add_row(document, grid, document_text(document, "%u", point->cpu_count))
+                ->cells;
+        cells[SECONDS] = value_cell(&point->seconds);
+        cells[SPEED_UP] = value_cell(&point->speed_up);
+        cells[EFFICIENCY] = value_cell(&point->efficiency);
+        cells[EFFICIENCY].share = point->efficiency.number;
+        cells[BANDWIDTH] = value_cell(&point->bandwidth);
+        document_add_footnote(document, curve->bandwidth_name, &point->bandwidth);
+    }
+    if (curve->saturation)
+        document_add_fact(
+            document, "Result",
+            document_text(
+                document, "Bandwidth saturates at %u CPU%s, with %.0f%% or more of its highest.",
+                curve->saturation, curve->saturation > 1 ? "s" : "", 100 * SATURATED_SHARE));
+    else if (curve->bandwidth_name && curve->point_count > 1)
+        document_add_fact(document, "Result", "Bandwidth does not saturate on these CPUs.");
+}
+
+void describe_scaling(struct document *document, const struct cw_result *result)
+{
+    struct scaling_curve *curves;
+    size_t count;
+    document_check(document, scaling_gather(&document->arena, result, &curves, &count));
+    if (result_repeat_count(result) > 1)
+        document_add_fact(document, "Runs",
+                          document_text(document, "%u on each number of CPUs; medians are shown.",
+                                        result_repeat_count(result)));
+    bool has_bandwidth = false;
+    for (size_t i = 0; i < count; i++) {
+        describe_curve(document, &curves[i]);
+        has_bandwidth = has_bandwidth || curves[i].bandwidth_name;
+    }
+    if (!has_bandwidth)
+        document_add_note(document, "note",
+                          "To see where bandwidth saturates, count -g MEM, or declare a region's "
+                          "bytes and add -m.",
+                          false);
+}
