@@ -218,12 +218,10 @@ static const char *cell_text(const json_t *value)
         return json_is_true(value) ? "true" : "false";
     if (!json_is_array(value))
         return json_string_value(value);
-    char *text = allocated(arena_alloc(&lasting, json_array_size(value) + 1, sizeof "4294967295"));
-    char *end = text;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        end +=
-            sprintf(end, i ? " %u" : "%u", (unsigned)json_integer_value(json_array_get(value, i)));
-    return text;
+    struct cpu_list list = {NEW(unsigned, json_array_size(value)), json_array_size(value)};
+    for (size_t i = 0; i < list.count; i++)
+        list.cpus[i] = (unsigned)json_integer_value(json_array_get(value, i));
+    return allocated(cpu_list_join(&lasting, &list, " "));
 }
 
 static void write_item(FILE *stream, const char *section, json_t *item)

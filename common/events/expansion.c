@@ -16,59 +16,6 @@ struct known_expansion {
     struct expansion expansion;
 };
 
-/*
- * The length of the name at `text`, braces included. For anything else, 0 and its length in `skip`.
- */
-static size_t name_length(const char *text, size_t *skip)
-{
-    if (*text == '{')
-        return strcspn(text, "}") + 1;
-    size_t length = formula_word_length(text);
-    if (length && text[length + strspn(text + length, " \t")] != '(')
-        return length;
-    char *end = (char *)text;
-    if (!length && strspn(text, "0123456789."))
-        text_scan_double(text, &end);
-    *skip = length ? length : end > text ? (size_t)(end - text) : 1;
-    return 0;
-}
-
-int formula_rewrite(struct arena *arena, const char *formula, name_replacer *replace, void *context,
-                    const char **result)
-{
-    struct formula parsed;
-    TRY(formula_parse(arena, formula, &parsed));
-    struct piece {
-        const char *text;
-        size_t length;
-    } *pieces = NULL;
-    size_t count = 0, total = 0;
-    for (const char *rest = formula; *rest;) {
-        size_t skip = 0, length = name_length(rest, &skip), braces = *rest == '{';
-        struct piece *piece = ARENA_APPEND(arena, pieces, count);
-        const char *name = length ? arena_strndup(arena, rest + braces, length - 2 * braces) : "";
-        if (!piece || !name)
-            return error_no_memory();
-        *piece = (struct piece){rest, skip};
-        if (length) {
-            TRY(replace(context, name, &piece->text));
-            if (!piece->text)
-                return error_no_memory();
-            piece->length = strlen(piece->text);
-        }
-        if ((total += piece->length) > FORMULA_MOST_LENGTH)
-            return error_set(E2BIG, "written out, the formula has more than %d characters",
-                             FORMULA_MOST_LENGTH);
-        rest += length + skip;
-    }
-    char *end = ARENA_NEW(arena, char, total + 1);
-    if (!(*result = end))
-        return error_no_memory();
-    for (size_t i = 0; i < count; i++)
-        end = mempcpy(end, pieces[i].text, pieces[i].length);
-    return 0;
-}
-
 int expansion_of_event(struct arena *arena, const struct encoding *encoding,
                        struct expansion *expansion)
 {

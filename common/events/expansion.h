@@ -27,9 +27,3 @@ int expand_quantity(struct expander *expander, const char *name, struct expansio
 /* One event as an expansion. */
 int expansion_of_event(struct arena *arena, const struct encoding *encoding,
                        struct expansion *expansion);
-
-/* Gives the text that takes a name's place. */
-typedef int name_replacer(void *context, const char *name, const char **replacement);
-/* Copies a formula with each of its names replaced. */
-int formula_rewrite(struct arena *arena, const char *formula, name_replacer *replace, void *context,
-                    const char **result);

@@ -24,6 +24,7 @@ struct formula_step {
     double number;
     size_t index; /* of the name; for a call, how many arguments */
     const struct function *function;
+    size_t start, end; /* of the name in the text, with its braces */
 };
 
 static int compare_doubles(const void *a, const void *b)
@@ -89,7 +90,7 @@ static const struct function functions[] = {
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"
 
-size_t formula_word_length(const char *text)
+static size_t word_length(const char *text)
 {
     return strspn(text, LETTERS) ? strspn(text, LETTERS DIGITS ".:=") : 0;
 }
@@ -126,9 +127,10 @@ static int emit(struct formula_parser *parser, struct formula_step step, size_t 
     return ARENA_PUSH(parser->arena, formula->steps, formula->step_count, step);
 }
 
-static int emit_name(struct formula_parser *parser, const char *name, size_t length)
+static int emit_name(struct formula_parser *parser, const char *name, size_t length, size_t braces)
 {
     struct formula *formula = parser->formula;
+    size_t start = (size_t)(name - formula->text);
     size_t index = 0;
     while (index < formula->name_count &&
            (strncmp(formula->names[index], name, length) != 0 || formula->names[index][length]))
@@ -140,7 +142,10 @@ static int emit_name(struct formula_parser *parser, const char *name, size_t len
         if (!slot || !(*slot = arena_strndup(parser->arena, name, length)))
             return error_no_memory();
     }
-    return emit(parser, (struct formula_step){PUSH_NAME, .index = index}, 0);
+    return emit(parser,
+                (struct formula_step){PUSH_NAME, .index = index, .start = start - braces,
+                                      .end = start + length + braces},
+                0);
 }
 
 static int parse_sum(struct formula_parser *parser);
@@ -182,13 +187,13 @@ static int parse_operand(struct formula_parser *parser)
         if (!length || !*parser->cursor)
             return expected(parser, length ? "'}'" : "a name");
         parser->cursor++;
-        return emit_name(parser, start + 1, length);
+        return emit_name(parser, start + 1, length, 1);
     }
-    size_t length = formula_word_length(start);
+    size_t length = word_length(start);
     if (length) {
         parser->cursor += length;
         return peek(parser) == '(' ? parse_call(parser, start, length)
-                                   : emit_name(parser, start, length);
+                                   : emit_name(parser, start, length, 0);
     }
     char *end;
     double number = text_scan_double(start, &end);
@@ -250,7 +255,7 @@ int formula_parse(struct arena *arena, const char *text, struct formula *formula
     *formula = (struct formula){.text = arena_strdup(arena, text)};
     if (!formula->text)
         return error_no_memory();
-    struct formula_parser parser = {.arena = arena, .formula = formula, .cursor = text};
+    struct formula_parser parser = {.arena = arena, .formula = formula, .cursor = formula->text};
     TRY(parse_sum(&parser));
     return peek(&parser) ? expected(&parser, "an operator") : 0;
 }
@@ -302,5 +307,40 @@ double formula_evaluate(const struct formula *formula, const double *values)
 
 const char *formula_quote(struct arena *arena, const char *name)
 {
-    return name[formula_word_length(name)] ? arena_printf(arena, "{%s}", name) : name;
+    return name[word_length(name)] ? arena_printf(arena, "{%s}", name) : name;
+}
+
+int formula_rewrite(struct arena *arena, const char *text, name_replacer *replace, void *context,
+                    const char **result)
+{
+    struct formula formula;
+    TRY(formula_parse(arena, text, &formula));
+    const char **replacements = ARENA_NEW(arena, const char *, formula.step_count);
+    if (!replacements)
+        return error_no_memory();
+    size_t length = strlen(text), copied = 0;
+    for (size_t i = 0; i < formula.step_count; i++) {
+        const struct formula_step *step = &formula.steps[i];
+        if (step->action != PUSH_NAME)
+            continue;
+        TRY(replace(context, formula.names[step->index], &replacements[i]));
+        if (!replacements[i])
+            return error_no_memory();
+        length = length + strlen(replacements[i]) - (step->end - step->start);
+        if (length > FORMULA_MOST_LENGTH)
+            return error_set(E2BIG, "written out, the formula has more than %d characters",
+                             FORMULA_MOST_LENGTH);
+    }
+    char *end = ARENA_NEW(arena, char, length + 1);
+    if (!(*result = end))
+        return error_no_memory();
+    /* The steps push names in the order of the text. */
+    for (size_t i = 0; i < formula.step_count; i++) {
+        if (!replacements[i])
+            continue;
+        end = stpcpy(mempcpy(end, text + copied, formula.steps[i].start - copied), replacements[i]);
+        copied = formula.steps[i].end;
+    }
+    stpcpy(end, text + copied);
+    return 0;
 }

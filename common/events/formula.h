@@ -25,5 +25,9 @@ double formula_evaluate(const struct formula *formula, const double *values);
 
 /* A name as a formula must spell it; NULL when memory runs out. */
 const char *formula_quote(struct arena *arena, const char *name);
-/* The length of the name without braces that the text starts with, or 0. */
-size_t formula_word_length(const char *text);
+
+/* Gives the text that takes a name's place. */
+typedef int name_replacer(void *context, const char *name, const char **replacement);
+/* Copies a formula with each of its names replaced. */
+int formula_rewrite(struct arena *arena, const char *text, name_replacer *replace, void *context,
+                    const char **result);

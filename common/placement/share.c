@@ -37,18 +37,6 @@ int share_rule_parse(const char *text, struct share_rule *rule)
     return 0;
 }
 
-static int keep_members(struct arena *arena, const struct cpu_list *list, const struct idset *set,
-                        struct cpu_list *kept)
-{
-    *kept = (struct cpu_list){.cpus = ARENA_NEW(arena, unsigned, list->count)};
-    if (!kept->cpus)
-        return error_no_memory();
-    for (size_t i = 0; i < list->count; i++)
-        if (idset_has(set, list->cpus[i]))
-            kept->cpus[kept->count++] = list->cpus[i];
-    return 0;
-}
-
 static int too_few(const char *where, size_t cpus, size_t ranks, unsigned threads)
 {
     return error_set(ERANGE,
@@ -94,9 +82,10 @@ static int fill_domains(const struct cw_machine *machine, struct arena *arena,
     unsigned rank = 0, usable = 0;
     for (size_t i = 0; i < domains.count && rank < count; i++) {
         const struct domain *domain = &domains.first[i];
-        struct cpu_list cpus;
-        TRY(keep_members(arena, &domain->allowed, rule->pool.count ? &pool : &machine->allowed,
-                         &cpus));
+        struct cpu_list cpus = {0};
+        for (size_t j = 0; j < domain->allowed.count; j++)
+            if (!rule->pool.count || idset_has(&pool, domain->allowed.cpus[j]))
+                TRY(cpu_list_append(arena, &cpus, domain->allowed.cpus[j]));
         if (!cpus.count)
             continue;
         usable++;

@@ -90,8 +90,7 @@ static int open_counting(struct event_set *set)
     TRY(from_library(cw_monitor_open(set->text, cpus, flags, &counting->monitor)));
     struct cw_table *table;
     TRY(from_library(cw_monitor_difference(counting->monitor, NULL, NULL, &table)));
-    announce_gaps(table);
-    announce_caveats(&set->group);
+    announce_group(&set->group, table);
     cw_table_free(table);
     return 0;
 }

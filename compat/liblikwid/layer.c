@@ -60,43 +60,37 @@ int reported(const char *action, int status)
     return status;
 }
 
-static const char *gap_of(const struct cw_table *table, int line)
+bool is_new_cause(struct told_causes *told, const char *cause)
 {
-    const struct cw_value *value = cw_table_value(table, line, CW_TOTAL);
-    return status_is_refusal(value->status) ? value->note : NULL;
-}
-
-static bool is_first_with_its_gap(const struct cw_table *table, int line)
-{
-    for (int earlier = 0; earlier < line; earlier++)
-        if (gap_of(table, earlier) && strcmp(gap_of(table, earlier), gap_of(table, line)) == 0)
+    for (size_t i = 0; cause && i < told->count; i++)
+        if (strcmp(told->causes[i], cause) == 0)
             return false;
-    return true;
-}
-
-void announce_gaps(const struct cw_table *table)
-{
-    const struct cw_table_info *info = cw_table_describe(table);
-    for (int line = 0; line < info->event_count + info->metric_count; line++)
-        if (gap_of(table, line) && is_first_with_its_gap(table, line))
-            warn_user("group %s has values that are NaN, such as %s: %s", info->group,
-                      cw_table_value(table, line, CW_TOTAL)->name, gap_of(table, line));
+    const char *copy = cause ? arena_strdup(&told->arena, cause) : NULL;
+    if (copy)
+        ARENA_PUSH(&told->arena, told->causes, told->count, copy);
+    return cause;
 }
 
 static void announce_notes(const struct group *group, const struct derived *items, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        bool is_news = items[i].note && !items[i].gap.status;
-        for (size_t j = 0; is_news && j < i; j++)
-            is_news =
-                !items[j].note || items[j].gap.status || strcmp(items[j].note, items[i].note) != 0;
-        if (is_news)
+    struct told_causes told = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!items[i].gap.status && is_new_cause(&told, items[i].note))
             warn_user("group %s, %s: %s", group->name, items[i].name, items[i].note);
-    }
+    arena_release(&told.arena);
 }
 
-void announce_caveats(const struct group *group)
+void announce_group(const struct group *group, const struct cw_table *table)
 {
+    const struct cw_table_info *info = cw_table_describe(table);
+    struct told_causes told = {0};
+    for (int line = 0; line < info->event_count + info->metric_count; line++) {
+        const struct cw_value *value = cw_table_value(table, line, CW_TOTAL);
+        if (status_is_refusal(value->status) && is_new_cause(&told, value->note))
+            warn_user("group %s has values that are NaN, such as %s: %s", info->group, value->name,
+                      value->note);
+    }
+    arena_release(&told.arena);
     announce_notes(group, group->quantities, group->quantity_count);
     announce_notes(group, group->metrics, group->metric_count);
 }

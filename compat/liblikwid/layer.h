@@ -23,10 +23,18 @@ int from_library(int status);
 void warn_user(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints the message of a failure, and gives `status`. */
 int reported(const char *action, int status);
-/* Says why a table has lines that cannot be counted. */
-void announce_gaps(const struct cw_table *table);
-/* Says what qualifies the metrics that can be counted. */
-void announce_caveats(const struct group *group);
+/* Says why lines of a group's table cannot be counted, and what qualifies those that can. */
+void announce_group(const struct group *group, const struct cw_table *table);
+
+/* The causes that have been printed, so that each is printed once. Zeroed is empty. */
+struct told_causes {
+    struct arena arena;
+    const char **causes;
+    size_t count;
+};
+
+/* Notes the cause. False for NULL, and for one that was noted before. */
+bool is_new_cause(struct told_causes *told, const char *cause);
 
 /* This machine as at topology_init(), which it calls if need be. Needs the lock. */
 int layer_machine(const struct cw_machine **machine);

@@ -119,8 +119,7 @@ static void announce_groups(const struct cw_result *result, const struct run *ru
 {
     struct cw_table *table;
     for (size_t i = 0; i < run->group_count && cw_result_table(result, (int)i, &table) >= 0; i++) {
-        announce_gaps(table);
-        announce_caveats(&run->groups[i]);
+        announce_group(&run->groups[i], table);
         cw_table_free(table);
     }
 }

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <string.h>
 
 #include "results/evaluate.h"
 #include "support/text.h"
@@ -25,12 +24,9 @@ int thread_counts_new(struct arena *arena, const struct group *group, int cpu,
  */
 static double number_of(const struct cw_value *value)
 {
-    static struct arena arena;
-    static const char *told;
-    if (value->status == CW_STATUS_PARTIAL && value->note && !(told && strstr(told, value->note))) {
+    static struct told_causes told;
+    if (value->status == CW_STATUS_PARTIAL && is_new_cause(&told, value->note))
         warn_user("%s is partial: %s", value->name, value->note);
-        told = arena_printf(&arena, "%s\n%s", told ? told : "", value->note);
-    }
     return value->number;
 }
 

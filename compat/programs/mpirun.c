@@ -149,11 +149,10 @@ static int run_front_end(struct likwid_mpirun_options *options, char **program)
 int main(int argc, char **argv)
 {
     struct likwid_mpirun_options options = {0};
-    char **program =
-        tool_parse_wrapper("likwid-mpirun",
-                           "Usage: likwid-mpirun [OPTION]... PROGRAM [ARGUMENT]...\n"
-                           "Starts an MPI program with its ranks pinned, and measures it.\n",
-                           specs, &options, argc, argv);
+    char **program = tool_parse("likwid-mpirun",
+                                "Usage: likwid-mpirun [OPTION]... PROGRAM [ARGUMENT]...\n"
+                                "Starts an MPI program with its ranks pinned, and measures it.\n",
+                                specs, &options, true, argc, argv);
     if (!*program)
         die_usage("name the program whose ranks are to be started");
     rank_layout_check(&options.layout);

@@ -155,11 +155,10 @@ static int measure(const struct likwid_perfctr_options *options, struct run_requ
 int main(int argc, char **argv)
 {
     struct likwid_perfctr_options options = {.prefix = ""};
-    char **program =
-        tool_parse_wrapper("likwid-perfctr",
-                           "Usage: likwid-perfctr [OPTION]... -g GROUP PROGRAM [ARGUMENT]...\n"
-                           "Reads the CPUs' counters while a program runs.\n",
-                           specs, &options, argc, argv);
+    char **program = tool_parse("likwid-perfctr",
+                                "Usage: likwid-perfctr [OPTION]... -g GROUP PROGRAM [ARGUMENT]...\n"
+                                "Reads the CPUs' counters while a program runs.\n",
+                                specs, &options, true, argc, argv);
     tool_set_verbosity(options.verbosity);
     refuse_unsupported(&options);
     const struct cw_machine *machine = tool_machine(0);

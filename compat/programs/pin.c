@@ -38,11 +38,10 @@ static void print_domains(const struct cw_machine *machine, const char *delimite
 int main(int argc, char **argv)
 {
     struct likwid_pin_options options = {.delimiter = ","};
-    char **program =
-        tool_parse_wrapper("likwid-pin",
-                           "Usage: likwid-pin [OPTION]... PROGRAM [ARGUMENT]...\n"
-                           "Runs a program with each of its threads on a CPU of a list.\n",
-                           specs, &options, argc, argv);
+    char **program = tool_parse("likwid-pin",
+                                "Usage: likwid-pin [OPTION]... PROGRAM [ARGUMENT]...\n"
+                                "Runs a program with each of its threads on a CPU of a list.\n",
+                                specs, &options, true, argc, argv);
     tool_set_verbosity(options.verbosity);
     voice.quiet = options.quiet;
     if (options.interleave && options.bind)

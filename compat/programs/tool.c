@@ -18,8 +18,9 @@
 enum { CLOCK_SAMPLE_NS = 1000000 };
 
 char **tool_parse(const char *name, const char *usage, const struct option_spec *specs,
-                  void *values, int argc, char **argv)
+                  void *values, bool runs_program, int argc, char **argv)
 {
+    static char *help[] = {"", "-h", NULL};
     voice.tool = name;
     const struct option_table tables[] = {{.title = "Options", specs, values}, {0}};
     const struct command_line line = {
@@ -29,14 +30,9 @@ char **tool_parse(const char *name, const char *usage, const struct option_spec 
         .version =
             PHRASE("%s -- Version " LIKWID_RELEASE " (commit: Corewise %s)", name, cw_version()),
         .lenient = true};
+    if (runs_program && argc < 2)
+        options_parse(&line, 2, help);
     return argv + options_parse(&line, argc, argv);
-}
-
-char **tool_parse_wrapper(const char *name, const char *usage, const struct option_spec *specs,
-                          void *values, int argc, char **argv)
-{
-    static char *help[] = {"", "-h", NULL};
-    return tool_parse(name, usage, specs, values, argc > 1 ? argc : 2, argc > 1 ? argv : help);
 }
 
 void tool_set_verbosity(const char *level)

@@ -20,12 +20,9 @@
         .argument = (argument_), .help = (help_)                                                   \
     }
 
-/* Parses LIKWID's way, and gives the plain words. */
+/* Parses LIKWID's way, and gives the plain words. With `runs_program`, no arguments mean -h. */
 char **tool_parse(const char *name, const char *usage, const struct option_spec *specs,
-                  void *values, int argc, char **argv);
-/* The same, but without any argument it shows the help. */
-char **tool_parse_wrapper(const char *name, const char *usage, const struct option_spec *specs,
-                          void *values, int argc, char **argv);
+                  void *values, bool runs_program, int argc, char **argv);
 /* The value of -V, which may be NULL. */
 void tool_set_verbosity(const char *level);
 

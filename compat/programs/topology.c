@@ -158,7 +158,7 @@ int main(int argc, char **argv)
     tool_parse("likwid-topology",
                "Usage: likwid-topology [OPTION]...\n"
                "Shows this node's threads, caches and NUMA domains.\n",
-               specs, &options, argc, argv);
+               specs, &options, false, argc, argv);
     tool_set_verbosity(options.verbosity);
     if (options.gpus)
         die("-G (--gpus) is not supported; topo --io lists the GPUs");

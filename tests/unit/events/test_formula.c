@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "events/expansion.h"
+#include "events/formula.h"
 
 static struct arena arena;
 
