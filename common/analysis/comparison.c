@@ -34,7 +34,7 @@ static enum verdict judge(const struct series *a, const struct series *b, double
         return VERDICT_SAME;
     if (a->low.number <= b->high.number && b->low.number <= a->high.number)
         return VERDICT_WITHIN_NOISE;
-    /* Three runs a side just pass. One run says nothing of its own noise, whatever the other. */
+    /* Three runs a side are just enough. A single run shows no noise, so it is never enough. */
     bool enough = a->sample_count > 1 && b->sample_count > 1 &&
                   chance_of_separation(a->sample_count, b->sample_count) < 0.101;
     return enough ? VERDICT_CHANGED : VERDICT_NOISE_UNKNOWN;
@@ -149,7 +149,7 @@ static int warn_of_differences(struct arena *arena, struct comparison *compariso
 int comparison_make(struct arena *arena, struct comparison *comparison)
 {
     struct series_set sets[2];
-    /* A sweep stands for its last step. */
+    /* Of a sweep, only the last step is compared. */
     for (size_t i = 0; i < LENGTH(sets); i++)
         TRY(series_gather(arena, comparison->results[i], result_step_count(comparison->results[i]),
                           &sets[i]));

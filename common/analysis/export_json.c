@@ -121,7 +121,7 @@ static json_t *document_head(void)
 /* Run by run, since a tree of all the ranks of a job would not fit in memory. */
 int result_write_json(FILE *stream, const struct cw_result *result)
 {
-    /* A job's files are many, and read by programs. */
+    /* A job has a file for each rank, which only programs read, so those are not indented. */
     size_t flags = result->run_count && result->runs[0]->rank >= 0 ? JSON_COMPACT : JSON_INDENT(2);
     putc('{', stream);
     TRY(dump_document(stream, with_member(document_head(), "summary", summary_to_json(result)),

@@ -95,7 +95,10 @@ static bool has_no_hole(const struct group *group, const struct row *row)
     return true;
 }
 
-/* Of the ranks that read one unit, the one that watched it longest saw what the others did. */
+/*
+ * Lists each rank, then each shared unit once. Several ranks may have read one unit; the reading
+ * that took longest includes the others', so that one is kept.
+ */
 static int list_shares(struct arena *arena, const struct topic *topic, struct share **shares,
                        size_t *count)
 {

@@ -268,8 +268,6 @@ static int add_caveats(struct arena *arena, struct roofline_point *point,
                        const struct account *account, const struct load *compute,
                        const struct load *memory)
 {
-    if (account->note)
-        TRY(add_caveat(arena, point, arena_printf(arena, "%s.", account->note)));
     if (!point->binding)
         return 0;
     if (memory->rate.status == CW_STATUS_DECLARED && memory->ceiling->kind != CEILING_DRAM)
@@ -310,7 +308,12 @@ static int place(struct arena *arena, const struct run *run, const struct accoun
         figures[ROOFLINE_SHARE] = absent(CW_STATUS_UNDEFINED, "it has no FLOPs and moved no data");
     if (status_has_number(figures[ROOFLINE_SHARE].status))
         point->binding = binding.ceiling;
-    return add_caveats(arena, point, account, &compute, &memory);
+    TRY(add_caveats(arena, point, account, &compute, &memory));
+    const char *own = point->own_caveat = point->caveat;
+    if (!account->note)
+        return 0;
+    point->caveat = arena_printf(arena, "%s.%s%s", account->note, own ? " " : "", own ? own : "");
+    return point->caveat ? 0 : error_no_memory();
 }
 
 static int place_all(struct arena *arena, struct work_book *books, const struct run *run,

@@ -19,7 +19,9 @@ struct roofline_point {
     const char *region; /* NULL for the whole run */
     struct value figures[ROOFLINE_FIGURE_COUNT];
     const struct ceiling *binding; /* NULL unless the share has a number */
-    const char *caveat;            /* sentences, or NULL */
+    const char
+        *own_caveat;    /* the end of `caveat`, after the note of the point's section; or NULL */
+    const char *caveat; /* sentences, or NULL */
 };
 
 /* The whole run comes first. There are none without ceilings, or without a section. */

@@ -1,3 +1,4 @@
+/* A roofline as CSV rows and as JSON. */
 #include "analysis/roofline.h"
 
 #include "results/csv.h"

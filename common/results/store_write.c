@@ -43,6 +43,8 @@ json_t *value_to_json(const struct value *value)
                      : value->is_count                 ? exact(value->count)
                                                        : json_real(value->number);
     json_t *json = json_pack("{ss so}", "status", cw_status_name(value->status), "value", number);
+    if (value->status == CW_STATUS_PARTIAL)
+        json = with_text(json, "note", value->note);
     return status_has_number(value->status) && value->coverage < 1
                ? with_member(json, "coverage", json_real(value->coverage))
                : json;

@@ -133,8 +133,9 @@ starts, with its cause and remedy, and is never shown as 0.
 # OUTPUT
 
 *-o*, *--output* _FILE_
-	Write to _FILE_, in the format of its suffix; - is stdout. %h, %p, %j and
-	%r stand for host, process, job and rank.
+	Write to _FILE_, in the format of its suffix: .txt, .md, .html, .svg, .csv
+	or .json; - is stdout. %h, %p, %j and %r stand for host, process, job and
+	rank.
 
 *--json*; *-O*, *--csv*
 	Write JSON, the form that *--report* reads, or CSV.

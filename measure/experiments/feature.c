@@ -1,3 +1,4 @@
+/* The options of experiments, and the choice between their modes. */
 #include <stdlib.h>
 
 #include "cli/message.h"

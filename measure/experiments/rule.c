@@ -26,7 +26,7 @@ int rule_parse(struct arena *arena, const char *text, struct rule *rule)
     char *copy = arena_strdup(arena, text), *sign = NULL;
     if (!copy)
         return error_no_memory();
-    /* The last one: a region's name may hold others. */
+    /* The last < or > is the rule's own, since a region's name may hold others. */
     for (char *c = copy; (c = strpbrk(c, "<>")); c++)
         sign = c;
     if (!sign)

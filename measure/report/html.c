@@ -32,12 +32,14 @@ static void draw_row(struct document *document, FILE *stream, const struct grid 
         markup(stream, "<a href=\"#chapter%zu\">%s</a></th>", row->chapter, row->label);
     else
         markup(stream, "%s</th>", row->label);
-    for (size_t i = 0; i < grid->column_count; i++)
-        draw_cell(stream, &row->cells[i], grid->columns[i].is_text);
+    /* They come first, so that they show without scrolling. */
     fputs(has_bars ? "<td>" : "", stream);
     if (row->bar_count > 1)
         draw_bars(document, stream, row);
-    fputs(has_bars ? "</td></tr>\n" : "</tr>\n", stream);
+    fputs(has_bars ? "</td>" : "", stream);
+    for (size_t i = 0; i < grid->column_count; i++)
+        draw_cell(stream, &row->cells[i], grid->columns[i].is_text);
+    fputs("</tr>\n", stream);
 }
 
 static void draw_grid(struct document *document, FILE *stream, const struct grid *grid)
@@ -50,10 +52,11 @@ static void draw_grid(struct document *document, FILE *stream, const struct grid
     if (grid->fold_title)
         markup(stream, "<details><summary>%s</summary>\n", grid->fold_title);
     markup(stream, "<div class=\"scroll\"><table>\n<thead><tr><th>%s</th>", grid->corner);
+    fputs(has_bars ? "<th></th>" : "", stream);
     for (size_t i = 0; i < grid->column_count; i++)
         markup(stream, grid->columns[i].is_text ? "<th class=\"text\">%s</th>" : "<th>%s</th>",
                grid->columns[i].title);
-    fputs(has_bars ? "<th></th></tr></thead>\n<tbody>\n" : "</tr></thead>\n<tbody>\n", stream);
+    fputs("</tr></thead>\n<tbody>\n", stream);
     for (size_t i = 0; i < grid->row_count && i < MOST_ROWS; i++)
         draw_row(document, stream, grid, &grid->rows[i], has_bars);
     fputs("</tbody></table></div>\n", stream);

@@ -33,7 +33,8 @@ static void describe_point(struct document *document, struct grid *grid,
     document_add_footnote(document, name, &point->figures[ROOFLINE_FLOPS]);
     document_add_footnote(document, name, &point->figures[ROOFLINE_BANDWIDTH]);
     document_add_footnote(
-        document, name, &(struct value){CW_STATUS_MEASURED, .coverage = 1, .note = point->caveat});
+        document, name,
+        &(struct value){CW_STATUS_MEASURED, .coverage = 1, .note = point->own_caveat});
     if (!point->binding)
         return;
     const struct value *share = &point->figures[ROOFLINE_SHARE];

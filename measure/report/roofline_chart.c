@@ -244,10 +244,15 @@ static void draw_titles(const struct plot *plot, const struct run *run)
         document_text(document, "%s of %s: %s",
                       (char *)document_need(document, roofline_subject(&document->arena, run)),
                       run->host, machine_words(document, run)));
+}
+
+/* A file of its own has no notes around it. */
+static void draw_first_warning(struct document *document, FILE *stream, const struct run *run)
+{
     for (size_t i = 0; i < run->notice_count; i++) {
         if (run->notices[i].is_warning) {
             markup_text(
-                plot->stream, "warning", plot_left, height - 8,
+                stream, "warning", plot_left, height - 8,
                 shortened(document,
                           document_need(document, notice_text(&document->arena, &run->notices[i])),
                           LONGEST_TITLE + LONGEST_NAME));
@@ -303,6 +308,7 @@ void draw_rooflines_alone(struct document *document, FILE *stream)
     for (size_t i = 0; i < count; i++) {
         markup(stream, "<g transform=\"translate(0 %f)\">\n", height * (double)i);
         draw_plot(document, stream, charts[i]);
+        draw_first_warning(document, stream, charts[i]->runs[0]);
         fputs("</g>\n", stream);
     }
     fputs("</svg>\n", stream);

@@ -137,7 +137,7 @@ int ceilings_measure(struct arena *arena, const struct cw_machine *machine,
 
 int ceilings_store(const struct ceilings *ceilings, struct cw_result *result, struct run *run)
 {
-    /* Their names are constants. */
+    /* A shallow copy will do, since their names are constants. */
     run->ceilings =
         arena_copy(&result->arena, ceilings->items, ceilings->count, sizeof *ceilings->items);
     if (!run->ceilings)

@@ -1,3 +1,4 @@
+/* Measures the peak FLOP/s and the bandwidth of each cache level and of DRAM on some CPUs. */
 #pragma once
 
 #include "results/result.h"

@@ -63,7 +63,7 @@ static void prepare(struct invocation *invocation)
 {
     static const char *flops_and_traffic = "MEM_DP";
     const char *file = invocation->common.output;
-    /* An SVG file shows nothing else. */
+    /* An SVG file shows only the roofline, so asking for one implies --roofline. */
     if (!asked && !(file && output_format_of(file) == FORMAT_SVG))
         return;
     if (!invocation->run.groups.count)
