@@ -42,7 +42,10 @@ static int trace(struct arena *arena, const struct series_set *steps, unsigned s
 {
     /* Counted traffic goes before declared. */
     const struct series *runtime = &steps[0].series[guess], *end = steps[0].series + steps[0].count;
-    for (const struct series *it = runtime; it < end && series_same_section(it, runtime); it++)
+    const struct series *first = runtime;
+    while (first > steps[0].series && series_same_section(first - 1, runtime))
+        first--;
+    for (const struct series *it = first; it < end && series_same_section(it, runtime); it++)
         if (status_has_number(it->median.status) &&
             (it->line.role == ROLE_MEMORY_BANDWIDTH ||
              (it->line.role == ROLE_DECLARED_BANDWIDTH && !curve->bandwidth_name)))

@@ -6,6 +6,7 @@
 
 #include "cli/message.h"
 #include "counting/probe.h"
+#include "events/inventory.h"
 #include "report/words.h"
 #include "support/file.h"
 
@@ -71,7 +72,9 @@ static bool check_quantity(struct examination *examination, const char *id, cons
 static void check_cpu_file(struct examination *examination)
 {
     struct finding finding = {"cpu-events", "Events of this CPU model", VERDICT_YES, NULL, NULL};
-    if (strcmp(catalog_cpu_name(examination->catalog), "generic") == 0) {
+    struct cpu_description cpu;
+    or_die(inventory_cpu(examination->catalog, &examination->arena, &cpu));
+    if (!cpu.file) {
         finding.verdict = VERDICT_LIMITED;
         finding.cause = "no CPU file knows this model, so groups use the kernel's generic events";
         finding.remedy = "Add a CPU file in a folder that COREWISE_PATH names.";

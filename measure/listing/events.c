@@ -63,11 +63,11 @@ static int add_entry(void *context, const struct event_entry *entry)
     return 0;
 }
 
-static void gather(const struct event_survey *survey, json_t *document)
+static void gather(const struct event_survey *survey, json_t *root)
 {
     struct gathering gathering = {survey, json_array(), {.typed = survey->search}};
     or_die(inventory_names(survey->catalog, survey->arena, add_entry, &gathering));
-    json_object_set_new(document, "events", gathering.events);
+    json_object_set_new(root, "events", gathering.events);
     if (json_array_size(gathering.events))
         return;
     if (gathering.nearest.best[0])
@@ -115,16 +115,16 @@ static const char *details_of(struct arena *arena, const json_t *event)
     return text;
 }
 
-static void write_text(FILE *stream, struct arena *arena, const json_t *document)
+static void write_text(FILE *stream, struct arena *arena, const json_t *root)
 {
     enum { DETAIL_COLUMN = 34 };
     struct reasons reasons = {0};
-    print_cpu(stream, arena, document);
-    print_pmus(stream, arena, json_object_get(document, "cpu"));
+    print_cpu(stream, arena, root);
+    print_pmus(stream, arena, json_object_get(root, "cpu"));
     for (const struct origin *origin = origins; origin < origins + LENGTH(origins); origin++) {
         const json_t *event;
         size_t count = 0;
-        FOR_EACH_IN (event, document, "events") {
+        FOR_EACH_IN (event, root, "events") {
             if (strcmp(text_at(event, "kind"), origin->key) != 0)
                 continue;
             if (!count++)
@@ -137,14 +137,14 @@ static void write_text(FILE *stream, struct arena *arena, const json_t *document
     reasons_print(stream, arena, &reasons);
 }
 
-static void write_csv(FILE *stream, struct arena *arena, const json_t *document)
+static void write_csv(FILE *stream, struct arena *arena, const json_t *root)
 {
     static const char *const columns[] = {"name",    "kind",   "pmu",    "terms",
                                           "aliases", "about",  "source", "status",
                                           "reason",  "remedy", NULL};
     const json_t *event;
     csv_write_header(stream, columns);
-    FOR_EACH_IN (event, document, "events")
+    FOR_EACH_IN (event, root, "events")
         csv_write_members(stream, arena, columns, (const json_t *[]){event, NULL});
 }
 

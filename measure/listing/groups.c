@@ -116,7 +116,7 @@ static json_t *describe_group(const struct event_survey *survey, const char *nam
     return entry;
 }
 
-static void gather(const struct event_survey *survey, json_t *document)
+static void gather(const struct event_survey *survey, json_t *root)
 {
     const char **names;
     size_t count;
@@ -124,17 +124,17 @@ static void gather(const struct event_survey *survey, json_t *document)
     json_t *groups = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(groups, describe_group(survey, names[i]));
-    json_object_set_new(document, "groups", groups);
+    json_object_set_new(root, "groups", groups);
 }
 
-static void write_text(FILE *stream, struct arena *arena, const json_t *document)
+static void write_text(FILE *stream, struct arena *arena, const json_t *root)
 {
     enum { NAME_WIDTH = 11, SUMMARY_COLUMN = 24 };
     struct reasons reasons = {0};
     const json_t *group;
-    print_cpu(stream, arena, document);
+    print_cpu(stream, arena, root);
     print_heading(stream, "Groups, and whether they can be counted");
-    FOR_EACH_IN (group, document, "groups")
+    FOR_EACH_IN (group, root, "groups")
         print_entry(stream, SUMMARY_COLUMN,
                     reasons_mark(&reasons, arena,
                                  format_text(arena, "%-*s %s", NAME_WIDTH, text_at(group, "name"),
@@ -145,13 +145,13 @@ static void write_text(FILE *stream, struct arena *arena, const json_t *document
     fputs("\n'measure -H -g GROUP' shows a group's metrics, formulas and caveats.\n", stream);
 }
 
-static void write_csv(FILE *stream, struct arena *arena, const json_t *document)
+static void write_csv(FILE *stream, struct arena *arena, const json_t *root)
 {
     static const char *const columns[] = {"name",   "state",   "status", "reason",
                                           "remedy", "summary", "file",   NULL};
     const json_t *group;
     csv_write_header(stream, columns);
-    FOR_EACH_IN (group, document, "groups")
+    FOR_EACH_IN (group, root, "groups")
         csv_write_members(stream, arena, columns, (const json_t *[]){group, NULL});
 }
 

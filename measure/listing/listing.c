@@ -86,16 +86,16 @@ static json_t *describe_cpu(const struct event_survey *survey)
                      cpu.assumed, "nmi_watchdog", cpu.watchdog);
 }
 
-static int write_document(FILE *stream, enum output_format format, const void *document)
+static int write_document(FILE *stream, enum output_format format, const void *root)
 {
     struct arena arena = {0};
     if (format == FORMAT_JSON) {
-        json_dumpf(document, stream, JSON_INDENT(2));
+        json_dumpf(root, stream, JSON_INDENT(2));
         fputc('\n', stream);
     } else if (format == FORMAT_CSV) {
-        chosen_listing()->write_csv(stream, &arena, document);
+        chosen_listing()->write_csv(stream, &arena, root);
     } else {
-        chosen_listing()->write_text(stream, &arena, document);
+        chosen_listing()->write_text(stream, &arena, root);
     }
     arena_release(&arena);
     return 0;
@@ -140,10 +140,10 @@ static int run_listing(struct invocation *invocation)
         setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
 
     or_die(catalog_load(machine, &survey.catalog));
-    json_t *document = allocated(json_pack("{so}", "cpu", describe_cpu(&survey)));
-    chosen_listing()->gather(&survey, document);
-    or_die(output_write(&output, write_document, document));
-    json_decref(document);
+    json_t *root = allocated(json_pack("{so}", "cpu", describe_cpu(&survey)));
+    chosen_listing()->gather(&survey, root);
+    or_die(output_write(&output, write_document, root));
+    json_decref(root);
     catalog_free(survey.catalog);
     machine_free(machine);
     return 0;

@@ -2,7 +2,7 @@ measure_sources += files(
   'events.c',
   'groups.c',
   'listing.c',
-  'plan_document.c',
+  'plan_json.c',
   'plans.c',
   'survey.c',
 )

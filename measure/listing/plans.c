@@ -3,7 +3,7 @@
 
 #include "cli/message.h"
 #include "events/names.h"
-#include "listing/plan_document.h"
+#include "listing/plan_json.h"
 #include "report/words.h"
 
 enum { CODE_COLUMN = 48, FORMULA_COLUMN = 38, QUANTITY_COLUMN = 24 };
@@ -48,12 +48,12 @@ static void print_items(struct plan_page *page, const json_t *group, const char 
     }
 }
 
-static void write_help(FILE *stream, struct arena *arena, const json_t *document)
+static void write_help(FILE *stream, struct arena *arena, const json_t *root)
 {
     struct plan_page page = {stream, arena, {0}};
     const json_t *group, *line, *batch;
-    print_cpu(stream, arena, document);
-    FOR_EACH_IN (group, document, "groups") {
+    print_cpu(stream, arena, root);
+    FOR_EACH_IN (group, root, "groups") {
         print_title(&page, group);
         FOR_EACH_IN (line, group, "description")
             fprintf(stream, "%s%s\n", line_index ? "" : "\n", json_string_value(line));
@@ -178,17 +178,17 @@ static void print_event_facts(struct plan_page *page, const json_t *group)
     }
 }
 
-static void write_plan(FILE *stream, struct arena *arena, const json_t *document)
+static void write_plan(FILE *stream, struct arena *arena, const json_t *root)
 {
     struct plan_page page = {stream, arena, {0}};
     const json_t *group;
-    print_cpu(stream, arena, document);
-    print_fact(stream, "CPUs", text_at(document, "cpus"));
-    bool watchdog = json_is_true(json_object_get(json_object_get(document, "cpu"), "nmi_watchdog"));
+    print_cpu(stream, arena, root);
+    print_fact(stream, "CPUs", text_at(root, "cpus"));
+    bool watchdog = json_is_true(json_object_get(json_object_get(root, "cpu"), "nmi_watchdog"));
     print_fact(stream, "Plan",
                format_text(arena, "kernel groups on one PMU take turns%s",
                            watchdog ? "; the NMI watchdog keeps a counter" : ""));
-    FOR_EACH_IN (group, document, "groups") {
+    FOR_EACH_IN (group, root, "groups") {
         print_title(&page, group);
         print_batches(&page, group);
         print_event_facts(&page, group);
@@ -198,19 +198,19 @@ static void write_plan(FILE *stream, struct arena *arena, const json_t *document
     reasons_print(stream, arena, &page.reasons);
 }
 
-static void gather_help(const struct event_survey *survey, json_t *document)
+static void gather_help(const struct event_survey *survey, json_t *root)
 {
     struct plan *plan;
     or_die(survey_try(survey, &survey->request, &plan));
-    plan_describe(survey, plan, document);
+    plan_describe(survey, plan, root);
     plan_free(plan);
 }
 
-static void gather_plan(const struct event_survey *survey, json_t *document)
+static void gather_plan(const struct event_survey *survey, json_t *root)
 {
     struct plan *plan;
     or_die(plan_make(survey->catalog, &survey->request, &plan));
-    plan_describe(survey, plan, document);
+    plan_describe(survey, plan, root);
     plan_free(plan);
 }
 

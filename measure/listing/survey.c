@@ -71,9 +71,9 @@ void csv_write_members(FILE *stream, struct arena *arena, const char *const *col
     csv_write_row(stream, cells, count);
 }
 
-void print_cpu(FILE *stream, struct arena *arena, const json_t *document)
+void print_cpu(FILE *stream, struct arena *arena, const json_t *root)
 {
-    const json_t *cpu = json_object_get(document, "cpu");
+    const json_t *cpu = json_object_get(root, "cpu");
     const char *file = text_at(cpu, "file"), *checked = text_at(cpu, "checked");
     print_fact(stream, "CPU",
                format_text(arena, "%s (%s)", text_at(cpu, "name"), text_at(cpu, "identity")));

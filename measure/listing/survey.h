@@ -1,4 +1,4 @@
-/* What the listings share. Each builds a JSON document, from which its text and CSV are drawn. */
+/* What the listings share. Each builds a JSON object, from which its text and CSV are drawn. */
 #pragma once
 
 #include <jansson.h>
@@ -17,10 +17,10 @@ struct event_survey {
 };
 
 struct listing {
-    /* Adds its members to the document. */
-    void (*gather)(const struct event_survey *survey, json_t *document);
-    void (*write_text)(FILE *stream, struct arena *arena, const json_t *document);
-    void (*write_csv)(FILE *stream, struct arena *arena, const json_t *document);
+    /* Adds its members to the root object. */
+    void (*gather)(const struct event_survey *survey, json_t *root);
+    void (*write_text)(FILE *stream, struct arena *arena, const json_t *root);
+    void (*write_csv)(FILE *stream, struct arena *arena, const json_t *root);
 };
 
 extern const struct listing group_listing, event_listing, help_listing, plan_listing;
@@ -47,7 +47,7 @@ void csv_write_members(FILE *stream, struct arena *arena, const char *const *col
                        const json_t *const *objects);
 
 /* The CPU, the file that describes it, and what was assumed. */
-void print_cpu(FILE *stream, struct arena *arena, const json_t *document);
+void print_cpu(FILE *stream, struct arena *arena, const json_t *root);
 /* A name, and beside or below it a text that is folded from the column on. */
 void print_entry(FILE *stream, unsigned column, const char *name, const char *text);
 

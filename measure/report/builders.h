@@ -7,7 +7,7 @@
 
 /* Document builders for a `const struct ruled_result *` and a `const struct comparison *`. */
 void describe_result(struct document *document, const void *ruled_result);
-void describe_comparison(struct document *document, const void *comparison);
+void describe_comparison(struct document *document, const void *subject);
 
 /* Their parts. */
 void describe_job(struct document *document, const struct job *job);

@@ -18,7 +18,7 @@ int report_draw(FILE *stream, enum output_format format, document_builder *build
 /* An output_writer for a `const struct ruled_result *`. */
 int report_write(FILE *stream, enum output_format format, const void *ruled_result);
 /* An output_writer for a `const struct comparison *`. */
-int report_write_comparison(FILE *stream, enum output_format format, const void *comparison);
+int report_write_comparison(FILE *stream, enum output_format format, const void *subject);
 
 /* From now on a closed pipe or `ulimit -f` fails a write. Programs started later inherit that. */
 void report_survive_failed_writes(void);

@@ -1,4 +1,4 @@
-#include "listing/plan_document.h"
+#include "listing/plan_json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -128,17 +128,17 @@ static json_t *describe_group(const struct event_survey *survey, const struct pl
                      metrics, "left_out", describe_left_out(survey, &file, group));
 }
 
-void plan_describe(const struct event_survey *survey, const struct plan *plan, json_t *document)
+void plan_describe(const struct event_survey *survey, const struct plan *plan, json_t *root)
 {
     const struct cpu_list *cpus = survey->request.cpus;
     json_object_set_new(
-        document, "cpus",
+        root, "cpus",
         survey_text(survey, cpus ? cpu_list_text(survey->arena, cpus)
                                  : idset_text(survey->arena, &survey->machine->allowed)));
     json_t *groups = json_array();
     for (size_t i = 0; i < plan->group_count; i++)
         json_array_append_new(groups, allocated(describe_group(survey, plan, i)));
-    json_object_set_new(document, "groups", groups);
+    json_object_set_new(root, "groups", groups);
 }
 
 static const char *const columns[] = {"group",   "kind",    "name",    "batch", "pmu",  "type",
@@ -153,11 +153,11 @@ static void write_row(FILE *stream, struct arena *arena, const json_t *group, co
     json_decref(head);
 }
 
-void plan_write_csv(FILE *stream, struct arena *arena, const json_t *document)
+void plan_write_csv(FILE *stream, struct arena *arena, const json_t *root)
 {
     const json_t *group, *batch, *item;
     csv_write_header(stream, columns);
-    FOR_EACH_IN (group, document, "groups") {
+    FOR_EACH_IN (group, root, "groups") {
         FOR_EACH_IN (batch, group, "batches")
             FOR_EACH_IN (item, batch, "counters")
                 write_row(stream, arena, group, "counter", item, batch);
