@@ -16,9 +16,9 @@ subdir('events')
 subdir('results')
 subdir('analysis')
 subdir('document')
+subdir('sources')
 subdir('counting')
 subdir('regions')
-subdir('instruments')
 
 core_archive = static_library(
   'corewise-core',

@@ -72,9 +72,9 @@ struct run_request invocation_request(struct invocation *invocation, unsigned ma
         .duration_ns = run->duration_ns,
         .expression = counted,
         .system = run->system,
-        .breakdown = run->per_cpu  ? BREAKDOWN_PER_CPU
-                     : run->totals ? BREAKDOWN_TOTALS
-                                   : BREAKDOWN_AFFORDABLE,
+        .rows = run->per_cpu  ? ROWS_PER_CPU
+                : run->totals ? ROWS_TOTALS
+                              : ROWS_AFFORDABLE,
         .boxes = run->boxes,
         .strict = run->strict,
         .rotation_ns = run->turn_ns,
@@ -138,7 +138,7 @@ static void join_last_runs(struct cw_result *result)
         section->group += run->group_count;
     }
     for (size_t i = 0; i < last->group_count; i++)
-        or_die(engine_add_group(result, run, &last->groups[i]));
+        or_die(run_add_group(result, run, &last->groups[i]));
     for (size_t i = 0; i < last->notice_count; i++) {
         const char *text = allocated(notice_text(&result->arena, &last->notices[i]));
         bool known = false;

@@ -38,3 +38,14 @@ measure = executable(
   dependencies: [measure_parts, measure_dependencies],
   install: true,
 )
+
+# It is loaded into any program, so it never brings a sanitizer's runtime along.
+shared_module(
+  'corewise-threads',
+  thread_hook_sources,
+  include_directories: core_includes,
+  dependencies: [threads, libdl],
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: companion_folder,
+)

@@ -8,6 +8,8 @@
 #include "support/status.h"
 
 static const double WATCHED_SHARE = 0.9;
+static const struct gap some_ranks = {CW_STATUS_PARTIAL,
+                                      "the total is over the ranks that count it", NULL};
 static const char not_everywhere[] = "not all ranks count it";
 
 static const struct group *group_of(const struct part *part)
@@ -219,9 +221,8 @@ static void finish_total(struct totals *totals, const struct topic *topic)
         struct count count = count_sum_result(&totals->events[i]);
         if (!status_has_number(count.status))
             continue;
+        count = count_with_gap(count, totals->is_partial[i] ? &some_ranks : NULL);
         totals->total.events[i] = evaluate_event(&totals->group.events[i], &count);
-        if (totals->is_partial[i])
-            totals->total.events[i].note = "the total is over the ranks that count it";
     }
     struct circumstances circumstances = circumstances_of(topic->parts[0].run, topic->seconds);
     circumstances.nominal_hz = 0;

@@ -49,7 +49,7 @@ struct topic topic_of_section(const struct run *run, const struct section *secti
 {
     return (struct topic){.group = run->groups[section->group].name,
                           .region = section->region,
-                          .parent = section->parent,
+                          .parent = section->exceeds_parent ? NULL : section->parent,
                           .group_number = group_number,
                           .is_interval = section->is_interval,
                           .end_time = section->end_time,

@@ -12,7 +12,8 @@ struct part {
 
 /* What the ranks have under one name: a group's whole run, a region, or its n-th interval. */
 struct topic {
-    const char *group, *region, *parent;
+    const char *group, *region;
+    const char *parent;  /* the region that holds all of its counts, or NULL */
     size_t group_number; /* tells apart groups of one name */
     bool is_interval;
     double end_time, seconds; /* the latest and the longest of the parts */

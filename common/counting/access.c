@@ -82,7 +82,7 @@ struct refusal refusal_of(int error, const struct batch *batch, const struct tar
     if (batch->kind == BATCH_SHARED || target->task == ALL_TASKS)
         refusal.needed = PRIVILEGE_CPU_WIDE;
     else
-        refusal.other_process = target->task != CALLING_THREAD;
+        refusal.other_process = target->task > 0;
     return refusal;
 }
 
@@ -179,7 +179,13 @@ static struct gap choose_gap(struct arena *arena, const struct access *access,
         return (struct gap){CW_STATUS_NOT_COUNTED, "another program has the PMU to itself",
                             "Stop the other profiler or monitor."};
     case ENODEV:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "the CPU is offline", NULL};
+        return (struct gap){CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL};
+    case EBADF:
+        return (struct gap){CW_STATUS_NOT_COUNTED, "the program closed the counters' descriptors",
+                            "Let it close only its own, as closefrom() and close_range() do not."};
+    case ENODATA:
+        return (struct gap){CW_STATUS_UNSUPPORTED,
+                            "/proc does not show this account of the program", NULL};
     case ESRCH:
         return (struct gap){CW_STATUS_NOT_COUNTED, "the thread had ended", NULL};
     default:

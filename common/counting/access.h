@@ -1,7 +1,7 @@
 /* Why the kernel refuses an event, and what to do about it. */
 #pragma once
 
-#include "counting/perf.h"
+#include "sources/source.h"
 
 /* What decides whether this process may count. */
 struct access {
@@ -32,6 +32,6 @@ struct refusal refusal_of(int error, const struct batch *batch, const struct tar
 /* Never fails: if memory runs out, the gap says so. */
 struct gap refusal_explain(struct arena *arena, const struct access *access,
                            const struct refusal *refusal);
-/* The gap for what batch_open() returned to this process. */
+/* The gap for what a source's `open` returned to this process. */
 struct gap batch_gap(struct arena *arena, int error, const struct batch *batch,
                      const struct target *target);

@@ -1,1 +1,16 @@
-core_sources += files('access.c', 'meter.c', 'perf.c', 'probe.c', 'usage.c', 'user_read.c')
+core_sources += files(
+  'access.c',
+  'clocks.c',
+  'counter_set.c',
+  'event_set.c',
+  'layout.c',
+  'monitor.c',
+  'names.c',
+  'part.c',
+  'prepare.c',
+  'probe.c',
+  'program_set.c',
+  'quick_read.c',
+  'rows.c',
+  'stretch.c',
+)

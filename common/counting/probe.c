@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "counting/access.h"
+#include "sources/perf.h"
 #include "support/error.h"
 
 struct probe {
@@ -34,14 +35,15 @@ static struct target target_for(const struct probe *probe, const struct batch *b
  * The kernel checks a new group against an empty PMU, so one that needs the NMI watchdog's counter
  * opens and then never runs. Only switching it on shows that.
  */
-static bool gets_counters(struct arena *arena, const struct batch *batch, int leader)
+static bool gets_counters(struct arena *arena, const struct batch *batch, int *descriptors)
 {
     if (batch->kind != BATCH_CORE || batch->counter_count < 2 || idset_count(&batch->cpus) ||
         batch_leads_top_down(batch))
         return true;
     uint64_t *reading = ARENA_NEW(arena, uint64_t, READING_VALUES + batch->counter_count);
-    return !reading || batch_switch(leader, true) < 0 ||
-           batch_read(leader, batch->counter_count, reading) < 0 || reading[READING_RUNNING];
+    const struct source_handle handle = {batch, .descriptors = descriptors};
+    return !reading || perf_source.switch_to(&handle, true) < 0 ||
+           perf_source.read(&handle, NULL, reading) < 0 || reading[READING_RUNNING];
 }
 
 /* 0 if the batch counts as it is; else the error, with the counter to take out. */
@@ -52,21 +54,15 @@ static int try_batch(struct probe *probe, const struct batch *batch, size_t *ref
     *refused = batch->counter_count - 1;
     if (!descriptors)
         return error_no_memory();
-    TRY(batch_open(batch, &target, descriptors, refused));
-    bool runs = gets_counters(&probe->plan->arena, batch, descriptors[0]);
-    batch_close(descriptors, batch->counter_count);
+    TRY(perf_open(batch, &target, descriptors, refused));
+    bool runs = gets_counters(&probe->plan->arena, batch, descriptors);
+    descriptors_close(descriptors, batch->counter_count);
     return runs ? 0 : -ENOSPC;
 }
 
 static int keep(struct plan *plan, const struct batch *batch)
 {
-    if (!batch->counter_count)
-        return 0;
-    struct batch *slot = ARENA_APPEND(&plan->arena, plan->batches, plan->batch_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = *batch;
-    return 0;
+    return batch->counter_count ? plan_add_batch(plan, batch) : 0;
 }
 
 static int keep_as_gap(struct probe *probe, struct batch *single, int error)
@@ -77,7 +73,9 @@ static int keep_as_gap(struct probe *probe, struct batch *single, int error)
     struct target target = target_for(probe, single);
     struct refusal refusal = refusal_of(error, single, &target);
     single->gap = refusal_explain(&probe->plan->arena, &probe->access, &refusal);
-    struct event *event = &probe->plan->groups[single->group].events[single->counters[0].event];
+    if (single->counters->event == NO_INDEX)
+        return 0;
+    struct event *event = &probe->plan->groups[single->group].events[single->counters->event];
     if (!event->gap.status)
         event->gap = single->gap;
     return keep(probe->plan, single);
@@ -111,7 +109,7 @@ static int trim(struct probe *probe, struct batch *batch, struct batch *overflow
 
 static int probe_batch(struct probe *probe, struct batch batch)
 {
-    if (batch.gap.status)
+    if (batch.gap.status || batch.kind == BATCH_ACCOUNTING)
         return keep(probe->plan, &batch);
     batch.counters = arena_copy(&probe->plan->arena, batch.counters, batch.counter_count,
                                 sizeof *batch.counters);
@@ -129,7 +127,7 @@ static int probe_batch(struct probe *probe, struct batch batch)
     return 0;
 }
 
-int plan_probe(struct plan *plan, bool cpu_wide)
+int plan_probe(struct plan *plan, size_t first, bool cpu_wide)
 {
     struct probe probe = {.plan = plan, .cpu_wide = cpu_wide};
     const struct batch *planned = plan->batches;
@@ -137,6 +135,6 @@ int plan_probe(struct plan *plan, bool cpu_wide)
     plan->batches = NULL;
     plan->batch_count = 0;
     for (size_t i = 0; i < count; i++)
-        TRY(probe_batch(&probe, planned[i]));
+        TRY(i < first ? keep(plan, &planned[i]) : probe_batch(&probe, planned[i]));
     return 0;
 }

@@ -6,8 +6,9 @@
 #include "support/status.h"
 #include "support/text.h"
 
-/* A number gets four digits, as long as that takes few decimals, and else two. */
-enum { GOOD_DIGITS = 4, FEW_DECIMALS = 4, FEWEST_DIGITS = 2, MOST_DECIMALS = 6 };
+/* A number gets four digits, as far as these decimals allow. One that would get fewer than two is
+ * written with an exponent, so that it does not stretch its column. */
+enum { GOOD_DIGITS = 4, FEWEST_DIGITS = 2, MOST_DECIMALS = 4 };
 
 /* From here on a double has no digit to spare for the ones. */
 static const double HUGE_NUMBER = 1e15;
@@ -31,8 +32,7 @@ int value_decimals(const struct value *value)
     if (!status_has_number(value->status) || value->is_count || !isfinite(number) ||
         number == floor(number))
         return -1;
-    return (int)fmax(fmin(decimals_for_digits(number, GOOD_DIGITS), FEW_DECIMALS),
-                     fmin(decimals_for_digits(number, FEWEST_DIGITS), MOST_DECIMALS));
+    return (int)fmin(decimals_for_digits(number, GOOD_DIGITS), MOST_DECIMALS);
 }
 
 const char *value_words(struct arena *arena, const struct value *value, int decimals)
@@ -48,7 +48,7 @@ const char *value_words(struct arena *arena, const struct value *value, int deci
         decimals = needed < 0 ? 0 : needed;
     char text[64];
     if (fabs(value->number) >= HUGE_NUMBER || fewest > MOST_DECIMALS)
-        text_format(text, sizeof text, "%.2e", value->number);
+        text_format(text, sizeof text, "%.*e", fewest ? 1 : 2, value->number);
     else
         text_format(text, sizeof text, "%.*f", decimals, value->number + 0.0);
     return arena_printf(arena, "%s%s", value_mark(value), text);

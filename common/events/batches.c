@@ -26,9 +26,15 @@ struct batcher {
     struct idset served; /* the shared events that have a batch */
 };
 
+static bool is_accounting(const struct pmu_event *pmu_event)
+{
+    return !pmu_event->pmu && pmu_event->type == ACCOUNTING_TYPE;
+}
+
 static bool belongs(const struct candidate_pool *pool, const struct pmu_event *pmu_event)
 {
     return pool->pmu_event.pmu == pmu_event->pmu &&
+           is_accounting(&pool->pmu_event) == is_accounting(pmu_event) &&
            pool->pmu_event.gap.status == pmu_event->gap.status &&
            pmu_event_is_shared(&pool->pmu_event) == pmu_event_is_shared(pmu_event) &&
            (!pmu_event_is_shared(pmu_event) || pool->pmu_event.class == pmu_event->class);
@@ -114,15 +120,17 @@ static struct counter counter_of(const struct batcher *batcher, const struct can
     const struct pmu_event *pmu_event = candidate->pmu_event;
     unsigned modes = batcher->builder->encodings[candidate->event].modes;
     /* PMUs other than the cores' and the software one refuse to leave a mode out. */
-    bool knows_modes = pmu_event->type == PERF_TYPE_SOFTWARE || pmu_event->pmu->core;
+    bool knows_modes =
+        !pmu_event->pmu || pmu_event->type == PERF_TYPE_SOFTWARE || pmu_event->pmu->core;
     if (pmu_event_is_shared(pmu_event) || (!modes && !knows_modes))
         modes = MODE_USER | MODE_KERNEL;
     if (!modes)
         modes = MODE_USER | (batcher->kernel ? MODE_KERNEL : 0);
     const uint64_t *config = pmu_event->code.config;
-    return (struct counter){
-        candidate->event, pmu_event->type,   config[0],           config[1],
-        config[2],        modes & MODE_USER, modes & MODE_KERNEL, pmu_event->code.unknown};
+    return (struct counter){candidate->event,    pmu_event->type,
+                            config[0],           config[1],
+                            config[2],           modes & MODE_USER,
+                            modes & MODE_KERNEL, .code_unknown = pmu_event->code.unknown};
 }
 
 static int fill_batch(struct batcher *batcher, const struct candidate_pool *pool, size_t bin,
@@ -161,7 +169,9 @@ static int add_bins(struct batcher *batcher, const struct candidate_pool *pool,
     struct plan *plan = batcher->plan;
     struct arena *arena = &plan->arena;
     pattern.group = (size_t)(batcher->builder->group - plan->groups);
-    pattern.pmu = pool->pmu_event.pmu ? pool->pmu_event.pmu->name : "software";
+    pattern.pmu = pool->pmu_event.pmu                ? pool->pmu_event.pmu->name
+                  : pattern.kind == BATCH_ACCOUNTING ? "accounting"
+                                                     : "software";
     pattern.gap = pool->pmu_event.gap;
     if (!own_text(arena, &pattern.pmu) || !own_text(arena, &pattern.unit) ||
         !own_text(arena, &pattern.gap.reason))
@@ -216,7 +226,10 @@ static int add_pool(struct batcher *batcher, struct candidate_pool *pool)
     if (pmu_event_is_shared(&pool->pmu_event))
         return add_shared(batcher, pool);
     bool core = pool->pmu_event.pmu && pool->pmu_event.pmu->core;
-    return add_bins(batcher, pool, (struct batch){.kind = core ? BATCH_CORE : BATCH_SOFTWARE},
+    enum batch_kind kind = core                              ? BATCH_CORE
+                           : is_accounting(&pool->pmu_event) ? BATCH_ACCOUNTING
+                                                             : BATCH_SOFTWARE;
+    return add_bins(batcher, pool, (struct batch){.kind = kind},
                     core && catalog->cores.count > 1 ? &pool->pmu_event.pmu->cpus
                                                      : &(struct idset){0});
 }

@@ -67,7 +67,7 @@ int encode_generic(const struct encoder *encoder, const struct generic_event *ge
     struct pmu_event pmu_event = {.generic = generic,
                                   .type = generic->type,
                                   .code = {{generic->config}, .unit = generic->unit}};
-    if (generic->type == PERF_TYPE_SOFTWARE)
+    if (generic_event_needs_no_pmu(generic))
         return add_pmu_event(encoder, encoding, pmu_event);
 
     TRY(catalog_need(encoder->catalog, CATALOG_PMUS));

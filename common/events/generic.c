@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define ACCOUNTING(id) ACCOUNTING_TYPE, ACCOUNT_BIT(id)
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define CACHE_CODE(cache, operation, result)                                                       \
     PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |    \
@@ -31,6 +32,14 @@ const struct generic_event generic_events[] = {
     {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "Emulated instructions", NULL},
     {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES), "Switches to another cgroup", NULL},
     {"dummy", NULL, SOFTWARE(DUMMY), "Counts nothing", NULL},
+    {"user_time", NULL, ACCOUNTING(USER_NS), "CPU time in user mode", "ns"},
+    {"system_time", NULL, ACCOUNTING(SYSTEM_NS), "CPU time in the kernel", "ns"},
+    {"waiting-time", NULL, ACCOUNTING(WAITING_NS), "Time spent waiting for a CPU", "ns"},
+    {"peak-memory", NULL, ACCOUNTING(PEAK_BYTES), "Most resident memory of a process", "Bytes"},
+    {"bytes-read", NULL, ACCOUNTING(READ_BYTES), "Data from read calls", "Bytes"},
+    {"bytes-written", NULL, ACCOUNTING(WRITTEN_BYTES), "Data to write calls", "Bytes"},
+    {"voluntary-switches", NULL, ACCOUNTING(VOLUNTARY_SWITCHES), "Switches to sleep", NULL},
+    {"forced-switches", NULL, ACCOUNTING(FORCED_SWITCHES), "Switches for other work", NULL},
     {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), "Core clock cycles", NULL},
     {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), "Cycles at the nominal clock", NULL},
     {"bus-cycles", NULL, HARDWARE(BUS_CYCLES), "Cycles of the bus clock", NULL},
@@ -61,4 +70,9 @@ const struct generic_event *generic_event_named(const char *name)
             (event->other_name && strcasecmp(event->other_name, name) == 0))
             return event;
     return NULL;
+}
+
+bool generic_event_needs_no_pmu(const struct generic_event *event)
+{
+    return event->type == PERF_TYPE_SOFTWARE || event->type == ACCOUNTING_TYPE;
 }

@@ -71,9 +71,9 @@ static bool own(struct arena *arena, const char **text)
     return !*text || (*text = text_printable(arena, *text));
 }
 
-static bool own_gap(struct arena *arena, struct gap *gap)
+int gap_keep(struct arena *arena, struct gap *gap)
 {
-    return own(arena, &gap->reason) && own(arena, &gap->remedy);
+    return own(arena, &gap->reason) && own(arena, &gap->remedy) ? 0 : error_no_memory();
 }
 
 static int check_new(const struct group *group, const char *name, size_t found, size_t count)
@@ -90,7 +90,7 @@ int group_add_event(struct arena *arena, struct group *group, const struct event
     struct event copy = *event;
     copy.scale = copy.scale ? copy.scale : 1;
     if (!own(arena, &copy.name) || !own(arena, &copy.alias) || !own(arena, &copy.unit) ||
-        !own(arena, &copy.note) || !own_gap(arena, &copy.gap))
+        !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0)
         return error_no_memory();
     TRY(check_new(group, copy.name, group_find_event(group, copy.name), group->event_count));
     struct event *slot = ARENA_APPEND(arena, group->events, group->event_count);
@@ -124,7 +124,7 @@ static int add_derived(struct arena *arena, const struct group *group, input_fin
                        const struct derived *source, struct derived **items, size_t *count)
 {
     struct derived copy = {.name = source->name, .note = source->note, .gap = source->gap};
-    if (!own(arena, &copy.name) || !own(arena, &copy.note) || !own_gap(arena, &copy.gap))
+    if (!own(arena, &copy.name) || !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0)
         return error_no_memory();
     TRY(check_new(group, copy.name, find_derived(*items, *count, copy.name), *count));
     if (source->formula.text)

@@ -13,7 +13,7 @@
 
 #include "events/formula.h"
 
-/* Why there is no number. Zeroed if nothing is known to be in the way. */
+/* Why there is no number, or why it is partial. Zeroed if nothing is known to be in the way. */
 struct gap {
     enum cw_status status;
     const char *reason; /* a clause such as "this machine has no PMU" */
@@ -86,6 +86,9 @@ int group_add_quantity(struct arena *arena, struct group *group, const struct de
 int group_add_metric(struct arena *arena, struct group *group, const struct derived *metric);
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group);
+
+/* Makes the gap's texts the arena's own. */
+int gap_keep(struct arena *arena, struct gap *gap);
 
 /* Adds a clause to a note, which may be NULL, unless it is there already. */
 int note_join(struct arena *arena, const char **note, const char *clause);

@@ -2,11 +2,28 @@
 
 #include <stdlib.h>
 
-void plan_free(struct plan *plan)
+void plan_free(const struct plan *plan)
 {
-    if (plan)
-        arena_release(&plan->arena);
-    free(plan);
+    struct plan *owned = (struct plan *)plan;
+    if (owned)
+        arena_release(&owned->arena);
+    free(owned);
+}
+
+int plan_add_batch(struct plan *plan, const struct batch *batch)
+{
+    return ARENA_PUSH(&plan->arena, plan->batches, plan->batch_count, *batch);
+}
+
+const struct batch *plan_batch_of(const struct plan *plan, size_t group, size_t event)
+{
+    for (size_t i = 0; i < plan->batch_count; i++) {
+        const struct batch *batch = &plan->batches[i];
+        for (size_t j = 0; batch->group == group && j < batch->counter_count; j++)
+            if (batch->counters[j].event == event)
+                return batch;
+    }
+    return NULL;
 }
 
 struct gap quantity_gap(const struct group *group, const struct derived *quantity)

@@ -7,29 +7,32 @@
 #include "events/group.h"
 #include "support/idset.h"
 
-/* One perf event. */
+/* One thing to read: a perf event, or a sum of the kernel's accounts. */
 struct counter {
-    size_t event; /* in its batch's group; an event on several PMUs is the sum of its counters */
+    size_t event; /* in its batch's group, or NO_INDEX; an event is the sum of its counters */
     uint32_t type;
     uint64_t config, config1, config2;
     bool user, kernel; /* the modes counted; a shared unit knows no modes */
     bool code_unknown; /* only the real machine's sysfs would tell it; see plan.assumed */
+    bool is_gauge;     /* it reads a level, such as peak memory, which is never subtracted */
 };
 
 enum batch_kind {
     BATCH_SOFTWARE,
     BATCH_CORE,
     BATCH_SHARED, /* uncore, energy: opened once, CPU-wide, with no exclude bit */
+    BATCH_ACCOUNTING,
 };
 
-/* One kernel group: counters of one PMU that fit on it together. The first one leads. */
+/* Counters that are read together. On a PMU they are one kernel group, which the first leads. */
 struct batch {
     size_t group;
     enum batch_kind kind;
     const char *pmu;
     /* Core: the CPUs of this PMU on a machine with several, else empty. Shared: its one owner. */
     struct idset cpus;
-    const char *unit; /* shared: the domain that it serves, such as "S1" */
+    const char *unit;    /* shared: the domain that it serves, such as "S1" */
+    struct idset served; /* shared: that domain's CPUs, once the plan is prepared; empty for all */
     struct counter *counters;
     size_t counter_count;
     /*
@@ -37,7 +40,20 @@ struct batch {
      * take this status once something does: FLOPs on a hybrid's small cores, for example.
      */
     struct gap gap;
+    struct gap stands_in_for; /* accounting: the refusal of the perf events that it replaces */
 };
+
+/* It has the accounting's own events, such as the user time, which no region counts. */
+static inline bool batch_is_bare_accounting(const struct batch *batch)
+{
+    return batch->kind == BATCH_ACCOUNTING && !batch->stands_in_for.status;
+}
+
+/* It is for one kind of core of a hybrid CPU, and stands still while a task is on another. */
+static inline bool batch_is_of_one_kind(const struct batch *batch)
+{
+    return batch->kind == BATCH_CORE && idset_next(&batch->cpus, -1) >= 0;
+}
 
 struct plan_request {
     const char *const *groups; /* each as typed after -g; nothing at all gives SUMMARY */
@@ -63,7 +79,11 @@ struct plan {
 
 /* Fails on what the user must correct. What this machine cannot count becomes a gap. */
 int plan_make(struct catalog *catalog, const struct plan_request *request, struct plan **plan);
-void plan_free(struct plan *plan);
+void plan_free(const struct plan *plan);
+
+int plan_add_batch(struct plan *plan, const struct batch *batch);
+/* The first batch with a counter for the event, even one with a gap; NULL if there is none. */
+const struct batch *plan_batch_of(const struct plan *plan, size_t group, size_t event);
 
 /* The worst that is known to be in the way of a value, through its inputs; zeroed if nothing is. */
 struct gap quantity_gap(const struct group *group, const struct derived *quantity);

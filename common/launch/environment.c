@@ -93,10 +93,10 @@ static int recover_hidden(struct variables *variables)
     return 0;
 }
 
-static int preload_placer(struct variables *variables)
+static int add_preload(struct variables *variables, const char *name)
 {
     const char *path;
-    TRY(companion_find(variables->arena, PLACER_FILE, &path));
+    TRY(companion_find(variables->arena, name, &path));
     if (strchr(path, ':'))
         return error_set(EINVAL,
                          "cannot preload %s: the loader takes no ':' in a path; move the "
@@ -104,12 +104,11 @@ static int preload_placer(struct variables *variables)
                          path);
     if (strchr(path, ' ')) {
         /* A blank ends a name in LD_PRELOAD, but not a folder in the search path. */
-        const char *folder =
-            arena_strndup(variables->arena, path, strlen(path) - sizeof PLACER_FILE);
+        const char *folder = arena_strndup(variables->arena, path, strlen(path) - strlen(name) - 1);
         if (!folder)
             return error_no_memory();
         TRY(add_item(variables, "LD_LIBRARY_PATH", folder));
-        path = PLACER_FILE;
+        path = name;
     }
     TRY(add_item(variables, "LD_PRELOAD", path));
     return add_item(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -167,7 +166,7 @@ static int add_placement(struct variables *variables, const struct placement *pl
         return error_no_memory();
     TRY(PUT(variables, VARIABLE_CPUS "=%s", cpus));
     TRY(put(variables, placement->quiet ? VARIABLE_QUIET "=1" : VARIABLE_ONCE "=" ONCE_UNSET));
-    TRY(preload_placer(variables));
+    TRY(add_preload(variables, PLACER_FILE));
     if (!placement->skip_mask)
         return place_openmp(variables, &placement->cpus);
     /* A skip mask counts every thread, so OpenMP's must take their turns with the rest. */
@@ -176,7 +175,7 @@ static int add_placement(struct variables *variables, const struct placement *pl
 }
 
 int environment_build(struct arena *arena, const struct placement *placement,
-                      const char *const *extra, char ***environment)
+                      const char *const *extra, const char *preload, char ***environment)
 {
     struct variables variables = {.arena = arena};
     for (char **entry = environ; entry && *entry; entry++)
@@ -187,6 +186,9 @@ int environment_build(struct arena *arena, const struct placement *placement,
         TRY(put(&variables, *extra));
     if (placement->cpus.count)
         TRY(add_placement(&variables, placement));
+    /* The placer comes first, since it tells threads by the code that starts them. */
+    if (preload)
+        TRY(add_preload(&variables, preload));
     /* The leak check ends a program that is being traced. */
     if (placement->audit)
         TRY(add_item(&variables, "LSAN_OPTIONS", "detect_leaks=0"));

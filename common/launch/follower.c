@@ -21,7 +21,8 @@ void follower_admit(pid_t ancestor)
     prctl(PR_SET_PTRACER, ancestor);
 }
 
-static void find_children(struct arena *arena, struct task_list *tasks, const struct task *task)
+static void find_children(struct arena *arena, struct followed_tasks *tasks,
+                          const struct task *task)
 {
     char path[64], *text;
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", task->process->id, task->id);
@@ -32,7 +33,7 @@ static void find_children(struct arena *arena, struct task_list *tasks, const st
             task_join_process(tasks_add(tasks, id), NULL);
 }
 
-static void find_threads(struct arena *arena, struct task_list *tasks, struct process *process)
+static void find_threads(struct arena *arena, struct followed_tasks *tasks, struct process *process)
 {
     char path[64];
     const char **names;
@@ -50,7 +51,7 @@ static void find_threads(struct arena *arena, struct task_list *tasks, struct pr
 /* Without ptrace no thread is announced, so /proc is polled for new and ended ones. */
 static void poll_program(struct watch *watch, pid_t program)
 {
-    struct task_list *tasks = watch->tasks;
+    struct followed_tasks *tasks = watch->tasks;
     int end = (int)syscall(SYS_pidfd_open, program, 0);
     for (bool alive = true; alive;) {
         /* The end of the program cuts the pause short. */
@@ -99,7 +100,7 @@ static _Noreturn void follow(pid_t program, const struct order *order, int log, 
     close(ready);
     detach(log);
 
-    struct task_list tasks = {0};
+    struct followed_tasks tasks = {0};
     struct watch watch = {.tasks = &tasks};
     if (log >= 0)
         watch.log = follower_allocated(fdopen(LOG_DESCRIPTOR, "w"));

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/time.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,7 +40,6 @@ struct launch {
     int log;     /* of the audit's observations */
     int channel; /* to the forked process; closed by its exec */
     bool ended;
-    struct rusage before_exec;
     struct launch_outcome outcome;
 };
 
@@ -132,7 +131,7 @@ static int prepare(struct launch *launch)
 {
     const struct launch_request *request = &launch->request;
     TRY(start_plan(&launch->arena, request->placement, request->argv, request->variables,
-                   &launch->start));
+                   request->preload, &launch->start));
     if (request->placement->sweep)
         TRY(sweep_nodes(&request->placement->memory_nodes));
     TRY(relay_open(&launch->relay));
@@ -165,7 +164,7 @@ int launch_release(struct launch *launch, struct launch_outcome *outcome)
     struct child_message message;
     send_message(launch->channel, 0);
     while (receive_message(launch->channel, &message)) {
-        launch->before_exec = message.usage;
+        outcome->usage = message.usage;
         if (message.result < 0) {
             int status = start_explain(launch->request.argv[0], -message.result);
             *outcome = (struct launch_outcome){.status = status};
@@ -175,36 +174,21 @@ int launch_release(struct launch *launch, struct launch_outcome *outcome)
     return 0;
 }
 
-static void subtract_time(struct timeval *time, const struct timeval *before)
-{
-    timersub(time, before, time);
-    if (time->tv_sec < 0)
-        timerclear(time);
-}
-
-static void subtract_usage(struct rusage *usage, const struct rusage *before)
-{
-    subtract_time(&usage->ru_utime, &before->ru_utime);
-    subtract_time(&usage->ru_stime, &before->ru_stime);
-    usage->ru_minflt -= before->ru_minflt;
-    usage->ru_majflt -= before->ru_majflt;
-    usage->ru_nvcsw -= before->ru_nvcsw;
-    usage->ru_nivcsw -= before->ru_nivcsw;
-}
-
 static int look_for_end(struct launch *launch)
 {
     struct launch_outcome *outcome = &launch->outcome;
-    int status;
+    siginfo_t end = {0};
     relay_pass_on(&launch->relay, launch->pid);
-    pid_t ended = wait4(launch->pid, &status, WNOHANG, &outcome->usage);
-    if (ended <= 0)
-        return ended < 0 ? error_from_errno("cannot wait for the program") : 0;
+    /* Only the system call itself gives the usage of a child that it leaves unreaped. */
+    if (syscall(SYS_waitid, P_PID, launch->pid, &end, WEXITED | WNOHANG | WNOWAIT,
+                &outcome->usage) < 0)
+        return error_from_errno("cannot wait for the program");
+    if (!end.si_pid)
+        return 0;
     launch->ended = true;
     relay_pass_on(&launch->relay, 0);
-    subtract_usage(&outcome->usage, &launch->before_exec);
-    outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    outcome->status = outcome->signal ? 128 + outcome->signal : WEXITSTATUS(status);
+    outcome->signal = end.si_code == CLD_EXITED ? 0 : end.si_status;
+    outcome->status = outcome->signal ? 128 + outcome->signal : end.si_status;
     outcome->passed_signal = launch->relay.last_request_to_end;
     return 0;
 }
@@ -255,7 +239,9 @@ void launch_free(struct launch *launch)
     if (!launch)
         return;
     kill_and_reap(launch->follower);
-    if (!launch->ended)
+    if (launch->ended)
+        waitpid(launch->pid, NULL, 0);
+    else
         kill_and_reap(launch->pid);
     if (launch->log >= 0)
         close(launch->log);

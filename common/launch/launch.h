@@ -16,6 +16,7 @@ struct launch_request {
     const struct placement *placement;
     const struct cw_machine *machine;      /* needed to audit */
     const char *const *variables;          /* further NAME=value, NULL-terminated; may be NULL */
+    const char *preload;                   /* one of our libraries, by its name; may be NULL */
     const struct rlimit *descriptor_limit; /* to give back to the program; may be NULL */
     bool ends_gently;                      /* if we are killed it gets SIGTERM, not SIGKILL */
     bool keep_privilege;                   /* the caller never holds any for its own sake */
@@ -25,7 +26,7 @@ struct launch_outcome {
     int status;          /* as a shell has it: the exit status, or 128 + signal */
     int signal;          /* that ended the program, or 0 */
     int passed_signal;   /* the last request to end (INT, TERM, HUP, QUIT) that came, or 0 */
-    struct rusage usage; /* from the exec on */
+    struct rusage usage; /* up to the exec after launch_release(), and then up to the end */
 };
 
 enum launch_event { LAUNCH_ENDED, LAUNCH_DEADLINE, LAUNCH_READABLE };
@@ -43,7 +44,8 @@ pid_t launch_pid(const struct launch *launch);
 int launch_release(struct launch *launch, struct launch_outcome *outcome);
 /*
  * Waits for the program's end, for a time on the monotonic clock (0: none) or for input on a
- * descriptor (-1: none), and returns a launch_event. `outcome` is filled at the end.
+ * descriptor (-1: none), and returns a launch_event. `outcome` is filled at the end. The process
+ * stays in /proc until launch_free().
  */
 int launch_wait(struct launch *launch, uint64_t deadline_ns, int descriptor,
                 struct launch_outcome *outcome);

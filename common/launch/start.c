@@ -14,7 +14,7 @@
 #include "support/text.h"
 
 int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
-               const char *const *variables, struct start *start)
+               const char *const *variables, const char *preload, struct start *start)
 {
     *start = (struct start){.argv = argv};
     char path[PATH_MAX];
@@ -23,7 +23,7 @@ int start_plan(struct arena *arena, const struct placement *placement, char *con
         if (!start->static_path)
             return error_no_memory();
     }
-    return environment_build(arena, placement, variables, &start->environment);
+    return environment_build(arena, placement, variables, preload, &start->environment);
 }
 
 int start_exec(const struct start *start)
@@ -62,7 +62,7 @@ int start_in_place(struct arena *arena, const struct placement *placement, char 
     struct start start;
     if ((placement->sweep && sweep_nodes(&placement->memory_nodes) < 0) ||
         memory_apply(placement->memory_policy, &placement->memory_nodes) < 0 ||
-        start_plan(arena, placement, argv, NULL, &start) < 0 ||
+        start_plan(arena, placement, argv, NULL, NULL, &start) < 0 ||
         thread_confine(arena, &placement->cpus) < 0 ||
         (start.static_path && exec_followed(arena, &start) < 0))
         return OWN_FAILURE;

@@ -12,7 +12,7 @@ void *follower_allocated(void *allocation)
     return allocation;
 }
 
-struct task *tasks_find(const struct task_list *tasks, pid_t id)
+struct task *tasks_find(const struct followed_tasks *tasks, pid_t id)
 {
     struct task *task = tasks->first;
     while (task && task->id != id)
@@ -20,7 +20,7 @@ struct task *tasks_find(const struct task_list *tasks, pid_t id)
     return task;
 }
 
-struct task *tasks_add(struct task_list *tasks, pid_t id)
+struct task *tasks_add(struct followed_tasks *tasks, pid_t id)
 {
     struct task *task = tasks_find(tasks, id);
     if (task)
@@ -45,7 +45,7 @@ void task_join_process(struct task *task, struct process *process)
                                         .migrations = AUDIT_UNKNOWN};
 }
 
-void tasks_remove(struct task_list *tasks, struct task *task)
+void tasks_remove(struct followed_tasks *tasks, struct task *task)
 {
     struct task **link = &tasks->first;
     while (*link != task)

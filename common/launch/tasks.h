@@ -31,17 +31,17 @@ struct task {
     struct stay *wanted; /* the stay in which the latest sample found it runnable, or NULL */
 };
 
-struct task_list {
+struct followed_tasks {
     struct task *first;
 };
 
 /* The follower is a process of its own, so these simply end it when memory runs out. */
 
 void *follower_allocated(void *allocation);
-struct task *tasks_find(const struct task_list *tasks, pid_t id);
+struct task *tasks_find(const struct followed_tasks *tasks, pid_t id);
 /* Finds the task, or adds it without a process. */
-struct task *tasks_add(struct task_list *tasks, pid_t id);
+struct task *tasks_add(struct followed_tasks *tasks, pid_t id);
 /* Makes the task a thread of the process, or the main thread of a new one for NULL. */
 void task_join_process(struct task *task, struct process *process);
 /* Frees the task, and its process if it was the last. */
-void tasks_remove(struct task_list *tasks, struct task *task);
+void tasks_remove(struct followed_tasks *tasks, struct task *task);

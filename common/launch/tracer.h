@@ -6,7 +6,7 @@
 struct tracer {
     pid_t program;
     const struct order *order; /* NULL to place nothing */
-    struct task_list *tasks;
+    struct followed_tasks *tasks;
     struct watch *watch; /* NULL without an audit */
 };
 

@@ -7,7 +7,7 @@
 
 struct watch {
     FILE *log;
-    struct task_list *tasks;
+    struct followed_tasks *tasks;
     uint64_t samples, threads_due_ns, pages_due_ns;
 };
 

@@ -3,8 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "regions/entry.h"
 #include "regions/handover.h"
 #include "regions/marker.h"
+#include "regions/round.h"
 #include "regions/standalone.h"
 #include "regions/totals.h"
 #include "support/output.h"
@@ -32,18 +34,22 @@ static int open_session(const struct cw_marker_options *options)
     if (status < 0)
         session_release(session);
     else
-        session_begin(session);
+        round_begin(session);
     return status;
 }
 
 /* Without options it only joins `measure`. The caller's whole run counts from here. */
 static int open_and_join(const struct cw_marker_options *options)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, round_watch_forks);
     session_lock();
     int status = open_session(options);
     session_unlock();
     TRY(status);
     struct marker_thread *thread;
+    if (!options && !thread_begin_main())
+        return status;
     TRY(thread_get(&thread));
     return status;
 }
@@ -86,10 +92,10 @@ static int close_session(struct cw_result **result)
 {
     if (!session_current)
         return result ? error_measuring_is_off() : 0;
-    struct session *session = session_end();
+    struct session *session = round_end();
     bool owes_report = reporter == getpid();
-    if (session->host_process == getpid())
-        host_switch(&session->host, false);
+    if (session->owner == getpid())
+        counter_set_switch(&session->shared, ALL_GROUPS, false);
     struct cw_result *totals = NULL;
     int status = result || owes_report ? totals_of_session(session, &totals) : 0;
     session_release(session);
@@ -184,7 +190,7 @@ int cw_marker_group(void)
 int cw_marker_group_count(void)
 {
     session_lock();
-    int count = session_current ? (int)session_current->layout->group_count : 0;
+    int count = session_current ? (int)session_current->layout.group_count : 0;
     session_unlock();
     return count;
 }
@@ -193,13 +199,13 @@ int cw_marker_next_group(void)
 {
     struct marker_thread *thread;
     TRY(thread_get(&thread));
-    if (!thread || thread->session->layout->group_count == 1)
+    if (!thread || thread->session->layout.group_count == 1)
         return 0;
     struct session *session = thread->session;
     session_lock();
     if (session == session_current) {
         thread_catch_up(thread, false);
-        session_switch_group(session, (session->group + 1) % session->layout->group_count);
+        round_switch_group(session, (session->group + 1) % session->layout.group_count);
         thread_catch_up(thread, true);
     }
     session_unlock();

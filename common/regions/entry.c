@@ -6,7 +6,8 @@
 
 #include <corewise/marker.h>
 
-#include "regions/presence.h"
+#include "regions/units.h"
+#include "sources/user_read.h"
 #include "support/error.h"
 
 enum { FIRST_SLOT_COUNT = 16 };
@@ -102,10 +103,10 @@ static int is_constant_of_program(struct dl_phdr_info *program, size_t size, voi
 static struct ledger_entry *entry_new(struct marker_thread *thread, const char *name)
 {
     const struct session *session = thread->session;
-    bool has_units = session->layout->unit_words;
+    bool has_units = session->layout.unit_words;
     size_t name_size = strlen(name) + 1;
     struct ledger_region *region = ledger_region(thread->ledger, name, hash_of(name));
-    if (!region || (has_units && units_prepare(&session->units, region) < 0))
+    if (!region || (has_units && units_prepare(session, region) < 0))
         return NULL;
     struct ledger_entry *entry = ledger_allocate(thread->ledger, thread->entry_size + name_size);
     if (!entry)
@@ -125,8 +126,8 @@ int entries_set_up(struct marker_thread *thread)
 {
     TRY(table_make_room(&thread->table));
     /* It has the one name that no program can use, and is on no list that the report follows. */
-    thread->latest = thread->probe = entry_new(thread, "");
-    return thread->probe ? 0 : -ENOSPC;
+    thread->latest = thread->trial = entry_new(thread, "");
+    return thread->trial ? 0 : -ENOSPC;
 }
 
 static int add(struct marker_thread *thread, const char *name, struct ledger_entry **entry)
@@ -200,33 +201,51 @@ void entry_unlink(struct marker_thread *thread, const struct ledger_entry *entry
 void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after)
 {
-    const struct layout *layout = thread->session->layout;
-    struct tally *tally = entry_tally(layout, entry, group);
+    const struct layout *layout = &thread->session->layout;
+    struct region_sums *sums = entry_sums(layout, entry, group);
     bool is_read = !(entry->traits & TRAIT_UNREAD);
     if (!(entry->groups_touched >> group & 1)) {
-        ADD(tally->calls, 1);
-        ADD(tally->unread_calls, !is_read);
-        ADD(tally->split_calls, is_split);
+        ADD(sums->calls, 1);
+        ADD(sums->unread_calls, !is_read);
+        ADD(sums->split_calls, is_split);
     }
     entry->groups_touched |= (uint64_t)1 << group;
-    ADD(tally->ticks, ticks);
+    ADD(sums->ticks, ticks);
     if (entry->traits & TRAIT_WATCHED)
-        ADD(tally->watched_ticks, ticks);
+        ADD(sums->watched_ticks, ticks);
     if (is_read)
-        add_difference(tally->words, before, after, layout->groups[group].word_count);
+        add_difference(sums->words, before, after, layout->groups[group].word_count);
 }
 
-void entries_abandon(struct marker_thread *thread)
+void thread_read_slowly(struct marker_thread *thread, uint64_t *words)
 {
-    for (struct ledger_entry *entry = thread->open; entry; entry = entry->outer) {
-        uint64_t ticks = 0;
-        if (entry->traits & TRAIT_UNITS)
-            units_leave(&thread->session->units, entry, false, thread->unit_scratch);
-        if (entry->traits & TRAIT_WATCHED)
-            presence_leave(&entry_region(thread, entry)->threads, clock_ticks(), &ticks);
-        ADD(entry_active_tally(thread, entry)->presence_ticks, ticks);
-        if (entry->traits & TRAIT_PROCESS)
-            whole_process_leave(thread, entry);
+    counter_set_read_group(&thread->set, thread->group, READER_OWNER, words);
+    int error = counter_set_error(&thread->set);
+    if (error) {
+        thread->quick.descriptor = -1;
+        STORE(thread->ledger->counter_error, error);
     }
-    thread->open = NULL;
+}
+
+void thread_read(struct marker_thread *thread, uint64_t *words)
+{
+    if (thread->quick.pages && user_read(thread->quick.pages, thread->quick.page_count, words))
+        words[READING_SPOILT] = 0;
+    else
+        thread_read_by_call(thread, words);
+}
+
+void thread_step_aside(struct marker_thread *thread)
+{
+    if (thread->open)
+        thread_read(thread, thread->aside);
+}
+
+void thread_step_back(struct marker_thread *thread)
+{
+    if (!thread->open)
+        return;
+    thread_read(thread, thread->reading);
+    for (struct ledger_entry *entry = thread->open; entry; entry = entry->outer)
+        add_difference(entry->start, thread->aside, thread->reading, thread->word_count);
 }

@@ -3,9 +3,24 @@
 
 #include <string.h>
 
-#include "regions/thread.h"
+#include "regions/state.h"
 
 int entries_set_up(struct marker_thread *thread);
+
+/* The thread's own reading of its active group: in the best way, and in the way that always works.
+ */
+void thread_read(struct marker_thread *thread, uint64_t *words);
+void thread_read_slowly(struct marker_thread *thread, uint64_t *words);
+
+static inline void thread_read_by_call(struct marker_thread *thread, uint64_t *words)
+{
+    if (!quick_read_by_call(&thread->quick, words))
+        thread_read_slowly(thread, words);
+}
+
+/* The library's own work between these two does not count in the regions that are open. */
+void thread_step_aside(struct marker_thread *thread);
+void thread_step_back(struct marker_thread *thread);
 
 /* NULL if the thread has none of that name. */
 struct ledger_entry *entry_find(const struct marker_thread *thread, const char *name);
@@ -20,10 +35,10 @@ static inline struct ledger_region *entry_region(const struct marker_thread *thr
     return ledger_at(thread->ledger, entry->region);
 }
 
-static inline struct tally *entry_active_tally(const struct marker_thread *thread,
-                                               const struct ledger_entry *entry)
+static inline struct region_sums *entry_active_sums(const struct marker_thread *thread,
+                                                    const struct ledger_entry *entry)
 {
-    return (struct tally *)((char *)entry + thread->tally_offset);
+    return (struct region_sums *)((char *)entry + thread->sums_offset);
 }
 
 static inline bool entry_is_named(const struct marker_thread *thread,
@@ -52,6 +67,3 @@ void entry_unlink(struct marker_thread *thread, const struct ledger_entry *entry
 /* Adds a group's part of the open call to its totals. */
 void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after);
-
-/* Leaves all that a thread has open as it ends, so that others are not kept waiting for it. */
-void entries_abandon(struct marker_thread *thread);

@@ -10,24 +10,24 @@
 
 #include "support/error.h"
 
-/* One descriptor in transit. */
-struct parcel {
+/* One descriptor in transit, or in its byte the errno that says why there is none. */
+struct descriptor_message {
     char byte;
     struct iovec vector;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct msghdr message;
 };
 
-static struct msghdr *parcel_wrap(struct parcel *parcel)
+static struct msghdr *wrap(struct descriptor_message *envelope)
 {
-    *parcel = (struct parcel){
-        .vector = {&parcel->byte, 1},
-        .message = {.msg_iov = &parcel->vector,
+    *envelope = (struct descriptor_message){
+        .vector = {&envelope->byte, 1},
+        .message = {.msg_iov = &envelope->vector,
                     .msg_iovlen = 1,
-                    .msg_control = parcel->control,
-                    .msg_controllen = sizeof parcel->control},
+                    .msg_control = envelope->control,
+                    .msg_controllen = sizeof envelope->control},
     };
-    return &parcel->message;
+    return &envelope->message;
 }
 
 static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
@@ -72,12 +72,14 @@ int handover_listen(struct arena *arena, const char **name)
 
 static bool send_descriptor(int connection, int descriptor)
 {
-    struct parcel parcel;
-    struct msghdr *message = parcel_wrap(&parcel);
+    struct descriptor_message envelope;
+    struct msghdr *message = wrap(&envelope);
     const struct cmsghdr header = {
         .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(parcel.control, &header, sizeof header);
-    memcpy(parcel.control + CMSG_LEN(0), &descriptor, sizeof descriptor);
+    envelope.byte = (char)(descriptor < 0 ? -descriptor : 0);
+    message->msg_controllen = descriptor < 0 ? 0 : message->msg_controllen;
+    memcpy(envelope.control, &header, sizeof header);
+    memcpy(envelope.control + CMSG_LEN(0), &descriptor, sizeof descriptor);
     return TEMP_FAILURE_RETRY(sendmsg(connection, message, MSG_NOSIGNAL)) == 1;
 }
 
@@ -108,12 +110,14 @@ int handover_connect(const char *name)
 
 int handover_receive(int connection)
 {
-    struct parcel parcel;
-    struct msghdr *message = parcel_wrap(&parcel);
+    struct descriptor_message envelope;
+    struct msghdr *message = wrap(&envelope);
     int descriptor;
-    if (TEMP_FAILURE_RETRY(recvmsg(connection, message, MSG_CMSG_CLOEXEC)) != 1 ||
-        message->msg_controllen < CMSG_LEN(sizeof descriptor))
-        return error_set(ECONNRESET, "measure handed over no memory for regions");
-    memcpy(&descriptor, parcel.control + CMSG_LEN(0), sizeof descriptor);
+    int error = TEMP_FAILURE_RETRY(recvmsg(connection, message, MSG_CMSG_CLOEXEC)) != 1 ? ECONNRESET
+                : message->msg_flags & MSG_CTRUNC                                       ? EMFILE
+                                                  : (unsigned char)envelope.byte;
+    if (error || message->msg_controllen < CMSG_LEN(sizeof descriptor))
+        return error_set(error ? error : EPROTO, "measure handed over no memory for regions");
+    memcpy(&descriptor, envelope.control + CMSG_LEN(0), sizeof descriptor);
     return descriptor;
 }

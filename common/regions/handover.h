@@ -13,7 +13,10 @@
 
 /* Returns a listening descriptor that never blocks. */
 int handover_listen(struct arena *arena, const char **name);
-/* Gives the descriptors to each waiting process of our own user, and nothing to any other. */
+/*
+ * Gives the descriptors to each waiting process of our own user, and nothing to any other.
+ * A -errno in the list arrives as such.
+ */
 void handover_serve(int listener, const int *descriptors, size_t count);
 
 /* Returns a connection, from which the descriptors come in order. */

@@ -49,10 +49,11 @@ static int size_and_map(int descriptor, size_t capacity, struct ledger_map *map)
     return map_all(descriptor, map);
 }
 
-int ledger_create(const struct layout *layout, struct ledger_map *map)
+int ledger_create(const char *briefing, struct ledger_map *map)
 {
-    size_t capacity = capacity_within_limits(), head = round_up(sizeof(struct ledger));
-    if (capacity < 2 * (head + layout->size))
+    size_t capacity = capacity_within_limits(), size = strlen(briefing) + 1;
+    size_t head = round_up(sizeof(struct ledger) + size);
+    if (capacity < 2 * head)
         return error_set(EFBIG, "the limit on file size leaves no room for regions; raise it with "
                                 "ulimit -f");
     int descriptor = memfd_create("corewise-regions", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -65,11 +66,10 @@ int ledger_create(const struct layout *layout, struct ledger_map *map)
     }
     struct ledger *ledger = map->ledger;
     ledger->version = LEDGER_VERSION;
-    ledger->layout = (uint32_t)head;
     ledger->capacity = capacity;
-    ledger->used = head + round_up(layout->size);
+    ledger->used = head;
     ledger->created = clock_instant();
-    memcpy(ledger_at(ledger, ledger->layout), layout, layout->size);
+    memcpy(ledger + 1, briefing, size);
     return descriptor;
 }
 

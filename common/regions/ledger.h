@@ -2,7 +2,8 @@
  * The memory in which regions keep their totals. The processes that mark regions write it, and it
  * outlives them, so that whoever reports needs nothing from them at their end.
  *
- *   header -> threads -> entries (one for each region that the thread uses) -> region
+ *   header -> briefing
+ *          -> threads -> entries (one for each region that the thread uses) -> region
  *
  * Records link by offset and are never freed. A thread alone writes its own records, with no lock.
  */
@@ -10,17 +11,12 @@
 
 #include <pthread.h>
 
-#include "regions/layout.h"
+#include "counting/layout.h"
 #include "support/clock.h"
 
-/* For words that others read while we write them. Both are plain moves. */
-#define LOAD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
-#define STORE(word, value) __atomic_store_n(&(word), (value), __ATOMIC_RELAXED)
-/* By the word's only writer. */
-#define ADD(word, amount) STORE(word, (word) + (amount))
-
 enum {
-    LEDGER_VERSION = 1,
+    LEDGER_VERSION = 2,
+    MOST_GROUPS = 64,
     LEDGER_CAPACITY = 1 << 30,
     LEDGER_BUCKETS = 1 << 14,
     MOST_REGIONS = 250000,
@@ -43,11 +39,11 @@ enum misuse { MISUSE_STOP, MISUSE_RESET, MISUSE_KIND, MISUSE_CONCURRENT, MISUSE_
 enum region_kind { REGION_UNUSED, REGION_OF_THREAD, REGION_OF_PROCESS };
 
 struct ledger {
-    uint32_t version, layout;
+    uint32_t version;
     uint64_t capacity, used;
     struct instant created;
     uint32_t threads, process_count, region_count;
-    int32_t counter_error; /* the errno behind TROUBLE_COUNTERS */
+    int32_t counter_error; /* the latest -errno that cost a thread its counts */
     uint64_t troubles[TROUBLE_COUNT];
     struct ledger_group {
         presence processes;
@@ -67,8 +63,7 @@ struct ledger_region {
     char name[];
 };
 
-/* Then a reading of all units at their last opening, the sums, and a struct ledger_unit for each.
- */
+/* `words` has the units' reading at the first entry, then their sums, then a ledger_unit each. */
 struct ledger_units {
     pthread_mutex_t lock;
     uint64_t contributors; /* entries with calls since their last reset */
@@ -82,16 +77,17 @@ struct ledger_unit {
 };
 
 /* What a thread did in one region under one group. */
-struct tally {
+struct region_sums {
     uint64_t calls, ticks;
     uint64_t inner_calls, unread_calls, split_calls;
     uint64_t watched_ticks;  /* of the calls that took part in the region's presence */
     uint64_t presence_ticks; /* that this thread collected as the last to leave */
     uint64_t flops, bytes;
+    uint64_t stray_calls; /* of the whole process, in which some threads were not counted */
     uint64_t words[];
 };
 
-/* Then the reading at its start, a tally for each group, and the name. */
+/* One thread's use of one region. It is followed by its sums for each group, and by the name. */
 struct ledger_entry {
     uint32_t next, region, parent;
     uint32_t depth; /* 0 unless it is open */
@@ -99,7 +95,7 @@ struct ledger_entry {
     uint32_t contributes;
     uint64_t first_tick, last_tick;
 
-    /* The rest is the thread's own business. */
+    /* The report never reads the rest. */
     const char *literal;            /* the name, at an address that can never hold another */
     struct ledger_entry *outer;     /* the next that is open */
     struct ledger_entry *successor; /* that was started next, last time */
@@ -110,10 +106,10 @@ struct ledger_entry {
     uint32_t period, countdown;
     int32_t unit_cpu;
     uint32_t traits;
-    uint64_t start[];
+    uint64_t start[]; /* the reading at the open call's start */
 };
 
-/* Then, for each group, the ticks and the reading of its whole run so far. */
+/* `words` has, for each group, the ticks and the reading of the thread's whole run so far. */
 struct ledger_thread {
     uint32_t next, entries;
     uint32_t process; /* in order of joining */
@@ -121,7 +117,7 @@ struct ledger_thread {
     int32_t cpu;
     uint8_t group;
     uint8_t is_remainder; /* it stands for the threads of its process that mark nothing */
-    uint8_t has_ended;
+    uint8_t is_late;      /* it counts from its first marker */
     uint64_t words[];
 };
 
@@ -135,18 +131,23 @@ static inline uint32_t ledger_offset(const struct ledger *ledger, const void *re
     return (uint32_t)((const char *)record - (const char *)ledger);
 }
 
+static inline const char *ledger_briefing(const struct ledger *ledger)
+{
+    return (const char *)(ledger + 1);
+}
+
 /* In bytes from the start of an entry. For the number of groups, that is where the name lies. */
-static inline size_t entry_tally_offset(const struct layout *layout, size_t group)
+static inline size_t entry_sums_offset(const struct layout *layout, size_t group)
 {
     size_t before = group < layout->group_count ? layout->groups[group].word : layout->group_words;
-    return sizeof(struct ledger_entry) + group * sizeof(struct tally) +
+    return sizeof(struct ledger_entry) + group * sizeof(struct region_sums) +
            (layout->most_group_words + before) * sizeof(uint64_t);
 }
 
-static inline struct tally *entry_tally(const struct layout *layout,
-                                        const struct ledger_entry *entry, size_t group)
+static inline struct region_sums *entry_sums(const struct layout *layout,
+                                             const struct ledger_entry *entry, size_t group)
 {
-    return (struct tally *)((char *)entry + entry_tally_offset(layout, group));
+    return (struct region_sums *)((char *)entry + entry_sums_offset(layout, group));
 }
 
 static inline size_t thread_record_size(const struct layout *layout)
@@ -179,6 +180,12 @@ static inline struct ledger_unit *units_states(const struct layout *layout,
     return (struct ledger_unit *)(units_sums(layout, units) + layout->unit_words);
 }
 
+/* Where a unit's words lie among those of all units. */
+static inline size_t unit_word(const struct layout *layout, size_t unit)
+{
+    return layout->units[unit].word - layout->tasks.word_count;
+}
+
 /* sums += after - before */
 static inline void add_difference(uint64_t *sums, const uint64_t *before, const uint64_t *after,
                                   size_t count)
@@ -194,7 +201,7 @@ struct ledger_map {
 };
 
 /* Returns the descriptor of a new ledger: memory without a name, whose size is sealed. */
-int ledger_create(const struct layout *layout, struct ledger_map *map);
+int ledger_create(const char *briefing, struct ledger_map *map);
 int ledger_map(int descriptor, struct ledger_map *map);
 /* Harmless on a zeroed map. */
 void ledger_unmap(struct ledger_map *map);

@@ -11,6 +11,9 @@
 
 #include "regions/entry.h"
 #include "regions/presence.h"
+#include "regions/units.h"
+#include "regions/whole_process.h"
+#include "sources/user_read.h"
 #include "support/error.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -18,23 +21,25 @@
 #define INLINE __attribute__((always_inline)) static inline
 
 /*
- * Presence is a word that all threads write, so short calls take part in it only at first. Calls
- * that take LONG_CALL times as long as the markers always do.
+ * To know how long any thread was inside a region, threads update one shared word (presence.h).
+ * That cache line is too costly for short regions, so they stop "watching" after WATCHED_CALLS, and
+ * the overlap is estimated. Calls that take LONG_CALL times as long as the markers always watch.
  */
 enum { WATCHED_CALLS = 256, LONG_CALL = 128, TIMED_PAIRS = 9 };
 
 /* Calls a function with the thread's page_count as a constant, so that its loops unroll. */
 #define WITH_PAGE_COUNT(thread, function, ...)                                                     \
-    ((thread)->page_count == 4   ? function(4, thread, __VA_ARGS__)                                \
-     : (thread)->page_count == 0 ? false                                                           \
-     : (thread)->page_count == 2 ? function(2, thread, __VA_ARGS__)                                \
-     : (thread)->page_count == 3 ? function(3, thread, __VA_ARGS__)                                \
-                                 : function((thread)->page_count, thread, __VA_ARGS__))
+    ((thread)->quick.page_count == 4   ? function(4, thread, __VA_ARGS__)                          \
+     : (thread)->quick.page_count == 0 ? false                                                     \
+     : (thread)->quick.page_count == 2 ? function(2, thread, __VA_ARGS__)                          \
+     : (thread)->quick.page_count == 3                                                             \
+         ? function(3, thread, __VA_ARGS__)                                                        \
+         : function((thread)->quick.page_count, thread, __VA_ARGS__))
 
 INLINE bool read_directly(size_t page_count, const struct marker_thread *thread, uint64_t *words)
 {
     words[READING_SPOILT] = 0;
-    return user_read(thread->pages, page_count, words);
+    return user_read(thread->quick.pages, page_count, words);
 }
 
 /* Books the thread's reading, and keeps it for the whole run, two words at a time. */
@@ -42,7 +47,7 @@ __attribute__((no_sanitize("thread"))) static inline void
 book_words(const struct marker_thread *thread, struct ledger_entry *entry, size_t count)
 {
     typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-    pair *restrict sums = (pair *)entry_active_tally(thread, entry)->words;
+    pair *restrict sums = (pair *)entry_active_sums(thread, entry)->words;
     pair *restrict last = (pair *)(thread->whole_run + 1);
     const pair *before = (const pair *)entry->start, *after = (const pair *)thread->reading;
 #pragma GCC unroll 4
@@ -77,16 +82,30 @@ INLINE void watch(const struct marker_thread *thread, struct ledger_entry *entry
 
 INLINE void unwatch(const struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
 {
-    struct tally *tally = entry_active_tally(thread, entry);
+    struct region_sums *sums = entry_active_sums(thread, entry);
     uint64_t ticks;
     presence_leave(&entry_region(thread, entry)->threads, now, &ticks);
-    ADD(tally->presence_ticks, ticks);
+    ADD(sums->presence_ticks, ticks);
     if (entry->cpu < 0 || now - entry->start_tick > thread->long_ticks)
         STORE(entry->cpu, sched_getcpu());
     bool is_alone = __libc_single_threaded && LOAD(thread->ledger->process_count) == 1;
-    if ((is_alone || tally->calls >= WATCHED_CALLS) &&
-        tally->ticks < tally->calls * thread->long_ticks)
+    if ((is_alone || sums->calls >= WATCHED_CALLS) &&
+        sums->ticks < sums->calls * thread->long_ticks)
         entry->traits &= ~TRAIT_WATCHED;
+}
+
+int thread_get(struct marker_thread **thread)
+{
+    uint64_t epoch = LOAD(session_epoch);
+    *thread = this_thread->epoch == epoch ? this_thread : NULL;
+    if (*thread || !epoch)
+        return 0;
+    session_lock();
+    int is_new = thread_make_ready(thread);
+    session_unlock();
+    if (*thread && is_new > 0)
+        marker_rehearse(*thread);
+    return is_new < 0 ? is_new : 0;
 }
 
 RARE static int catch_up_then(int (*marker)(struct marker_thread *, const char *), const char *name)
@@ -140,10 +159,10 @@ RARE static int start_any(struct marker_thread *thread, struct ledger_entry *ent
     /* The units' stretch lies within the region's time, so that their rates are not overstated. */
     if (entry->traits & TRAIT_UNITS) {
         entry->start_tick = clock_ticks();
-        units_enter(&thread->session->units, entry, of_process ? ALL_UNITS : sched_getcpu());
+        units_enter(thread->session, entry, of_process ? ALL_UNITS : sched_getcpu());
     }
     if (!(entry->traits & (TRAIT_UNREAD | TRAIT_PROCESS)))
-        counter_set_read(&thread->set, thread->counters, entry->start);
+        thread_read(thread, entry->start);
     if (!(entry->traits & TRAIT_UNITS))
         entry->start_tick = clock_ticks();
     if (entry->traits & TRAIT_WATCHED)
@@ -177,7 +196,7 @@ static struct ledger_entry *read_while_fetching(struct marker_thread *thread, co
     struct ledger_entry *entry = entry_guess(thread, name);
     if (!entry)
         return NULL;
-    counter_set_read(&thread->set, thread->counters, thread->reading);
+    thread_read_by_call(thread, thread->reading);
     thread->looks_first = entry->traits & (TRAIT_SAMPLED | TRAIT_UNITS);
     if (!entry_is_named(thread, entry, name) || !is_plain(thread, entry))
         return NULL;
@@ -187,7 +206,7 @@ static struct ledger_entry *read_while_fetching(struct marker_thread *thread, co
 
 RARE static int start_unforeseen(struct marker_thread *thread, const char *name)
 {
-    bool reads_first = name && !thread->pages && !thread->looks_first;
+    bool reads_first = name && !thread->quick.pages && !thread->looks_first;
     struct ledger_entry *entry = reads_first ? read_while_fetching(thread, name) : NULL;
     if (entry) {
         learn_order(thread, entry);
@@ -216,17 +235,17 @@ __attribute__((noinline)) static int start(const char *name, uint64_t epoch)
         return start_any(thread, entry, REGION_OF_THREAD);
     push(thread, entry);
     if (!WITH_PAGE_COUNT(thread, read_directly, entry->start))
-        counter_set_read(&thread->set, thread->counters, entry->start);
+        thread_read_by_call(thread, entry->start);
     return start_clock(thread, entry);
 }
 
 static void book_pending(const struct marker_thread *thread, struct ledger_entry *entry)
 {
-    struct tally *tally = entry_active_tally(thread, entry);
-    ADD(tally->calls, entry->inner_calls);
-    ADD(tally->inner_calls, entry->inner_calls);
-    ADD(tally->flops, entry->flops);
-    ADD(tally->bytes, entry->bytes);
+    struct region_sums *sums = entry_active_sums(thread, entry);
+    ADD(sums->calls, entry->inner_calls);
+    ADD(sums->inner_calls, entry->inner_calls);
+    ADD(sums->flops, entry->flops);
+    ADD(sums->bytes, entry->bytes);
     entry->groups_touched = entry->inner_calls = entry->flops = entry->bytes = 0;
     entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD);
 }
@@ -266,16 +285,16 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     }
     entry_unlink(thread, entry);
     if (!(entry->traits & (TRAIT_UNREAD | TRAIT_PROCESS))) {
-        counter_set_read(&thread->set, thread->counters, thread->reading);
+        thread_read(thread, thread->reading);
         keep_for_whole_run(thread, now);
     }
     if (entry->traits & TRAIT_UNITS) {
-        units_leave(&thread->session->units, entry, true, thread->unit_scratch);
+        units_leave(thread->session, entry, true, thread->unit_scratch);
         now = clock_ticks();
     }
     const uint64_t *after =
         entry->traits & TRAIT_PROCESS ? whole_process_stop(thread, entry) : thread->reading;
-    uint64_t ticks = ticks_between(entry->start_tick, now);
+    uint64_t ticks = growth(entry->start_tick, now);
     entry_book_part(thread, entry, thread->group, entry->groups_touched, ticks, entry->start,
                     after);
     book_pending(thread, entry);
@@ -294,16 +313,16 @@ __attribute__((noinline)) static int stop(const char *name, uint64_t epoch)
         return stop_any(thread, name);
     uint64_t now = clock_ticks();
     if (!WITH_PAGE_COUNT(thread, book_directly, entry)) {
-        counter_set_read(&thread->set, thread->counters, thread->reading);
+        thread_read_by_call(thread, thread->reading);
         book_words(thread, entry, thread->word_count);
     }
-    struct tally *tally = entry_active_tally(thread, entry);
-    uint64_t ticks = ticks_between(entry->start_tick, now);
+    struct region_sums *sums = entry_active_sums(thread, entry);
+    uint64_t ticks = growth(entry->start_tick, now);
     STORE(*thread->whole_run, now - thread->whole_run_origin);
-    ADD(tally->calls, 1);
-    ADD(tally->ticks, ticks);
+    ADD(sums->calls, 1);
+    ADD(sums->ticks, ticks);
     if (entry->traits)
-        ADD(tally->watched_ticks, ticks);
+        ADD(sums->watched_ticks, ticks);
     thread->open = entry->outer;
     finish(thread, entry, now, ticks);
     return 0;
@@ -336,10 +355,10 @@ int cw_region_start_process(const char *name)
 static uint64_t time_pair(struct marker_thread *thread)
 {
     uint64_t before = clock_ticks();
-    thread->expected = thread->probe->successor = thread->probe;
+    thread->expected = thread->trial->successor = thread->trial;
     start("", thread->epoch);
     stop("", thread->epoch);
-    return ticks_between(before, clock_ticks());
+    return growth(before, clock_ticks());
 }
 
 void marker_rehearse(struct marker_thread *thread)
@@ -355,6 +374,6 @@ void marker_rehearse(struct marker_thread *thread)
         STORE(*known, least ? least : 1);
     }
     thread->long_ticks = LONG_CALL * LOAD(*known);
-    thread->expected = thread->probe->successor = NULL;
+    thread->expected = thread->trial->successor = NULL;
     thread->latest = latest;
 }

@@ -1,21 +1,25 @@
 core_sources += files(
+  'briefing.c',
+  'contents.c',
   'control.c',
-  'counter_set.c',
   'declared.c',
   'entry.c',
   'handover.c',
-  'host.c',
-  'layout.c',
   'ledger.c',
   'marker.c',
   'notices.c',
   'region_time.c',
   'report.c',
+  'reporting.c',
+  'round.c',
   'session.c',
   'standalone.c',
-  'survey.c',
   'thread.c',
   'totals.c',
   'units.c',
   'whole_process.c',
+  'whole_run.c',
 )
+
+# It is preloaded, and so stays out of the library.
+thread_hook_sources = files('thread_hook.c')

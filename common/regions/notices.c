@@ -1,41 +1,43 @@
 #include "regions/notices.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include <corewise/marker.h>
 
 #include "support/error.h"
-#include "support/text.h"
 
 enum { MOST_NAMED = 10 };
 static const double DISTORTING_SHARE = 0.1;
 
-#define WARN(report, ...) run_add_sentence((report)->result, (report)->run, true, __VA_ARGS__)
+static int warn(const struct ledger_report *report, struct notice notice)
+{
+    notice.is_warning = true;
+    return run_add_notice(report->result, report->run, &notice);
+}
 
-struct effort {
+struct region_effort {
     double read_calls, ticks;
 };
 
-static struct effort effort_of(const struct layout *layout, const struct surveyed_region *region)
+static struct region_effort effort_of(const struct layout *layout,
+                                      const struct found_region *region)
 {
-    struct effort effort = {0};
+    struct region_effort effort = {0};
     for (size_t i = 0; i < region->visit_count; i++) {
         for (size_t group = 0; group < layout->group_count; group++) {
-            const struct tally *tally = entry_tally(layout, region->visits[i].entry, group);
-            effort.read_calls += (double)(tally->calls - tally->inner_calls - tally->unread_calls);
-            effort.ticks += (double)tally->ticks;
+            const struct region_sums *sums = entry_sums(layout, region->visits[i].entry, group);
+            effort.read_calls += (double)(sums->calls - sums->inner_calls - sums->unread_calls);
+            effort.ticks += (double)sums->ticks;
         }
     }
     return effort;
 }
 
-void count_nested_calls(const struct layout *layout, const struct survey *survey)
+void count_nested_calls(const struct layout *layout, const struct ledger_contents *contents)
 {
-    for (size_t i = survey->region_count; i--;) {
-        const struct surveyed_region *region = survey->regions[i];
-        struct surveyed_region *parent = region->parent;
+    for (size_t i = contents->region_count; i--;) {
+        const struct found_region *region = contents->regions[i];
+        struct found_region *parent = region->parent;
         /* Threads that were not in the parent took none of its time. */
         if (parent)
             parent->inner_calls +=
@@ -44,121 +46,157 @@ void count_nested_calls(const struct layout *layout, const struct survey *survey
     }
 }
 
-static double pair_ticks(const struct layout *layout, const struct survey *survey)
+static double pair_ticks(const struct layout *layout, const struct ledger_contents *contents)
 {
     double most = 0;
     for (size_t group = 0; group < layout->group_count; group++)
-        most = fmax(most, (double)survey->header->groups[group].pair_ticks);
+        most = fmax(most, (double)contents->header->groups[group].pair_ticks);
     return most;
 }
 
-bool markers_distort(const struct layout *layout, const struct survey *survey,
-                     const struct surveyed_region *region)
+bool markers_distort(const struct layout *layout, const struct ledger_contents *contents,
+                     const struct found_region *region)
 {
-    struct effort effort = effort_of(layout, region);
+    struct region_effort effort = effort_of(layout, region);
     return effort.read_calls &&
-           (effort.read_calls + region->inner_calls) * pair_ticks(layout, survey) >
+           (effort.read_calls + region->inner_calls) * pair_ticks(layout, contents) >
                DISTORTING_SHARE * effort.ticks;
 }
 
-static const char *plural(uint64_t count)
+/* A name may have thousands of bytes. */
+static struct figure region_figure(const struct ledger_report *report, const char *name)
 {
-    return count == 1 ? "" : "s";
+    const char *shown = arena_printf(&report->result->arena, "%.200s", name);
+    return (struct figure){"region", .word = shown ? shown : ""};
 }
 
 /* Says what is wrong with a region if `speak` is set. Returns how many things are. */
-static int region_warnings(const struct report *report, const struct surveyed_region *region,
+static int region_warnings(const struct ledger_report *report, const struct found_region *region,
                            bool speak)
 {
-    static const char *const misuses[MISUSE_COUNT] = {
-        [MISUSE_STOP] = "stopped by a thread that was not in it",
-        [MISUSE_RESET] = "reset while it was open",
-        [MISUSE_KIND] = "started both for one thread and for the whole process",
-        [MISUSE_CONCURRENT] = "started for the whole process while another thread had it open",
+    static const struct notice misuses[MISUSE_COUNT] = {
+        [MISUSE_STOP] = {"region-not-started",
+                         .pattern = "Region '{region}' was stopped by a thread that was not in it "
+                                    "(calls ignored: {calls})."},
+        [MISUSE_RESET] = {"region-reset-open", .pattern =
+                                                   "Region '{region}' was reset while it was "
+                                                   "open (calls ignored: {calls})."},
+        [MISUSE_KIND] = {"region-two-kinds",
+                         .pattern = "Region '{region}' was started both for one thread and for the "
+                                    "whole process (calls ignored: {calls})."},
+        [MISUSE_CONCURRENT] = {"region-open-elsewhere",
+                               .pattern =
+                                   "Region '{region}' was started for the whole process while "
+                                   "another thread had it open (calls ignored: {calls})."},
     };
     const struct ledger_region *record = region->record;
     int count = 0;
-    size_t open = 0;
+    double open = 0;
     for (size_t i = 0; i < region->visit_count; i++)
         open += region->visits[i].entry->depth > 0;
     if (open && ++count && speak)
-        TRY(WARN(report, "Region '%.200s' was still open in %zu thread%s; that call is left out.",
-                 record->name, open, plural(open)));
-    for (size_t i = 0; i < MISUSE_COUNT; i++)
-        if (record->misuses[i] && ++count && speak)
-            TRY(WARN(report, "Region '%.200s' was %s: %" PRIu64 " call%s ignored.", record->name,
-                     misuses[i], record->misuses[i], plural(record->misuses[i])));
+        TRY(warn(report, (struct notice){
+                             "region-left-open",
+                             .pattern = "Region '{region}' was still open at the end (unfinished "
+                                        "calls left out: {calls}).",
+                             {region_figure(report, record->name), {"calls", .number = open}}}));
+    for (size_t i = 0; i < MISUSE_COUNT; i++) {
+        if (!record->misuses[i] || !++count || !speak)
+            continue;
+        struct notice notice = misuses[i];
+        notice.figures[0] = region_figure(report, record->name);
+        notice.figures[1] = (struct figure){"calls", .number = (double)record->misuses[i]};
+        TRY(warn(report, notice));
+    }
     return count;
 }
 
-static int add_misuse(const struct report *report, const struct survey *survey)
+static int add_misuse(const struct ledger_report *report, const struct ledger_contents *contents)
 {
     size_t faulty = 0;
-    for (size_t i = 0; i < survey->region_count; i++) {
-        int count = region_warnings(report, survey->regions[i], faulty < MOST_NAMED);
+    for (size_t i = 0; i < contents->region_count; i++) {
+        int count = region_warnings(report, contents->regions[i], faulty < MOST_NAMED);
         TRY(count);
         faulty += count > 0;
     }
-    return faulty > MOST_NAMED
-               ? WARN(report, "%zu more regions were left open or misused.", faulty - MOST_NAMED)
-               : 0;
+    if (faulty <= MOST_NAMED)
+        return 0;
+    return warn(report,
+                (struct notice){"more-regions-misused",
+                                .pattern = "{regions} more regions were left open or misused.",
+                                {{"regions", .number = (double)(faulty - MOST_NAMED)}}});
 }
 
-static int add_troubles(const struct report *report, const struct survey *survey)
+static int add_troubles(const struct ledger_report *report, const struct ledger_contents *contents)
 {
-    const uint64_t *counts = survey->header->troubles;
-    int error = survey->header->counter_error;
-    if (survey->damaged)
-        TRY(WARN(report, "The program overwrote the memory that holds its regions. Some are "
-                         "missing, and the others may be wrong."));
-    if (counts[TROUBLE_BAD_NAME])
-        TRY(WARN(report, "A region's name must have 1 to %d bytes: %" PRIu64 " call%s ignored.",
-                 CW_REGION_NAME_MAX, counts[TROUBLE_BAD_NAME], plural(counts[TROUBLE_BAD_NAME])));
-    if (counts[TROUBLE_UNKNOWN_RESET])
-        TRY(WARN(report, "A thread reset a region that it never used: %" PRIu64 " call%s ignored.",
-                 counts[TROUBLE_UNKNOWN_RESET], plural(counts[TROUBLE_UNKNOWN_RESET])));
-    if (counts[TROUBLE_FULL])
-        TRY(WARN(report,
-                 "There was no room for more regions or threads: %" PRIu64 " call%s ignored.",
-                 counts[TROUBLE_FULL], plural(counts[TROUBLE_FULL])));
-    if (counts[TROUBLE_COUNTERS])
-        TRY(WARN(report, "%" PRIu64 " thread%s could not open counters: %s.%s",
-                 counts[TROUBLE_COUNTERS], plural(counts[TROUBLE_COUNTERS]),
-                 strerrordesc_np(error) ? strerrordesc_np(error) : "unknown error",
-                 error == EMFILE ? " Raise the hard limit that ulimit -Hn shows." : ""));
+    static const struct notice troubles[TROUBLE_COUNT] = {
+        [TROUBLE_BAD_NAME] = {"region-bad-name",
+                              .pattern = "A region's name must have 1 to {most} bytes (calls "
+                                         "ignored: {count}).",
+                              .figures[1] = {"most", .number = CW_REGION_NAME_MAX}},
+        [TROUBLE_UNKNOWN_RESET] = {"region-reset-unknown",
+                                   .pattern = "A thread reset a region that it never used (calls "
+                                              "ignored: {count})."},
+        [TROUBLE_FULL] = {"regions-full", .pattern =
+                                              "There was no room for more regions or threads "
+                                              "(calls ignored: {count})."},
+        [TROUBLE_COUNTERS] = {"threads-without-counters",
+                              .pattern = "{count} of the threads could not open counters."},
+    };
+    if (contents->damaged)
+        TRY(warn(report,
+                 (struct notice){"regions-overwritten",
+                                 .pattern = "The program overwrote the memory that holds its "
+                                            "regions. Some are missing, and the others may "
+                                            "be wrong."}));
+    for (size_t i = 0; i < TROUBLE_COUNT; i++) {
+        struct notice notice = troubles[i];
+        notice.figures[0] =
+            (struct figure){"count", .number = (double)contents->header->troubles[i]};
+        if (notice.figures[0].number)
+            TRY(warn(report, notice));
+    }
     return 0;
 }
 
-static int add_cost(const struct report *report, const struct survey *survey)
+static int add_cost(const struct ledger_report *report, const struct ledger_contents *contents)
 {
     const char *first = NULL;
-    size_t distorted = 0;
-    for (size_t i = 0; i < survey->region_count; i++)
-        if (markers_distort(report->layout, survey, survey->regions[i]) && !distorted++)
-            first = survey->regions[i]->record->name;
-    char cost[32], others[48] = "";
-    text_format(cost, sizeof cost, "%.2f",
-                pair_ticks(report->layout, survey) * report->tick_seconds * 1e6);
-    TRY(run_add_sentence(report->result, report->run, false,
-                         "The markers cost %s us for each start and stop.", cost));
-    if (distorted > 1)
-        text_format(others, sizeof others, " and %zu more", distorted - 1);
-    return !first ? 0
-                  : WARN(report,
-                         "The markers take over a tenth of the time of region '%.200s'%s. Mark a "
-                         "longer stretch, or count fewer calls with cw_region_sample().",
-                         first, others);
+    double others = -1;
+    for (size_t i = 0; i < contents->region_count; i++)
+        if (markers_distort(report->layout, contents, contents->regions[i]) && !++others)
+            first = contents->regions[i]->record->name;
+    double cost = pair_ticks(report->layout, contents) * report->tick_seconds * 1e6;
+    TRY(run_add_notice(
+        report->result, report->run,
+        &(struct notice){"marker-cost",
+                         .pattern = "The markers cost {us} us for each start and stop.",
+                         {{"us", cost, .decimals = 2}}}));
+    if (!first)
+        return 0;
+#define ADVICE ". Mark a longer stretch, or count fewer calls with cw_region_sample()."
+    return warn(
+        report,
+        (struct notice){"markers-distort",
+                        .pattern = others ? "The markers take over a tenth of the time of region "
+                                            "'{region}' and {others} more" ADVICE
+                                          : "The markers take over a tenth of the time of region "
+                                            "'{region}'" ADVICE,
+                        {region_figure(report, first), {"others", .number = others}}});
 }
 
-int report_notices(const struct report *report, const struct survey *survey)
+int report_notices(const struct ledger_report *report, const struct ledger_contents *contents)
 {
-    TRY(add_troubles(report, survey));
-    TRY(add_misuse(report, survey));
-    if (survey->region_count)
-        return add_cost(report, survey);
-    return WARN(report, "%s",
-                survey->thread_count
-                    ? "The program marked no region. Was it built with COREWISE_DISABLE?"
-                    : "No process loaded libcorewise, so nothing was counted. Mark regions with "
-                      "<corewise/marker.h>, or leave out -m.");
+    static const struct notice no_region = {
+        "no-region",
+        .pattern = "The program marked no region. Was it built with COREWISE_DISABLE?"};
+    static const struct notice no_library = {
+        "no-library", .pattern =
+                          "No process loaded libcorewise, so there are no regions. Mark them "
+                          "with <corewise/marker.h>, or leave out -m."};
+    TRY(add_troubles(report, contents));
+    TRY(add_misuse(report, contents));
+    if (contents->region_count)
+        return add_cost(report, contents);
+    return warn(report, contents->thread_count ? no_region : no_library);
 }

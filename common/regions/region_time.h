@@ -1,7 +1,7 @@
 /* How long a region took, when many threads were in it at the same time or one after another. */
 #pragma once
 
-#include "regions/survey.h"
+#include "regions/contents.h"
 
 struct region_time {
     double ticks;        /* in which at least one thread was inside */
@@ -10,5 +10,5 @@ struct region_time {
     bool is_estimate;
 };
 
-struct region_time region_time_of(const struct layout *layout, const struct surveyed_region *region,
+struct region_time region_time_of(const struct layout *layout, const struct found_region *region,
                                   size_t group);

@@ -1,219 +1,115 @@
 #include "regions/report.h"
 
-#include <stdio.h>
-
+#include "counting/access.h"
 #include "regions/declared.h"
 #include "regions/notices.h"
-#include "regions/presence.h"
 #include "regions/region_time.h"
+#include "regions/whole_run.h"
+#include "sources/perf.h"
 #include "support/error.h"
 #include "support/text.h"
 
-static const struct sampling EVERY_CALL = {1, 1};
+enum { MOST_ERRNO = 4096 };
 
-struct report report_for(const struct layout *layout, struct instant start,
-                         struct cw_result *result, struct run *run)
+static const struct gap strays = {
+    CW_STATUS_PARTIAL, "some threads started unseen inside the region, and are left out", NULL};
+static const struct gap unit_in_use = {
+    CW_STATUS_NOT_COUNTED, "a thread was still in the region, so its unit was not read", NULL};
+static const struct gap no_unit = {CW_STATUS_NOT_COUNTED,
+                                   "the region's threads ran on CPUs whose units are not counted",
+                                   "Choose those CPUs with -C or -c."};
+static const struct gap split_work = {
+    CW_STATUS_NOT_COUNTED, "a switch of group split the call, and nobody knows how its work falls",
+    NULL};
+
+static int add_note(const struct ledger_report *report, struct section *section, const char *note)
 {
-    struct instant now = clock_instant();
-    double ticks = (double)(now.ticks - start.ticks);
-    return (struct report){layout, ticks ? clock_seconds_between(start, now) / ticks : 0, now.ticks,
-                           result, run};
+    return note_join(&report->result->arena, &section->note, note);
 }
 
-static int add_note(const struct report *report, struct section *section, const char *note)
-{
-    if (note && section->note)
-        note = arena_printf(&report->result->arena, "%s; %s", section->note, note);
-    section->note = note;
-    return note ? 0 : error_no_memory();
-}
-
-static struct row *add_thread_row(const struct report *report, struct section *section,
-                                  enum scope_kind kind, unsigned number)
-{
-    char scope[32];
-    snprintf(scope, sizeof scope, "thread%u", number);
-    return section_add_row(report->result, report->run, section, kind, scope);
-}
-
-static void fill_thread_counts(const struct report *report, size_t index, struct row *row,
-                               const uint64_t *words, struct sampling sampling)
-{
-    const struct group *group = &report->run->groups[index];
-    const struct layout *layout = report->layout;
-    for (size_t i = 0; i < group->event_count; i++) {
-        row->counts[i] = layout_count(layout, &layout->groups[index], index, i, words, sampling);
-        if (!row->counts[i].status && !group->events[i].shared)
-            row->counts[i].status = group->events[i].gap.status;
-    }
-}
-
-static const struct layout_batch *open_batch_of(const struct layout *layout,
-                                                const struct layout_part *part, size_t group)
-{
-    for (size_t i = part->first_batch; i < part->first_batch + part->batch_count; i++)
-        if (layout_batch(layout, i)->group == group &&
-            layout_batch(layout, i)->source == SOURCE_PERF)
-            return layout_batch(layout, i);
-    return NULL;
-}
-
-/* `states` is NULL for the whole run. Returns how many rows it added. */
-static int add_unit_rows(const struct report *report, struct section *section, const uint64_t *sums,
-                         const struct ledger_unit *states)
+/* A unit's rates are over the time for which it was read, which may be less than the region's. */
+static int add_unit_rows(const struct ledger_report *report, struct section *section,
+                         const struct ledger_units *units)
 {
     const struct layout *layout = report->layout;
-    int added = 0;
-    for (size_t i = 0; i < layout->unit_count; i++) {
-        const struct layout_unit *unit = layout_unit(layout, i);
-        const struct layout_batch *batch = open_batch_of(layout, &unit->part, section->group);
-        if (!batch || (states && !states[i].visits && !states[i].unsettled))
-            continue;
-        struct row *row =
-            section_add_row(report->result, report->run, section, SCOPE_UNIT, unit->name);
-        if (!row)
-            return error_no_memory();
-        const uint64_t *words = sums + unit->part.word;
-        struct sampling sampling = {!states || !states[i].unsettled, 1};
-        row->seconds = (double)words[batch->word + READING_ENABLED] / 1e9;
-        for (size_t j = 0; j < report->run->groups[section->group].event_count; j++)
-            row->counts[j] = layout_count(layout, &unit->part, section->group, j, words, sampling);
-        added++;
+    for (size_t i = 0; units && i < layout->unit_count; i++) {
+        const struct ledger_unit *state = &units_states(layout, units)[i];
+        struct stretch stretch = report_stretch(report, section->group,
+                                                units_sums(layout, units) + unit_word(layout, i));
+        stretch.span = &layout->units[i];
+        stretch.gap = state->unsettled ? &unit_in_use : NULL;
+        const struct row_request request = {layout->plan, report->result, report->run, section,
+                                            (double)stretch_task_ns(&stretch, section->group) /
+                                                1e9};
+        if (state->visits || state->unsettled)
+            TRY(rows_add_unit(&request, stretch, report->with_boxes));
     }
-    return added;
+    return report_add_uncounted(report, section, true, &no_unit);
 }
 
-static bool is_declared(const struct group *group, size_t event)
+static uint64_t work_of(const struct region_sums *sums, enum work work)
 {
-    return event == declared_find(group, WORK_FLOPS) || event == declared_find(group, WORK_BYTES);
+    return work == WORK_FLOPS ? sums->flops : sums->bytes;
 }
 
-/* Says of the shared events, or of the others, that nothing counted them. */
-static int add_uncounted(const struct report *report, struct section *section, bool shared)
-{
-    const struct group *group = &report->run->groups[section->group];
-    struct row *row = NULL;
-    for (size_t i = 0; i < group->event_count; i++) {
-        const struct event *event = &group->events[i];
-        if (event->shared != shared || is_declared(group, i))
-            continue;
-        if (!row && !(row = add_thread_row(report, section, SCOPE_WHOLE, 0)))
-            return error_no_memory();
-        row->seconds = section->seconds;
-        row->counts[i].status = event->gap.status ? event->gap.status : CW_STATUS_NOT_COUNTED;
-    }
-    return 0;
-}
-
-static double group_seconds(const struct report *report, const struct survey *survey, size_t group)
-{
-    if (report->layout->group_count == 1)
-        return report->run->seconds;
-    const struct ledger_group *use = &survey->header->groups[group];
-    uint64_t open =
-        presence_count(use->processes) ? presence_ticks(use->processes, report->end_tick) : 0;
-    return (double)(use->ticks + open) * report->tick_seconds;
-}
-
-static int add_whole_run(const struct report *report, const struct survey *survey, size_t group,
-                         const uint64_t *unit_words)
-{
-    struct section *section = run_add_section(report->result, report->run, group, NULL);
-    if (!section)
-        return error_no_memory();
-    section->seconds = group_seconds(report, survey, group);
-    bool cut_short = false;
-    for (size_t i = 0; i < survey->thread_count; i++) {
-        const struct ledger_thread *thread = survey->threads[i].record;
-        const uint64_t *ticks = thread_whole_run(report->layout, thread, group);
-        if (!*ticks)
-            continue;
-        struct row *row =
-            add_thread_row(report, section, thread->is_remainder ? SCOPE_WHOLE : SCOPE_THREAD,
-                           survey->threads[i].number);
-        if (!row)
-            return error_no_memory();
-        row->cpu = thread->cpu < 0 ? -1 : thread->cpu;
-        row->seconds = (double)*ticks * report->tick_seconds;
-        fill_thread_counts(report, group, row, ticks + 1, EVERY_CALL);
-        cut_short |= !thread->has_ended && !thread->is_remainder;
-    }
-    if (section->row_count > 1)
-        TRY(add_note(report, section,
-                     "threads besides the main one count from their first marker"));
-    if (cut_short)
-        TRY(add_note(report, section,
-                     "a process that has not called exit counts up to its last stop"));
-    if (!section->row_count)
-        TRY(add_uncounted(report, section, false));
-    int unit_rows = section->seconds ? add_unit_rows(report, section, unit_words, NULL) : 0;
-    return unit_rows ? unit_rows : add_uncounted(report, section, true);
-}
-
-static uint64_t work_of(const struct tally *tally, enum work work)
-{
-    return work == WORK_FLOPS ? tally->flops : tally->bytes;
-}
-
-static bool declares(const struct report *report, const struct surveyed_region *region,
+static bool declares(const struct ledger_report *report, const struct found_region *region,
                      size_t group, enum work work)
 {
     for (size_t i = 0; i < region->visit_count; i++)
-        if (work_of(entry_tally(report->layout, region->visits[i].entry, group), work))
+        if (work_of(entry_sums(report->layout, region->visits[i].entry, group), work))
             return true;
     return false;
 }
 
-static int add_declared_events(const struct report *report, const struct surveyed_region *region,
-                               size_t group)
+static int add_declared_events(const struct ledger_report *report,
+                               const struct found_region *region, size_t group)
 {
     for (enum work work = 0; work < WORK_COUNT; work++)
         if (declares(report, region, group, work))
-            TRY(declared_add(&report->result->arena, &report->run->groups[group], work));
+            TRY(declared_add(report->result, report->run, group, work));
     return 0;
 }
 
-/* Nobody knows how the work of a call that was split falls to the groups. */
-static void fill_declared(const struct group *group, struct row *row, const struct tally *tally,
-                          enum work work)
+static void fill_declared(const struct group *group, struct row *row,
+                          const struct region_sums *sums, enum work work)
 {
-    uint64_t amount = work_of(tally, work);
+    uint64_t amount = work_of(sums, work);
     row->counts[declared_find(group, work)] =
-        tally->split_calls
-            ? (struct count){.status = CW_STATUS_NOT_COUNTED}
+        sums->split_calls
+            ? count_of_gap(&split_work)
             : (struct count){.status = CW_STATUS_DECLARED, .value = amount, .raw = amount};
 }
 
-static int add_visits(const struct report *report, struct section *section,
-                      const struct surveyed_region *region)
+static int add_visits(const struct ledger_report *report, struct section *section,
+                      const struct found_region *region)
 {
     size_t group = section->group;
     bool declared[WORK_COUNT] = {declares(report, region, group, WORK_FLOPS),
                                  declares(report, region, group, WORK_BYTES)};
-    enum scope_kind kind =
-        LOAD(region->record->kind) == REGION_OF_PROCESS ? SCOPE_WHOLE : SCOPE_THREAD;
-    for (const struct visit *visit = region->visits; visit < region->visits + region->visit_count;
-         visit++) {
-        const struct tally *tally = entry_tally(report->layout, visit->entry, group);
-        if (!tally->calls && !tally->flops && !tally->bytes)
+    bool of_process = LOAD(region->record->kind) == REGION_OF_PROCESS;
+    for (const struct found_entry *visit = region->visits;
+         visit < region->visits + region->visit_count; visit++) {
+        const struct region_sums *sums = entry_sums(report->layout, visit->entry, group);
+        if (!sums->calls && !sums->flops && !sums->bytes)
             continue;
-        struct row *row = add_thread_row(report, section, kind, visit->thread.number);
+        struct stretch stretch = report_stretch(report, group, sums->words);
+        stretch.calls = sums->calls - sums->inner_calls;
+        stretch.unread_calls = sums->unread_calls;
+        stretch.gap = sums->stray_calls ? &strays : NULL;
+        struct row *row = report_add_thread_row(report, section, of_process ? NULL : &visit->thread,
+                                                &stretch, sums->ticks);
         if (!row)
             return error_no_memory();
         row->cpu = visit->entry->cpu < 0 ? -1 : visit->entry->cpu;
-        row->calls = tally->calls;
-        row->seconds = (double)tally->ticks * report->tick_seconds;
-        uint64_t outermost = tally->calls - tally->inner_calls;
-        fill_thread_counts(report, group, row, tally->words,
-                           (struct sampling){outermost - tally->unread_calls, outermost});
+        row->calls = sums->calls;
         for (enum work work = 0; work < WORK_COUNT; work++)
             if (declared[work])
-                fill_declared(&report->run->groups[group], row, tally, work);
+                fill_declared(&report->run->groups[group], row, sums, work);
     }
     return 0;
 }
 
-static bool is_open_in(const struct surveyed_region *region, size_t group)
+static bool is_open_in(const struct found_region *region, size_t group)
 {
     for (size_t i = 0; i < region->visit_count; i++)
         if (region->visits[i].entry->depth && region->visits[i].thread.record->group == group)
@@ -221,29 +117,34 @@ static bool is_open_in(const struct surveyed_region *region, size_t group)
     return false;
 }
 
-static int add_section(const struct report *report, const struct surveyed_region *region,
+/* A region of one thread holds the time of one that it starts in a team, but not all its counts. */
+static bool exceeds_parent(const struct found_region *region)
+{
+    if (!region->parent || region->parent->record->kind == REGION_OF_PROCESS)
+        return false;
+    bool exceeds = region->record->kind == REGION_OF_PROCESS;
+    for (size_t i = 0; i < region->visit_count; i++)
+        exceeds |= region->visits[i].entry->first_tick && !region->visits[i].entry->parent;
+    return exceeds;
+}
+
+static int add_section(const struct ledger_report *report, const struct found_region *region,
                        size_t group, const struct region_time *time, struct section **added)
 {
-    const struct layout *layout = report->layout;
     struct section *section = *added =
         run_add_section(report->result, report->run, group, region->record->name);
     if (!section ||
         (region->parent &&
          !(section->parent = text_printable(&report->result->arena, region->parent->record->name))))
         return error_no_memory();
+    section->exceeds_parent = exceeds_parent(region);
     section->seconds = time->ticks * report->tick_seconds;
     TRY(add_visits(report, section, region));
-    if (!section->row_count)
-        return 0;
-    int unit_rows = region->units
-                        ? add_unit_rows(report, section, units_sums(layout, region->units),
-                                        units_states(layout, region->units))
-                        : 0;
-    return unit_rows ? unit_rows : add_uncounted(report, section, true);
+    return section->row_count ? add_unit_rows(report, section, region->units) : 0;
 }
 
-static int add_region(const struct report *report, const struct survey *survey,
-                      const struct surveyed_region *region, size_t group)
+static int add_region(const struct ledger_report *report, const struct ledger_contents *contents,
+                      const struct found_region *region, size_t group)
 {
     struct region_time time = region_time_of(report->layout, region, group);
     bool is_open = is_open_in(region, group);
@@ -257,48 +158,65 @@ static int add_region(const struct report *report, const struct survey *survey,
         TRY(add_note(report, section, "counts all threads of the process"));
     if (time.is_estimate)
         TRY(add_note(report, section, "the threads' overlap in time is judged from a sample"));
-    if (markers_distort(report->layout, survey, region))
+    if (markers_distort(report->layout, contents, region))
         TRY(add_note(report, section, "distorted by the markers' own cost"));
     return 0;
 }
 
 /* A list of events has no metric, which would leave a region's time out of its table. */
-static int add_runtime(const struct report *report, struct group *group)
+static int add_runtime(const struct ledger_report *report, struct group *group)
 {
     const struct derived runtime = {.name = "Runtime [s]", .formula.text = "time"};
     return group->metric_count ? 0 : group_add_metric(&report->result->arena, group, &runtime);
 }
 
-static int report_survey(const struct report *report, const struct survey *survey,
-                         const uint64_t *unit_words)
+static int report_contents(const struct ledger_report *report,
+                           const struct ledger_contents *contents)
 {
     size_t group_count = report->layout->group_count;
-    count_nested_calls(report->layout, survey);
+    count_nested_calls(report->layout, contents);
+    if (!report->leaves_whole_run)
+        TRY(whole_run_add_threads(report, contents));
     for (size_t group = 0; group < group_count; group++) {
         TRY(add_runtime(report, &report->run->groups[group]));
-        for (size_t i = 0; i < survey->region_count; i++)
-            TRY(add_declared_events(report, survey->regions[i], group));
-        TRY(add_whole_run(report, survey, group, unit_words));
+        for (size_t i = 0; i < contents->region_count; i++)
+            TRY(add_declared_events(report, contents->regions[i], group));
     }
-    for (size_t i = 0; i < survey->region_count; i++)
+    for (size_t i = 0; i < contents->region_count; i++)
         for (size_t group = 0; group < group_count; group++)
-            TRY(add_region(report, survey, survey->regions[i], group));
-    return report_notices(report, survey);
+            TRY(add_region(report, contents, contents->regions[i], group));
+    return report_notices(report, contents);
 }
 
-int report_ledger(const struct report *report, const void *bytes, size_t size,
-                  const uint64_t *unit_words)
+int report_ledger_copy(const struct ledger_report *report, const void *bytes, size_t size)
 {
     struct arena arena = {0};
-    struct survey survey;
-    int status = survey_take(&arena, report->layout, bytes, size, &survey);
+    struct ledger_contents contents;
+    struct ledger_report explained = *report;
+    int status = contents_find(&arena, report->layout, bytes, size, &contents);
+    int error = contents.header->counter_error;
+    if (error < 0 && error > -MOST_ERRNO)
+        explained.loss = batch_gap(&arena, error, &clock_batch, &(struct target){CALLING_THREAD});
     if (status >= 0)
-        status = report_survey(report, &survey, unit_words);
+        status = report_contents(&explained, &contents);
     arena_release(&arena);
     return status < 0 ? status : 0;
 }
 
-int report_single(const struct report *report, const struct surveyed_region *region, size_t group)
+int report_ledger(const struct ledger_report *report, const struct ledger_map *map)
+{
+    struct arena arena = {0};
+    void *bytes;
+    size_t size;
+    int status = ledger_copy(&arena, map, &bytes, &size);
+    if (status >= 0)
+        status = report_ledger_copy(report, bytes, size);
+    arena_release(&arena);
+    return status;
+}
+
+int report_single(const struct ledger_report *report, const struct found_region *region,
+                  size_t group)
 {
     struct region_time time = region_time_of(report->layout, region, group);
     struct section *section;
@@ -307,11 +225,9 @@ int report_single(const struct report *report, const struct surveyed_region *reg
     if (section->row_count)
         return 0;
     /* With no call finished yet, the totals so far are truly 0. */
-    struct row *row = add_thread_row(report, section, SCOPE_THREAD, region->visits->thread.number);
-    if (!row)
-        return error_no_memory();
-    fill_thread_counts(report, group, row,
-                       entry_tally(report->layout, region->visits->entry, group)->words,
-                       EVERY_CALL);
-    return 0;
+    const struct stretch stretch = report_stretch(
+        report, group, entry_sums(report->layout, region->visits->entry, group)->words);
+    return report_add_thread_row(report, section, &region->visits->thread, &stretch, 0)
+               ? 0
+               : error_no_memory();
 }

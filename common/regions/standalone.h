@@ -1,3 +1,4 @@
+/* A program that measures itself. */
 #pragma once
 
 #include <corewise/marker.h>

@@ -5,9 +5,13 @@
 
 #include <corewise/marker.h>
 
+#include "counting/rows.h"
+#include "regions/briefing.h"
 #include "regions/entry.h"
+#include "regions/marker.h"
 #include "regions/report.h"
-#include "results/store.h"
+#include "regions/units.h"
+#include "regions/whole_process.h"
 #include "results/table.h"
 #include "support/error.h"
 
@@ -51,8 +55,8 @@ int cw_region_declare(const char *name, uint64_t flops, uint64_t bytes)
         entry->bytes += bytes;
         entry->traits |= TRAIT_PENDING;
     } else {
-        ADD(entry_active_tally(thread, entry)->flops, flops);
-        ADD(entry_active_tally(thread, entry)->bytes, bytes);
+        ADD(entry_active_sums(thread, entry)->flops, flops);
+        ADD(entry_active_sums(thread, entry)->bytes, bytes);
     }
     return 0;
 }
@@ -76,22 +80,19 @@ int cw_region_reset(const char *name)
     }
     if (entry->depth)
         return entry_misused(thread, entry, MISUSE_RESET);
-    for (uint64_t *word = (uint64_t *)entry_tally(thread->session->layout, entry, 0);
+    for (uint64_t *word = (uint64_t *)entry_sums(&thread->session->layout, entry, 0);
          (char *)word < (char *)entry + thread->entry_size; word++)
         STORE(*word, 0);
     entry->traits |= TRAIT_WATCHED;
     entry->countdown = 0;
     if (entry->traits & TRAIT_UNITS)
-        units_reset(&thread->session->units, entry);
+        units_reset(thread->session, entry);
     return 0;
 }
 
 static int read_description(struct session *session, struct cw_result **result)
 {
-    const char *text = layout_at(session->layout, session->layout->description);
-    if (!(*result = result_new()))
-        return error_no_memory();
-    TRY(result_read_json(*result, text, strlen(text)));
+    TRY(briefing_read_run(session->map.ledger, result));
     struct run *run = (*result)->runs[0];
     struct instant now = clock_instant(), start = session->map.ledger->created;
     run->seconds = clock_seconds_between(start, now);
@@ -99,12 +100,34 @@ static int read_description(struct session *session, struct cw_result **result)
     return 0;
 }
 
+/* Under `measure`, a process has only the threads' counts and the units for the whole run. */
+static int report_session(struct session *session, struct cw_result *result)
+{
+    struct counter_set *set = &session->shared;
+    struct run *run = result->runs[0];
+    uint64_t *reading = ARENA_NEW(&result->arena, uint64_t, set->word_count);
+    if (!reading)
+        return error_no_memory();
+    counter_set_read(set, reading);
+    for (size_t group = 0; group < run->group_count; group++) {
+        struct section *section = run_add_section(result, run, group, NULL);
+        if (!section)
+            return error_no_memory();
+        section->seconds = run->seconds;
+        TRY(counter_set_add_rows(set, NULL, reading, result, run, section));
+    }
+    struct ledger_report report =
+        report_for(&session->layout, session->map.ledger->created, result, run);
+    report.cpu_ns = session->owner ? counter_set_task_time(set, reading).counted_ns
+                                   : clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    return report_ledger(&report, &session->map);
+}
+
 int totals_of_session(struct session *session, struct cw_result **result)
 {
     int status = read_description(session, result);
     if (status >= 0)
-        status = ledger_report(&session->map, &session->units, session->map.ledger->created,
-                               *result, (*result)->runs[0]);
+        status = report_session(session, *result);
     if (status < 0) {
         result_free(*result);
         *result = NULL;
@@ -116,21 +139,21 @@ static int report_entry(struct marker_thread *thread, const struct ledger_entry 
                         struct cw_result *result)
 {
     const struct session *session = thread->session;
-    struct visit visit = {entry, {thread->record, thread->number}};
-    struct surveyed_region region = {.record = entry_region(thread, entry),
-                                     .visits = &visit,
-                                     .visit_count = 1,
-                                     .first_tick = entry->first_tick};
+    struct found_entry visit = {entry, {thread->record, .number = thread->number}};
+    struct found_region region = {.record = entry_region(thread, entry),
+                                  .visits = &visit,
+                                  .visit_count = 1,
+                                  .first_tick = entry->first_tick};
     if (entry->traits & TRAIT_UNITS) {
         void *copy = ARENA_NEW(&result->arena, uint64_t,
-                               units_record_size(session->layout) / sizeof(uint64_t));
+                               units_record_size(&session->layout) / sizeof(uint64_t));
         if (!copy)
             return error_no_memory();
-        units_copy(&session->units, entry, copy);
+        units_copy(session, entry, copy);
         region.units = copy;
     }
-    struct report report =
-        report_for(session->layout, thread->ledger->created, result, result->runs[0]);
+    struct ledger_report report =
+        report_for(&session->layout, thread->ledger->created, result, result->runs[0]);
     return report_single(&report, &region, thread->group);
 }
 
@@ -176,10 +199,8 @@ int cw_marker_result(struct cw_result **result)
     thread_step_aside(thread);
     session_lock();
     if (thread->session == session_current)
-        session_publish(thread->session, true);
+        whole_process_publish(thread->session);
     int status = totals_of_session(thread->session, result);
-    if (thread->session == session_current)
-        session_publish(thread->session, false);
     session_unlock();
     thread_step_back(thread);
     return status;

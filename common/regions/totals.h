@@ -1,3 +1,4 @@
+/* A program's view of its own totals. */
 #pragma once
 
 #include "regions/session.h"

@@ -1,32 +1,20 @@
 #include "regions/whole_process.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "regions/entry.h"
 #include "support/error.h"
-#include "support/file.h"
 
 /* The CPU time of a running thread lags by up to a scheduler tick. */
 enum { LONGEST_TICK_NS = 10000000 };
 
-static bool has_usage(const struct whole_process *whole)
-{
-    return whole->usage.batch_count;
-}
-
-static int add_remainder(struct session *session)
-{
-    struct whole_process *whole = &session->whole;
-    if (!whole->remainder && (whole->remainder = thread_record_new(session)))
-        STORE(whole->remainder->is_remainder, true);
-    return whole->remainder ? 0 : -ENOSPC;
-}
-
 int whole_process_open(struct session *session)
 {
     struct whole_process *whole = &session->whole;
-    const struct layout *layout = session->layout;
+    const struct layout *layout = &session->layout;
     whole_process_close(whole);
     size_t count = 2 * (layout->group_words + layout->most_group_words);
     if (!(whole->carry = ARENA_NEW(&whole->arena, uint64_t, count)))
@@ -36,158 +24,164 @@ int whole_process_open(struct session *session)
     whole->sum = whole->scratch + layout->most_group_words;
     for (size_t group = 0; group < layout->group_count; group++)
         whole->joined_ticks[group] = session_group_ticks(session, group, clock_ticks());
-    return counter_set_open(&whole->usage, layout, SET_OF_PROCESS, CALLING_THREAD, session->group);
+    whole->accounts = (struct counter_set){layout, .for_regions = true};
+    TRY(counter_set_add_accounts(&whole->accounts, (struct target){.task = OWN_PROCESS}));
+    counter_set_switch_kinds(&whole->accounts, session->group, KINDS_ALL, true);
+    return 0;
 }
 
-static void close_first_bystander(struct whole_process *whole)
+static void close_bystander(struct bystander **link)
 {
-    struct family *family = whole->bystanders;
-    whole->bystanders = family->next;
-    counter_set_close(&family->set);
-    free(family);
+    struct bystander *bystander = *link;
+    *link = bystander->next;
+    counter_set_close(&bystander->set);
+    free(bystander);
 }
 
 void whole_process_close(struct whole_process *whole)
 {
     while (whole->bystanders)
-        close_first_bystander(whole);
-    counter_set_close(&whole->opener);
-    counter_set_close(&whole->usage);
+        close_bystander(&whole->bystanders);
+    counter_set_close(&whole->heirs);
+    counter_set_close(&whole->accounts);
     arena_release(&whole->arena);
     *whole = (struct whole_process){0};
 }
 
-static void add_reading(struct session *session, const struct counter_set *set, size_t group,
-                        int weight, uint64_t *sum)
+static void add_reading(struct session *session, struct counter_set *set, size_t group, int weight,
+                        uint64_t *sum)
 {
     uint64_t *reading = session->whole.scratch;
-    size_t count = session->layout->groups[group].word_count;
-    if (!weight || !set->groups)
+    size_t count = session->layout.groups[group].word_count;
+    if (!weight || !set->part_count)
         return;
     memset(reading, 0, count * sizeof *reading);
-    counter_set_read_perf(set, group, reading);
+    counter_set_read_group(set, group, READER_OTHER, reading);
     for (size_t i = 0; i < count; i++)
         sum[i] += (uint64_t)weight * reading[i];
 }
 
 /* With +1 before a set leaves the sum, and -1 before it joins. */
-static void carry(struct session *session, const struct counter_set *set, int weight)
+static void carry(struct session *session, struct counter_set *set, int weight)
 {
-    for (size_t group = 0; group < session->layout->group_count; group++)
+    for (size_t group = 0; group < session->layout.group_count; group++)
         add_reading(session, set, group, weight,
-                    session->whole.carry + session->layout->groups[group].word);
+                    session->whole.carry + session->layout.groups[group].word);
 }
 
-static void set_covered(struct marker_thread *thread, bool covered)
+static void set_heir(struct marker_thread *thread, bool is_heir)
 {
-    carry(thread->session, &thread->set, covered - thread->covered);
-    thread->covered = covered;
+    carry(thread->session, &thread->set, is_heir - thread->is_heir);
+    thread->is_heir = is_heir;
 }
 
-static void dismiss_bystanders(struct session *session)
+/* Dismisses one bystander, or with 0 all of them. */
+static void dismiss_bystanders(struct session *session, pid_t id)
+{
+    for (struct bystander **link = &session->whole.bystanders; *link;) {
+        if (id && (*link)->id != id) {
+            link = &(*link)->next;
+            continue;
+        }
+        carry(session, &(*link)->set, 1);
+        close_bystander(link);
+    }
+    session->whole.bystander_ids = 0;
+}
+
+/* The perf events of all threads, less those that the threads' records hold unless they are wanted.
+ */
+static void sum_perf(struct session *session, size_t group, bool with_records, uint64_t *words)
 {
     struct whole_process *whole = &session->whole;
-    while (whole->bystanders) {
-        carry(session, &whole->bystanders->set, 1);
-        close_first_bystander(whole);
-    }
-    whole->bystander_ids = 0;
-}
-
-/* The perf events of all threads, less those of the threads' own sets unless they are wanted. */
-static void sum_perf(struct session *session, size_t group, bool with_own_sets, uint64_t *words)
-{
-    const struct whole_process *whole = &session->whole;
-    const struct layout_part *part = &session->layout->groups[group];
-    for (size_t i = 0; i < part->word_count; i++)
-        words[i] = whole->carry[part->word + i] + with_own_sets * whole->ended[part->word + i];
-    for (const struct family *family = whole->bystanders; family; family = family->next)
-        add_reading(session, &family->set, group, 1, words);
-    for (const struct marker_thread *thread = session->threads; thread; thread = thread->next)
-        add_reading(session, &thread->set, group, with_own_sets - thread->covered, words);
-    add_reading(session, &whole->opener, group, 1, words);
+    const struct span *span = &session->layout.groups[group];
+    for (size_t i = 0; i < span->word_count; i++)
+        words[i] = whole->carry[span->word + i] + with_records * whole->ended[span->word + i];
+    for (struct bystander *bystander = whole->bystanders; bystander; bystander = bystander->next)
+        add_reading(session, &bystander->set, group, 1, words);
+    for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
+        add_reading(session, &thread->set, group,
+                    (with_records || !thread->record) - thread->is_heir, words);
+    add_reading(session, &whole->heirs, group, 1, words);
 }
 
 void whole_process_read(struct session *session, size_t group, uint64_t *words)
 {
-    const struct counter_set *usage = &session->whole.usage;
     sum_perf(session, group, true, words);
-    counter_set_read(usage, usage->groups[group], words);
+    counter_set_read_group(&session->whole.accounts, group, READER_OWNER, words);
 }
 
 static bool has_own_set(const struct session *session, pid_t id)
 {
     for (const struct marker_thread *thread = session->threads; thread; thread = thread->next)
         if (thread->id == id)
-            return true;
+            return thread->set.layout;
     return false;
+}
+
+static struct target from_outside(const struct session *session, pid_t id)
+{
+    bool inherit = !session->sees_threads_start;
+    return (struct target){id, .inherit = inherit, .threads_only = inherit};
 }
 
 static int add_bystander(struct session *session, pid_t id)
 {
     struct whole_process *whole = &session->whole;
-    struct family *family = calloc(1, sizeof *family);
-    if (!family)
+    struct bystander *bystander = malloc(sizeof *bystander);
+    if (!bystander)
         return error_no_memory();
-    family->next = whole->bystanders;
-    whole->bystanders = family;
-    TRY(counter_set_open(&family->set, session->layout, SET_OF_FAMILY, id, session->group));
-    if (family->set.error == ESRCH) {
-        close_first_bystander(whole);
-    } else if (family->set.error) {
-        ledger_note_trouble(session->map.ledger, TROUBLE_COUNTERS);
-        STORE(session->map.ledger->counter_error, family->set.error);
-    }
-    return 0;
+    *bystander = (struct bystander){whole->bystanders, .id = id};
+    whole->bystanders = bystander;
+    return session_open_counters(session, &bystander->set, from_outside(session, id));
 }
 
 /* Nothing tells whose child a new thread is, so any change of threads means starting over. */
 static int cover_bystanders(struct session *session, struct arena *arena)
 {
     struct whole_process *whole = &session->whole;
-    const char **names;
-    TRY(file_list(arena, "/proc/self/task", &names, &whole->thread_count));
+    struct task_list threads = {0};
+    TRY(process_list_threads(arena, getpid(), &threads));
+    whole->thread_count = threads.count;
     uint64_t digest = 1;
-    for (size_t i = 0; i < whole->thread_count; i++)
-        digest = digest * 0x100000001b3U + strtoul(names[i], NULL, 10);
+    for (size_t i = 0; i < threads.count; i++)
+        digest = digest * 0x100000001b3U + (uint64_t)threads.ids[i];
     if (digest == whole->bystander_ids)
         return 0;
-    dismiss_bystanders(session);
-    for (size_t i = 0; i < whole->thread_count; i++) {
-        pid_t id = (pid_t)strtol(names[i], NULL, 10);
-        if (!has_own_set(session, id))
-            TRY(add_bystander(session, id));
-    }
+    dismiss_bystanders(session, 0);
+    for (size_t i = 0; i < threads.count; i++)
+        if (!has_own_set(session, threads.ids[i]))
+            TRY(add_bystander(session, threads.ids[i]));
     whole->bystander_ids = digest;
     return 0;
 }
 
-static int cover_all(struct marker_thread *opener)
+static int cover_all(struct marker_thread *caller)
 {
-    struct session *session = opener->session;
-    TRY(add_remainder(session));
+    struct session *session = caller->session;
     struct arena arena = {0};
     int status = cover_bystanders(session, &arena);
     arena_release(&arena);
-    TRY(status);
+    if (status < 0 || session->sees_threads_start)
+        return status;
     /* Two sets on one thread may not fit on the PMU, so its own rests while nothing needs it. */
-    opener->core_paused = !entry_is_open_without(opener, TRAIT_PROCESS);
-    if (opener->core_paused)
-        counter_set_switch(&opener->set, session->group, true, false);
-    TRY(counter_set_open(&session->whole.opener, session->layout, SET_OF_FAMILY, CALLING_THREAD,
-                         session->group));
-    set_covered(opener, true);
+    caller->core_paused = !entry_is_open_without(caller, TRAIT_PROCESS);
+    if (caller->core_paused)
+        counter_set_switch_kinds(&caller->set, session->group, KINDS_CORE, false);
+    TRY(session_open_counters(session, &session->whole.heirs,
+                              from_outside(session, CALLING_THREAD)));
+    set_heir(caller, true);
     return 0;
 }
 
 static void uncover_all(struct session *session)
 {
-    carry(session, &session->whole.opener, 1);
-    counter_set_close(&session->whole.opener);
+    carry(session, &session->whole.heirs, 1);
+    counter_set_close(&session->whole.heirs);
     for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
-        set_covered(thread, false);
+        set_heir(thread, false);
     if (!session->whole.bystander_ids)
-        dismiss_bystanders(session);
+        dismiss_bystanders(session, 0);
 }
 
 /* Two threads in one whole-process region would count everything twice. */
@@ -211,10 +205,10 @@ static int enter(struct marker_thread *thread, struct ledger_entry *entry)
         TRY(cover_all(thread));
     entry->next_of_process = whole->open;
     whole->open = entry;
-    for (size_t group = 0; group < session->layout->group_count; group++)
+    for (size_t group = 0; group < session->layout.group_count; group++)
         if (group != thread->group)
             whole_process_read(session, group,
-                               thread->process_base + session->layout->groups[group].word);
+                               thread->process_base + session->layout.groups[group].word);
     entry->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     whole_process_read(session, thread->group, entry->start);
     return 0;
@@ -233,7 +227,7 @@ int whole_process_start(struct marker_thread *thread, struct ledger_entry *entry
 static void resume_core(struct marker_thread *thread)
 {
     if (thread->core_paused && thread->session == session_current)
-        counter_set_switch(&thread->set, thread->session->group, true, true);
+        counter_set_switch_kinds(&thread->set, thread->session->group, KINDS_CORE, true);
     thread->core_paused = false;
 }
 
@@ -259,37 +253,32 @@ void whole_process_leave(struct marker_thread *thread, struct ledger_entry *entr
         resume_core(thread);
 }
 
-/*
- * Threads that another marking thread starts meanwhile are in no family. The process's CPU time
- * gives them away, and counts as time that the counters missed.
- */
-static void allow_for_strays(const struct marker_thread *thread, const struct ledger_entry *entry,
-                             uint64_t *reading)
+/* Threads that start unseen, and as nobody's heirs, show only in the process's CPU time. */
+static void look_for_strays(const struct marker_thread *thread, const struct ledger_entry *entry,
+                            const uint64_t *reading)
 {
+    const struct session *session = thread->session;
+    const struct stretch stretch = {&session->layout.groups[thread->group], entry->start,
+                                    .after = reading};
     uint64_t used = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - entry->start_cpu_ns;
-    uint64_t slack = used / 10 + thread->session->whole.thread_count * LONGEST_TICK_NS;
-    for (const struct set_batch *batch = thread->counters.first; batch != thread->counters.end;
-         batch++) {
-        size_t word = batch->word + READING_ENABLED;
-        uint64_t seen = reading[word] - entry->start[word];
-        if (!batch->held && !entry->groups_touched && used > seen + slack)
-            reading[word] += used - seen;
-    }
+    uint64_t slack = used / 10 + session->whole.thread_count * LONGEST_TICK_NS;
+    if (!entry->groups_touched && used > stretch_task_ns(&stretch, thread->group) + slack)
+        ADD(entry_active_sums(thread, entry)->stray_calls, 1);
 }
 
 const uint64_t *whole_process_stop(struct marker_thread *thread, struct ledger_entry *entry)
 {
     struct session *session = thread->session;
-    uint64_t *reading = thread->process_base + session->layout->groups[thread->group].word;
+    uint64_t *reading = thread->process_base + session->layout.groups[thread->group].word;
     thread_step_aside(thread);
     session_lock();
     memcpy(reading, entry->start, thread->word_count * sizeof *reading);
     if (session == session_current) {
         whole_process_read(session, thread->group, reading);
-        allow_for_strays(thread, entry, reading);
+        look_for_strays(thread, entry, reading);
         whole_process_leave(thread, entry);
         /* So that after a crash, too, the whole run has at least what its regions have. */
-        session_publish(session, false);
+        whole_process_publish(session);
     }
     session_unlock();
     thread_step_back(thread);
@@ -298,23 +287,38 @@ const uint64_t *whole_process_stop(struct marker_thread *thread, struct ledger_e
 
 void whole_process_welcome(struct marker_thread *thread)
 {
-    struct whole_process *whole = &thread->session->whole;
-    thread->covered = whole->open;
+    struct session *session = thread->session;
+    struct whole_process *whole = &session->whole;
+    thread->is_heir = whole->open && !session->sees_threads_start;
     whole->bystander_ids = 0;
-    if (!whole->open)
-        dismiss_bystanders(thread->session);
+    if (!thread->is_heir)
+        dismiss_bystanders(session, whole->open ? thread->id : 0);
+}
+
+/* Reads a thread's whole run. Another thread cannot read its accounts, and leaves those words. */
+static void read_whole_run(struct marker_thread *thread, size_t group, uint64_t *words)
+{
+    counter_set_read_group(&thread->set, group,
+                           thread->id == gettid() ? READER_OWNER : READER_OTHER, words);
 }
 
 void whole_process_farewell(struct marker_thread *thread)
 {
-    struct session *session = thread->session;
-    const struct layout *layout = session->layout;
-    for (size_t group = 0; group < layout->group_count; group++) {
-        const struct layout_part *part = &layout->groups[group];
-        const uint64_t *last = thread_whole_run(layout, thread->record, group) + 1;
-        for (size_t i = 0; i < part->word_count; i++) {
-            session->whole.ended[part->word + i] += last[i];
-            session->whole.carry[part->word + i] -= thread->covered * last[i];
+    struct whole_process *whole = &thread->session->whole;
+    const struct layout *layout = &thread->session->layout;
+    thread_publish(thread);
+    for (size_t group = 0; thread->set.layout && group < layout->group_count; group++) {
+        const struct span *span = &layout->groups[group];
+        const uint64_t *last = whole->scratch;
+        if (thread->record) {
+            last = thread_whole_run(layout, thread->record, group) + 1;
+        } else {
+            memset(whole->scratch, 0, span->word_count * sizeof *last);
+            read_whole_run(thread, group, whole->scratch);
+        }
+        for (size_t i = 0; i < span->word_count; i++) {
+            (thread->record ? whole->ended : whole->carry)[span->word + i] += last[i];
+            whole->carry[span->word + i] -= thread->is_heir * last[i];
         }
     }
 }
@@ -322,44 +326,63 @@ void whole_process_farewell(struct marker_thread *thread)
 void whole_process_switch(struct session *session, bool on)
 {
     struct whole_process *whole = &session->whole;
-    for (const struct family *family = whole->bystanders; family; family = family->next)
-        if (family->set.groups)
-            counter_set_switch(&family->set, session->group, false, on);
-    if (whole->opener.groups)
-        counter_set_switch(&whole->opener, session->group, false, on);
-    counter_set_switch_usage(&whole->usage, session->group, on);
+    for (struct bystander *bystander = whole->bystanders; bystander; bystander = bystander->next)
+        counter_set_switch_kinds(&bystander->set, session->group, KINDS_ALL, on);
+    counter_set_switch_kinds(&whole->heirs, session->group, KINDS_ALL, on);
+    counter_set_switch_kinds(&whole->accounts, session->group, KINDS_ALL, on);
 }
 
-static void read_usage_remainder(struct session *session, size_t group, uint64_t *words)
+void thread_publish(struct marker_thread *thread)
 {
-    const struct whole_process *whole = &session->whole;
-    struct set_group batches = whole->usage.groups[group];
-    counter_set_read(&whole->usage, batches, words);
-    for (const struct set_batch *batch = batches.first; batch != batches.end; batch++) {
-        for (size_t i = 0, word = batch->word + READING_VALUES; i < batch->counter_count;
-             i++, word++) {
-            words[word] -= whole->ended[session->layout->groups[group].word + word];
-            for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
-                words[word] -=
-                    LOAD(thread_whole_run(session->layout, thread->record, group)[1 + word]);
-        }
+    const struct session *session = thread->session;
+    const struct layout *layout = &session->layout;
+    uint64_t *reading = session->whole.scratch, now = clock_ticks();
+    if (!thread->record || !thread->set.layout)
+        return;
+    for (size_t group = 0; group < layout->group_count; group++) {
+        uint64_t *whole_run = thread_whole_run(layout, thread->record, group);
+        size_t count = layout->groups[group].word_count;
+        for (size_t i = 0; i < count; i++)
+            reading[i] = LOAD(whole_run[1 + i]);
+        read_whole_run(thread, group, reading);
+        for (size_t i = 0; i < count; i++)
+            STORE(whole_run[1 + i], reading[i]);
+        STORE(*whole_run,
+              session_group_ticks(session, group, now) - thread->marks[group].joined_ticks);
     }
+    if (thread->id == gettid())
+        STORE(thread->record->cpu, sched_getcpu());
+    if (counter_set_error(&thread->set))
+        STORE(thread->ledger->counter_error, counter_set_error(&thread->set));
+}
+
+/* What no thread's record holds goes into one more, which stands for all the other threads. */
+static void publish_remainder(struct session *session, size_t group)
+{
+    struct whole_process *whole = &session->whole;
+    size_t count = session->layout.groups[group].word_count;
+    bool has_any = false;
+    sum_perf(session, group, false, whole->sum);
+    for (size_t i = 0; i < count; i++) {
+        /* Two sets on one thread are not read at one instant, which can leave a little below 0. */
+        whole->sum[i] = whole->sum[i] > -(uint64_t)UINT32_MAX ? 0 : whole->sum[i];
+        has_any |= whole->sum[i];
+    }
+    if (!whole->remainder && has_any && (whole->remainder = session_new_record(session)))
+        STORE(whole->remainder->is_remainder, true);
+    if (!whole->remainder)
+        return;
+    uint64_t *whole_run = thread_whole_run(&session->layout, whole->remainder, group);
+    for (size_t i = 0; i < count; i++)
+        STORE(whole_run[1 + i], whole->sum[i]);
+    STORE(*whole_run,
+          session_group_ticks(session, group, clock_ticks()) - whole->joined_ticks[group]);
 }
 
 void whole_process_publish(struct session *session)
 {
-    struct whole_process *whole = &session->whole;
-    const struct layout *layout = session->layout;
-    if ((!whole->remainder && !has_usage(whole)) || add_remainder(session) < 0)
-        return;
-    for (size_t group = 0; group < layout->group_count; group++) {
-        uint64_t *whole_run = thread_whole_run(layout, whole->remainder, group);
-        sum_perf(session, group, false, whole->sum);
-        read_usage_remainder(session, group, whole->sum);
-        /* Two sets on one thread are not read at one instant, which can leave a little below 0. */
-        for (size_t i = 0; i < layout->groups[group].word_count; i++)
-            STORE(whole_run[1 + i], whole->sum[i] > -(uint64_t)UINT32_MAX ? 0 : whole->sum[i]);
-        STORE(*whole_run,
-              session_group_ticks(session, group, clock_ticks()) - whole->joined_ticks[group]);
-    }
+    for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
+        thread_publish(thread);
+    for (size_t group = 0; session->joined && group < session->layout.group_count; group++)
+        publish_remainder(session, group);
 }

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include <corewise/base.h>
+#include "events/group.h"
 
 /* Zeroed does not exist in its scope, so a count that nobody set can never pass for a 0. */
 struct count {
@@ -11,20 +11,29 @@ struct count {
     uint64_t value;                 /* extrapolated if scaled */
     uint64_t raw;                   /* as counted */
     uint64_t running_ns, wanted_ns; /* how long it counted, and should have; 0 if never in doubt */
+    const struct gap *gap; /* why it is missing or partial; NULL if its event's gap says that */
 };
 
 struct count count_exact(uint64_t value);
-/* Measured, scaled or not-counted, by the two times. Subtract raw readings first, then call this.
- */
+/* Measured, scaled or not-counted, by the two times. Subtract raw readings before calling it. */
 struct count count_scaled(uint64_t raw, uint64_t running_ns, uint64_t wanted_ns);
+/* Has the gap's status. If that is `partial` it is a 0, which makes a sum partial. */
+struct count count_of_gap(const struct gap *gap);
+/* The count with a gap that arose as it was counted; `gap` may be NULL. A refusal stays. */
+struct count count_with_gap(struct count count, const struct gap *gap);
+/* Makes the count's gap the arena's own. */
+int count_keep(struct arena *arena, struct count *count);
 /* The share of the time in which it counted, from 0 to 1. */
 double count_coverage(const struct count *count);
+
+/* value * numerator / denominator, rounded, and without overflow. */
+uint64_t scale_exactly(uint64_t value, uint64_t numerator, uint64_t denominator);
 
 /* Adds counts up. Zeroed is empty. */
 struct count_sum {
     struct count counted;
-    uint64_t missed_ns;     /* wanted by parts that never got a counter */
-    enum cw_status missing; /* the worst of parts that cannot be made up for */
+    struct count missed;  /* the parts that never got a counter, with the time that they wanted */
+    struct count missing; /* the worst of the parts that cannot be made up for */
 };
 
 void count_sum_add(struct count_sum *sum, const struct count *part);

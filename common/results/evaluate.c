@@ -33,19 +33,23 @@ struct circumstances circumstances_of(const struct run *run, double seconds)
 
 struct value evaluate_event(const struct event *event, const struct count *count)
 {
+    const struct gap *gap = count->gap ? count->gap : &event->gap;
+    bool is_partial = count->status == CW_STATUS_PARTIAL;
     if (status_has_number(count->status))
         return (struct value){.status = count->status,
                               .is_count = event->scale == 1,
                               .count = count->value,
                               .number = (double)count->value * event->scale,
                               .coverage = count_coverage(count),
-                              .note = event->note};
+                              .note = is_partial ? gap->reason : event->note,
+                              .remedy = is_partial ? gap->remedy : NULL};
     if (count->status == CW_STATUS_NONE)
         return missing(CW_STATUS_NONE, NULL, NULL);
-    if (count->status == CW_STATUS_NOT_COUNTED && event->gap.status != count->status)
+    /* Results of release 1.0 may hold no cause for this. */
+    if (count->status == CW_STATUS_NOT_COUNTED && gap->status != count->status)
         return missing(count->status, "its turn on the counters never came",
                        "Run for longer, or count fewer events at once.");
-    return missing(count->status, event->gap.reason, event->gap.remedy);
+    return missing(count->status, gap->reason, gap->remedy);
 }
 
 static struct value evaluate_variable(enum variable variable, const struct circumstances *given)
@@ -72,9 +76,13 @@ void value_absorb_quality(struct value *value, const struct value *input)
     if (status_is_missing(input->status) && status_is_worse(input->status, value->status)) {
         *value = *input;
     } else if (status_has_number(value->status) && status_has_number(input->status)) {
+        bool brings_cause = input->status == CW_STATUS_PARTIAL && value->status != input->status;
+        if (brings_cause || !value->note) {
+            value->note = input->note;
+            value->remedy = input->remedy;
+        }
         value->status = status_worst(value->status, input->status);
         value->coverage = fmin(value->coverage, input->coverage);
-        value->note = value->note ? value->note : input->note;
     }
 }
 

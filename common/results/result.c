@@ -107,14 +107,23 @@ int run_describe(struct cw_result *result, struct run *run, const struct cw_mach
     return summarise_machine(arena, machine, cpu_family, &run->machine);
 }
 
+static bool has_group(const struct run *run, const char *name)
+{
+    for (size_t i = 0; i < run->group_count; i++)
+        if (strcmp(run->groups[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 int run_add_group(struct cw_result *result, struct run *run, const struct group *group)
 {
     struct group copy;
     TRY(group_copy(&result->arena, &copy, group));
-    struct group *slot = ARENA_APPEND(&result->arena, run->groups, run->group_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = copy;
+    const char *name = copy.name;
+    for (unsigned number = 2; has_group(run, copy.name); number++)
+        if (!(copy.name = arena_printf(&result->arena, "%s-%u", name, number)))
+            return error_no_memory();
+    TRY(ARENA_PUSH(&result->arena, run->groups, run->group_count, copy));
     return (int)run->group_count - 1;
 }
 
@@ -127,17 +136,6 @@ int run_add_notice(struct cw_result *result, struct run *run, const struct notic
         return error_no_memory();
     *slot = copy;
     return 0;
-}
-
-int run_add_sentence(struct cw_result *result, struct run *run, bool is_warning, const char *format,
-                     ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = arena_vprintf(&result->arena, format, arguments);
-    va_end(arguments);
-    return text ? run_add_notice(result, run, &(struct notice){NULL, is_warning, .pattern = text})
-                : error_no_memory();
 }
 
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,

@@ -34,8 +34,9 @@ struct row {
 /* One group's counts over one stretch of a run. Its total is the sum of its rows. */
 struct section {
     size_t group;
-    const char *region; /* NULL for the whole run and for intervals */
-    const char *parent; /* the region that it was first entered in, or NULL */
+    const char *region;  /* NULL for the whole run and for intervals */
+    const char *parent;  /* the region that it was first entered in, or NULL */
+    bool exceeds_parent; /* it counts threads that its parent does not */
     bool is_interval;
     double end_time;  /* of an interval, in seconds from the start */
     double seconds;   /* the time that the total's rates are over */
@@ -131,11 +132,9 @@ struct run *result_add_run(struct cw_result *result);
 /* Fills in the host, rank, start time, machine and command (which may be NULL). */
 int run_describe(struct cw_result *result, struct run *run, const struct cw_machine *machine,
                  const char *cpu_family, char *const *command);
-/* Returns the copy's index. */
+/* Returns the copy's index. A name that the run has already gets a number: "Custom-2". */
 int run_add_group(struct cw_result *result, struct run *run, const struct group *group);
 int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice);
-int run_add_sentence(struct cw_result *result, struct run *run, bool is_warning, const char *format,
-                     ...) PRINTF_LIKE(4, 5);
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,
                                 const char *region);
 /* Its counts do not exist until they are set. `scope` is ignored for SCOPE_WHOLE. */

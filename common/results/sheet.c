@@ -1,6 +1,5 @@
 #include "results/sheet.h"
 
-#include <linux/perf_event.h>
 #include <math.h>
 #include <string.h>
 
@@ -83,7 +82,8 @@ static void mark_restated(const struct group *group, const struct derived *metri
     size_t event = quantity == NO_INDEX ? NO_INDEX : sole_input(&group->quantities[quantity]);
     const struct generic_event *generic =
         event == NO_INDEX ? NULL : generic_event_named(group->events[event].name);
-    if (generic && generic->type == PERF_TYPE_SOFTWARE && !strpbrk(metric->formula.text, "+*/%^("))
+    if (generic && generic_event_needs_no_pmu(generic) &&
+        !strpbrk(metric->formula.text + strspn(metric->formula.text, "0123456789.e-* "), "+*/%^("))
         event_lines[event].is_restated = true;
 }
 

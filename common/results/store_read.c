@@ -91,8 +91,25 @@ static int read_status(json_t *object, enum cw_status *status)
     return name && status_from_name(name, status) ? 0 : malformed("a status");
 }
 
-static int read_count(json_t *json, struct count *count)
+static const char *string_member(json_t *object, const char *key)
 {
+    return json_string_value(json_object_get(object, key));
+}
+
+static int read_gap(json_t *owner, struct gap *gap)
+{
+    json_t *json = json_object_get(owner, "gap");
+    *gap = (struct gap){.reason = string_member(json, "reason"),
+                        .remedy = string_member(json, "remedy")};
+    return json ? read_status(json, &gap->status) : 0;
+}
+
+static int read_count(struct arena *arena, json_t *json, struct count *count)
+{
+    struct gap gap;
+    TRY(read_gap(json, &gap));
+    count->gap = gap.status ? &gap : NULL;
+    TRY(count_keep(arena, count));
     TRY(read_status(json, &count->status));
     json_t *number = json_object_get(json, "count");
     if (status_has_number(count->status) && (!number || json_is_null(number)))
@@ -133,7 +150,7 @@ static int read_row(struct result_reader *reader, const struct run *run, struct 
     for (size_t i = 0; i < group->event_count; i++) {
         json_t *count = json_object_get(counts, group->events[i].name);
         if (count)
-            TRY(read_count(count, &row->counts[i]));
+            TRY(read_count(reader->arena, count, &row->counts[i]));
     }
     return member_u64(json, "calls", UINT64_MAX, &row->calls);
 }
@@ -154,25 +171,13 @@ static int read_section(struct result_reader *reader, struct run *run, json_t *j
     section->is_interval = json_is_number(time);
     section->end_time = json_number_value(time);
     TRY(member_text(reader, json, "region", &section->region));
+    section->exceeds_parent = json_is_true(json_object_get(json, "exceeds_parent"));
     TRY(member_text(reader, json, "parent", &section->parent));
     TRY(member_text(reader, json, "note", &section->note));
     size_t i;
     json_array_foreach (rows, i, row)
         TRY(read_row(reader, run, section, row));
     return 0;
-}
-
-static const char *string_member(json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static int read_gap(json_t *owner, struct gap *gap)
-{
-    json_t *json = json_object_get(owner, "gap");
-    *gap = (struct gap){.reason = string_member(json, "reason"),
-                        .remedy = string_member(json, "remedy")};
-    return json ? read_status(json, &gap->status) : 0;
 }
 
 static int read_derived(struct result_reader *reader, struct group *group, json_t *array,

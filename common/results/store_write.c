@@ -50,12 +50,24 @@ json_t *value_to_json(const struct value *value)
                : json;
 }
 
+static json_t *with_caveats(json_t *json, const char *note, const struct gap *gap)
+{
+    json = with_text(json, "note", note);
+    if (!gap->status)
+        return json;
+    return with_member(json, "gap",
+                       json_pack("{ss so so}", "status", cw_status_name(gap->status), "reason",
+                                 text_or_null(gap->reason), "remedy", text_or_null(gap->remedy)));
+}
+
 static json_t *count_to_json(const struct count *count)
 {
     json_t *json = json_pack("{ss so}", "status", cw_status_name(count->status), "count",
                              status_has_number(count->status) ? exact(count->value) : json_null());
     if (status_has_number(count->status) && count->raw != count->value)
         json = with_member(json, "raw", exact(count->raw));
+    if (count->gap)
+        json = with_caveats(json, NULL, count->gap);
     if (count->running_ns != count->wanted_ns)
         json = with_member(json, "running_ns", exact(count->running_ns));
     return count->wanted_ns ? with_member(json, "wanted_ns", exact(count->wanted_ns)) : json;
@@ -107,6 +119,8 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
                              section->is_interval ? json_real(section->end_time) : json_null(),
                              "seconds", section->seconds);
     json = with_text(with_text(json, "parent", section->parent), "note", section->note);
+    if (section->exceeds_parent)
+        json = with_member(json, "exceeds_parent", json_true());
     json_t *rows = json_array();
     for (size_t i = 0; i < section->row_count; i++) {
         evaluate_row(run, section, &section->rows[i], &values);
@@ -124,16 +138,6 @@ json_t *section_to_json(const struct run *run, const struct section *section)
     json_t *json = section_with_scratch(&scratch, run, section);
     arena_release(&scratch);
     return json;
-}
-
-static json_t *with_caveats(json_t *json, const char *note, const struct gap *gap)
-{
-    json = with_text(json, "note", note);
-    if (!gap->status)
-        return json;
-    return with_member(json, "gap",
-                       json_pack("{ss so so}", "status", cw_status_name(gap->status), "reason",
-                                 text_or_null(gap->reason), "remedy", text_or_null(gap->remedy)));
 }
 
 static json_t *derived_to_json(const struct derived *items, size_t count)

@@ -1,6 +1,7 @@
 /* Reads the monotonic clock and the CPU's tick counter, and relates the two. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -39,3 +40,24 @@ struct instant clock_instant(void);
 double clock_seconds_between(struct instant start, struct instant end);
 /* The nominal clock in Hz, from the ticks between two moments; 0 where they do not tell it. */
 double clock_nominal_hz(struct instant start, struct instant end);
+
+/* Adds up the stretches in which something was on. Zeroed is off, and at 0. */
+struct stopwatch {
+    uint64_t since_ns, before_ns;
+};
+
+static inline uint64_t stopwatch_ns(const struct stopwatch *watch, uint64_t now_ns)
+{
+    return watch->before_ns + (watch->since_ns ? now_ns - watch->since_ns : 0);
+}
+
+static inline void stopwatch_switch(struct stopwatch *watch, bool on, uint64_t now_ns)
+{
+    *watch = (struct stopwatch){on ? now_ns : 0, stopwatch_ns(watch, now_ns)};
+}
+
+/* The earlier of two times, where 0 is never. */
+static inline uint64_t sooner(uint64_t a, uint64_t b)
+{
+    return !a || (b && b < a) ? b : a;
+}

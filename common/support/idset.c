@@ -173,3 +173,18 @@ char *idset_text(struct arena *arena, const struct idset *set)
     struct cpu_list list;
     return idset_to_list(arena, set, &list) < 0 ? NULL : cpu_list_text(arena, &list);
 }
+
+int cpu_list_distinct(struct arena *arena, const struct cpu_list *list, struct cpu_list *distinct)
+{
+    struct idset seen = {0};
+    struct cpu_list kept = {ARENA_NEW(arena, unsigned, list->count), 0};
+    if (!kept.cpus)
+        return error_no_memory();
+    for (size_t i = 0; i < list->count; i++) {
+        if (!idset_has(&seen, list->cpus[i]))
+            kept.cpus[kept.count++] = list->cpus[i];
+        TRY(idset_add(arena, &seen, list->cpus[i]));
+    }
+    *distinct = kept;
+    return 0;
+}

@@ -8,6 +8,7 @@ core_sources += files(
   'job.c',
   'json.c',
   'output.c',
+  'process.c',
   'status.c',
   'suggest.c',
   'text.c',

@@ -58,7 +58,7 @@ struct run_request counting_request(const struct cw_machine *machine, const stru
         .machine = machine,
         .catalog = catalog,
         .plan = {.groups = planned, .group_count = groups->count, .keep_unknown = true},
-        .breakdown = BREAKDOWN_PER_CPU,
+        .rows = ROWS_PER_CPU,
         .rotation_ns = USUAL_TURN_NS};
 }
 

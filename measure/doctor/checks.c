@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "counting/probe.h"
+#include "counting/prepare.h"
 #include "events/inventory.h"
 #include "report/words.h"
+#include "sources/perf.h"
 #include "support/file.h"
 
 /* A large group with its time base. */
@@ -37,8 +38,8 @@ static struct gap try_software(struct examination *examination, bool kernel, str
                               .kernel = kernel};
     struct batch batch = {
         .kind = BATCH_SOFTWARE, .pmu = "software", .counters = &counter, .counter_count = 1};
-    int descriptor, error = batch_open(&batch, &target, &descriptor, NULL);
-    batch_close(&descriptor, 1);
+    int descriptor, error = perf_open(&batch, &target, &descriptor, NULL);
+    descriptors_close(&descriptor, 1);
     return error < 0 ? batch_gap(&examination->arena, error, &batch, &target) : (struct gap){0};
 }
 
@@ -58,10 +59,10 @@ static void check_modes(struct examination *examination)
 static bool check_quantity(struct examination *examination, const char *id, const char *title,
                            const char *name)
 {
-    struct plan *plan;
-    or_die(plan_make(examination->catalog,
-                     &(struct plan_request){.quantities = &name, .quantity_count = 1}, &plan));
-    or_die(plan_probe(plan, false));
+    const struct plan *plan;
+    or_die(plan_prepare(examination->catalog,
+                        &(struct plan_request){.quantities = &name, .quantity_count = 1}, 0,
+                        &plan));
     const struct group *group = &plan->groups[plan->group_count - 1];
     struct gap gap = metric_gap(group, &group->metrics[group_find_metric(group, name)]);
     bool works = find_gap(examination, id, title, gap);

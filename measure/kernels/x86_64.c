@@ -59,19 +59,19 @@ FUSED(avx_sp_fma, "ps", "ymm")
 FUSED(avx512_dp_fma, "pd", "zmm")
 FUSED(avx512_sp_fma, "ps", "zmm")
 
-#define LOAD(move, reg, bytes, array) EACH(EIGHT, move " \\n*" bytes "(" array "), %%" reg "\\n")
-#define STORE(move, reg, bytes, array) EACH(EIGHT, move " %%" reg "\\n, \\n*" bytes "(" array ")")
+#define LOAD_EIGHT(move, reg, bytes, array) EACH(EIGHT, move " \\n*" bytes "(" array "), %%" reg "\\n")
+#define STORE_EIGHT(move, reg, bytes, array) EACH(EIGHT, move " %%" reg "\\n, \\n*" bytes "(" array ")")
 #define ADVANCE(bytes) "add $8*" bytes ", %0\nadd $8*" bytes ", %1\n"
 
 #define MEMORY(prefix, move, reg, bytes, after)                                                    \
     LOOP(prefix##_load, "",                                                                        \
-         LOAD(move, reg, bytes, "%0") LOAD(move, reg, bytes, "%1") ADVANCE(bytes), after)          \
+         LOAD_EIGHT(move, reg, bytes, "%0") LOAD_EIGHT(move, reg, bytes, "%1") ADVANCE(bytes), after)          \
     LOOP(prefix##_update, "",                                                                      \
-         LOAD(move, reg, bytes, "%0") STORE(move, reg, bytes, "%0")                                \
-         LOAD(move, reg, bytes, "%1") STORE(move, reg, bytes, "%1") ADVANCE(bytes), after)         \
+         LOAD_EIGHT(move, reg, bytes, "%0") STORE_EIGHT(move, reg, bytes, "%0")                                \
+         LOAD_EIGHT(move, reg, bytes, "%1") STORE_EIGHT(move, reg, bytes, "%1") ADVANCE(bytes), after)         \
     LOOP(prefix##_mixed, "",                                                                       \
-         LOAD(move, reg, bytes, "%0") LOAD(move, reg, bytes, "%1")                                 \
-         STORE(move, reg, bytes, "%0") ADVANCE(bytes), after)
+         LOAD_EIGHT(move, reg, bytes, "%0") LOAD_EIGHT(move, reg, bytes, "%1")                                 \
+         STORE_EIGHT(move, reg, bytes, "%0") ADVANCE(bytes), after)
 
 MEMORY(sse, "movaps", "xmm", "16", "")
 MEMORY(avx, "vmovaps", "ymm", "32", "vzeroupper\n")

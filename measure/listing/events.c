@@ -28,7 +28,7 @@ static struct gap gap_of(const struct event_survey *survey, const struct event_e
     bool is_quantity = entry->origin == NAME_QUANTITY;
     *(is_quantity ? &request.quantities : &request.groups) = &entry->name;
     *(is_quantity ? &request.quantity_count : &request.group_count) = 1;
-    struct plan *plan;
+    const struct plan *plan;
     if (survey_try(survey, &request, &plan) < 0)
         return (struct gap){CW_STATUS_UNSUPPORTED, arena_strdup(survey->arena, cw_last_error()),
                             NULL};

@@ -98,7 +98,7 @@ static void add_state(const struct event_survey *survey, const struct group_file
 static json_t *describe_group(const struct event_survey *survey, const char *name)
 {
     struct group_file file = {0};
-    struct plan *plan = NULL;
+    const struct plan *plan = NULL;
     struct plan_request request = survey->request;
     request.groups = &name;
     request.group_count = 1;

@@ -21,7 +21,9 @@ static json_t *describe_counter(const struct plan *plan, const struct batch *bat
     const char *modes = batch->kind == BATCH_SHARED || (counter->user && counter->kernel) ? "all"
                         : counter->user                                                   ? "user"
                                         : "kernel";
-    bool type_unknown = plan->assumed && (batch->kind == BATCH_SHARED || idset_count(&batch->cpus));
+    bool type_unknown =
+        batch->kind == BATCH_ACCOUNTING ||
+        (plan->assumed && (batch->kind == BATCH_SHARED || idset_count(&batch->cpus)));
     return json_pack("{ss so so so so ss}", "name", name, "type",
                      type_unknown ? json_null() : json_integer(counter->type), "config",
                      describe_config(counter, counter->config), "config1",
@@ -35,7 +37,7 @@ static json_t *describe_batches(const struct event_survey *survey, const struct 
     json_t *batches = json_array();
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
          batch++) {
-        if (batch->group != group)
+        if (batch->group != group || batch->counters->event == NO_INDEX)
             continue;
         json_t *counters = json_array();
         for (size_t i = 0; i < batch->counter_count; i++)

@@ -200,7 +200,7 @@ static void write_plan(FILE *stream, struct arena *arena, const json_t *root)
 
 static void gather_help(const struct event_survey *survey, json_t *root)
 {
-    struct plan *plan;
+    const struct plan *plan;
     or_die(survey_try(survey, &survey->request, &plan));
     plan_describe(survey, plan, root);
     plan_free(plan);

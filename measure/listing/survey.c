@@ -3,25 +3,18 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "counting/probe.h"
-#include "counting/usage.h"
+#include "counting/prepare.h"
 #include "report/words.h"
 #include "support/csv.h"
 #include "support/text.h"
 
 int survey_try(const struct event_survey *survey, const struct plan_request *request,
-               struct plan **plan)
+               const struct plan **plan)
 {
-    TRY(plan_make(survey->catalog, request, plan));
-    if (!survey->machine->live)
-        return 0;
-    or_die(plan_probe(*plan, survey->cpu_wide));
-    /* A run takes what it may not count from the kernel's own accounts where it can. */
-    for (size_t i = 0; !survey->cpu_wide && i < (*plan)->group_count; i++)
-        for (size_t j = 0; j < (*plan)->groups[i].event_count; j++)
-            if (plan_usage_counter(*plan, i, j))
-                (*plan)->groups[i].events[j].gap = (struct gap){0};
-    return 0;
+    if (survey->machine->live)
+        return plan_prepare(survey->catalog, request, survey->cpu_wide ? PREPARE_CPU_WIDE : 0,
+                            plan);
+    return plan_make(survey->catalog, request, (struct plan **)plan);
 }
 
 json_t *survey_text(const struct event_survey *survey, const char *text)

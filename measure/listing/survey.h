@@ -27,7 +27,7 @@ extern const struct listing group_listing, event_listing, help_listing, plan_lis
 
 /* Plans the request and, on this machine, finds out what this user may open of it. */
 int survey_try(const struct event_survey *survey, const struct plan_request *request,
-               struct plan **plan);
+               const struct plan **plan);
 
 /* A JSON string, or null for NULL. Files and sysfs may hold any bytes. */
 json_t *survey_text(const struct event_survey *survey, const char *text);

@@ -4,14 +4,18 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "regions/briefing.h"
 #include "regions/handover.h"
-#include "regions/host.h"
+#include "regions/report.h"
+#include "regions/thread_hook.h"
+#include "regions/whole_run.h"
 #include "support/error.h"
 
 /* One run under -m. */
 struct marked_run {
-    struct host host;
-    int likwid_file;
+    struct arena arena;
+    struct ledger_map map;
+    int ledger, likwid_file; /* descriptors */
     struct instant start;
 };
 
@@ -24,9 +28,10 @@ static const char *likwid_events(struct arena *arena, const struct progress *pro
 {
     const struct plan_request *request = &progress->request->plan;
     const char *list = NULL;
-    for (size_t i = 0; i < progress->plan->group_count; i++)
+    for (size_t i = 0; i < progress->set->layout->plan->group_count; i++)
         list = join(arena, list, '|',
-                    i < request->group_count ? request->groups[i] : progress->plan->groups[i].name);
+                    i < request->group_count ? request->groups[i]
+                                             : progress->set->layout->plan->groups[i].name);
     return list;
 }
 
@@ -45,7 +50,7 @@ static const char *likwid_threads(struct arena *arena, const struct progress *pr
 static const char *const *variables_for(struct marked_run *marked, const struct progress *progress,
                                         const char *socket_name)
 {
-    struct arena *arena = &marked->host.arena;
+    struct arena *arena = &marked->arena;
     const char *variables[] = {
         allocated(arena_printf(arena, HANDOVER_VARIABLE "=%s", socket_name)),
         "LIKWID_MODE=-1",
@@ -64,12 +69,19 @@ static int planned(struct observer *self, struct progress *progress)
     const struct run_request *request = progress->request;
     if (!request->command)
         return error_set(EINVAL, "-m needs a program that marks regions");
-    TRY(host_open(&marked->host, progress->plan, request->machine,
-                  catalog_cpu_name(request->catalog)));
+    /* Nobody but its thread can read a thread's set, so a timeline needs a second of its own. */
+    const struct layout *layout = progress->set->layout;
+    if (!request->interval_ns)
+        progress->group = whole_run_share_work(progress->set);
+    else if (layout->group_count > 1 && layout->unit_count)
+        return error_set(EINVAL, "a timeline and the program cannot both switch a shared unit from "
+                                 "group to group; with -m and -t, give only one such group");
+    TRY(marked->ledger =
+            briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map));
     if ((marked->likwid_file = memfd_create("likwid-results", MFD_CLOEXEC)) < 0)
         return error_from_errno("cannot create a file in memory");
     const char *socket_name;
-    TRY(self->descriptor = handover_listen(&marked->host.arena, &socket_name));
+    TRY(self->descriptor = handover_listen(&marked->arena, &socket_name));
     self->variables = variables_for(marked, progress, socket_name);
     return 0;
 }
@@ -79,31 +91,47 @@ static int starting(struct observer *self, struct progress *progress)
     (void)progress;
     struct marked_run *marked = self->context;
     marked->start = clock_instant();
-    host_switch(&marked->host, true);
     return 0;
 }
 
+/* A process gets the ledger, and then the leader of each shared batch. */
 static int readable(struct observer *self, struct progress *progress)
 {
-    (void)progress;
-    const struct host *host = &((struct marked_run *)self->context)->host;
-    handover_serve(self->descriptor, host->handed, host->handed_count);
+    struct marked_run *marked = self->context;
+    const struct counter_set *set = progress->set;
+    struct arena arena = {0};
+    int *handed = NULL;
+    size_t count = 0;
+    or_die(ARENA_PUSH(&arena, handed, count, marked->ledger));
+    for (const struct set_part *part = set->parts; part < set->parts + set->part_count; part++)
+        for (size_t i = 0; part->kind == SCOPE_UNIT && i < part->batch_count; i++)
+            or_die(ARENA_PUSH(&arena, handed, count,
+                              part->batches[i].error ? part->batches[i].error
+                                                     : part->batches[i].handle.descriptors[0]));
+    handover_serve(self->descriptor, handed, count);
+    arena_release(&arena);
     return 0;
 }
 
 static int ended(struct observer *self, struct progress *progress)
 {
     struct marked_run *marked = self->context;
-    struct host *host = &marked->host;
-    host_switch(host, false);
-    progress->run->counted = progress->request->plan.kernel
-                                 ? "the threads that mark regions, user and kernel mode"
-                                 : "the threads that mark regions, user mode";
-    int status =
-        ledger_report(&host->map, &host->units, marked->start, progress->result, progress->run);
+    const struct run_request *request = progress->request;
+    const struct counter_set *set = progress->set;
+    struct ledger_report report =
+        report_for(set->layout, marked->start, progress->result, progress->run);
+    struct task_time time = counter_set_task_time(set, progress->reading);
+    report.totals_only = request->rows == ROWS_TOTALS;
+    report.with_boxes = request->boxes;
+    report.leaves_whole_run = !set->left_out;
+    report.cpu_ns =
+        time.is_known ? time.counted_ns : accounts_sum(&set->tree->accounts, CPU_TIME_ACCOUNTS);
+    int status = report_ledger(&report, &marked->map);
     close(self->descriptor);
     close(marked->likwid_file);
-    host_close(host);
+    close(marked->ledger);
+    ledger_unmap(&marked->map);
+    arena_release(&marked->arena);
     return status;
 }
 
@@ -111,7 +139,8 @@ struct observer *marker_observer(struct observer *next)
 {
     static struct marked_run marked;
     static struct observer observer = {.context = &marked,
-                                       .counts = true,
+                                       .program_reads = true,
+                                       .preload = THREAD_HOOK_FILE,
                                        .planned = planned,
                                        .starting = starting,
                                        .readable = readable,

@@ -1,5 +1,6 @@
 #include "regions.h"
 
+#include "cli/message.h"
 #include "observer.h"
 
 static bool wanted;
@@ -9,12 +10,14 @@ static const struct option_spec specs[] = {
      .letter = 'm',
      .kind = OPTION_FLAG,
      .help = "count the regions that the program marks",
-     .excludes = "timeline duration turn pid system paused delay control"},
+     .excludes = "duration turn pid system paused delay control"},
     {0},
 };
 
 static void prepare(struct invocation *invocation)
 {
+    if (wanted && invocation->run.per_cpu && !invocation->run.interval_ns)
+        say_note("--per-cpu has no effect: -m counts by thread, and names each thread's CPU");
     if (wanted)
         invocation->observers = marker_observer(invocation->observers);
 }

@@ -1,194 +1,185 @@
-/* From the last reading to a complete run: sections, reasons for what is missing, notices. */
-#include "counting/usage.h"
-#include "run/session.h"
-#include "support/error.h"
+/* From the last reading to a complete run: its totals and its notices. */
+#include "counting/rows.h"
+#include "results/evaluate.h"
+#include "run/stages.h"
 #include "support/status.h"
 
-static const double NOTABLE_SHARE_OUTSIDE = 0.005;
-static const uint64_t NOTABLE_UNSEEN_NS = 100000000;
+static const double NOTABLE_SHARE_OUTSIDE = 0.005, NOTABLE_SHARE = 0.1, NOTABLE_SECONDS = 0.1;
 
 static const struct gap never_on = {CW_STATUS_NOT_COUNTED, "counting was never switched on",
                                     "Write 'on' to the --control pipe, or shorten --delay."};
-static const struct gap no_turn = {CW_STATUS_NOT_COUNTED, "the run ended before this group's turn",
-                                   "Shorten the turns with -T, or use --separate."};
-static const struct gap idle_turn = {CW_STATUS_NOT_COUNTED,
-                                     "the program did not run there in this group's turns",
-                                     "Shorten the turns with -T, or use --separate."};
-static const struct gap privileged = {
-    CW_STATUS_NOT_COUNTED, "the work was done by a program that is setuid or has capabilities",
-    "Count its CPUs with --system."};
-static const struct gap cpu_offline = {CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL};
-static const struct gap no_counter = {
-    CW_STATUS_NOT_COUNTED, "the event opened, but the kernel never gave it a counter",
-    "Count fewer events or a longer run, stop other profilers, or free a counter with: sudo sysctl "
-    "kernel.nmi_watchdog=0"};
 
-int session_share_gaps(struct session *session)
+static double share_outside(const struct run_state *state)
 {
-    struct arena *arena = &session->progress.result->arena;
-    const struct plan *plan = session->progress.plan;
-    for (size_t group = 0; group < plan->group_count; group++) {
-        for (size_t i = 0; i < plan->groups[group].event_count; i++) {
-            const struct gap *gap = &plan->groups[group].events[i].gap;
-            struct gap *copy = &session->progress.run->groups[group].events[i].gap;
-            bool is_made_up_for = session->uses_usage && !session->request->interval_ns &&
-                                  plan_usage_counter(plan, group, i);
-            if (!gap->status || copy->status || is_made_up_for)
-                continue;
-            *copy = (struct gap){gap->status, arena_strdup(arena, gap->reason),
-                                 gap->remedy ? arena_strdup(arena, gap->remedy) : NULL};
-            if (!copy->reason)
-                return error_no_memory();
-        }
-    }
-    return 0;
+    struct task_time time = counter_set_task_time(&state->set, state->latest);
+    uint64_t outside_ns = growth(time.counted_ns, time.anywhere_ns);
+    return outside_ns ? (double)outside_ns / (double)time.anywhere_ns : 0;
 }
 
-/* Makes `count` the event's only one in the section. */
-static int set_for_whole(struct cw_result *store, const struct run *run, struct section *section,
-                         size_t event, struct count count)
+static double account_seconds(const struct run_state *state, uint64_t accounts)
 {
-    struct row *whole = NULL;
-    for (size_t i = 0; i < section->row_count; i++) {
-        section->rows[i].counts[event] = (struct count){0};
-        if (section->rows[i].kind == SCOPE_WHOLE)
-            whole = &section->rows[i];
-    }
-    if (!whole && !(whole = section_add_row(store, run, section, SCOPE_WHOLE, NULL)))
-        return error_no_memory();
-    whole->seconds = section->seconds;
-    whole->counts[event] = count;
-    return 0;
+    return (double)accounts_sum(&state->set.tree->accounts, accounts) / 1e9;
 }
 
-static void mark_not_counted(struct section *section, size_t event)
+static int add_total(struct run_state *state, size_t group)
 {
-    for (size_t i = 0; i < section->row_count; i++)
-        if (status_has_number(section->rows[i].counts[event].status))
-            section->rows[i].counts[event] = (struct count){.status = CW_STATUS_NOT_COUNTED};
-}
-
-int session_fill(struct session *session, struct cw_result *store, struct section *section,
-                 const struct rusage *usage)
-{
-    const struct plan *plan = session->progress.plan;
-    const struct run *run = session->progress.run;
-    const struct group *group = &plan->groups[section->group];
-    TRY(tally_add_rows(&session->tally, store, run, section));
-    for (size_t i = 0; i < group->event_count; i++) {
-        const struct counter *counter = usage ? plan_usage_counter(plan, section->group, i) : NULL;
-        uint64_t value;
-        if (counter && usage_value(counter, usage, &value))
-            TRY(set_for_whole(store, run, section, i, count_exact(value)));
-        else if (group->events[i].shared && !plan_batch_of(plan, section->group, i))
-            TRY(set_for_whole(store, run, section, i,
-                              (struct count){.status = group->events[i].gap.status}));
-        else if (!session->had_turn[section->group])
-            mark_not_counted(section, i);
-    }
-    return 0;
-}
-
-static bool is_software(const struct plan *plan, size_t group, size_t event)
-{
-    const struct batch *batch = plan_batch_of(plan, group, event);
-    return batch && batch->kind == BATCH_SOFTWARE;
-}
-
-static struct gap why_not_counted(const struct session *session, size_t group, size_t event)
-{
-    const struct plan *plan = session->progress.plan;
-    if (!session->on_before_ns)
-        return never_on;
-    if (session->tally.detached)
-        return privileged;
-    if (!session->had_turn[group])
-        return no_turn;
-    for (size_t i = 0; i < session->tally.sites.count; i++)
-        if (session->tally.sites.items[i].went_offline)
-            return cpu_offline;
-    return plan->group_count > 1 && is_software(plan, group, event) ? idle_turn : no_counter;
-}
-
-static int add_total(struct session *session, size_t group, const struct launch_outcome *outcome)
-{
-    struct progress *progress = &session->progress;
+    struct progress *progress = &state->progress;
     struct section *section = run_add_section(progress->result, progress->run, group, NULL);
     if (!section)
         return error_no_memory();
-    section->seconds = (double)session->on_before_ns / 1e9;
+    section->seconds = (double)state->on_time.before_ns / 1e9;
     /* CSV has no place for the warning that says more. */
-    if (tally_share_outside(&session->tally) >= NOTABLE_SHARE_OUTSIDE)
+    if (share_outside(state) >= NOTABLE_SHARE_OUTSIDE)
         section->note = "The program also ran on CPUs that were not counted.";
-    TRY(session_fill(session, progress->result, section,
-                     session->uses_usage ? &outcome->usage : NULL));
-    for (size_t i = 0; i < progress->plan->groups[group].event_count; i++) {
-        struct gap *gap = &progress->plan->groups[group].events[i].gap;
-        for (size_t row = 0; row < section->row_count && !gap->status; row++)
-            if (section->rows[row].counts[i].status == CW_STATUS_NOT_COUNTED)
-                *gap = why_not_counted(session, group, i);
-    }
-    return 0;
+    return counter_set_add_rows(&state->set, NULL, state->latest, progress->result, progress->run,
+                                section);
 }
 
 /*
  * The kernel takes the events from a task that gains privileges by an exec. The only trace is CPU
- * time that wait4 saw and they did not.
+ * time that its accounting has and they do not.
  */
-static int check_unseen_time(struct session *session, const struct rusage *usage)
+static int check_unseen_time(struct run_state *state)
 {
-    uint64_t seen_ns, used_ns = usage_cpu_ns(usage);
-    if (!session->uses_usage || !tally_task_time(&session->tally, &seen_ns) ||
-        used_ns < 2 * seen_ns + NOTABLE_UNSEEN_NS)
+    struct task_time time = counter_set_task_time(&state->set, state->latest);
+    double seen = (double)time.anywhere_ns / 1e9, used = account_seconds(state, CPU_TIME_ACCOUNTS);
+    if (state->was_paused || !time.is_known || used < 2 * seen + NOTABLE_SECONDS)
         return 0;
-    session->tally.detached |= used_ns > 10 * seen_ns;
-    return run_add_sentence(
-        session->progress.result, session->progress.run, true,
-        "Counters saw only %.3f s of the program's %.3f s of CPU time. The kernel hides "
-        "programs that are setuid or have capabilities from all but --system.",
-        (double)seen_ns / 1e9, (double)used_ns / 1e9);
+    static const struct gap partly_privileged = {
+        CW_STATUS_PARTIAL, "some work was done by a program that is setuid or has capabilities",
+        "Count its CPUs with --system."};
+    counter_set_mark(&state->set, KINDS_PERF,
+                     used > 10 * seen ? &gap_privileged : &partly_privileged);
+    return stage_add_notice(
+        state, (struct notice){"unseen-time",
+                               true,
+                               "Counters saw only {seen} s of the program's {used} s of CPU time.",
+                               {{"seen", seen, .decimals = 3}, {"used", used, .decimals = 3}}});
 }
 
-static int add_notices(struct session *session)
+/* Only the waiting that was seen counts here, so that no extrapolation can raise the warning. */
+static int note_waiting(struct run_state *state)
 {
-    struct cw_result *result = session->progress.result;
-    struct run *run = session->progress.run;
-    double outside = tally_share_outside(&session->tally);
-    if (outside >= NOTABLE_SHARE_OUTSIDE)
-        TRY(run_add_sentence(
-            result, run, true,
-            "%.0f%% of the program's CPU time was spent outside the chosen CPUs, and "
-            "is not counted.%s",
-            outside < 0.01 ? 1 : 100 * outside,
-            run->pinned ? " It set its own affinity; --audit shows where threads ran."
-                        : " -C pins a program to the CPUs that it counts."));
-    for (size_t i = 0; i < session->tally.sites.count; i++) {
-        const struct site *site = &session->tally.sites.items[i];
-        if (site->went_offline)
-            TRY(run_add_sentence(result, run, true,
-                                 "CPU %d went offline during the run, and its counts are lost.",
-                                 site->meter.request.target.cpu));
+    const struct run_request *request = state->request;
+    const struct run *run = state->progress.run;
+    double waited = account_seconds(state, ACCOUNT_BIT(WAITING_NS));
+    double used = account_seconds(state, CPU_TIME_ACCOUNTS);
+    if (waited < NOTABLE_SECONDS || waited < NOTABLE_SHARE * used ||
+        waited < NOTABLE_SHARE * run->seconds)
+        return 0;
+    struct cpu_list cpus = {.count = idset_count(&request->machine->allowed)};
+    if (run->pinned)
+        TRY(cpu_list_distinct(&state->arena, &request->placement->cpus, &cpus));
+    struct notice notice = {
+        "starved",
+        true,
+        "The run was starved: it waited {waited} s for a CPU and ran for {used} s. Other work used "
+        "its CPUs, or its threads shared some, so times and rates are off.",
+        {{"waited", waited, .decimals = 2}, {"used", used, .decimals = 2}}};
+    if (used > (1 - NOTABLE_SHARE) * (double)cpus.count * run->seconds) {
+        notice.code = "more-threads-than-cpus";
+        notice.is_warning = false;
+        notice.pattern = "The program had more busy threads than CPUs: they waited {waited} s for "
+                         "one and ran for {used} s.";
     }
-    if (session->was_paused)
-        TRY(run_add_sentence(result, run, false,
-                             "Counting was on for %.3f s of %.3f s; rates are over that time.",
-                             (double)session->on_before_ns / 1e9, run->seconds));
+    return stage_add_notice(state, notice);
+}
+
+static int note_accounts(struct run_state *state)
+{
+    double used = account_seconds(state, CPU_TIME_ACCOUNTS);
+    double in_kernel = account_seconds(state, ACCOUNT_BIT(SYSTEM_NS));
+    if (in_kernel >= NOTABLE_SECONDS && in_kernel >= NOTABLE_SHARE * used)
+        TRY(stage_add_notice(
+            state,
+            (struct notice){"kernel-time",
+                            false,
+                            state->request->plan.kernel
+                                ? "{percent}% of the CPU time was spent in the kernel."
+                                : "{percent}% of the CPU time was spent in the kernel, where "
+                                  "events count only with --kernel.",
+                            {{"percent", 100 * in_kernel / used, .decimals = 1}}}));
+    return note_waiting(state);
+}
+
+static int note_cpus(struct run_state *state)
+{
+    double outside = share_outside(state);
+#define OUTSIDE                                                                                    \
+    "{percent}% of the program's CPU time was spent outside the chosen CPUs, and is not counted. "
+    if (outside >= NOTABLE_SHARE_OUTSIDE)
+        TRY(stage_add_notice(
+            state, (struct notice){"outside-cpus",
+                                   true,
+                                   state->progress.run->pinned ? OUTSIDE
+                                       "It set its own affinity; --audit shows where threads ran."
+                                                               : OUTSIDE
+                                       "-C pins a program to the CPUs that it counts.",
+                                   {{"percent", 100 * outside, .decimals = 1}}}));
+    for (size_t i = 0; i < state->set.part_count; i++) {
+        const struct set_part *part = &state->set.parts[i];
+        if (part->target.cpu != ANY_CPU && part_error(part) == -ENODEV)
+            TRY(stage_add_notice(
+                state,
+                (struct notice){"cpu-offline",
+                                true,
+                                "CPU {cpu} went offline during the run, and its counts are lost.",
+                                {{"cpu", .number = part->target.cpu}}}));
+    }
     return 0;
 }
 
-int session_conclude(struct session *session, const struct launch_outcome *outcome)
+static int add_notices(struct run_state *state)
 {
-    struct run *run = session->progress.run;
-    run->seconds = clock_seconds_between(session->start, session->end);
-    run->nominal_hz = clock_nominal_hz(session->start, session->end);
+    const struct process_tree *tree = state->set.tree;
+    TRY(note_cpus(state));
+    if (state->request->command)
+        TRY(note_accounts(state));
+    if (tree && tree->has_children && tree->wanted & ACCOUNT_BIT(PEAK_BYTES))
+        TRY(stage_add_notice(state, (struct notice){"peak-of-one-process",
+                                                    .pattern = "Peak memory is that of the largest "
+                                                               "of several processes."}));
+    if (!state->was_paused)
+        return 0;
+    return stage_add_notice(
+        state, (struct notice){"paused",
+                               false,
+                               "Counting was on for {on} s of {total} s; rates are over that time.",
+                               {{"on", (double)state->on_time.before_ns / 1e9, .decimals = 3},
+                                {"total", state->progress.run->seconds, .decimals = 3}}});
+}
+
+/* Scripts look for the cause of a missing total with its event, too. */
+static void explain_events(struct run *run)
+{
+    for (const struct section *it = run->sections; it < run->sections + run->section_count; it++) {
+        const struct group *group = &run->groups[it->group];
+        for (size_t i = 0; !it->region && !it->is_interval && i < group->event_count; i++) {
+            struct count total = section_total(it, i);
+            if (total.gap && status_is_missing(total.status) && !group->events[i].gap.status)
+                group->events[i].gap = *total.gap;
+        }
+    }
+}
+
+int stage_conclude(struct run_state *state, const struct launch_outcome *outcome)
+{
+    struct run *run = state->progress.run;
+    run->seconds = clock_seconds_between(state->start, state->end);
+    run->nominal_hz = clock_nominal_hz(state->start, state->end);
     run->exit_status = outcome->status;
     run->signal = outcome->signal;
-    if (session->subject.launch)
-        TRY(launch_audit(session->subject.launch, &session->progress.result->arena, &run->audit));
-    TRY(check_unseen_time(session, &outcome->usage));
-    for (size_t i = 0; !session->delegated && i < session->progress.plan->group_count; i++)
-        TRY(add_total(session, i, outcome));
-    TRY(session_share_gaps(session));
-    TRY(add_notices(session));
-    return NOTIFY(session, ended);
+    if (state->subject.launch) {
+        TRY(launch_audit(state->subject.launch, &state->progress.result->arena, &run->audit));
+        TRY(check_unseen_time(state));
+    }
+    if (!state->on_time.before_ns)
+        counter_set_mark(&state->set, KINDS_ALL, &never_on);
+    for (size_t i = 0; i < state->layout.group_count; i++)
+        TRY(add_total(state, i));
+    TRY(add_notices(state));
+    state->progress.reading = state->latest;
+    TRY(NOTIFY(state, ended));
+    explain_events(run);
+    return 0;
 }

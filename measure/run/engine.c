@@ -1,35 +1,28 @@
-#include "run/session.h"
+#include "run/engine.h"
+
+#include "run/stages.h"
+#include "sources/perf.h"
 
 enum { OWN_FAILURE = 125 };
 
-int session_notify(struct session *session, size_t call_offset)
+static int run_stages(struct run_state *state, struct launch_outcome *outcome)
 {
-    for (struct observer *each = session->request->observers; each; each = each->next) {
-        observer_call *call = *(observer_call **)((char *)each + call_offset);
-        if (call)
-            TRY(call(each, &session->progress));
-    }
-    return 0;
-}
-
-static int run_stages(struct session *session, struct launch_outcome *outcome)
-{
-    TRY(session_plan(session));
-    TRY(session_set_up(session));
-    TRY(session_conduct(session, outcome));
-    return session_conclude(session, outcome);
+    TRY(stage_plan(state));
+    TRY(stage_set_up(state));
+    TRY(stage_conduct(state, outcome));
+    return stage_conclude(state, outcome);
 }
 
 int engine_run(const struct run_request *request, struct cw_result *result,
                struct launch_outcome *outcome)
 {
-    struct session session = {.request = request, .progress = {request, .result = result}};
+    struct run_state state = {.request = request, .progress = {request, .result = result}};
     size_t earlier_runs = result->run_count;
     *outcome = (struct launch_outcome){0};
     descriptor_limit_raise();
-    int status = control_open(&session.control, request->control);
+    int status = control_open(&state.control, request->control);
     if (status >= 0)
-        status = run_stages(&session, outcome);
+        status = run_stages(&state, outcome);
     if (status < 0) {
         result->run_count = earlier_runs;
         if (outcome->status != 126 && outcome->status != 127)
@@ -38,24 +31,22 @@ int engine_run(const struct run_request *request, struct cw_result *result,
     /* timeout(1), for one, signals both us and our process group. */
     for (size_t i = 0; outcome->passed_signal && i < LENGTH(ending_signals); i++)
         signal(ending_signals[i], SIG_IGN);
-    tally_close(&session.tally);
-    subject_free(&session.subject);
-    control_close(&session.control);
-    if (session.progress.plan)
-        plan_free(session.progress.plan);
-    arena_release(&session.arena);
+    counter_set_close(&state.set);
+    subject_free(&state.subject);
+    control_close(&state.control);
+    plan_free(state.layout.plan);
+    arena_release(&state.arena);
     return status;
 }
 
 int engine_check(const struct run_request *request)
 {
     struct cw_result scratch = {0};
-    struct session session = {.request = request, .progress = {request, .result = &scratch}};
+    struct run_state state = {.request = request, .progress = {request, .result = &scratch}};
     descriptor_limit_raise();
-    int status = session_plan(&session);
-    if (session.progress.plan)
-        plan_free(session.progress.plan);
-    arena_release(&session.arena);
+    int status = stage_plan(&state);
+    plan_free(state.layout.plan);
+    arena_release(&state.arena);
     arena_release(&scratch.arena);
     return status;
 }

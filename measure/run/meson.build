@@ -1,8 +1,7 @@
-# The engine knows no options and no views, so other tools can run programs with it too.
+# It knows no options and no views, so other tools can run programs with it too.
 engine_archive = static_library(
   'corewise-engine',
   files(
-    'attach.c',
     'conclude.c',
     'conduct.c',
     'control.c',
@@ -10,7 +9,6 @@ engine_archive = static_library(
     'plan_run.c',
     'set_up.c',
     'subject.c',
-    'tally.c',
   ),
   include_directories: [core_includes, measure_includes],
 )

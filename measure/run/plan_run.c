@@ -1,15 +1,7 @@
-/* From a request to a probed plan and the description of the run. */
-#include <linux/perf_event.h>
-#include <string.h>
-
-#include "counting/probe.h"
-#include "counting/usage.h"
-#include "run/session.h"
-#include "support/error.h"
-#include "support/status.h"
+/* From a request to a prepared plan and the description of the run. */
+#include "counting/prepare.h"
+#include "run/stages.h"
 #include "support/text.h"
-
-static const char WAIT4_NOTE[] = "from wait4: the whole program on any CPU, kernel mode included";
 
 static bool is_pinned(const struct run_request *request)
 {
@@ -21,71 +13,39 @@ static const struct cpu_list *chosen_cpus(const struct run_request *request)
     return !request->cpus.count && is_pinned(request) ? &request->placement->cpus : &request->cpus;
 }
 
-/* A pause needs counts of a part of the run, which wait4 cannot give. */
-static bool usage_applies(const struct session *session)
+static int make_plan(struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    return request->command && !session->cpu_wide && !session->delegated && !request->paused &&
-           !request->delay_ns && !request->control;
-}
-
-static void drop_units(struct plan *plan)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < plan->batch_count; i++) {
-        const struct batch *batch = &plan->batches[i];
-        for (size_t j = 0; batch->kind == BATCH_SHARED && j < batch->counter_count; j++)
-            plan->groups[batch->group].events[batch->counters[j].event].gap =
-                (struct gap){CW_STATUS_NOT_COUNTED,
-                             "only the first rank on a host counts its shared units", NULL};
-        if (batch->kind != BATCH_SHARED)
-            plan->batches[kept++] = *batch;
-    }
-    plan->batch_count = kept;
-}
-
-static int make_plan(struct session *session)
-{
-    const struct run_request *request = session->request;
+    const struct run_request *request = state->request;
     struct plan_request wanted = request->plan;
     if (!wanted.cpus && chosen_cpus(request)->count)
         wanted.cpus = chosen_cpus(request);
-    TRY(plan_make(request->catalog, &wanted, &session->progress.plan));
-    struct plan *plan = session->progress.plan;
-    if (request->units_elsewhere)
-        drop_units(plan);
-    TRY(plan_probe(plan, session->cpu_wide));
-    int added = plan_add_basics(plan, wanted.kernel);
-    TRY(added > 0 ? plan_probe(plan, session->cpu_wide) : added);
-    if (session->cpu_wide)
-        TRY(plan_disown_cpu_time(plan));
-    if (session->delegated)
-        plan_fill_gaps_by_usage(plan, "from getrusage: kernel mode included");
-    else if (session->uses_usage && request->interval_ns)
-        plan_note_usage(plan, WAIT4_NOTE); /* the intervals keep their gaps */
-    else if (session->uses_usage)
-        plan_fill_gaps_by_usage(plan, WAIT4_NOTE);
-    session->had_turn = ARENA_NEW(&session->arena, bool, plan->group_count);
-    return session->had_turn ? 0 : error_no_memory();
+    unsigned flags = PREPARE_BASICS | (state->cpu_wide ? PREPARE_CPU_WIDE : 0) |
+                     (request->units_elsewhere ? PREPARE_UNITS_ELSEWHERE : 0);
+    for (const struct observer *each = request->observers; each; each = each->next)
+        flags |= each->program_reads ? PREPARE_SELF_READING : 0;
+    TRY(plan_prepare(request->catalog, &wanted, flags, &state->layout.plan));
+    state->set.layout = &state->layout;
+    state->progress.set = &state->set;
+    return layout_make(&state->arena, state->layout.plan, &state->layout);
 }
 
-static const char *describe_counted(const struct session *session)
+static const char *describe_counted(const struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    struct arena *arena = &session->progress.result->arena;
+    const struct run_request *request = state->request;
+    struct arena *arena = &state->progress.result->arena;
     const char *mode = request->plan.kernel ? "user and kernel mode" : "user mode";
-    if (session->cpu_wide)
+    if (state->cpu_wide)
         return arena_printf(arena, "everything on the %s CPUs, %s",
                             chosen_cpus(request)->count ? "chosen" : "allowed", mode);
     if (request->pid)
-        return arena_printf(arena, "process %d with its threads and new children, %s",
+        return arena_printf(arena, "process %d with its threads and children, %s",
                             (int)request->pid, mode);
     return arena_printf(arena, "the program's process tree, %s", mode);
 }
 
-static int describe_memory(struct session *session)
+static int describe_memory(struct run_state *state)
 {
-    const struct run_request *request = session->request;
+    const struct run_request *request = state->request;
     const struct placement *placement = request->command ? request->placement : NULL;
     if (!placement || placement->memory_policy == MEMORY_POLICY_DEFAULT)
         return 0;
@@ -95,34 +55,18 @@ static int describe_memory(struct session *session)
     for (size_t i = 0; words && i < request->machine->node_count; i++) {
         if (!idset_has(&placement->memory_nodes, request->machine->nodes[i].os_index))
             continue;
-        words = arena_printf(&session->progress.result->arena, "%s%sM%zu", words, separator, i);
+        words = arena_printf(&state->progress.result->arena, "%s%sM%zu", words, separator, i);
         separator = ", ";
     }
-    session->progress.run->memory = words;
+    state->progress.run->memory = words;
     return words ? 0 : error_no_memory();
 }
 
-static bool has_group(const struct run *run, const char *name)
+static int describe_run(struct run_state *state)
 {
-    for (size_t i = 0; i < run->group_count; i++)
-        if (strcmp(run->groups[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-int engine_add_group(struct cw_result *result, struct run *run, const struct group *group)
-{
-    struct group named = *group;
-    for (unsigned number = 2; named.name && has_group(run, named.name); number++)
-        named.name = arena_printf(&result->arena, "%s-%u", group->name, number);
-    return named.name ? run_add_group(result, run, &named) : error_no_memory();
-}
-
-static int describe_run(struct session *session)
-{
-    const struct run_request *request = session->request;
-    struct cw_result *result = session->progress.result;
-    struct run *run = session->progress.run = result_add_run(result);
+    const struct run_request *request = state->request;
+    struct cw_result *result = state->progress.result;
+    struct run *run = state->progress.run = result_add_run(result);
     if (!run)
         return error_no_memory();
     TRY(run_describe(result, run, request->machine, catalog_cpu_name(request->catalog),
@@ -134,77 +78,48 @@ static int describe_run(struct session *session)
     run->cpus.count = cpus->count;
     run->cpus.cpus = arena_copy(&result->arena, cpus->cpus, cpus->count, sizeof *cpus->cpus);
     run->pinned = is_pinned(request);
-    run->counted = describe_counted(session);
+    run->counted = describe_counted(state);
     if (!run->cpus.cpus || !run->counted || (expression && !run->expression))
         return error_no_memory();
-    for (size_t i = 0; i < session->progress.plan->group_count; i++)
-        TRY(engine_add_group(result, run, &session->progress.plan->groups[i]));
+    for (size_t i = 0; i < state->layout.plan->group_count; i++)
+        TRY(run_add_group(result, run, &state->layout.plan->groups[i]));
     return 0;
 }
 
-/* Where wait4 fills every gap, nothing else would tell the user that perf_event was refused. */
-static int note_refusal(struct session *session)
+/* Where the accounts fill every gap, nothing else would tell the user of the refusal. */
+static int note_refusal(struct run_state *state)
 {
-    const struct plan *plan = session->progress.plan;
-    const struct gap *gap = NULL;
-    for (size_t i = 0; i < plan->batch_count; i++) {
-        const struct batch *batch = &plan->batches[i];
-        if (batch->kind == BATCH_SOFTWARE && !batch->gap.status)
-            return 0;
-        if (batch->kind == BATCH_SOFTWARE && !gap &&
-            batch->counters[0].config != PERF_COUNT_SW_CONTEXT_SWITCHES &&
-            plan_usage_counter(plan, batch->group, batch->counters[0].event))
-            gap = &batch->gap;
-    }
-    if (!gap || !(session->uses_usage || session->delegated))
+    const struct gap *gap = plan_perf_refusal(state->layout.plan);
+    if (!gap)
         return 0;
-    return run_add_sentence(session->progress.result, session->progress.run, false,
-                            "The totals come from %s, as %s. %s",
-                            session->delegated ? "getrusage" : "wait4", gap->reason,
-                            gap->remedy ? gap->remedy : "");
+    return stage_add_notice(
+        state, (struct notice){"perf-refused",
+                               false,
+                               gap->remedy ? "The totals come from wait4, as {reason}. {remedy}"
+                                           : "The totals come from wait4, as {reason}.",
+                               {{"reason", .word = gap->reason},
+                                {gap->remedy ? "remedy" : NULL, .word = gap->remedy}}});
 }
 
-struct named_gap {
-    const char *name;
-    const struct gap *gap;
-};
-
-/* A denial goes first, since the user can have it lifted. */
-static void offer_gap(struct named_gap *first, const char *name, const struct gap *gap)
+int stage_refuse_gaps(const struct run_state *state, const char *lead)
 {
-    if (status_is_refusal(gap->status) && (!first->gap || (gap->status == CW_STATUS_DENIED &&
-                                                           first->gap->status != CW_STATUS_DENIED)))
-        *first = (struct named_gap){name, gap};
-}
-
-int run_refuse_gaps(const struct run *run, const char *lead)
-{
-    struct named_gap first = {0};
-    for (const struct group *group = run->groups; group < run->groups + run->group_count; group++) {
-        for (size_t i = 0; i < group->event_count; i++)
-            offer_gap(&first, group->events[i].name, &group->events[i].gap);
-        for (size_t i = 0; i < group->quantity_count; i++)
-            offer_gap(&first, group->quantities[i].name, &group->quantities[i].gap);
+    const struct run *run = state->progress.run;
+    for (size_t i = 0; i < run->group_count; i++) {
+        int result = plan_refuse_gaps(state->layout.plan, i, &run->groups[i], false);
+        if (result < 0)
+            return error_prefix(result, "%s", lead);
     }
-    if (!first.gap)
-        return 0;
-    const char *remedy = first.gap->remedy;
-    return error_set(first.gap->status == CW_STATUS_DENIED ? EACCES : ENOTSUP,
-                     "%s: %s cannot be counted, as %s.%s%s", lead, first.name, first.gap->reason,
-                     remedy ? " " : "", remedy ? remedy : "");
+    return 0;
 }
 
-int session_plan(struct session *session)
+int stage_plan(struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    session->cpu_wide = request->system || (!request->command && !request->pid);
-    for (const struct observer *each = request->observers; each; each = each->next)
-        session->delegated |= each->counts;
-    session->uses_usage = usage_applies(session);
-    session->progress.paused = session->was_paused = request->paused || request->delay_ns;
-    TRY(make_plan(session));
-    TRY(describe_run(session));
-    TRY(describe_memory(session));
-    TRY(note_refusal(session));
-    return request->strict ? run_refuse_gaps(session->progress.run, "--strict") : 0;
+    const struct run_request *request = state->request;
+    state->cpu_wide = request->system || (!request->command && !request->pid);
+    state->progress.paused = state->was_paused = request->paused || request->delay_ns;
+    TRY(make_plan(state));
+    TRY(describe_run(state));
+    TRY(describe_memory(state));
+    TRY(note_refusal(state));
+    return request->strict ? stage_refuse_gaps(state, "--strict") : 0;
 }

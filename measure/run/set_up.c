@@ -1,7 +1,7 @@
-/* From a plan to open meters and a program that is ready to start. */
+/* From a plan to open counters and a program that is ready to start. */
+#include "counting/rows.h"
 #include "launch/image.h"
-#include "run/attach.h"
-#include "run/session.h"
+#include "run/stages.h"
 #include "support/error.h"
 
 /*
@@ -13,31 +13,30 @@ enum { AFFORDABLE_COPIES = 65536 };
 static int add_variables(struct arena *arena, const char ***all, size_t *count,
                          const char *const *variables)
 {
-    for (; variables && *variables; variables++) {
-        const char **slot = ARENA_APPEND(arena, *all, *count);
-        if (!slot)
-            return error_no_memory();
-        *slot = *variables;
-    }
+    for (; variables && *variables; variables++)
+        TRY(ARENA_PUSH(arena, *all, *count, *variables));
     return 0;
 }
 
-static int prepare_subject(struct session *session)
+static int prepare_subject(struct run_state *state)
 {
-    const struct run_request *request = session->request;
+    const struct run_request *request = state->request;
     const char **variables = NULL;
+    const char *preload = NULL;
     size_t count = 0;
-    TRY(add_variables(&session->arena, &variables, &count, request->variables));
-    for (const struct observer *each = request->observers; each; each = each->next)
-        TRY(add_variables(&session->arena, &variables, &count, each->variables));
-    if (!ARENA_APPEND(&session->arena, variables, count))
+    TRY(add_variables(&state->arena, &variables, &count, request->variables));
+    for (const struct observer *each = request->observers; each; each = each->next) {
+        TRY(add_variables(&state->arena, &variables, &count, each->variables));
+        preload = each->preload ? each->preload : preload;
+    }
+    if (!ARENA_APPEND(&state->arena, variables, count))
         return error_no_memory();
-    TRY(subject_prepare(&session->subject, request, variables));
-    session->progress.pid = subject_pid(&session->subject);
+    TRY(subject_prepare(&state->subject, request, variables, preload));
+    state->progress.pid = subject_pid(&state->subject);
     for (const struct observer *each = request->observers; each; each = each->next)
         if (each->readable)
-            TRY(subject_watch(&session->subject, each->descriptor));
-    return request->control ? subject_watch(&session->subject, session->control.commands) : 0;
+            TRY(subject_watch(&state->subject, each->descriptor));
+    return request->control ? subject_watch(&state->subject, state->control.commands) : 0;
 }
 
 static size_t events_per_cpu(const struct plan *plan, unsigned cpu)
@@ -45,102 +44,102 @@ static size_t events_per_cpu(const struct plan *plan, unsigned cpu)
     size_t count = 1;
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
          batch++)
-        if (batch->kind != BATCH_SHARED && !batch->gap.status &&
+        if ((batch->kind == BATCH_CORE || batch->kind == BATCH_SOFTWARE) && !batch->gap.status &&
             (!idset_count(&batch->cpus) || idset_has(&batch->cpus, cpu)))
             count += batch->counter_count;
     return count;
 }
 
-/* One set of events for all CPUs gives the same total, if the tasks keep to the chosen ones. */
-static int prefer_totals(struct session *session, const struct idset *chosen)
+static bool covers_allowed(const struct cw_machine *machine, const struct cpu_list *cpus)
 {
-    const struct run_request *request = session->request;
-    struct tally *tally = &session->tally;
-    size_t cpus = tally->cpus.count;
-    bool confined = request->command && !request->cpus.count;
     size_t covered = 0;
-    IDSET_FOR_EACH (cpu, &request->machine->allowed)
-        covered += idset_has(chosen, (unsigned)cpu);
-    confined |= request->command && covered == idset_count(&request->machine->allowed);
-    if (!cpus || !confined || session->cpu_wide || request->breakdown == BREAKDOWN_PER_CPU)
+    for (size_t i = 0; i < cpus->count; i++)
+        covered += idset_has(&machine->allowed, cpus->cpus[i]);
+    return covered == idset_count(&machine->allowed);
+}
+
+/* One set of events for all CPUs gives the same total, if the tasks keep to the chosen ones. */
+static int prefer_totals(struct run_state *state)
+{
+    const struct run_request *request = state->request;
+    struct counter_set *set = &state->set;
+    size_t cpus = set->cpus.count;
+    bool confined =
+        request->command && (!request->cpus.count || covers_allowed(request->machine, &set->cpus));
+    bool is_costly = cpus && cpus * cpus * events_per_cpu(state->layout.plan, *set->cpus.cpus) >
+                                 AFFORDABLE_COPIES;
+    if (!confined || state->cpu_wide || (request->rows == ROWS_PER_CPU && !set->left_out) ||
+        (request->rows != ROWS_TOTALS && !is_costly))
         return 0;
-    if (request->breakdown == BREAKDOWN_AFFORDABLE) {
-        if (cpus * cpus * events_per_cpu(tally->plan, tally->cpus.cpus[0]) <= AFFORDABLE_COPIES)
-            return 0;
-        TRY(run_add_sentence(
-            session->progress.result, session->progress.run, false,
-            "Only totals were counted, since events for each of %zu CPUs would slow "
-            "the start of every thread. --per-cpu counts them anyway.",
-            cpus));
-    }
-    tally->cpus.count = 0;
-    return 0;
+    set->cpus.count = 0;
+    if (set->breakdown != BY_CPU)
+        return 0;
+    return stage_add_notice(
+        state,
+        (struct notice){"totals-only",
+                        false,
+                        "Only totals were counted, since events for each of {cpus} CPUs would "
+                        "slow the start of every thread. --per-cpu counts them anyway.",
+                        {{"cpus", .number = (double)cpus}}});
 }
 
-static int choose_layout(struct session *session)
+static int choose_rows(struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    const struct cpu_list *cpus = &session->progress.run->cpus;
-    struct tally *tally = &session->tally;
-    struct cpu_list allowed;
-    tally->plan = session->progress.plan;
-    tally->boxes = request->boxes;
-    tally->cpu_rows = request->breakdown == BREAKDOWN_PER_CPU ||
-                      (request->breakdown == BREAKDOWN_AFFORDABLE && cpus->count);
-    if (!cpus->count && (session->cpu_wide || tally->cpu_rows)) {
-        TRY(idset_to_list(&session->arena, &request->machine->allowed, &allowed));
-        cpus = &allowed;
-    }
-    struct idset distinct = {0};
-    if (!(tally->cpus.cpus = ARENA_NEW(&session->arena, unsigned, cpus->count)))
-        return error_no_memory();
-    for (size_t i = 0; i < cpus->count; i++) {
-        if (!idset_has(&distinct, cpus->cpus[i]))
-            tally->cpus.cpus[tally->cpus.count++] = cpus->cpus[i];
-        TRY(idset_add(&session->arena, &distinct, cpus->cpus[i]));
-    }
-    tally->watches_outside =
-        tally->cpus.count < request->machine->cpu_count + idset_count(&request->machine->offline);
-    return prefer_totals(session, &distinct);
+    const struct run_request *request = state->request;
+    struct counter_set *set = &state->set;
+    set->cpus = state->progress.run->cpus;
+    set->has_boxes = request->boxes;
+    set->is_timed = true;
+    set->takes_turns = state->layout.group_count > 1 && state->progress.group == 0;
+    if (request->rows == ROWS_TOTALS || set->left_out)
+        set->breakdown = BY_NOTHING;
+    else if (request->rows == ROWS_PER_CPU || set->cpus.count)
+        set->breakdown = BY_CPU;
+    else if (request->pid)
+        set->breakdown = BY_THREAD;
+    if (!set->cpus.count && (state->cpu_wide || set->breakdown == BY_CPU))
+        TRY(idset_to_list(&state->arena, &request->machine->allowed, &set->cpus));
+    TRY(cpu_list_distinct(&state->arena, &set->cpus, &set->cpus));
+    return prefer_totals(state);
 }
 
-static int open_meters(struct session *session)
+static int open_counters(struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    struct progress *progress = &session->progress;
-    struct tally *tally = &session->tally;
-    TRY(choose_layout(session));
-    if (session->cpu_wide) {
-        TRY(tally_open_cpus(tally));
-    } else if (request->command) {
-        TRY(tally_open_tasks(tally, &progress->pid, 1,
-                             progress->paused ? START_PAUSED : START_ON_EXEC, false));
+    const struct run_request *request = state->request;
+    struct counter_set *set = &state->set;
+    struct target program = {state->progress.pid, .inherit = true,
+                             .starts_at_exec = !state->progress.paused};
+    TRY(choose_rows(state));
+    if (state->cpu_wide)
+        TRY(counter_set_add_cpus(set));
+    else if (request->command)
+        TRY(counter_set_add_task(set, program));
+    else
+        TRY(counter_set_add_process(set, request->pid, true));
+    if (request->command) {
+        TRY(counter_set_add_accounts(set, (struct target){program.task, .starts_at_exec = true}));
         /* The kernel takes the events away from such a program at its exec. */
         char path[PATH_MAX];
-        tally->detached = image_find(request->command[0], path) && image_is_guarded(path);
-    } else {
-        int restless = attach_process(tally, request->pid, request->breakdown != BREAKDOWN_TOTALS);
-        TRY(restless);
-        if (restless)
-            TRY(run_add_sentence(
-                progress->result, progress->run, true,
-                "The process kept starting threads while counters were attached to "
-                "it, so some threads may be left out."));
+        if (!state->cpu_wide && image_find(request->command[0], path) && image_is_guarded(path))
+            counter_set_mark(set, KINDS_PERF, &gap_privileged);
     }
-    return tally_open_units(tally);
+    TRY(counter_set_add_units(set));
+    state->marked = counter_set_new_reading(set);
+    state->latest = counter_set_new_reading(set);
+    if (!state->marked || !state->latest)
+        return error_no_memory();
+    return counter_set_explain(set, &state->progress.result->arena, state->progress.run->groups);
 }
 
-int session_set_up(struct session *session)
+int stage_set_up(struct run_state *state)
 {
-    const struct run_request *request = session->request;
-    TRY(NOTIFY(session, planned));
-    TRY(prepare_subject(session));
-    if (!session->delegated)
-        TRY(open_meters(session));
-    TRY(session_share_gaps(session));
-    if (!request->command && !session->delegated && !tally_counts_anything(&session->tally))
-        TRY(run_refuse_gaps(session->progress.run, "there is nothing to measure"));
+    const struct run_request *request = state->request;
+    TRY(NOTIFY(state, planned));
+    TRY(prepare_subject(state));
+    TRY(open_counters(state));
+    if (!request->command && !counter_set_counts_anything(&state->set))
+        TRY(stage_refuse_gaps(state, "there is nothing to measure"));
     if (request->strict)
-        TRY(run_refuse_gaps(session->progress.run, "--strict"));
-    return NOTIFY(session, starting);
+        TRY(stage_refuse_gaps(state, "--strict"));
+    return NOTIFY(state, starting);
 }

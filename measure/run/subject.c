@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "counting/perf.h"
+#include "sources/perf.h"
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -29,7 +29,7 @@ static int catch_signals(struct subject *subject)
 }
 
 int subject_prepare(struct subject *subject, const struct run_request *request,
-                    const char *const *variables)
+                    const char *const *variables, const char *preload)
 {
     static const struct placement nowhere;
     *subject = (struct subject){.request = request, .inputs = -1, .signals = -1, .process = -1};
@@ -43,6 +43,7 @@ int subject_prepare(struct subject *subject, const struct run_request *request,
         .placement = request->placement ? request->placement : &nowhere,
         .machine = request->machine,
         .variables = variables,
+        .preload = preload,
         .descriptor_limit = descriptor_limit_raise(),
     };
     return launch_prepare(&launch, &subject->launch);
@@ -120,5 +121,5 @@ void subject_free(struct subject *subject)
     if (subject->signals >= 0)
         sigprocmask(SIG_SETMASK, &subject->old_mask, NULL);
     int descriptors[] = {subject->inputs, subject->signals, subject->process};
-    batch_close(descriptors, LENGTH(descriptors));
+    descriptors_close(descriptors, LENGTH(descriptors));
 }

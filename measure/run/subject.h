@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "run/engine.h"
+#include "run/request.h"
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -19,7 +19,7 @@ struct subject {
 
 /* Forks and holds a program. Free the subject even after a failure. */
 int subject_prepare(struct subject *subject, const struct run_request *request,
-                    const char *const *variables);
+                    const char *const *variables, const char *preload);
 pid_t subject_pid(const struct subject *subject);
 /* Input on the descriptor will end a wait. */
 int subject_watch(struct subject *subject, int descriptor);
@@ -27,9 +27,3 @@ int subject_start(struct subject *subject, struct launch_outcome *outcome);
 /* As launch_wait(). */
 int subject_wait(struct subject *subject, uint64_t deadline_ns, struct launch_outcome *outcome);
 void subject_free(struct subject *subject);
-
-/* The earlier of two times, where 0 is never. */
-static inline uint64_t sooner(uint64_t a, uint64_t b)
-{
-    return !a || (b && b < a) ? b : a;
-}

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "counting/meter.h"
-#include "counting/probe.h"
+#include "counting/prepare.h"
+#include "counting/rows.h"
 #include "kernels/sweep.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -14,19 +14,15 @@
 /* A trial spans several of the kernel's turns at multiplexing, and ends by the clock on any CPU. */
 enum { TRIALS = 3, TRIAL_NS = 40000000, BURST_STEPS = 32768, PAGES = 2000 };
 
-struct instrument {
-    struct meter meter;
-    uint64_t *before, *after;
-};
-
-/* What a check needs while it runs. The first instrument is the thread's; the others are units'. */
-struct rig {
+struct running_check {
     struct arena *arena;
     struct check *check;
     const struct group *group;
     size_t quantity;
-    struct instrument *instruments;
-    size_t instrument_count;
+    struct layout layout;
+    struct counter_set set;
+    uint64_t *before, *after; /* readings */
+    struct count *counts;
     struct buffer buffer;
     struct sweep sweep;
 };
@@ -92,110 +88,69 @@ __attribute__((no_sanitize("address", "thread"))) static int touch_fresh_pages(u
     return 0;
 }
 
-static int work(struct rig *rig, uint64_t *expected)
+static int work(struct running_check *running, uint64_t *expected)
 {
-    if (!rig->check->kernel)
+    if (!running->check->kernel)
         return touch_fresh_pages(expected);
     uint64_t steps = 0, end = clock_now_ns() + TRIAL_NS;
     do
-        steps += sweep_burst(&rig->sweep, BURST_STEPS);
+        steps += sweep_burst(&running->sweep, BURST_STEPS);
     while (clock_now_ns() < end);
-    *expected = steps * work_in_a_step(rig->check);
-    return 0;
-}
-
-static int add_counts(struct arena *arena, const struct instrument *instrument, size_t event_count,
-                      struct count_sum *sums)
-{
-    const struct meter *meter = &instrument->meter;
-    uint64_t *difference = ARENA_NEW(arena, uint64_t, meter->word_count);
-    if (!difference)
-        return error_no_memory();
-    meter_add_difference(meter, instrument->before, instrument->after, difference);
-    for (size_t event = 0; event < event_count; event++) {
-        struct count count = meter_count(meter, &(struct selection){0}, event, difference);
-        count_sum_add(&sums[event], &count);
-    }
-    return 0;
-}
-
-static int evaluate(const struct rig *rig, const struct circumstances *circumstances,
-                    struct values *values)
-{
-    size_t event_count = rig->group->event_count;
-    struct count_sum *sums = ARENA_NEW(rig->arena, struct count_sum, event_count);
-    struct count *counts = ARENA_NEW(rig->arena, struct count, event_count);
-    if (!sums || !counts)
-        return error_no_memory();
-    for (size_t i = 0; i < rig->instrument_count; i++)
-        TRY(add_counts(rig->arena, &rig->instruments[i], event_count, sums));
-    for (size_t event = 0; event < event_count; event++) {
-        counts[event] = count_sum_result(&sums[event]);
-        if (counts[event].status == CW_STATUS_NONE)
-            counts[event].status = CW_STATUS_NOT_COUNTED;
-    }
-    TRY(values_new(rig->arena, rig->group, values));
-    evaluate_counts(rig->group, circumstances, counts, values);
+    *expected = steps * work_in_a_step(running->check);
     return 0;
 }
 
 /* Disturbance can only add to a count, so the trial with the lowest one stands. */
-static int run_trial(struct rig *rig)
+static int run_trial(struct running_check *running)
 {
-    struct check *check = rig->check, trial = *check;
+    struct check *check = running->check, trial = *check;
     struct instant start = clock_instant();
-    for (size_t i = rig->instrument_count; i-- > 0;)
-        meter_read(&rig->instruments[i].meter, 0, rig->instruments[i].before);
-    TRY(work(rig, &trial.expected));
-    for (size_t i = 0; i < rig->instrument_count; i++)
-        meter_read(&rig->instruments[i].meter, 0, rig->instruments[i].after);
+    counter_set_read(&running->set, running->before);
+    TRY(work(running, &trial.expected));
+    counter_set_read(&running->set, running->after);
     struct instant end = clock_instant();
 
     const struct circumstances circumstances = {.seconds = clock_seconds_between(start, end),
                                                 .nominal_hz = clock_nominal_hz(start, end)};
     struct values values;
-    TRY(evaluate(rig, &circumstances, &values));
-    trial.counted = values.quantities[rig->quantity];
+    TRY(values_new(running->arena, running->group, &values));
+    counter_set_totals(&running->set, running->before, running->after, 0, running->counts);
+    for (size_t i = 0; i < running->group->event_count; i++)
+        TRY(count_keep(running->arena, &running->counts[i]));
+    evaluate_counts(running->group, &circumstances, running->counts, &values);
+    trial.counted = values.quantities[running->quantity];
     trial.events = values.events;
     if (!status_has_number(check->counted.status) || check_error(&trial) < check_error(check))
         *check = trial;
     return 0;
 }
 
-static int open_instruments(struct rig *rig)
+static int start_counting(struct running_check *running)
 {
-    const char **units;
-    size_t unit_count;
-    TRY(plan_units(rig->arena, rig->check->plan, &units, &unit_count));
-    if (!(rig->instruments = ARENA_NEW(rig->arena, struct instrument, 1 + unit_count)))
-        return error_no_memory();
-    for (size_t i = 0; i <= unit_count; i++) {
-        const struct meter_request request = {
-            .target = {.task = CALLING_THREAD, .cpu = ANY_CPU, .start = START_NOW},
-            .unit = i ? units[i - 1] : NULL,
-        };
-        struct instrument *instrument = &rig->instruments[rig->instrument_count++];
-        TRY(meter_open(rig->check->plan, &request, &instrument->meter));
-        instrument->before = ARENA_NEW(rig->arena, uint64_t, instrument->meter.word_count);
-        instrument->after = ARENA_NEW(rig->arena, uint64_t, instrument->meter.word_count);
-        if (!instrument->before || !instrument->after)
-            return error_no_memory();
-    }
-    return 0;
+    struct counter_set *set = &running->set;
+    TRY(layout_make(running->arena, running->check->plan, &running->layout));
+    set->layout = &running->layout;
+    TRY(counter_set_add_caller(set));
+    TRY(counter_set_add_units(set));
+    counter_set_switch(set, ALL_GROUPS, true);
+    running->before = counter_set_new_reading(set);
+    running->after = counter_set_new_reading(set);
+    running->counts = ARENA_NEW(running->arena, struct count, running->group->event_count);
+    return running->before && running->after && running->counts ? 0 : error_no_memory();
 }
 
-static int run_trials(struct rig *rig)
+static int run_trials(struct running_check *running)
 {
-    const struct check *check = rig->check;
-    TRY(open_instruments(rig));
+    const struct check *check = running->check;
+    TRY(start_counting(running));
     if (check->bytes)
-        TRY(buffer_map(check->bytes, &rig->buffer));
-    rig->sweep = sweep_of(check->kernel, &rig->buffer, check->bytes);
+        TRY(buffer_map(check->bytes, &running->buffer));
+    running->sweep = sweep_of(check->kernel, &running->buffer, check->bytes);
     /* After one round the caches evict as much as they take in. */
     if (check->bytes)
-        sweep_burst(&rig->sweep, rig->sweep.length);
+        sweep_burst(&running->sweep, running->sweep.length);
     for (int trial = 0; trial < TRIALS; trial++)
-        TRY(run_trial(rig));
+        TRY(run_trial(running));
     return 0;
 }
 
@@ -204,30 +159,29 @@ static int make_plan(struct catalog *catalog, unsigned cpu, struct check *check)
 {
     const struct cpu_list cpus = {&cpu, 1};
     struct plan_request request = {.groups = &check->group, .group_count = 1, .cpus = &cpus};
-    TRY(plan_make(catalog, &request, &check->plan));
-    if (group_find_quantity(check->plan->groups, check->quantity) == NO_INDEX) {
-        plan_free(check->plan);
-        check->plan = NULL;
-        request = (struct plan_request){
-            .quantities = &check->quantity, .quantity_count = 1, .cpus = &cpus};
-        TRY(plan_make(catalog, &request, &check->plan));
-    }
-    return plan_probe(check->plan, false);
+    TRY(plan_prepare(catalog, &request, PREPARE_PERF_ONLY, &check->plan));
+    if (group_find_quantity(check->plan->groups, check->quantity) != NO_INDEX)
+        return 0;
+    plan_free(check->plan);
+    request =
+        (struct plan_request){.quantities = &check->quantity, .quantity_count = 1, .cpus = &cpus};
+    return plan_prepare(catalog, &request, PREPARE_PERF_ONLY, &check->plan);
 }
 
 int check_run(struct arena *arena, struct catalog *catalog, unsigned cpu, struct check *check)
 {
     TRY(make_plan(catalog, cpu, check));
     const struct group *group = check->plan->groups;
-    struct rig rig = {arena, check, group, .quantity = group_find_quantity(group, check->quantity)};
-    if (rig.quantity == NO_INDEX)
+    struct running_check running = {arena, check, group,
+                                    .quantity = group_find_quantity(group, check->quantity)};
+    if (running.quantity == NO_INDEX)
         return error_set(ENOENT, "the CPU files do not define %s", check->quantity);
-    check->formula = group->quantities[rig.quantity].formula.text;
+    check->formula = group->quantities[running.quantity].formula.text;
 
     struct values prospects;
     TRY(evaluate_prospects(arena, group, &prospects));
-    if (status_is_gap(prospects.quantities[rig.quantity].status)) {
-        check->counted = prospects.quantities[rig.quantity];
+    if (status_is_gap(prospects.quantities[running.quantity].status)) {
+        check->counted = prospects.quantities[running.quantity];
         return 0;
     }
     if (check->obstacle) {
@@ -235,9 +189,8 @@ int check_run(struct arena *arena, struct catalog *catalog, unsigned cpu, struct
             (struct value){.status = CW_STATUS_UNSUPPORTED, .number = NAN, .note = check->obstacle};
         return 0;
     }
-    int result = run_trials(&rig);
-    for (size_t i = 0; i < rig.instrument_count; i++)
-        meter_close(&rig.instruments[i].meter);
-    buffer_unmap(&rig.buffer);
+    int result = run_trials(&running);
+    counter_set_close(&running.set);
+    buffer_unmap(&running.buffer);
     return result;
 }

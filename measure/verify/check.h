@@ -27,9 +27,9 @@ struct check {
     const char *obstacle;        /* why it cannot be run on this machine, or NULL */
 
     /* What check_run() finds. */
-    struct plan *plan;    /* the caller's to free */
-    const char *formula;  /* of the quantity, or NULL */
-    struct value *events; /* of the plan's group, or NULL if nothing was run */
+    const struct plan *plan; /* the caller's to free */
+    const char *formula;     /* of the quantity, or NULL */
+    struct value *events;    /* of the plan's group, or NULL if nothing was run */
     struct value counted;
     uint64_t expected; /* 0 if nothing was run */
 };

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "regions/briefing.h"
 #include "regions/report.h"
-#include "results/store.h"
 
 enum { THREADS = 3, WRITE_SIZE = 6, SOME_COUNT = 1000 };
 
 static struct arena lasting;
-static const struct layout *layout;
+static struct layout layout[1];
 static char *sound;
 static size_t sound_size, first_record;
 
@@ -25,10 +25,11 @@ static void *record(struct ledger *ledger, size_t size, size_t counts_from)
     return words;
 }
 
-static void unspoil(const struct layout_part *part, uint64_t *words)
+static void unspoil(const struct span *group, uint64_t *words)
 {
-    for (size_t i = 0; i < part->batch_count; i++)
-        words[layout_batch(layout, part->first_batch + i)->word + READING_SPOILT] = 0;
+    for (const struct laid_batch *laid = group->first; laid < group->end; laid++)
+        if (laid->word_count)
+            words[laid->word - group->word + READING_SPOILT] = 0;
 }
 
 static void add_thread(struct ledger *ledger, uint32_t age)
@@ -44,9 +45,9 @@ static void add_thread(struct ledger *ledger, uint32_t age)
             region->units = ledger_offset(
                 ledger, record(ledger, units_record_size(layout), sizeof(struct ledger_units)));
         struct ledger_entry *entry =
-            record(ledger, entry_tally_offset(layout, layout->group_count), sizeof *entry);
+            record(ledger, entry_sums_offset(layout, layout->group_count), sizeof *entry);
         for (size_t group = 0; group < layout->group_count; group++) {
-            unspoil(&layout->groups[group], entry_tally(layout, entry, group)->words);
+            unspoil(&layout->groups[group], entry_sums(layout, entry, group)->words);
             unspoil(&layout->groups[group], thread_whole_run(layout, thread, group) + 1);
         }
         entry->first_tick = i + 1;
@@ -64,12 +65,18 @@ static void make_sound_ledger(void)
     struct plan *plan;
     struct plan_request request = {.groups = groups, .group_count = LENGTH(groups)};
     PROMISE(catalog_load(machine, &catalog) >= 0 && plan_make(catalog, &request, &plan) >= 0);
-    PROMISE(layout_make(&lasting, plan, machine, "sample", &layout) >= 0 && layout->unit_count);
-    plan_free(plan);
+    struct cw_result *result = result_new();
+    struct run *run = result ? result_add_run(result) : NULL;
+    PROMISE(run && run_describe(result, run, machine, "sample", NULL) >= 0);
+    for (size_t i = 0; i < plan->group_count; i++)
+        PROMISE(run_add_group(result, run, &plan->groups[i]) >= 0 &&
+                run_add_section(result, run, i, NULL));
+    PROMISE(layout_make(&lasting, plan, layout) >= 0 && layout->unit_count);
     catalog_free(catalog);
 
     struct ledger_map map;
-    int descriptor = ledger_create(layout, &map);
+    int descriptor = briefing_write(plan, &run->cpus, run, &map);
+    result_free(result);
     PROMISE(descriptor >= 0);
     first_record = map.ledger->used;
     for (uint32_t age = 0; age < THREADS; age++)
@@ -79,7 +86,7 @@ static void make_sound_ledger(void)
     close(descriptor);
 }
 
-/* The places leave out the hash table and the layout's copy, which no report reads. */
+/* The places leave out the hash table and the briefing, which no report reads. */
 static void scribble(char *bytes, const char *write)
 {
     size_t header = offsetof(struct ledger, groups[2]);
@@ -92,7 +99,7 @@ static void scribble(char *bytes, const char *write)
 
 void fuzz_ledger(struct input input)
 {
-    if (!layout)
+    if (!sound)
         make_sound_ledger();
     char *bytes = arena_copy(input.arena, sound, sound_size / 8, 8);
     PROMISE(bytes);
@@ -101,13 +108,10 @@ void fuzz_ledger(struct input input)
     size_t lost = input.size % WRITE_SIZE == 1 ? 8 * (uint8_t)input.text[input.size - 1] : 0;
     bytes = arena_copy(input.arena, bytes, (sound_size - lost) / 8, 8);
 
-    const char *description = layout_at(layout, layout->description);
-    uint64_t *unit_words = ARENA_NEW(input.arena, uint64_t, layout->unit_words);
-    struct cw_result *result = result_new();
-    PROMISE(bytes && unit_words && result);
-    PROMISE(result_read_json(result, description, strlen(description)) >= 0);
-    struct report report = {layout, 1e-9, SOME_COUNT, result, result->runs[0]};
-    PROMISE(report_ledger(&report, bytes, sound_size - lost, unit_words) >= 0);
+    struct cw_result *result;
+    PROMISE(bytes && briefing_read_run((const struct ledger *)sound, &result) >= 0);
+    struct ledger_report report = {layout, 1e-9, SOME_COUNT, result, .run = result->runs[0]};
+    PROMISE(report_ledger_copy(&report, bytes, sound_size - lost) >= 0);
     draw_result(result);
     result_free(result);
 }

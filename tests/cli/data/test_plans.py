@@ -47,7 +47,8 @@ def test_each_group_fits_or_has_a_reason(measure, family, tmp_path):
             assert metric["formula"] or metric["reason"], metric
         for batch in group["batches"]:
             raw = [int(counter["config"], 0) for counter in batch["counters"]
-                   if counter.get("config") and counter["type"] not in (0, 1, 3)]
+                   if counter.get("config") and counter["type"] not in (0, 1, 3)
+                   and batch["pmu"] != "accounting"]
             if batch["scope"]:
                 assert len(raw) <= 4, batch
             else:

@@ -30,7 +30,7 @@ def test_names_with_one_hash_stay_apart_in_any_order(host):
 
 def check_filled(outcome):
     assert "use fewer names" in outcome.stdout
-    assert "no room for more regions or threads: 2 calls ignored" in warnings(outcome)
+    assert "no room for more regions or threads (calls ignored: 2)" in warnings(outcome)
     assert "work" in outcome.stderr
 
 

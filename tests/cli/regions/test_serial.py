@@ -68,7 +68,8 @@ def test_ten_thousand_regions_and_their_setting_up_does_not_count(host):
 
 def test_misuse_is_listed_and_changes_no_total(host):
     said = warnings(text_of(host, "serial misused"))
-    for part in ["1 to 4095 bytes: 4 calls", "'never' was stopped by a thread that was not in it",
+    for part in ["1 to 4095 bytes (calls ignored: 4)",
+                 "'never' was stopped by a thread that was not in it",
                  "'work' was reset while it was open", "reset a region that it never used",
                  "'work' was started both for one thread and for the whole process"]:
         assert part in said
@@ -137,7 +138,8 @@ def test_finished_regions_outlive_the_program_and_open_ones_are_flagged(host, wo
 
 def test_fork_and_exec_each_count_their_own(host):
     report = marked(host, "serial fork").csv
-    counts = [faults(report, "work", f"thread{n}") for n in range(3)]
+    counts = [faults(report, "work", scope)
+              for scope in ("thread0", "process1/thread0", "process2/thread0")]
     assert counts == [Faults(30), Faults(200), Faults(4000)] and faults(report, "parent") < 200
 
 
@@ -183,7 +185,7 @@ def test_repeats_and_stored_results_keep_the_regions(host, tmp_path):
     assert "inner" in host.measure("--report", "runs.json", status=0).stdout
 
 
-@pytest.mark.parametrize("options", [["-t", "1s", "true"], ["-T", "1s", "true"], []])
+@pytest.mark.parametrize("options", [["-T", "1s", "true"], []])
 def test_modes_that_do_not_go_with_markers_are_refused(host, options):
     host.measure("-m", *options, status=125)
 

@@ -4,7 +4,6 @@ import resource
 
 import pytest
 
-import lab
 from cli.regions.marked import SANITIZED, Faults, calls, faults, marked, per_thread, scene
 
 pytestmark = pytest.mark.usefixtures("perf_events")
@@ -87,10 +86,3 @@ def test_no_inherited_core_counters_compete_with_a_threads_own(host):
     report = marked(node, "threaded pthreads 3 100", groups=["instructions"]).csv
     assert report.value("instructions", region="work") == Faults(900)
     assert node.opens(pmu="cpu") and not node.opens(pmu="cpu", inherit=1)
-
-
-def test_the_whole_run_says_that_it_lacks_the_threads_start(measure):
-    report = measure("-m", "-O", "-g", "page-faults", lab.BUILD / "triad", 1000, 1,
-                     env={"OMP_NUM_THREADS": 2}, status=0).csv
-    assert "from their first marker" in report.row("page-faults", region="")["note"]
-    assert "first marker" not in report.row("page-faults", region="triad")["note"]

@@ -65,11 +65,10 @@ def rendered(path):
 def partial_run():
     """The cycles of one CPU leave out some work, and `cas` is known for the whole alone."""
     rows = [stored.row(f"cpu{cpu}", 1.5, cycles=3000, instructions=7000) for cpu in (0, 1)]
-    rows[0]["events"]["cycles"]["status"] = "partial"
+    rows[0]["events"]["cycles"].update(
+        status="partial", gap={"status": "partial", "reason": "a thread was not followed"})
     rows.append({**stored.row("total", 1.5, cas=1000), "kind": "whole"})
-    events = [{**event, "note": "a thread was not followed"} if event["name"] == "cycles" else event
-              for event in stored.MEM_DP["events"]]
-    return stored.run([stored.section(rows)], [{**stored.MEM_DP, "events": events}], cpus=[0, 1])
+    return stored.run([stored.section(rows)], [stored.MEM_DP], cpus=[0, 1])
 
 
 def job_with_notes(folder, count):
@@ -160,7 +159,7 @@ def test_users_text_stays_text_in_markdown(measure, tmp_path):
 def test_a_partial_value_has_its_mark_and_its_cause(measure, tmp_path):
     text = measure(*SUBJECTS["run"](tmp_path), status=0).stdout
     assert re.search(r"^cycles +\*6000 +partial +\*3000 +3000$", text, re.M)
-    assert re.search(r"^CPI +\*0\.428571 +partial ", text, re.M)
+    assert re.search(r"^CPI +\*0\.4286 +partial ", text, re.M)
     assert ("partial: * marks what leaves out some work. CPI: a thread was not followed."
             in " ".join(text.split()))
     assert text.count("not followed") == 1

@@ -1,1 +1,1 @@
-unit_tests += ['access', 'count', 'meter']
+unit_tests += ['access', 'count', 'counter_set', 'stretch', 'user_read']

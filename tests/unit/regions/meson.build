@@ -1,1 +1,1 @@
-unit_tests += ['layout', 'report', 'user_read']
+unit_tests += ['report']

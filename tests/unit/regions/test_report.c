@@ -4,14 +4,15 @@
 #include <corewise/marker.h>
 
 #include "analysis/export.h"
+#include "regions/briefing.h"
 #include "regions/report.h"
 #include "regions/session.h"
 #include "results/store.h"
 
 static struct arena arena;
-static const struct layout *layout;
+static struct layout layout;
 static unsigned char *sound_bytes;
-static size_t sound_size;
+static size_t sound_size, briefing_end;
 
 static int record_a_ledger(void **state)
 {
@@ -25,8 +26,10 @@ static int record_a_ledger(void **state)
     cw_region_stop("inner");
     cw_marker_next_group();
     cw_region_stop("outer");
-    require(layout = arena_copy(&arena, session_current->layout, 1,
-                                (session_current->layout->size + 7) & ~7U));
+    const struct plan *plan;
+    assert_ok(briefing_read_plan(&arena, session_current->map.ledger, &plan, &(struct idset){0}));
+    assert_ok(layout_make(&arena, plan, &layout));
+    briefing_end = sizeof(struct ledger) + strlen(ledger_briefing(session_current->map.ledger));
     assert_ok(ledger_copy(&arena, &session_current->map, (void **)&sound_bytes, &sound_size));
     return cw_marker_close(NULL);
 }
@@ -41,13 +44,15 @@ static int release(void **state)
 /* Reports a copy of just that size, so that a sanitizer sees any read beyond it. */
 static struct cw_result *report_of(const unsigned char *bytes, size_t size)
 {
-    const char *description = layout_at(layout, layout->description);
     struct cw_result *result = result_new();
+    const char *run = strchr(ledger_briefing((const struct ledger *)sound_bytes), '\n');
     void *copy = malloc(size + !size);
     require(result && copy);
-    assert_ok(result_read_json(result, description, strlen(description)));
-    struct report report = {layout, 1e-9, 0, result, result->runs[0]};
-    assert_ok(report_ledger(&report, memcpy(copy, bytes, size), size, NULL));
+    assert_ok(result_read_json(result, run, strlen(run)));
+    for (size_t group = 0; group < layout.group_count; group++)
+        require(run_add_section(result, result->runs[0], group, NULL));
+    struct ledger_report report = {&layout, 1e-9, 0, result, .run = result->runs[0]};
+    assert_ok(report_ledger_copy(&report, memcpy(copy, bytes, size), size));
     free(copy);
     return result;
 }
@@ -55,7 +60,7 @@ static struct cw_result *report_of(const unsigned char *bytes, size_t size)
 static bool says_overwritten(const struct cw_result *result)
 {
     const struct run *run = result->runs[0];
-    return run->notice_count && strstr(run->notices[0].pattern, "overwrote");
+    return run->notice_count && strcmp(run->notices[0].code, "regions-overwritten") == 0;
 }
 
 static void a_sound_ledger_gives_the_whole_runs_and_then_the_regions(void **state)
@@ -102,7 +107,7 @@ static void any_word_may_be_overwritten(void **state)
     FILE *sink = fopen("/dev/null", "w");
     require(sink);
     for (size_t at = 0; at < sound_size; at += sizeof(uint32_t)) {
-        if (at >= offsetof(struct ledger, groups[2]) && at < header->layout + layout->size)
+        if (at >= offsetof(struct ledger, groups[2]) && at <= briefing_end)
             continue;
         uint32_t *word = (uint32_t *)(sound_bytes + at), sound = *word;
         for (size_t i = 0; i < LENGTH(values); i++) {

@@ -1,0 +1,200 @@
+#include "sources/perf.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "sources/user_read.h"
+#include "support/error.h"
+
+enum { READ_ATTEMPTS = 1000 };
+
+const struct batch clock_batch = {
+    .kind = BATCH_SOFTWARE,
+    .pmu = "software",
+    .counters =
+        &(struct counter){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .user = true},
+    .counter_count = 1,
+};
+
+static int counter_open(const struct counter *counter, bool shared, const struct target *target,
+                        int leader)
+{
+    struct perf_event_attr attributes = {
+        .size = sizeof attributes,
+        .type = counter->type,
+        .config = counter->config,
+        .config1 = counter->config1,
+        .config2 = counter->config2,
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = leader < 0,
+        .enable_on_exec = leader < 0 && target->starts_at_exec,
+        .inherit = target->inherit,
+        .inherit_thread = target->threads_only,
+        .exclude_user = !shared && !counter->user,
+        .exclude_kernel = !shared && !counter->kernel,
+        .exclude_hv = !shared && !(counter->user && counter->kernel),
+    };
+    return (int)syscall(SYS_perf_event_open, &attributes, target->task, target->cpu, leader,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_open(const struct batch *batch, const struct target *target, int *descriptors,
+              size_t *refused)
+{
+    bool shared = batch->kind == BATCH_SHARED;
+    struct target unit = {.task = ALL_TASKS, .cpu = idset_next(&batch->cpus, -1)};
+    for (size_t i = 0; i < batch->counter_count; i++)
+        descriptors[i] = -1;
+    for (size_t i = 0; i < batch->counter_count; i++) {
+        descriptors[i] =
+            counter_open(&batch->counters[i], shared, shared ? &unit : target, descriptors[0]);
+        if (descriptors[i] < 0) {
+            int result = error_from_errno("cannot open an event of %s", batch->pmu);
+            descriptors_close(descriptors, i);
+            if (refused)
+                *refused = i;
+            return result;
+        }
+    }
+    return 0;
+}
+
+/* Only the kernel can turn top-down fractions into counts, or add up several threads. */
+static bool suits_user_reads(const struct batch *batch, const struct target *target)
+{
+    return batch->kind == BATCH_CORE && !batch_leads_top_down(batch) &&
+           target->task == CALLING_THREAD && target->cpu == ANY_CPU && !target->inherit;
+}
+
+static int open_for_user_reads(struct arena *arena, const struct batch *batch,
+                               const struct target *target, int *descriptors)
+{
+    struct batch asking = *batch;
+    asking.counters =
+        arena_copy(arena, batch->counters, batch->counter_count, sizeof *batch->counters);
+    if (!asking.counters)
+        return error_no_memory();
+    for (size_t i = 0; i < asking.counter_count; i++)
+        user_read_request(&asking.counters[i]);
+    return perf_open(&asking, target, descriptors, NULL);
+}
+
+static int open_batch(struct arena *arena, struct source_handle *handle,
+                      const struct target *target)
+{
+    const struct batch *batch = handle->batch;
+    size_t count = batch->counter_count;
+    int *descriptors = ARENA_NEW(arena, int, count);
+    user_page *pages = ARENA_NEW(arena, user_page, count);
+    if (!descriptors || !pages)
+        return error_no_memory();
+    bool direct = suits_user_reads(batch, target);
+    int result = direct ? open_for_user_reads(arena, batch, target, descriptors)
+                        : perf_open(batch, target, descriptors, NULL);
+    if (result < 0 && (direct || target->threads_only)) {
+        /* Older kernels know neither request. */
+        struct target plain = *target;
+        plain.threads_only = false;
+        result = perf_open(batch, &plain, descriptors, NULL);
+    }
+    TRY(result);
+    for (size_t i = 0; i < count; i++)
+        descriptors[i] = descriptor_make_way(descriptors[i]);
+    handle->descriptors = descriptors;
+    if (direct && user_pages_map(descriptors, count, pages)) {
+        handle->pages = pages;
+        handle->mapper = getpid();
+    }
+    return 0;
+}
+
+/* The kernel lays a group's values out as a reading, with their number in the first word. */
+static int read_batch(const struct source_handle *handle, const struct target *target,
+                      uint64_t *reading)
+{
+    (void)target;
+    size_t count = handle->batch->counter_count, size = (READING_VALUES + count) * sizeof *reading;
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+        ssize_t got = read(handle->descriptors[0], reading, size);
+        /* The kernel breaks up the groups of a CPU that goes offline. */
+        if (got >= 0)
+            return (size_t)got == size && reading[0] == count ? 0 : -ENODEV;
+        /* A thread's copy of the group is incomplete while it starts or ends. */
+        if (errno != ECHILD)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = 1000L * attempt}, NULL);
+    }
+    return error_negative_errno();
+}
+
+static int switch_batch(const struct source_handle *handle, bool on)
+{
+    return ioctl(handle->descriptors[0], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0
+               ? error_negative_errno()
+               : 0;
+}
+
+static void close_batch(struct source_handle *handle)
+{
+    if (handle->pages && handle->mapper == getpid())
+        user_pages_unmap(handle->pages, handle->batch->counter_count);
+    if (handle->descriptors)
+        descriptors_close(handle->descriptors, handle->batch->counter_count);
+}
+
+const struct source perf_source = {open_batch, read_batch, switch_batch, close_batch};
+
+void descriptors_close(int *descriptors, size_t count)
+{
+    while (count--) {
+        if (descriptors[count] >= 0)
+            close(descriptors[count]);
+        descriptors[count] = -1;
+    }
+}
+
+int descriptor_make_way(int descriptor)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || (rlim_t)descriptor < limit.rlim_cur / 2 ||
+        limit.rlim_cur == limit.rlim_max)
+        return descriptor;
+    /* A descriptor stays valid above the limit, so the program keeps its room and its limit. */
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, (int)limit.rlim_cur);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    if (moved < 0)
+        return descriptor;
+    close(descriptor);
+    return moved;
+}
+
+bool counter_is_top_down_share(const struct counter *counter)
+{
+    enum { FIRST_SHARE = 0x8000, SHARE_BITS = 0x700 };
+    return (counter->config & ~(uint64_t)SHARE_BITS) == FIRST_SHARE;
+}
+
+bool batch_leads_top_down(const struct batch *batch)
+{
+    enum { SLOTS = 0x400 };
+    if (batch->kind != BATCH_CORE || !batch->counter_count || batch->counters[0].config != SLOTS)
+        return false;
+    for (size_t i = 1; i < batch->counter_count; i++)
+        if (counter_is_top_down_share(&batch->counters[i]))
+            return true;
+    return false;
+}
+
+const struct rlimit *descriptor_limit_raise(void)
+{
+    static struct rlimit original;
+    if (!original.rlim_max && getrlimit(RLIMIT_NOFILE, &original) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){original.rlim_max, original.rlim_max});
+    return &original;
+}

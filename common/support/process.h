@@ -1,0 +1,34 @@
+/* Other processes and their threads, as /proc shows them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "support/arena.h"
+
+struct task_list {
+    pid_t *ids;
+    size_t count;
+};
+
+/* From /proc/PID/stat. The counts include the children that it has waited for. */
+struct process_stat {
+    pid_t parent;
+    uint64_t minor_faults, major_faults, system_ns;
+    uint64_t children_cpu_ns;
+    bool has_reaped;
+};
+
+/* False without /proc, and if it is another PID namespace's, whose numbers mean other processes. */
+bool proc_is_ours(void);
+
+/* False if there is no such process. */
+bool process_read_stat(pid_t pid, struct process_stat *stat);
+
+/* Each appends to a list, in ascending order. */
+int process_list_all(struct arena *arena, struct task_list *processes);
+int process_list_threads(struct arena *arena, pid_t pid, struct task_list *threads);
+
+int task_list_add(struct arena *arena, struct task_list *list, pid_t id);
+bool task_list_has(const struct task_list *list, pid_t id);
