@@ -35,7 +35,6 @@ endif
 
 hwloc = dependency('hwloc', version: '>=2.5')
 jansson = dependency('jansson')
-smartcols = dependency('smartcols')
 threads = dependency('threads')
 libm = cc.find_library('m')
 libdl = cc.find_library('dl')

@@ -25,7 +25,6 @@ measure_parts = declare_dependency(
     'report/announce.c',
     'report/words.c',
     include_directories: [core_includes, measure_includes],
-    dependencies: smartcols,
   ),
   dependencies: [engine, cli],
 )

@@ -1,8 +1,8 @@
 /* Clock limits and governors, from cpufreq. */
 #include <string.h>
 
-#include "cli/table.h"
 #include "support/text.h"
+#include "table.h"
 #include "view.h"
 #include "words.h"
 
@@ -88,25 +88,20 @@ static const char *gigahertz(uint64_t khz)
 
 static void print_groups(FILE *stream, const struct clock_group *groups, size_t count)
 {
-    static const char *const titles[] = {"Min [GHz]", "Base", "Max", "Current"};
-    struct libscols_table *table = table_new(stream);
-    for (size_t i = 0; i < LENGTH(titles); i++)
-        table_column(table, titles[i], SCOLS_FL_RIGHT);
-    table_column(table, "Governor", 0);
-    table_column(table, "CPUs", 0);
+    static const char *const titles[] = {">Min [GHz]", ">Base",    ">Max",
+                                         ">Current",   "Governor", "CPUs"};
+    struct grid *table = table_new(titles, LENGTH(titles));
     for (const struct clock_group *group = groups; group < groups + count; group++) {
-        struct libscols_line *line = table_line(table, NULL);
-        const char *lowest = gigahertz(group->clock.current_khz);
-        const char *highest = gigahertz(group->highest_khz);
-        table_cell(line, 0, "%s", gigahertz(group->clock.min_khz));
-        table_cell(line, 1, "%s", gigahertz(group->clock.base_khz));
-        table_cell(line, 2, "%s", gigahertz(group->clock.max_khz));
-        table_cell(line, 3, "%s",
-                   strcmp(lowest, highest) != 0 ? PHRASE("%s-%s", lowest, highest) : lowest);
-        table_cell(line, 4, "%s", group->clock.governor);
-        table_cell(line, 5, "%s", set_text(&group->cpus));
+        const struct cpu_clock *clock = &group->clock;
+        const char *lowest = gigahertz(clock->current_khz),
+                   *highest = gigahertz(group->highest_khz);
+        const char *current =
+            strcmp(lowest, highest) != 0 ? PHRASE("%s-%s", lowest, highest) : lowest;
+        table_add(table, (const char *[]){gigahertz(clock->min_khz), gigahertz(clock->base_khz),
+                                          gigahertz(clock->max_khz), current, clock->governor,
+                                          set_text(&group->cpus)});
     }
-    table_print(table);
+    table_print(stream, table);
 }
 
 void print_clocks(FILE *stream, const struct view *view)
@@ -114,14 +109,13 @@ void print_clocks(FILE *stream, const struct view *view)
     const struct cw_machine *machine = view->machine;
     struct clock_group *groups = NEW(struct clock_group, machine->cpu_count);
     size_t count = gather_groups(machine, groups);
-    fputc('\n', stream);
     if (count)
         print_groups(stream, groups, count);
     else if (machine->live)
-        fputs("Clock limits and governor are unknown: the kernel has no cpufreq driver here.\n",
+        fputs("\nClock limits and governor are unknown: the kernel has no cpufreq driver here.\n",
               stream);
     else
-        fputs("The saved machine has no clock limits or governor.\n", stream);
+        fputs("\nThe saved machine has no clock limits or governor.\n", stream);
     if (view->nominal_hz > 0)
         fprintf(stream, "Nominal clock: %.2f GHz\n", view->nominal_hz / 1e9);
     const char *boost = boost_state(machine);

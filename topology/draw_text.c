@@ -101,7 +101,7 @@ static size_t narrowest_cell(const struct view *view)
     return width;
 }
 
-void draw_text(FILE *stream, const struct view *view)
+void draw_in_terminal(FILE *stream, const struct view *view)
 {
     struct canvas canvas = {stream, view, narrowest_cell(view), wants_colour(stream)};
     size_t room = line_width(stream) > WIDEST_CELL ? line_width(stream) - 1 : WIDEST_CELL;

@@ -93,7 +93,7 @@ static void write_text(FILE *stream, const struct view *view)
     if (!drawing || view->caches)
         print_caches(stream, view);
     if (drawing)
-        draw_text(stream, view);
+        draw_in_terminal(stream, view);
     else
         print_memory(stream, view);
     if (view->clock)

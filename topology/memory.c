@@ -1,14 +1,14 @@
 /* The NUMA nodes with their sizes, free memory and distances. */
 #include <string.h>
 
-#include "cli/table.h"
+#include "table.h"
 #include "view.h"
 #include "words.h"
 
 enum memory_column { NAME, OS_INDEX, KIND, SIZE, FREE, CPUS, ALLOWED, DISTANCES, COLUMN_COUNT };
 
-static const char *const titles[] = {"NUMA", "Id",   "Kind",    "Size",
-                                     "Free", "CPUs", "Allowed", "Distances"};
+static const char *const titles[COLUMN_COUNT] = {"NUMA",  ">Id",  "Kind",    ">Size",
+                                                 ">Free", "CPUs", "Allowed", "Distances"};
 
 struct memory_table {
     const char *(*rows)[COLUMN_COUNT];
@@ -108,7 +108,7 @@ static size_t table_width(const struct memory_table *table)
 {
     size_t width = 0;
     for (enum memory_column column = 0; column < COLUMN_COUNT; column++) {
-        size_t widest = strlen(titles[column]);
+        size_t widest = strlen(titles[column]) - (*titles[column] == '>');
         for (size_t i = 0; i < table->row_count; i++)
             if (strlen(table->rows[i][column]) > widest)
                 widest = strlen(table->rows[i][column]);
@@ -119,20 +119,14 @@ static size_t table_width(const struct memory_table *table)
 
 static void print_table(FILE *stream, const struct memory_table *memory)
 {
-    struct libscols_table *table = table_new(stream);
-    for (enum memory_column column = 0; column < COLUMN_COUNT; column++)
-        if (memory->shown[column])
-            table_column(table, titles[column],
-                         column == OS_INDEX || column == SIZE || column == FREE ? SCOLS_FL_RIGHT
-                                                                                : 0);
+    struct grid *table = table_new(titles, COLUMN_COUNT);
     for (size_t i = 0; i < memory->row_count; i++) {
-        struct libscols_line *line = table_line(table, NULL);
-        for (size_t column = 0, place = 0; column < COLUMN_COUNT; column++)
-            if (memory->shown[column])
-                table_cell(line, place++, "%s", memory->rows[i][column]);
+        const char *cells[COLUMN_COUNT];
+        for (enum memory_column column = 0; column < COLUMN_COUNT; column++)
+            cells[column] = memory->shown[column] ? memory->rows[i][column] : NULL;
+        table_add(table, cells);
     }
-    fputc('\n', stream);
-    table_print(table);
+    table_print(stream, table);
 }
 
 static void print_first_distances(FILE *stream, const struct cw_machine *machine)

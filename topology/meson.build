@@ -9,6 +9,7 @@ topo = executable(
     'main.c',
     'memory.c',
     'overview.c',
+    'table.c',
     'tables.c',
     'words.c',
   ),

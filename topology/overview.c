@@ -1,7 +1,7 @@
 /* The default view: the CPU, its sockets, dies and kinds of core, and its caches. */
 #include <string.h>
 
-#include "cli/table.h"
+#include "table.h"
 #include "view.h"
 #include "words.h"
 
@@ -41,47 +41,39 @@ void print_heading(FILE *stream, const struct view *view)
         print_field(stream, "Offline", set_text(&machine->offline));
 }
 
-static void add_domain_rows(struct libscols_table *table, const struct view *view, char letter)
+static void add_domain_rows(struct grid *table, const struct view *view, char letter)
 {
     const struct cw_machine *machine = view->machine;
     struct domain_span span = machine_domains(machine, letter);
     bool folding = !view->threads && span.count > FOLD_ABOVE / 2;
-    size_t width = is_restricted(machine) ? 26 : 48;
+    size_t width = view->threads ? SIZE_MAX : is_restricted(machine) ? 26 : 48;
     for (size_t first = 0, count; first < span.count; first += count) {
         const struct domain *domain = &span.first[first];
         for (count = 1; folding && first + count < span.count; count++)
             if (!domains_alike(machine, domain, domain + count))
                 break;
-        struct libscols_line *line = table_line(table, NULL);
-        table_cell(line, 0, "%s", domains_text(letter, domain->number, count));
-        table_cell(line, 1, "%s", letter == 'K' ? "core kind" : domain_noun(letter));
-        table_cell(line, 2, "%s%zu", count > 1 ? PHRASE("%zu x ", count) : "",
-                   machine_cores_in(machine, &domain->online));
-        table_cell(
-            line, 3, "%s",
-            groups_text(&domain->online, count, sizeof *domain, view->threads ? SIZE_MAX : width));
-        if (is_restricted(machine))
-            table_cell(line, 4, "%s",
-                       shortened(allowed_text(domain), view->threads ? SIZE_MAX : ALLOWED_WIDTH));
+        size_t cores = machine_cores_in(machine, &domain->online);
+        const char *allowed =
+            shortened(allowed_text(domain), view->threads ? SIZE_MAX : ALLOWED_WIDTH);
+        table_add(table, (const char *[]){
+                             domains_text(letter, domain->number, count),
+                             letter == 'K' ? "core kind" : domain_noun(letter),
+                             count > 1 ? PHRASE("%zu x %zu", count, cores) : PHRASE("%zu", cores),
+                             groups_text(&domain->online, count, sizeof *domain, width),
+                             is_restricted(machine) ? allowed : NULL});
     }
 }
 
 void print_domains(FILE *stream, const struct view *view)
 {
-    struct libscols_table *table = table_new(stream);
-    table_column(table, "Domain", 0);
-    table_column(table, "Type", 0);
-    table_column(table, "Cores", SCOLS_FL_RIGHT);
-    table_column(table, "CPUs", 0);
-    if (is_restricted(view->machine))
-        table_column(table, "Allowed", 0);
+    static const char *const titles[] = {"Domain", "Type", ">Cores", "CPUs", "Allowed"};
+    struct grid *table = table_new(titles, LENGTH(titles));
     add_domain_rows(table, view, 'S');
     if (has_dies(view->machine))
         add_domain_rows(table, view, 'D');
     if (view->machine->kind_count > 1)
         add_domain_rows(table, view, 'K');
-    fputc('\n', stream);
-    table_print(table);
+    table_print(stream, table);
 }
 
 /* The caches of one level that differ only in where they lie. */
@@ -131,26 +123,20 @@ static void print_cache_detail(FILE *stream, const struct cache_family *families
 {
     static const char *const inclusions[] = {
         [INCLUSION_UNKNOWN] = "-", [INCLUSION_NO] = "no", [INCLUSION_YES] = "yes"};
-    static const char *const titles[] = {"Size", "Ways", "Sets", "Line", "Threads", "Inclusive"};
-    struct libscols_table *table = table_new(stream);
-    table_column(table, "Cache", 0);
-    for (size_t i = 0; i < LENGTH(titles); i++)
-        table_column(table, titles[i], SCOLS_FL_RIGHT);
+    static const char *const titles[] = {"Cache", ">Size",    ">Ways",     ">Sets",
+                                         ">Line", ">Threads", ">Inclusive"};
+    struct grid *table = table_new(titles, LENGTH(titles));
     for (size_t i = 0; i < count; i++) {
         const struct cache *cache = families[i].first;
         if (i && belongs_to(&families[i - 1], cache, families[i].cores))
             continue;
-        struct libscols_line *line = table_line(table, NULL);
-        table_cell(line, 0, "%s", cache_name(cache));
-        table_cell(line, 1, "%s", size_text(cache->bytes));
-        table_cell(line, 2, "%s", number_if_known(cache->ways));
-        table_cell(line, 3, "%s", number_if_known(cache->sets));
-        table_cell(line, 4, "%s", cache->line_bytes ? size_text(cache->line_bytes) : "-");
-        table_cell(line, 5, "%zu", cache->cpus.count);
-        table_cell(line, 6, "%s", inclusions[cache->inclusion]);
+        table_add(table,
+                  (const char *[]){cache_name(cache), size_text(cache->bytes),
+                                   number_if_known(cache->ways), number_if_known(cache->sets),
+                                   cache->line_bytes ? size_text(cache->line_bytes) : "-",
+                                   PHRASE("%zu", cache->cpus.count), inclusions[cache->inclusion]});
     }
-    fputc('\n', stream);
-    table_print(table);
+    table_print(stream, table);
 }
 
 void print_caches(FILE *stream, const struct view *view)
@@ -161,26 +147,20 @@ void print_caches(FILE *stream, const struct view *view)
     }
     struct cache_family *families = NEW(struct cache_family, view->machine->cache_count);
     size_t count = gather_families(view, families);
-    struct libscols_table *table = table_new(stream);
-    table_column(table, "Cache", 0);
-    table_column(table, "Size", SCOLS_FL_RIGHT);
-    table_column(table, "Count", SCOLS_FL_RIGHT);
-    table_column(table, "Each for", SCOLS_FL_RIGHT);
-    table_column(table, "CPUs", 0);
+    static const char *const titles[] = {"Cache", ">Size", ">Count", ">Each for", "CPUs"};
+    struct grid *table = table_new(titles, LENGTH(titles));
     for (const struct cache_family *family = families; family < families + count; family++) {
-        struct libscols_line *line = table_line(table, NULL);
         bool last_level = family->first->domain != NO_DOMAIN;
-        table_cell(line, 0, "%s%s", cache_name(family->first),
-                   last_level ? PHRASE(" C%s", shortened(set_text(&family->domains), 10)) : "");
-        table_cell(line, 1, "%s", size_text(family->first->bytes));
-        table_cell(line, 2, "%zu", family->count);
-        table_cell(line, 3, "%s", counted(family->cores, "core"));
-        table_cell(line, 4, "%s",
-                   groups_text(family->members, family->count, sizeof *family->members,
-                               view->threads && last_level ? SIZE_MAX : 40));
+        const char *name = cache_name(family->first);
+        if (last_level)
+            name = PHRASE("%s C%s", name, shortened(set_text(&family->domains), 10));
+        const char *cpus = groups_text(family->members, family->count, sizeof *family->members,
+                                       view->threads && last_level ? SIZE_MAX : 40);
+        table_add(table, (const char *[]){name, size_text(family->first->bytes),
+                                          PHRASE("%zu", family->count),
+                                          counted(family->cores, "core"), cpus});
     }
-    fputc('\n', stream);
-    table_print(table);
+    table_print(stream, table);
     if (view->caches)
         print_cache_detail(stream, families, count);
 }

@@ -56,7 +56,7 @@ const char *boost_state(const struct cw_machine *machine);
 void print_clocks(FILE *stream, const struct view *view);
 
 /* draw_text.c, draw_svg.c */
-void draw_text(FILE *stream, const struct view *view);
+void draw_in_terminal(FILE *stream, const struct view *view);
 void draw_svg(FILE *stream, const struct view *view);
 
 /* document.c */

@@ -10,9 +10,7 @@ cli_archive = static_library(
     'options.c',
     'placement_options.c',
     'rank_options.c',
-    'table.c',
   ),
   include_directories: core_includes,
-  dependencies: smartcols,
 )
-cli = declare_dependency(link_with: cli_archive, dependencies: [core, smartcols])
+cli = declare_dependency(link_with: cli_archive, dependencies: core)

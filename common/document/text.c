@@ -70,6 +70,12 @@ struct grid_block {
     size_t first, end;
 };
 
+/* A grid without labels starts at the margin. */
+static int gutter_before(const struct grid_block *block, size_t column)
+{
+    return block->label_width || column > block->first ? GUTTER : 0;
+}
+
 static void draw_row(struct pen *pen, const struct grid_block *block, const struct grid_row *row)
 {
     bool is_used = false;
@@ -87,7 +93,7 @@ static void draw_row(struct pen *pen, const struct grid_block *block, const stru
     for (size_t i = block->first; i < block->end; i++) {
         const struct grid_cell *cell = &row->cells[i];
         int width = block->widths[i] - (int)cell->padding;
-        pen->blanks += GUTTER;
+        pen->blanks += gutter_before(block, i);
         put(pen, cell->text, block->grid->columns[i].is_text ? -width : width,
             cell->style == CELL_DOUBTFUL ? RED
             : cell->style == CELL_STRONG ? BOLD
@@ -103,7 +109,7 @@ static void draw_block(struct pen *pen, const struct grid_block *block)
     end_line(pen);
     put(pen, grid->corner, -block->label_width, BOLD);
     for (size_t i = block->first; i < block->end; i++) {
-        pen->blanks += GUTTER;
+        pen->blanks += gutter_before(block, i);
         put(pen, grid->columns[i].title,
             grid->columns[i].is_text ? -block->widths[i] : block->widths[i], BOLD);
     }

@@ -1,4 +1,4 @@
-/* Draws a document as plain text. It needs no table library, so that libcorewise can use it too. */
+/* Draws a document as plain text. */
 #pragma once
 
 #include "document/document.h"

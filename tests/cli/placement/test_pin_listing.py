@@ -71,4 +71,4 @@ def test_an_error_is_folded_on_a_terminal_only(host, small):
 @pytest.mark.parametrize("expression, loaded", [("{}", set()), ("N:0", {"hwloc"})])
 def test_only_the_libraries_in_use_are_loaded(pin, cpus, expression, loaded):
     outcome = pin("-c", expression.format(cpus[0]), "true", env={"LD_DEBUG": "files"}, status=0)
-    assert set(re.findall(r"file=lib(hwloc|numa|jansson|smartcols|pfm)", outcome.stderr)) == loaded
+    assert set(re.findall(r"file=lib(hwloc|numa|jansson|pfm)", outcome.stderr)) == loaded
