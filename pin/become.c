@@ -18,8 +18,7 @@ void become_launcher(const struct pin_request *request)
 {
     const struct rank_options *ranks = &request->placement.ranks;
     struct launcher_job launch = {ranks, request->placement.cpus,
-                                  .rank_command =
-                                      rank_command(&lasting, ranks, "", NULL, request->argv)};
-    become_program(&(struct pin_request){.argv = launcher_command(&lasting, &launch)},
+                                  .rank_command = rank_command(ranks, "", NULL, request->argv)};
+    become_program(&(struct pin_request){.argv = launcher_command(&launch)},
                    &(struct placement){0});
 }

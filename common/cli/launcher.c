@@ -33,42 +33,36 @@ static bool is_hazard(const char *word)
     return strcmp(word, ":") == 0;
 }
 
-struct texts rank_command(struct arena *arena, const struct rank_options *options,
-                          const char *without, const char *extra, char *const *program)
+struct texts rank_command(const struct rank_options *options, const char *without,
+                          const char *extra, char *const *program)
 {
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
         die("cannot tell where %s is installed: %s", voice.tool, strerror(errno));
     struct texts words = {0};
-    texts_add(arena, &words, arena_strdup(arena, self));
-    struct texts repeated = options_repeated(
-        arena,
-        allocated(arena_printf(arena, "np mpi hostfile mpi-options env dry-run %s", without)));
-    for (size_t i = 0; i < repeated.count; i++)
-        texts_add(arena, &words, repeated.items[i]);
+    texts_add(&words, arena_strdup(&lasting, self));
+    options_repeat(&words, PHRASE("np mpi hostfile mpi-options env dry-run %s", without));
     for (size_t i = 0; i < options->variables.count; i++) {
         const char *entry = options->variables.items[i];
         const char *value = strchr(entry, '=') ? NULL : getenv(entry);
         if (!value && !strchr(entry, '='))
             die("--env %s: it is not set; write %s=VALUE", entry, entry);
-        texts_add(arena, &words,
-                  arena_printf(arena, "--env=%s%s%s", entry, value ? "=" : "", value ? value : ""));
+        texts_add(&words, PHRASE("--env=%s%s%s", entry, value ? "=" : "", value ? value : ""));
     }
     if (extra)
-        texts_add(arena, &words, extra);
+        texts_add(&words, extra);
 
     bool escaping = false;
     for (char *const *word = program; *word; word++)
         escaping |= is_hazard(*word);
     if (escaping)
-        texts_add(arena, &words, "--escaped");
+        texts_add(&words, "--escaped");
     if (*program && **program == '-')
-        texts_add(arena, &words, "--");
+        texts_add(&words, "--");
     for (char *const *word = program; *word; word++)
-        texts_add(arena, &words,
-                  escaping && (is_hazard(*word) || **word == ESCAPE_MARK)
-                      ? arena_printf(arena, "%c%s", ESCAPE_MARK, *word)
-                      : *word);
+        texts_add(&words, escaping && (is_hazard(*word) || **word == ESCAPE_MARK)
+                              ? PHRASE("%c%s", ESCAPE_MARK, *word)
+                              : *word);
     return words;
 }
 
@@ -129,12 +123,12 @@ static void offer(struct launcher_words *command, const char *matter, const char
     for (size_t i = 0; matter && i < command->further.count; i++)
         if (*command->further.items[i] == '-' && strstr(command->further.items[i], matter))
             return;
-    texts_add(&lasting, &command->words, option);
-    texts_add(&lasting, &command->words, value);
+    texts_add(&command->words, option);
+    texts_add(&command->words, value);
 }
 
 /* "a:2,b:1"; for Slurm, which wants a name for each rank, "a,a,b". */
-static const char *host_list(struct arena *arena, const struct hosts *hosts, bool repeated)
+static const char *host_list(const struct hosts *hosts, bool repeated)
 {
     char *text = NULL;
     size_t size;
@@ -143,7 +137,7 @@ static const char *host_list(struct arena *arena, const struct hosts *hosts, boo
         for (unsigned i = 0; i < host->ranks && (repeated || !i); i++)
             fprintf(stream, repeated ? ",%s" : ",%s:%u", host->name, host->ranks);
     fclose(stream);
-    const char *list = arena_strdup(arena, (char *)allocated(text) + 1);
+    const char *list = arena_strdup(&lasting, (char *)allocated(text) + 1);
     free(text);
     return list;
 }
@@ -172,7 +166,7 @@ static unsigned add_hosts(struct launcher_words *command, enum launcher launcher
     if (per_host)
         fill_in_turn(&hosts, ranks, per_host);
     ranks = (unsigned)or_die(hosts_deal(&hosts, ranks));
-    const char *list = host_list(&lasting, &hosts, launcher == SLURM);
+    const char *list = host_list(&hosts, launcher == SLURM);
     offer(command, NULL,
           launcher == SLURM     ? "--nodelist"
           : launcher == OPENMPI ? "--host"
@@ -213,7 +207,7 @@ static void turn_off_binding(struct launcher_words *command, enum launcher launc
         offer(command, "-bind-to", launcher == OPENMPI ? "--bind-to" : "-bind-to", "none");
 }
 
-static struct texts split_words(struct arena *arena, const struct texts *texts)
+static struct texts split_words(const struct texts *texts)
 {
     struct texts words = {0};
     for (size_t i = 0; i < texts->count; i++) {
@@ -222,7 +216,7 @@ static struct texts split_words(struct arena *arena, const struct texts *texts)
             die_usage("--mpi-options takes words as a shell reads them; check the quotes in '%s'",
                       texts->items[i]);
         for (size_t j = 0; j < split.we_wordc; j++)
-            texts_add(arena, &words, arena_strdup(arena, split.we_wordv[j]));
+            texts_add(&words, arena_strdup(&lasting, split.we_wordv[j]));
         wordfree(&split);
     }
     return words;
@@ -250,21 +244,20 @@ static void add_launcher_options(struct launcher_words *command, enum launcher l
         turn_off_binding(command, launcher);
 }
 
-char **launcher_command(struct arena *arena, const struct launcher_job *job)
+char **launcher_command(const struct launcher_job *job)
 {
     ranks_check(job->options);
     enum launcher launcher;
-    struct launcher_words command = {.further =
-                                         split_words(arena, &job->options->launcher_options)};
-    texts_add(arena, &command.words, choose_program(job->options, &launcher));
+    struct launcher_words command = {.further = split_words(&job->options->launcher_options)};
+    texts_add(&command.words, choose_program(job->options, &launcher));
     add_launcher_options(&command, launcher, job);
     for (size_t i = 0; i < command.further.count; i++)
-        texts_add(arena, &command.words, command.further.items[i]);
+        texts_add(&command.words, command.further.items[i]);
     for (size_t i = 0; i < job->rank_command.count; i++)
-        texts_add(arena, &command.words, job->rank_command.items[i]);
-    allocated(ARENA_APPEND(arena, command.words.items, command.words.count));
+        texts_add(&command.words, job->rank_command.items[i]);
+    APPEND(command.words.items, command.words.count);
 
-    const char *line = allocated(text_shell_line(arena, command.words.items));
+    const char *line = allocated(text_shell_line(&lasting, command.words.items));
     if (job->options->dry_run) {
         puts(line);
         exit(finish_stdout(EXIT_SUCCESS));

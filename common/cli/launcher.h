@@ -14,11 +14,11 @@ struct launcher_job {
  * This tool again, with its options less the front end's and those in `without`, then `extra`
  * (which may be NULL) and the program.
  */
-struct texts rank_command(struct arena *arena, const struct rank_options *options,
-                          const char *without, const char *extra, char *const *program);
+struct texts rank_command(const struct rank_options *options, const char *without,
+                          const char *extra, char *const *program);
 
 /*
  * The launcher's command, NULL-terminated. Shows it with -V; with --dry-run prints it and ends the
  * tool. Also ends the tool if there is no launcher.
  */
-char **launcher_command(struct arena *arena, const struct launcher_job *job);
+char **launcher_command(const struct launcher_job *job);

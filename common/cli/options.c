@@ -68,21 +68,19 @@ static bool duration_from_text(const char *text, uint64_t *ns)
     return false;
 }
 
-void texts_add(struct arena *arena, struct texts *texts, const char *text)
+void texts_add(struct texts *texts, const char *text)
 {
-    *(const char **)allocated(ARENA_APPEND(arena, texts->items, texts->count)) = allocated(text);
+    *APPEND(texts->items, texts->count) = allocated(text);
 }
 
-struct texts options_repeated(struct arena *arena, const char *without)
+void options_repeat(struct texts *words, const char *without)
 {
-    struct texts words = {0};
-    const char *left_out = allocated(arena_printf(arena, " %s ", without));
+    const char *left_out = PHRASE(" %s ", without);
     for (size_t i = 0; i < parsed.names.count; i++) {
         const char *name = parsed.names.items[i], *value = parsed.values.items[i];
-        if (!strstr(left_out, allocated(arena_printf(arena, " %s ", name))))
-            texts_add(arena, &words, arena_printf(arena, "--%s%s", name, value));
+        if (!strstr(left_out, PHRASE(" %s ", name)))
+            texts_add(words, PHRASE("--%s%s", name, value));
     }
-    return words;
 }
 
 static void add_table(struct option_parser *parser, const struct option_table *table)
@@ -175,9 +173,8 @@ static void store(struct known_option *option, const char *value, bool may_repea
     if (option->seen && !may_repeat && spec->kind != OPTION_FLAG && spec->kind != OPTION_TEXTS)
         die_usage("--%s is given twice; it takes one %s", spec->name, spec->argument);
     option->seen = true;
-    texts_add(&lasting, &parsed.names, spec->name);
-    texts_add(&lasting, &parsed.values,
-              spec->kind == OPTION_FLAG ? "" : arena_printf(&lasting, "=%s", value));
+    texts_add(&parsed.names, spec->name);
+    texts_add(&parsed.values, spec->kind == OPTION_FLAG ? "" : PHRASE("=%s", value));
     uint64_t number;
     switch (spec->kind) {
     case OPTION_FLAG:
@@ -187,7 +184,7 @@ static void store(struct known_option *option, const char *value, bool may_repea
         *(const char **)option->field = value;
         break;
     case OPTION_TEXTS:
-        texts_add(&lasting, option->field, value);
+        texts_add(option->field, value);
         break;
     case OPTION_COUNT:
         if (!text_to_u64(value, &number) || number < 1 || number > INT_MAX)

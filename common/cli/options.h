@@ -8,8 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "support/arena.h"
-
 /* By the type of the field that an option fills. */
 enum option_kind {
     OPTION_FLAG,     /* bool */
@@ -58,9 +56,10 @@ struct command_line {
 int options_parse(const struct command_line *line, int argc, char **argv);
 
 /*
- * The options that were parsed, as "--name=value" words that mean the same to another start of the
- * tool. `without` has the long names to leave out, separated by blanks.
+ * Adds the options that were parsed, as "--name=value" words that mean the same to another start of
+ * the tool. `without` has the long names to leave out, separated by blanks.
  */
-struct texts options_repeated(struct arena *arena, const char *without);
+void options_repeat(struct texts *words, const char *without);
 
-void texts_add(struct arena *arena, struct texts *texts, const char *text);
+/* Ends the tool if `text` is NULL, as it is when memory has run out. */
+void texts_add(struct texts *texts, const char *text);

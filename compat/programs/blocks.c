@@ -10,18 +10,13 @@
 struct texts *block_add_row(struct block *block, const char *first_cell)
 {
     struct texts *row = APPEND(block->rows, block->row_count);
-    row_add(row, first_cell);
+    texts_add(row, first_cell);
     return row;
-}
-
-void row_add(struct texts *row, const char *cell)
-{
-    texts_add(&lasting, row, cell);
 }
 
 void block_add_fact(struct block *block, const char *label, const char *value)
 {
-    row_add(block_add_row(block, label), value);
+    texts_add(block_add_row(block, label), value);
 }
 
 size_t blocks_width(const struct block *blocks, size_t count)

@@ -12,7 +12,6 @@ struct block {
 };
 
 struct texts *block_add_row(struct block *block, const char *first_cell);
-void row_add(struct texts *row, const char *cell);
 void block_add_fact(struct block *block, const char *label, const char *value);
 /* The most cells that any row of these blocks has. */
 size_t blocks_width(const struct block *blocks, size_t count);

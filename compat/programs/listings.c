@@ -22,8 +22,8 @@ static void add_group(struct block *list, struct catalog *catalog, const char *n
     for (size_t i = 0; found > 0 && i < list->row_count; i++)
         found = strcmp(list->rows[i].items[0], file.name) != 0;
     if (found > 0)
-        row_add(block_add_row(list, text_printable(&lasting, file.name)),
-                text_printable(&lasting, file.summary ? file.summary : ""));
+        texts_add(block_add_row(list, text_printable(&lasting, file.name)),
+                  text_printable(&lasting, file.summary ? file.summary : ""));
 }
 
 void list_groups(struct catalog *catalog, const struct cpu_facts *facts)
@@ -65,7 +65,7 @@ static const char *counter_kind(const struct pmu_class *class)
 static void add_counters(struct texts *lines, const char *prefix, unsigned count, const char *about)
 {
     for (unsigned i = 0; i < count; i++)
-        row_add(lines, PHRASE("%s%u, %s", prefix, i, about));
+        texts_add(lines, PHRASE("%s%u, %s", prefix, i, about));
 }
 
 void list_counters(struct catalog *catalog)
@@ -102,10 +102,10 @@ static int collect_names(void *names, const struct event_entry *entry)
 {
     if (entry->origin != NAME_CPU_FILE && entry->origin != NAME_LIBPFM)
         return 0;
-    row_add(names, PHRASE("%s", entry->name));
+    texts_add(names, PHRASE("%s", entry->name));
     char *aliases = entry->aliases ? allocated(arena_strdup(&lasting, entry->aliases)) : NULL;
     for (const char *alias; (alias = strsep(&aliases, ","));)
-        row_add(names, alias);
+        texts_add(names, alias);
     return 0;
 }
 
@@ -125,7 +125,7 @@ static void add_event(struct texts *lines, struct catalog *catalog, const char *
     if (kind) {
         /* A leader that the plan added comes first. */
         unsigned code = (unsigned)plan->batches->counters[plan->batches->counter_count - 1].config;
-        row_add(lines, PHRASE("%s, 0x%X, 0x%X, %s", name, code & 0xFF, code >> 8 & 0xFF, kind));
+        texts_add(lines, PHRASE("%s, 0x%X, 0x%X, %s", name, code & 0xFF, code >> 8 & 0xFF, kind));
     }
     plan_free(plan);
 }

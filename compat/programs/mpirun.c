@@ -116,10 +116,9 @@ static char **command_for(struct likwid_mpirun_options *options, const char *rol
         ranks->hostfile = getenv(getenv("PBS_NODEFILE") ? "PBS_NODEFILE" : "LOADL_HOSTFILE");
     struct launcher_job job = {.options = ranks,
                                .pool = "N",
-                               .rank_command =
-                                   rank_command(&lasting, ranks, "mpiopts output", role, program),
+                               .rank_command = rank_command(ranks, "mpiopts output", role, program),
                                .per_host = rank_layout_capacity(&options->layout, machine)};
-    return launcher_command(&lasting, &job);
+    return launcher_command(&job);
 }
 
 static int run_front_end(struct likwid_mpirun_options *options, char **program)
@@ -141,9 +140,9 @@ static int run_front_end(struct likwid_mpirun_options *options, char **program)
         .style = {.by_rank = true, .always_statistics = options->statistics},
         .regions = options->marker};
     struct collection collection = {.deliver = report_deliver, .context = &report};
-    collection_choose_folder(&lasting, &collection, NULL);
-    const char *role = courier_option(&lasting, &collection.courier);
-    return collection_run(&lasting, &collection, command_for(options, role, program));
+    collection_choose_folder(&collection, NULL);
+    const char *role = courier_option(&collection.courier);
+    return collection_run(&collection, command_for(options, role, program));
 }
 
 int main(int argc, char **argv)

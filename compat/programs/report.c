@@ -58,12 +58,12 @@ static void write_csv(FILE *stream, const struct report_content *document,
         if (!table->row_count)
             continue;
         struct texts head = {0};
-        row_add(&head, "TABLE");
+        texts_add(&head, "TABLE");
         if (topic->region)
-            row_add(&head, PHRASE("Region %s", topic->region));
-        row_add(&head, PHRASE("Group %zu %s", group_number(topic), table->title));
-        row_add(&head, group_title(topic));
-        row_add(&head, PHRASE("%zu", table->row_count - 1));
+            texts_add(&head, PHRASE("Region %s", topic->region));
+        texts_add(&head, PHRASE("Group %zu %s", group_number(topic), table->title));
+        texts_add(&head, group_title(topic));
+        texts_add(&head, PHRASE("%zu", table->row_count - 1));
         row_write_csv(stream, &head, width);
         if (table == &tables->of[RAW])
             block_write_csv(stream, &tables->region_info, width);

@@ -16,7 +16,7 @@ static void add_cpus(struct block *block, const char *label, const struct cpu_li
 {
     struct texts *row = block_add_row(block, label);
     for (size_t i = 0; i < cpus->count; i++)
-        row_add(row, number(cpus->cpus[i]));
+        texts_add(row, number(cpus->cpus[i]));
 }
 
 static void survey_cpu(struct topology_blocks *survey, bool with_clock)
@@ -42,11 +42,11 @@ static void survey_threads(struct topology_blocks *survey)
         const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)id);
         const struct cpu_list *socket = &machine_domain(machine, 'S', cpu->socket)->online;
         row = block_add_row(&survey->threads, number(cpu->os_index));
-        row_add(row, number(cpu->thread));
-        row_add(row, number(cpu->core));
-        row_add(row, number(cpu->die - machine_cpu(machine, socket->cpus[0])->die));
-        row_add(row, number(cpu->socket));
-        row_add(row, cpu->allowed ? "*" : "");
+        texts_add(row, number(cpu->thread));
+        texts_add(row, number(cpu->core));
+        texts_add(row, number(cpu->die - machine_cpu(machine, socket->cpus[0])->die));
+        texts_add(row, number(cpu->socket));
+        texts_add(row, cpu->allowed ? "*" : "");
     }
     struct domain_span sockets = machine_domains(machine, 'S');
     block_add_fact(&survey->counts, "Sockets:", number(sockets.count));
@@ -88,7 +88,7 @@ static void survey_caches(struct topology_blocks *survey, bool detail)
             groups = block_add_row(block, "Cache groups:");
             level = cache->level;
         }
-        row_add(groups, joined_cpus(&cache->cpus, " "));
+        texts_add(groups, joined_cpus(&cache->cpus, " "));
     }
 }
 
@@ -110,7 +110,9 @@ static void survey_nodes(struct topology_blocks *survey)
         add_cpus(block, "Processors:", &machine_domain(machine, 'M', i)->online);
         struct texts *distances = block_add_row(block, "Distances:");
         for (size_t j = 0; j < machine->node_count; j++)
-            row_add(distances, node->distances ? number(node->distances[j]) : i == j ? "10" : "-");
+            texts_add(distances, node->distances ? number(node->distances[j])
+                                 : i == j        ? "10"
+                                                 : "-");
         block_add_fact(block, "Free memory:", free_memory(machine, node));
         block_add_fact(block,
                        "Total memory:", PHRASE("%g MB", (double)node->total_bytes / (1 << 20)));

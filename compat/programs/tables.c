@@ -46,15 +46,15 @@ static void add_statistics(struct texts *row, const struct value *cells, size_t 
     }
     if (count && complete) {
         qsort(numbers, count, sizeof *numbers, compare_numbers);
-        row_add(row, number_cell(sum));
-        row_add(row, number_cell(numbers[0]));
-        row_add(row, number_cell(numbers[count - 1]));
-        row_add(row, number_cell(sum / (double)count));
+        texts_add(row, number_cell(sum));
+        texts_add(row, number_cell(numbers[0]));
+        texts_add(row, number_cell(numbers[count - 1]));
+        texts_add(row, number_cell(sum / (double)count));
         for (size_t quartile = 1; row->count < width; quartile++)
-            row_add(row, number_cell(numbers[(count * quartile + QUARTILES) / 4 - 1]));
+            texts_add(row, number_cell(numbers[(count * quartile + QUARTILES) / 4 - 1]));
     }
     while (row->count < width)
-        row_add(row, "-");
+        texts_add(row, "-");
 }
 
 struct table_builder {
@@ -67,9 +67,9 @@ static void add_column_titles(const struct table_builder *builder, struct texts 
 {
     for (size_t i = 0; i < builder->table->column_count; i++) {
         const struct cpu_column *column = &builder->table->columns[i];
-        row_add(row, builder->style->by_rank
-                         ? PHRASE("%s:%d:%d", column->run->host, column->run->rank, column->cpu)
-                         : PHRASE("HWThread %d", column->cpu));
+        texts_add(row, builder->style->by_rank
+                           ? PHRASE("%s:%d:%d", column->run->host, column->run->rank, column->cpu)
+                           : PHRASE("HWThread %d", column->cpu));
     }
 }
 
@@ -77,7 +77,7 @@ static struct texts *start_row(struct block *block, const char *name, const char
 {
     struct texts *row = block_add_row(block, name);
     if (counter)
-        row_add(row, counter);
+        texts_add(row, counter);
     return row;
 }
 
@@ -93,7 +93,7 @@ static void start_tables(struct table_builder *builder, enum table_kind kind)
     struct texts *row = start_row(&builder->tables.of[kind + 1], name, counter);
     size_t count = LENGTH(statistics) - (kind == METRIC && builder->style->by_rank ? 0 : QUARTILES);
     for (size_t i = 0; i < count; i++)
-        row_add(row, statistics[i]);
+        texts_add(row, statistics[i]);
 }
 
 static struct texts *add_line(struct table_builder *builder, enum table_kind kind,
@@ -103,7 +103,7 @@ static struct texts *add_line(struct table_builder *builder, enum table_kind kin
     struct block *statistics = &builder->tables.of[kind + 1];
     struct texts *row = start_row(&builder->tables.of[kind], line->name, line->counter);
     for (size_t i = 0; i < count; i++)
-        row_add(row, value_cell(&line->cells[i], builder->style));
+        texts_add(row, value_cell(&line->cells[i], builder->style));
     if (statistics->row_count) {
         size_t width = statistics->rows[0].count;
         add_statistics(start_row(statistics, PHRASE("%s STAT", line->name), line->counter),
@@ -138,8 +138,8 @@ static void add_region_info(struct table_builder *builder)
     block_add_row(info, "RDTSC Runtime [s]");
     block_add_row(info, "call count");
     for (size_t i = 0; i < builder->table->column_count; i++) {
-        row_add(&info->rows[1], PHRASE("%.6f", builder->table->columns[i].seconds));
-        row_add(&info->rows[2], PHRASE("%" PRIu64, builder->table->columns[i].calls));
+        texts_add(&info->rows[1], PHRASE("%.6f", builder->table->columns[i].seconds));
+        texts_add(&info->rows[2], PHRASE("%" PRIu64, builder->table->columns[i].calls));
     }
 }
 

@@ -7,30 +7,30 @@
 #include "cli/message.h"
 #include "counting/prepare.h"
 #include "events/inventory.h"
-#include "report/words.h"
 #include "sources/perf.h"
 #include "support/file.h"
 
 /* A large group with its time base. */
 enum { DESCRIPTORS_PER_CPU = 16 };
 
-static void find(struct examination *examination, struct finding finding)
-{
-    *(struct finding *)allocated(ARENA_APPEND(&examination->arena, examination->findings,
-                                              examination->finding_count)) = finding;
-}
-
 static bool find_gap(struct examination *examination, const char *id, const char *title,
                      struct gap gap)
 {
-    struct arena *arena = &examination->arena;
-    find(examination, (struct finding){id, title, gap.status ? VERDICT_NO : VERDICT_YES,
-                                       gap.reason ? format_text(arena, "%s", gap.reason) : NULL,
-                                       gap.remedy ? format_text(arena, "%s", gap.remedy) : NULL});
+    or_die(gap_keep(&lasting, &gap));
+    *APPEND(examination->findings, examination->finding_count) =
+        (struct finding){id, title, gap.status ? VERDICT_NO : VERDICT_YES, gap.reason, gap.remedy};
     return !gap.status;
 }
 
-static struct gap try_software(struct examination *examination, bool kernel, struct target target)
+/* For what works in any case. `cause` is what limits it, or NULL. */
+static void find_limit(struct examination *examination, const char *id, const char *title,
+                       const char *cause, const char *remedy)
+{
+    *APPEND(examination->findings, examination->finding_count) = (struct finding){
+        id, title, cause ? VERDICT_LIMITED : VERDICT_YES, cause, cause ? remedy : NULL};
+}
+
+static struct gap try_software(bool kernel, struct target target)
 {
     struct counter counter = {.type = PERF_TYPE_SOFTWARE,
                               .config = PERF_COUNT_SW_TASK_CLOCK,
@@ -40,19 +40,16 @@ static struct gap try_software(struct examination *examination, bool kernel, str
         .kind = BATCH_SOFTWARE, .pmu = "software", .counters = &counter, .counter_count = 1};
     int descriptor, error = perf_open(&batch, &target, &descriptor, NULL);
     descriptors_close(&descriptor, 1);
-    return error < 0 ? batch_gap(&examination->arena, error, &batch, &target) : (struct gap){0};
+    return error < 0 ? batch_gap(&lasting, error, &batch, &target) : (struct gap){0};
 }
 
 static void check_modes(struct examination *examination)
 {
     struct target own = {.task = CALLING_THREAD, .cpu = ANY_CPU};
     struct target whole = {.task = ALL_TASKS, .cpu = sched_getcpu()};
-    find_gap(examination, "own-programs", "Your own programs",
-             try_software(examination, false, own));
-    find_gap(examination, "kernel-mode", "Kernel mode (--kernel)",
-             try_software(examination, true, own));
-    find_gap(examination, "whole-cpus", "Whole CPUs (--system, -S)",
-             try_software(examination, false, whole));
+    find_gap(examination, "own-programs", "Your own programs", try_software(false, own));
+    find_gap(examination, "kernel-mode", "Kernel mode (--kernel)", try_software(true, own));
+    find_gap(examination, "whole-cpus", "Whole CPUs (--system, -S)", try_software(false, whole));
 }
 
 /* Plans and probes as a run would, so the answer cannot differ from a run's. */
@@ -72,43 +69,32 @@ static bool check_quantity(struct examination *examination, const char *id, cons
 
 static void check_cpu_file(struct examination *examination)
 {
-    struct finding finding = {"cpu-events", "Events of this CPU model", VERDICT_YES, NULL, NULL};
     struct cpu_description cpu;
-    or_die(inventory_cpu(examination->catalog, &examination->arena, &cpu));
-    if (!cpu.file) {
-        finding.verdict = VERDICT_LIMITED;
-        finding.cause = "no CPU file knows this model, so groups use the kernel's generic events";
-        finding.remedy = "Add a CPU file in a folder that COREWISE_PATH names.";
-    }
-    find(examination, finding);
+    or_die(inventory_cpu(examination->catalog, &lasting, &cpu));
+    const char *cause = "no CPU file knows this model, so groups use the kernel's generic events";
+    find_limit(examination, "cpu-events", "Events of this CPU model", cpu.file ? NULL : cause,
+               "Add a CPU file in a folder that COREWISE_PATH names.");
 }
 
 static void check_watchdog(struct examination *examination)
 {
-    struct finding finding = {"all-counters", "All counters of a core", VERDICT_YES, NULL, NULL};
     long long on;
-    if (file_read_integer("/proc/sys/kernel/nmi_watchdog", &on) && on) {
-        finding.verdict = VERDICT_LIMITED;
-        finding.cause = "the NMI watchdog holds one counter, so the largest groups are multiplexed";
-        finding.remedy = "Free it with: sudo sysctl kernel.nmi_watchdog=0";
-    }
-    find(examination, finding);
+    bool is_on = file_read_integer("/proc/sys/kernel/nmi_watchdog", &on) && on;
+    const char *cause = "the NMI watchdog holds one counter, so the largest groups are multiplexed";
+    find_limit(examination, "all-counters", "All counters of a core", is_on ? cause : NULL,
+               "Free it with: sudo sysctl kernel.nmi_watchdog=0");
 }
 
 static void check_descriptors(struct examination *examination)
 {
-    struct finding finding = {"descriptors", "Large groups on all CPUs", VERDICT_YES, NULL, NULL};
     size_t needed = DESCRIPTORS_PER_CPU * (idset_count(&examination->machine->allowed) + 1);
     rlim_t limit = descriptor_limit_raise()->rlim_max;
-    if (limit < needed) {
-        finding.verdict = VERDICT_LIMITED;
-        finding.cause = format_text(
-            &examination->arena,
-            "the hard limit on open files is %llu, and a large group on every CPU takes %zu",
-            (unsigned long long)limit, needed);
-        finding.remedy = "Raise 'nofile' in /etc/security/limits.conf, or use --totals.";
-    }
-    find(examination, finding);
+    const char *cause =
+        PHRASE("the hard limit on open files is %llu, and a large group on every CPU takes %zu",
+               (unsigned long long)limit, needed);
+    find_limit(examination, "descriptors", "Large groups on all CPUs",
+               limit < needed ? cause : NULL,
+               "Raise 'nofile' in /etc/security/limits.conf, or use --totals.");
 }
 
 void examine(struct examination *examination)

@@ -13,7 +13,6 @@ struct finding {
 };
 
 struct examination {
-    struct arena arena;
     const struct cw_machine *machine;
     struct catalog *catalog;
     struct access access;

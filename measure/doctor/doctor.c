@@ -1,6 +1,5 @@
 #include "doctor/doctor.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "cli/load_machine.h"
@@ -8,24 +7,23 @@
 #include "doctor/checks.h"
 #include "report/words.h"
 #include "support/csv.h"
-#include "support/error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 static const char *const verdicts[] = {
     [VERDICT_YES] = "yes", [VERDICT_LIMITED] = "limited", [VERDICT_NO] = "no"};
 
-static const char *settings_words(struct arena *arena, const struct access *access)
+static const char *settings_words(const struct access *access)
 {
-    return format_text(arena, "%s; %s%s%s%s",
-                       access->has_perf
-                           ? format_text(arena, "perf_event_paranoid %d", access->paranoid)
-                           : "no perf_event",
-                       access->admin     ? "CAP_SYS_ADMIN"
-                       : access->perfmon ? "CAP_PERFMON"
-                                         : "no capability",
-                       access->filtered ? "; seccomp filter" : "",
-                       access->virtual_machine ? "; virtual machine" : "",
-                       access->in_slurm_job ? "; Slurm job" : "");
+    return PHRASE("%s; %s%s%s%s",
+                  access->has_perf ? PHRASE("perf_event_paranoid %d", access->paranoid)
+                                   : "no perf_event",
+                  access->admin     ? "CAP_SYS_ADMIN"
+                  : access->perfmon ? "CAP_PERFMON"
+                                    : "no capability",
+                  access->filtered ? "; seccomp filter" : "",
+                  access->virtual_machine ? "; virtual machine" : "",
+                  access->in_slurm_job ? "; Slurm job" : "");
 }
 
 static bool same_text(const char *a, const char *b)
@@ -45,16 +43,14 @@ static size_t first_alike(const struct finding *findings, size_t index)
 
 static void write_text(FILE *stream, const struct examination *examination)
 {
-    struct arena arena = {0};
     const struct finding *findings = examination->findings;
-    unsigned *numbers = allocated(ARENA_NEW(&arena, unsigned, examination->finding_count)),
-             last = 0;
+    unsigned *numbers = NEW(unsigned, examination->finding_count), last = 0;
     print_fact(
         stream, "CPU",
-        format_text(&arena, "%s (events: %s)",
-                    (char *)allocated(text_printable(&arena, examination->machine->identity.brand)),
-                    catalog_cpu_name(examination->catalog)));
-    print_fact(stream, "Access", settings_words(&arena, &examination->access));
+        PHRASE("%s (events: %s)",
+               (char *)allocated(text_printable(&lasting, examination->machine->identity.brand)),
+               catalog_cpu_name(examination->catalog)));
+    print_fact(stream, "Access", settings_words(&examination->access));
     print_heading(stream, "What you can count here");
     for (size_t i = 0; i < examination->finding_count; i++) {
         fprintf(stream, "  %-28s%s", findings[i].title, verdicts[findings[i].verdict]);
@@ -70,22 +66,20 @@ static void write_text(FILE *stream, const struct examination *examination)
         if (!numbers[i])
             continue;
         write_folded(stream, (unsigned)fprintf(stream, "[%u] ", numbers[i]),
-                     format_text(&arena, "Cause: %s.", findings[i].cause));
+                     PHRASE("Cause: %s.", findings[i].cause));
         if (findings[i].remedy)
             write_folded(stream, (unsigned)fprintf(stream, "    "), findings[i].remedy);
     }
-    arena_release(&arena);
 }
 
 static void write_csv(FILE *stream, const struct examination *examination)
 {
-    csv_write_row(stream, (const char *[]){"check", "verdict", "cause", "remedy"}, 4);
+    fputs("check,verdict,cause,remedy\n", stream);
     for (size_t i = 0; i < examination->finding_count; i++) {
         const struct finding *finding = &examination->findings[i];
-        csv_write_row(stream,
-                      (const char *[]){finding->id, verdicts[finding->verdict], finding->cause,
-                                       finding->remedy},
-                      4);
+        const char *cells[] = {finding->id, verdicts[finding->verdict], finding->cause,
+                               finding->remedy};
+        csv_write_row(stream, cells, LENGTH(cells));
     }
 }
 
@@ -94,21 +88,16 @@ static int write_json(FILE *stream, const struct examination *examination)
     json_t *checks = json_array();
     for (size_t i = 0; i < examination->finding_count; i++) {
         const struct finding *finding = &examination->findings[i];
-        json_array_append_new(checks, json_pack("{ss ss ss? ss?}", "check", finding->id, "verdict",
-                                                verdicts[finding->verdict], "cause", finding->cause,
-                                                "remedy", finding->remedy));
+        checks = appended(checks, json_pack("{ss ss ss? ss?}", "check", finding->id, "verdict",
+                                            verdicts[finding->verdict], "cause", finding->cause,
+                                            "remedy", finding->remedy));
     }
     const struct access *access = &examination->access;
     json_t *report = json_pack("{so sb sb sb so}", "perf_event_paranoid",
                                access->has_perf ? json_integer(access->paranoid) : json_null(),
                                "cap_perfmon", access->perfmon, "cap_sys_admin", access->admin,
                                "seccomp", access->filtered, "checks", checks);
-    if (!report)
-        return error_no_memory();
-    json_dumpf(report, stream, JSON_INDENT(2));
-    fputc('\n', stream);
-    json_decref(report);
-    return 0;
+    return dump_document(stream, report, JSON_INDENT(2));
 }
 
 static int write_report(FILE *stream, enum output_format format, const void *examination)
@@ -145,7 +134,6 @@ static int run_doctor(struct invocation *invocation)
     or_die(catalog_load(machine, &examination.catalog));
     examine(&examination);
     or_die(output_write(&output, write_report, &examination));
-    arena_release(&examination.arena);
     catalog_free(examination.catalog);
     machine_free(machine);
     return 0;

@@ -30,12 +30,10 @@ static struct gap gap_of(const struct event_survey *survey, const struct event_e
     *(is_quantity ? &request.quantity_count : &request.group_count) = 1;
     const struct plan *plan;
     if (survey_try(survey, &request, &plan) < 0)
-        return (struct gap){CW_STATUS_UNSUPPORTED, arena_strdup(survey->arena, cw_last_error()),
-                            NULL};
+        return (struct gap){CW_STATUS_UNSUPPORTED, arena_strdup(&lasting, cw_last_error()), NULL};
     const struct group *group = &plan->groups[0];
     struct gap gap = group->quantity_count ? metric_gap(group, group->metrics) : group->events->gap;
-    gap.reason = gap.reason ? arena_strdup(survey->arena, gap.reason) : NULL;
-    gap.remedy = gap.remedy ? arena_strdup(survey->arena, gap.remedy) : NULL;
+    or_die(gap_keep(&lasting, &gap));
     plan_free(plan);
     return gap;
 }
@@ -54,19 +52,18 @@ static int add_entry(void *context, const struct event_entry *entry)
         suggestion_offer(&gathering->nearest, entry->name);
         return 0;
     }
-    json_t *event = json_pack(
-        "{so ss so so so so so}", "name", survey_text(survey, entry->name), "kind",
-        origins[entry->origin].key, "pmu", survey_text(survey, entry->pmu), "terms",
-        survey_text(survey, entry->terms), "aliases", survey_text(survey, entry->aliases), "about",
-        survey_text(survey, entry->about), "source", survey_text(survey, entry->source));
-    json_array_append_new(gathering->events, survey_with_gap(survey, event, gap_of(survey, entry)));
+    json_t *event = json_pack("{so ss so so so so so}", "name", text_json(entry->name), "kind",
+                              origins[entry->origin].key, "pmu", text_json(entry->pmu), "terms",
+                              text_json(entry->terms), "aliases", text_json(entry->aliases),
+                              "about", text_json(entry->about), "source", text_json(entry->source));
+    json_array_append_new(gathering->events, with_gap(event, gap_of(survey, entry)));
     return 0;
 }
 
 static void gather(const struct event_survey *survey, json_t *root)
 {
     struct gathering gathering = {survey, json_array(), {.typed = survey->search}};
-    or_die(inventory_names(survey->catalog, survey->arena, add_entry, &gathering));
+    or_die(inventory_names(survey->catalog, &lasting, add_entry, &gathering));
     json_object_set_new(root, "events", gathering.events);
     if (json_array_size(gathering.events))
         return;
@@ -77,7 +74,7 @@ static void gather(const struct event_survey *survey, json_t *root)
 }
 
 /* Each family once, with the number of its boxes. */
-static void print_pmus(FILE *stream, struct arena *arena, const json_t *cpu)
+static void print_pmus(FILE *stream, const json_t *cpu)
 {
     const json_t *pmus = json_object_get(cpu, "pmus");
     const char *text = "";
@@ -87,40 +84,38 @@ static void print_pmus(FILE *stream, struct arena *arena, const json_t *cpu)
                pmu_same_family(name, json_string_value(json_array_get(pmus, next))))
             next++;
         if (next - first > 1)
-            name = format_text(arena, "%.*s (%zu boxes)", (int)pmu_family_length(name), name,
-                               next - first);
-        text = format_text(arena, "%s%s%s", text, first ? ", " : "", name);
+            name = PHRASE("%.*s (%zu boxes)", (int)pmu_family_length(name), name, next - first);
+        text = PHRASE("%s%s%s", text, first ? ", " : "", name);
     }
     print_fact(stream, "PMUs", *text ? text : "none");
 }
 
 /* With blanks, at which a long line can be folded. */
-static const char *spaced(struct arena *arena, const char *list)
+static const char *spaced(const char *list)
 {
-    char *text = allocated(ARENA_NEW(arena, char, 2 * strlen(list) + 1));
+    char *text = NEW(char, 2 * strlen(list) + 1);
     for (char *end = text; *list; list++)
         end = *list == ',' ? stpcpy(end, ", ") : mempcpy(end, list, 1);
     return text;
 }
 
-static const char *details_of(struct arena *arena, const json_t *event)
+static const char *details_of(const json_t *event)
 {
     const char *about = text_at(event, "about"), *terms = text_at(event, "terms");
     const char *aliases = text_at(event, "aliases"), *text = about ? about : "";
     if (terms)
-        text = format_text(arena, "%s%s%s: %s", text, *text ? "\n" : "", text_at(event, "pmu"),
-                           spaced(arena, terms));
+        text = PHRASE("%s%s%s: %s", text, *text ? "\n" : "", text_at(event, "pmu"), spaced(terms));
     if (aliases)
-        text = format_text(arena, "%s%salso %s", text, terms ? "\n" : "; ", spaced(arena, aliases));
+        text = PHRASE("%s%salso %s", text, terms ? "\n" : "; ", spaced(aliases));
     return text;
 }
 
-static void write_text(FILE *stream, struct arena *arena, const json_t *root)
+static void write_text(FILE *stream, const json_t *root)
 {
     enum { DETAIL_COLUMN = 34 };
     struct reasons reasons = {0};
-    print_cpu(stream, arena, root);
-    print_pmus(stream, arena, json_object_get(root, "cpu"));
+    print_cpu(stream, root);
+    print_pmus(stream, json_object_get(root, "cpu"));
     for (const struct origin *origin = origins; origin < origins + LENGTH(origins); origin++) {
         const json_t *event;
         size_t count = 0;
@@ -130,22 +125,13 @@ static void write_text(FILE *stream, struct arena *arena, const json_t *root)
             if (!count++)
                 print_heading(stream, origin->heading);
             print_entry(stream, DETAIL_COLUMN,
-                        reasons_mark(&reasons, arena, text_at(event, "name"), event),
-                        details_of(arena, event));
+                        reasons_mark(&reasons, text_at(event, "name"), event), details_of(event));
         }
     }
-    reasons_print(stream, arena, &reasons);
+    reasons_print(stream, &reasons);
 }
 
-static void write_csv(FILE *stream, struct arena *arena, const json_t *root)
-{
-    static const char *const columns[] = {"name",    "kind",   "pmu",    "terms",
-                                          "aliases", "about",  "source", "status",
-                                          "reason",  "remedy", NULL};
-    const json_t *event;
-    csv_write_header(stream, columns);
-    FOR_EACH_IN (event, root, "events")
-        csv_write_members(stream, arena, columns, (const json_t *[]){event, NULL});
-}
+static const char *columns[] = {"name",  "kind",   "pmu",    "terms",  "aliases",
+                                "about", "source", "status", "reason", "remedy"};
 
-const struct listing event_listing = {gather, write_text, write_csv};
+const struct listing event_listing = {gather, write_text, {columns, LENGTH(columns)}, "events"};

@@ -17,10 +17,9 @@ static bool is_own(const struct group_file *file, const struct derived *metric)
     return counted && own;
 }
 
-static void add_once(const struct event_survey *survey, json_t *object, const char *key,
-                     const char *text)
+static void add_once(json_t *object, const char *key, const char *text)
 {
-    json_t *string = survey_text(survey, text), *item;
+    json_t *string = text_json(text), *item;
     bool wanted = text;
     FOR_EACH_IN (item, object, key)
         wanted &= !json_equal(item, string);
@@ -29,14 +28,14 @@ static void add_once(const struct event_survey *survey, json_t *object, const ch
     json_decref(string);
 }
 
-static void add_caveats(const struct event_survey *survey, const struct group *group, json_t *entry)
+static void add_caveats(const struct group *group, json_t *entry)
 {
     for (size_t i = 0; i < group->metric_count; i++)
-        add_once(survey, entry, "caveats", group->metrics[i].note);
+        add_once(entry, "caveats", group->metrics[i].note);
     for (size_t i = 0; i < group->quantity_count; i++)
-        add_once(survey, entry, "caveats", group->quantities[i].note);
+        add_once(entry, "caveats", group->quantities[i].note);
     for (size_t i = 0; i < group->event_count; i++)
-        add_once(survey, entry, "caveats", group->events[i].note);
+        add_once(entry, "caveats", group->events[i].note);
 }
 
 struct verdict {
@@ -44,8 +43,8 @@ struct verdict {
     struct gap gap; /* the first of the group's own, or else the first */
 };
 
-static void judge(const struct event_survey *survey, json_t *entry, struct verdict *verdict,
-                  const char *name, struct gap gap, bool own)
+static void judge(json_t *entry, struct verdict *verdict, const char *name, struct gap gap,
+                  bool own)
 {
     if (!gap.status) {
         ++*(own ? &verdict->own_present : &verdict->others_present);
@@ -55,7 +54,7 @@ static void judge(const struct event_survey *survey, json_t *entry, struct verdi
         verdict->gap = gap;
     verdict->own_missing += own;
     json_array_append_new(json_object_get(entry, "missing"),
-                          survey_with_gap(survey, json_pack("{ss}", "name", name), gap));
+                          with_gap(json_pack("{ss}", "name", name), gap));
 }
 
 /* What one kind of core lacks, if the CPUs in question include that kind. */
@@ -63,7 +62,7 @@ static struct gap gap_on_a_kind(const struct event_survey *survey, const struct 
 {
     struct idset cpus = {0};
     if (survey->request.cpus)
-        or_die(idset_add_list(survey->arena, &cpus, survey->request.cpus));
+        or_die(idset_add_list(&lasting, &cpus, survey->request.cpus));
     for (size_t i = 0; i < plan->batch_count; i++) {
         const struct batch *batch = &plan->batches[i];
         if (batch->kind == BATCH_CORE && batch->gap.status &&
@@ -81,17 +80,16 @@ static void add_state(const struct event_survey *survey, const struct group_file
     struct verdict verdict = {0};
     for (size_t i = 0; i < group->metric_count; i++) {
         const struct derived *metric = &group->metrics[i];
-        judge(survey, entry, &verdict, metric->name, metric_gap(group, metric),
-              is_own(file, metric));
+        judge(entry, &verdict, metric->name, metric_gap(group, metric), is_own(file, metric));
     }
     for (size_t i = 0; !group->metric_count && i < group->event_count; i++)
-        judge(survey, entry, &verdict, group->events[i].name, group->events[i].gap, true);
+        judge(entry, &verdict, group->events[i].name, group->events[i].gap, true);
     if (!verdict.gap.status)
         verdict.gap = gap_on_a_kind(survey, plan);
     bool useless = !verdict.own_present && (verdict.own_missing || verdict.others_present <= 1);
     const char *state = !verdict.gap.status ? "yes" : useless ? "no" : "partly";
-    json_object_set_new(survey_with_gap(survey, entry, verdict.gap), "state", json_string(state));
-    add_caveats(survey, group, entry);
+    json_object_set_new(with_gap(entry, verdict.gap), "state", json_string(state));
+    add_caveats(group, entry);
 }
 
 /* One broken file of the user's does not hide the other groups. */
@@ -102,15 +100,14 @@ static json_t *describe_group(const struct event_survey *survey, const char *nam
     struct plan_request request = survey->request;
     request.groups = &name;
     request.group_count = 1;
-    int result = catalog_find_group(survey->catalog, survey->arena, name, &file);
+    int result = catalog_find_group(survey->catalog, &lasting, name, &file);
     if (result >= 0)
         result = survey_try(survey, &request, &plan);
-    json_t *entry = allocated(json_pack("{so so so ss s[] s[]}", "name", survey_text(survey, name),
-                                        "summary", survey_text(survey, file.summary), "file",
-                                        survey_text(survey, file.path), "state", "broken",
-                                        "missing", "caveats"));
+    json_t *entry = allocated(json_pack("{so so so ss s[] s[]}", "name", text_json(name), "summary",
+                                        text_json(file.summary), "file", text_json(file.path),
+                                        "state", "broken", "missing", "caveats"));
     if (result < 0)
-        return survey_with_gap(survey, entry, (struct gap){.reason = cw_last_error()});
+        return with_gap(entry, (struct gap){.reason = cw_last_error()});
     add_state(survey, &file, plan, entry);
     plan_free(plan);
     return entry;
@@ -120,39 +117,31 @@ static void gather(const struct event_survey *survey, json_t *root)
 {
     const char **names;
     size_t count;
-    or_die(inventory_groups(survey->catalog, survey->arena, &names, &count));
+    or_die(inventory_groups(survey->catalog, &lasting, &names, &count));
     json_t *groups = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(groups, describe_group(survey, names[i]));
     json_object_set_new(root, "groups", groups);
 }
 
-static void write_text(FILE *stream, struct arena *arena, const json_t *root)
+static void write_text(FILE *stream, const json_t *root)
 {
     enum { NAME_WIDTH = 11, SUMMARY_COLUMN = 24 };
     struct reasons reasons = {0};
     const json_t *group;
-    print_cpu(stream, arena, root);
+    print_cpu(stream, root);
     print_heading(stream, "Groups, and whether they can be counted");
     FOR_EACH_IN (group, root, "groups")
         print_entry(stream, SUMMARY_COLUMN,
-                    reasons_mark(&reasons, arena,
-                                 format_text(arena, "%-*s %s", NAME_WIDTH, text_at(group, "name"),
-                                             text_at(group, "state")),
+                    reasons_mark(&reasons,
+                                 PHRASE("%-*s %s", NAME_WIDTH, text_at(group, "name"),
+                                        text_at(group, "state")),
                                  group),
                     text_at(group, "summary"));
-    reasons_print(stream, arena, &reasons);
+    reasons_print(stream, &reasons);
     fputs("\n'measure -H -g GROUP' shows a group's metrics, formulas and caveats.\n", stream);
 }
 
-static void write_csv(FILE *stream, struct arena *arena, const json_t *root)
-{
-    static const char *const columns[] = {"name",   "state",   "status", "reason",
-                                          "remedy", "summary", "file",   NULL};
-    const json_t *group;
-    csv_write_header(stream, columns);
-    FOR_EACH_IN (group, root, "groups")
-        csv_write_members(stream, arena, columns, (const json_t *[]){group, NULL});
-}
+static const char *columns[] = {"name", "state", "status", "reason", "remedy", "summary", "file"};
 
-const struct listing group_listing = {gather, write_text, write_csv};
+const struct listing group_listing = {gather, write_text, {columns, LENGTH(columns)}, "groups"};

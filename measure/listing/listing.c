@@ -4,9 +4,10 @@
 
 #include "cli/load_machine.h"
 #include "cli/message.h"
-#include "listing/survey.h"
+#include "listing/plan_json.h"
 #include "machine/expression.h"
-#include "report/words.h"
+#include "support/csv.h"
+#include "support/json.h"
 
 static struct listing_options {
     bool groups, events, help, explain;
@@ -61,43 +62,49 @@ static bool is_chosen(const struct invocation *invocation)
 }
 
 /* In the words of a MATCH line. */
-static const char *identity_words(struct arena *arena, const struct cpu_identity *identity)
+static const char *identity_words(const struct cpu_identity *identity)
 {
     if (identity->implementer)
-        return format_text(arena, "implementer=0x%02X part=0x%03X", identity->implementer,
-                           identity->part);
+        return PHRASE("implementer=0x%02X part=0x%03X", identity->implementer, identity->part);
     if (identity->family)
-        return format_text(arena, "vendor=%s family=0x%X model=0x%02X stepping=%u",
-                           identity->vendor, identity->family, identity->model, identity->stepping);
+        return PHRASE("vendor=%s family=0x%X model=0x%02X stepping=%u", identity->vendor,
+                      identity->family, identity->model, identity->stepping);
     return "no identity";
 }
 
 static json_t *describe_cpu(const struct event_survey *survey)
 {
     struct cpu_description cpu;
-    or_die(inventory_cpu(survey->catalog, survey->arena, &cpu));
+    or_die(inventory_cpu(survey->catalog, &lasting, &cpu));
     json_t *pmus = json_array();
     for (size_t i = 0; i < cpu.pmu_count; i++)
-        json_array_append_new(pmus, survey_text(survey, cpu.pmus[i]));
-    const char *identity = identity_words(survey->arena, &survey->machine->identity);
-    return json_pack("{so so so so so sb sb}", "name", survey_text(survey, cpu.title), "identity",
-                     survey_text(survey, identity), "file", survey_text(survey, cpu.file),
-                     "checked", survey_text(survey, cpu.checked), "pmus", pmus, "assumed",
-                     cpu.assumed, "nmi_watchdog", cpu.watchdog);
+        json_array_append_new(pmus, text_json(cpu.pmus[i]));
+    const char *identity = identity_words(&survey->machine->identity);
+    return json_pack("{so so so so so sb sb}", "name", text_json(cpu.title), "identity",
+                     text_json(identity), "file", text_json(cpu.file), "checked",
+                     text_json(cpu.checked), "pmus", pmus, "assumed", cpu.assumed, "nmi_watchdog",
+                     cpu.watchdog);
+}
+
+static void write_csv(FILE *stream, const struct listing *listing, const json_t *root)
+{
+    const json_t *row;
+    csv_write_row(stream, listing->columns.items, listing->columns.count);
+    if (!listing->rows)
+        plan_write_rows(stream, &listing->columns, root);
+    else
+        FOR_EACH_IN (row, root, listing->rows)
+            csv_write_members(stream, &listing->columns, (const json_t *[]){row, NULL});
 }
 
 static int write_document(FILE *stream, enum output_format format, const void *root)
 {
-    struct arena arena = {0};
-    if (format == FORMAT_JSON) {
-        json_dumpf(root, stream, JSON_INDENT(2));
-        fputc('\n', stream);
-    } else if (format == FORMAT_CSV) {
-        chosen_listing()->write_csv(stream, &arena, root);
-    } else {
-        chosen_listing()->write_text(stream, &arena, root);
-    }
-    arena_release(&arena);
+    if (format == FORMAT_JSON)
+        return dump_document(stream, json_incref((json_t *)root), JSON_INDENT(2));
+    if (format == FORMAT_CSV)
+        write_csv(stream, chosen_listing(), root);
+    else
+        chosen_listing()->write_text(stream, root);
     return 0;
 }
 
@@ -119,11 +126,10 @@ static struct plan_request request_of(const struct invocation *invocation)
 static int run_listing(struct invocation *invocation)
 {
     const struct run_options *run = &invocation->run;
-    struct event_survey survey = {.arena = &invocation->arena,
-                                  .request = request_of(invocation),
+    struct event_survey survey = {.request = request_of(invocation),
                                   .cpu_wide = run->system || (run->duration_ns && !run->pid),
                                   .search = options.search};
-    struct output output = common_options_output(survey.arena, &invocation->common, stdout,
+    struct output output = common_options_output(&lasting, &invocation->common, stdout,
                                                  FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON);
     const char *expression = run->pinned_cpus ? run->pinned_cpus : run->counted_cpus;
     const char *input = invocation->common.input;
@@ -132,7 +138,7 @@ static int run_listing(struct invocation *invocation)
     survey.machine = machine;
     struct cpu_list cpus;
     if (expression) {
-        or_die(expression_resolve(machine, survey.arena, expression, &cpus));
+        or_die(expression_resolve(machine, &lasting, expression, &cpus));
         survey.request.cpus = &cpus;
     }
     /* Otherwise libpfm4 encodes only for the CPU that it runs on. */

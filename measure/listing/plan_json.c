@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "report/words.h"
 
 /* As text, because JSON's integers end at 63 bits. */
 static json_t *describe_config(const struct counter *counter, uint64_t config)
@@ -31,8 +30,7 @@ static json_t *describe_counter(const struct plan *plan, const struct batch *bat
                      describe_config(counter, counter->config2), "modes", modes);
 }
 
-static json_t *describe_batches(const struct event_survey *survey, const struct plan *plan,
-                                size_t group)
+static json_t *describe_batches(const struct plan *plan, size_t group)
 {
     json_t *batches = json_array();
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
@@ -42,62 +40,58 @@ static json_t *describe_batches(const struct event_survey *survey, const struct 
         json_t *counters = json_array();
         for (size_t i = 0; i < batch->counter_count; i++)
             json_array_append_new(counters, describe_counter(plan, batch, &batch->counters[i]));
-        const char *cpus =
-            idset_count(&batch->cpus) ? idset_text(survey->arena, &batch->cpus) : NULL;
-        json_t *entry =
-            json_pack("{sI so ss? ss? so}", "batch", (json_int_t)json_array_size(batches), "pmu",
-                      survey_text(survey, batch->pmu), "cpus", cpus, "scope", batch->unit,
-                      "counters", counters);
-        json_array_append_new(batches, survey_with_gap(survey, entry, batch->gap));
+        const char *cpus = idset_count(&batch->cpus) ? idset_text(&lasting, &batch->cpus) : NULL;
+        json_t *entry = json_pack(
+            "{sI so ss? ss? so}", "batch", (json_int_t)json_array_size(batches), "pmu",
+            text_json(batch->pmu), "cpus", cpus, "scope", batch->unit, "counters", counters);
+        json_array_append_new(batches, with_gap(entry, batch->gap));
     }
     return batches;
 }
 
-static json_t *describe_events(const struct event_survey *survey, const struct group *group)
+static json_t *describe_events(const struct group *group)
 {
     json_t *events = json_array();
     for (const struct event *event = group->events; event < group->events + group->event_count;
          event++) {
         json_t *entry = json_pack("{ss ss? sf ss? ss?}", "name", event->name, "alias", event->alias,
                                   "scale", event->scale, "unit", event->unit, "note", event->note);
-        json_array_append_new(events, survey_with_gap(survey, entry, event->gap));
+        json_array_append_new(events, with_gap(entry, event->gap));
     }
     return events;
 }
 
-static json_t *describe_derived(const struct event_survey *survey, const struct derived *derived,
-                                const char *about, struct gap gap)
+static json_t *describe_derived(const struct derived *derived, const char *about, struct gap gap)
 {
     json_t *entry = json_pack("{ss so so ss?}", "name", derived->name, "formula",
-                              survey_text(survey, derived->formula.text), "about",
-                              survey_text(survey, about), "note", derived->note);
-    return survey_with_gap(survey, entry, gap);
+                              text_json(derived->formula.text), "about", text_json(about), "note",
+                              derived->note);
+    return with_gap(entry, gap);
 }
 
 /* Line by line, so that line ends stay what they are. */
-static json_t *describe_long_text(const struct event_survey *survey, const char *text)
+static json_t *describe_long_text(const char *text)
 {
     json_t *lines = json_array();
-    char *rest = text && *text ? allocated(arena_strdup(survey->arena, text)) : NULL;
+    char *rest = text && *text ? allocated(arena_strdup(&lasting, text)) : NULL;
     for (char *line; (line = strsep(&rest, "\n"));) {
         for (char *tab = line; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        json_array_append_new(lines, survey_text(survey, line));
+        json_array_append_new(lines, text_json(line));
     }
     return lines;
 }
 
 /* The file's optional metrics that this machine cannot count. */
-static json_t *describe_left_out(const struct event_survey *survey, const struct group_file *file,
-                                 const struct group *group)
+static json_t *describe_left_out(const struct group_file *file, const struct group *group)
 {
     json_t *metrics = json_array();
     for (size_t i = 0; i < file->metric_count; i++) {
         const struct metric_line *line = &file->metrics[i];
-        json_t *name = allocated(survey_text(survey, line->name));
+        json_t *name = allocated(text_json(line->name));
         if (group_find_metric(group, json_string_value(name)) == NO_INDEX)
-            json_array_append_new(metrics, json_pack("{sO so}", "name", name, "formula",
-                                                     survey_text(survey, line->formula)));
+            json_array_append_new(
+                metrics, json_pack("{sO so}", "name", name, "formula", text_json(line->formula)));
         json_decref(name);
     }
     return metrics;
@@ -109,65 +103,57 @@ static json_t *describe_group(const struct event_survey *survey, const struct pl
     const struct group *group = &plan->groups[index];
     struct group_file file = {0};
     const char *typed = survey->request.group_count ? survey->request.groups[index] : group->name;
-    or_die(catalog_find_group(survey->catalog, survey->arena, typed, &file));
+    or_die(catalog_find_group(survey->catalog, &lasting, typed, &file));
     json_t *quantities = json_array(), *metrics = json_array();
     for (size_t i = 0; i < group->quantity_count; i++) {
         const struct derived *quantity = &group->quantities[i];
         const char *about = inventory_about(survey->catalog, quantity->name);
-        json_array_append_new(
-            quantities, describe_derived(survey, quantity, about, quantity_gap(group, quantity)));
+        json_array_append_new(quantities,
+                              describe_derived(quantity, about, quantity_gap(group, quantity)));
     }
     for (size_t i = 0; i < group->metric_count; i++) {
         const struct derived *metric = &group->metrics[i];
-        json_array_append_new(metrics,
-                              describe_derived(survey, metric, NULL, metric_gap(group, metric)));
+        json_array_append_new(metrics, describe_derived(metric, NULL, metric_gap(group, metric)));
     }
     return json_pack("{ss ss? so so so so so so so}", "name", group->name, "summary",
-                     group->summary, "file", survey_text(survey, file.path), "description",
-                     describe_long_text(survey, file.description), "events",
-                     describe_events(survey, group), "batches",
-                     describe_batches(survey, plan, index), "quantities", quantities, "metrics",
-                     metrics, "left_out", describe_left_out(survey, &file, group));
+                     group->summary, "file", text_json(file.path), "description",
+                     describe_long_text(file.description), "events", describe_events(group),
+                     "batches", describe_batches(plan, index), "quantities", quantities, "metrics",
+                     metrics, "left_out", describe_left_out(&file, group));
 }
 
 void plan_describe(const struct event_survey *survey, const struct plan *plan, json_t *root)
 {
     const struct cpu_list *cpus = survey->request.cpus;
-    json_object_set_new(
-        root, "cpus",
-        survey_text(survey, cpus ? cpu_list_text(survey->arena, cpus)
-                                 : idset_text(survey->arena, &survey->machine->allowed)));
+    json_object_set_new(root, "cpus",
+                        text_json(cpus ? cpu_list_text(&lasting, cpus)
+                                       : idset_text(&lasting, &survey->machine->allowed)));
     json_t *groups = json_array();
     for (size_t i = 0; i < plan->group_count; i++)
         json_array_append_new(groups, allocated(describe_group(survey, plan, i)));
     json_object_set_new(root, "groups", groups);
 }
 
-static const char *const columns[] = {"group",   "kind",    "name",    "batch", "pmu",  "type",
-                                      "config",  "config1", "config2", "modes", "cpus", "scope",
-                                      "formula", "status",  "reason",  "note",  NULL};
-
-static void write_row(FILE *stream, struct arena *arena, const json_t *group, const char *kind,
-                      const json_t *item, const json_t *batch)
+static void write_row(FILE *stream, const struct texts *columns, const json_t *group,
+                      const char *kind, const json_t *item, const json_t *batch)
 {
     json_t *head = allocated(json_pack("{ss ss}", "group", text_at(group, "name"), "kind", kind));
-    csv_write_members(stream, arena, columns, (const json_t *[]){head, item, batch, NULL});
+    csv_write_members(stream, columns, (const json_t *[]){head, item, batch, NULL});
     json_decref(head);
 }
 
-void plan_write_csv(FILE *stream, struct arena *arena, const json_t *root)
+void plan_write_rows(FILE *stream, const struct texts *columns, const json_t *root)
 {
     const json_t *group, *batch, *item;
-    csv_write_header(stream, columns);
     FOR_EACH_IN (group, root, "groups") {
         FOR_EACH_IN (batch, group, "batches")
             FOR_EACH_IN (item, batch, "counters")
-                write_row(stream, arena, group, "counter", item, batch);
+                write_row(stream, columns, group, "counter", item, batch);
         FOR_EACH_IN (item, group, "events")
-            write_row(stream, arena, group, "event", item, NULL);
+            write_row(stream, columns, group, "event", item, NULL);
         FOR_EACH_IN (item, group, "quantities")
-            write_row(stream, arena, group, "quantity", item, NULL);
+            write_row(stream, columns, group, "quantity", item, NULL);
         FOR_EACH_IN (item, group, "metrics")
-            write_row(stream, arena, group, "metric", item, NULL);
+            write_row(stream, columns, group, "metric", item, NULL);
     }
 }

@@ -10,29 +10,27 @@ enum { CODE_COLUMN = 48, FORMULA_COLUMN = 38, QUANTITY_COLUMN = 24 };
 
 struct plan_page {
     FILE *stream;
-    struct arena *arena;
     struct reasons reasons;
 };
 
-static void print_title(struct plan_page *page, const json_t *group)
+static void print_title(FILE *stream, const json_t *group)
 {
     const char *name = text_at(group, "name"), *summary = text_at(group, "summary");
-    print_heading(page->stream, format_text(page->arena, "Group %s%s%s", name, summary ? ": " : "",
-                                            summary ? summary : ""));
+    print_heading(stream,
+                  PHRASE("Group %s%s%s", name, summary ? ": " : "", summary ? summary : ""));
 }
 
-static const char *add_line(struct plan_page *page, const char *text, const char *label,
-                            const char *more)
+static const char *add_line(const char *text, const char *label, const char *more)
 {
-    return more ? format_text(page->arena, "%s%s%s%s", text, *text ? "\n" : "", label, more) : text;
+    return more ? PHRASE("%s%s%s%s", text, *text ? "\n" : "", label, more) : text;
 }
 
 static void print_item(struct plan_page *page, unsigned column, const json_t *item,
                        const char *text)
 {
-    const char *name = format_text(page->arena, "  %s", text_at(item, "name"));
-    print_entry(page->stream, column, reasons_mark(&page->reasons, page->arena, name, item),
-                add_line(page, text, "Note: ", text_at(item, "note")));
+    const char *name = PHRASE("  %s", text_at(item, "name"));
+    print_entry(page->stream, column, reasons_mark(&page->reasons, name, item),
+                add_line(text, "Note: ", text_at(item, "note")));
 }
 
 static void print_items(struct plan_page *page, const json_t *group, const char *key,
@@ -42,19 +40,19 @@ static void print_items(struct plan_page *page, const json_t *group, const char 
     if (json_array_size(json_object_get(group, key)))
         fprintf(page->stream, "\n%s\n", title);
     FOR_EACH_IN (item, group, key) {
-        const char *text = add_line(page, "", "", with_meaning ? text_at(item, "about") : NULL);
-        text = add_line(page, text, "= ", text_at(item, "formula"));
+        const char *text = add_line("", "", with_meaning ? text_at(item, "about") : NULL);
+        text = add_line(text, "= ", text_at(item, "formula"));
         print_item(page, column, item, text);
     }
 }
 
-static void write_help(FILE *stream, struct arena *arena, const json_t *root)
+static void write_help(FILE *stream, const json_t *root)
 {
-    struct plan_page page = {stream, arena, {0}};
+    struct plan_page page = {.stream = stream};
     const json_t *group, *line, *batch;
-    print_cpu(stream, arena, root);
+    print_cpu(stream, root);
     FOR_EACH_IN (group, root, "groups") {
-        print_title(&page, group);
+        print_title(stream, group);
         FOR_EACH_IN (line, group, "description")
             fprintf(stream, "%s%s\n", line_index ? "" : "\n", json_string_value(line));
         print_items(&page, group, "metrics", "Metrics", FORMULA_COLUMN, true);
@@ -66,10 +64,9 @@ static void write_help(FILE *stream, struct arena *arena, const json_t *root)
         FOR_EACH_IN (batch, group, "batches")
             if (text_at(batch, "cpus") && text_at(batch, "reason") && !text_at(batch, "scope"))
                 fprintf(stream, "\n%s are missing on CPUs %s.\n",
-                        reasons_mark(&page.reasons, arena, "Some events", batch),
-                        text_at(batch, "cpus"));
+                        reasons_mark(&page.reasons, "Some events", batch), text_at(batch, "cpus"));
     }
-    reasons_print(stream, arena, &page.reasons);
+    reasons_print(stream, &page.reasons);
 }
 
 static bool same_codes(const json_t *a, const json_t *b)
@@ -92,7 +89,7 @@ static bool are_copies(const json_t *a, const json_t *b)
 }
 
 /* Such as "uncore_imc (8 boxes): S0 on CPU 0, S1 on CPU 36". */
-static const char *shared_words(struct plan_page *page, const json_t *group, const json_t *first)
+static const char *shared_words(const json_t *group, const json_t *first)
 {
     json_t *boxes = allocated(json_object()), *scopes = allocated(json_object());
     const json_t *batch;
@@ -102,31 +99,30 @@ static const char *shared_words(struct plan_page *page, const json_t *group, con
             continue;
         const char *scope = text_at(batch, "scope");
         if (!json_object_get(scopes, scope))
-            places = format_text(page->arena, "%s%s%s on CPU %s", places, *places ? ", " : "",
-                                 scope, text_at(batch, "cpus"));
+            places = PHRASE("%s%s%s on CPU %s", places, *places ? ", " : "", scope,
+                            text_at(batch, "cpus"));
         json_object_set_new(scopes, scope, json_true());
         json_object_set_new(boxes, text_at(batch, "pmu"), json_true());
     }
     if (json_object_size(boxes) > 1)
-        pmu = format_text(page->arena, "%.*s (%zu boxes)", (int)pmu_family_length(pmu), pmu,
-                          json_object_size(boxes));
+        pmu = PHRASE("%.*s (%zu boxes)", (int)pmu_family_length(pmu), pmu, json_object_size(boxes));
     json_decref(boxes);
     json_decref(scopes);
-    return format_text(page->arena, "%s, shared: %s", pmu, places);
+    return PHRASE("%s, shared: %s", pmu, places);
 }
 
-static const char *code_words(struct plan_page *page, const json_t *counter, bool shared)
+static const char *code_words(const json_t *counter, bool shared)
 {
     if (!text_at(counter, "config"))
         return text_at(counter, "modes") ? "(its code is in sysfs)" : "";
     const json_t *type = json_object_get(counter, "type");
-    const char *text = format_text(page->arena, "config=%s", text_at(counter, "config"));
+    const char *text = PHRASE("config=%s", text_at(counter, "config"));
     if (json_is_integer(type) && !shared)
-        text = format_text(page->arena, "type=%lld %s", json_integer_value(type), text);
+        text = PHRASE("type=%lld %s", json_integer_value(type), text);
     for (const char *const *key = (const char *[]){"config1", "config2", NULL}; *key; key++)
         if (strcmp(text_at(counter, *key), "0x0") != 0)
-            text = format_text(page->arena, "%s %s=%s", text, *key, text_at(counter, *key));
-    return shared ? text : format_text(page->arena, "%s %s", text, text_at(counter, "modes"));
+            text = PHRASE("%s %s=%s", text, *key, text_at(counter, *key));
+    return shared ? text : PHRASE("%s %s", text, text_at(counter, "modes"));
 }
 
 static void print_batch(struct plan_page *page, const json_t *group, const json_t *batch,
@@ -135,16 +131,15 @@ static void print_batch(struct plan_page *page, const json_t *group, const json_
     const char *place = text_at(batch, "pmu"), *cpus = text_at(batch, "cpus");
     bool shared = text_at(batch, "scope");
     if (shared)
-        place = shared_words(page, group, batch);
+        place = shared_words(group, batch);
     else if (cpus)
-        place = format_text(page->arena, "%s, CPUs %s", place, cpus);
-    const char *title = number ? format_text(page->arena, "Kernel group %zu", number) : "Missing";
-    int column =
-        fprintf(page->stream, "\n%s: ", reasons_mark(&page->reasons, page->arena, title, batch));
+        place = PHRASE("%s, CPUs %s", place, cpus);
+    const char *title = number ? PHRASE("Kernel group %zu", number) : "Missing";
+    int column = fprintf(page->stream, "\n%s: ", reasons_mark(&page->reasons, title, batch));
     write_folded(page->stream, (unsigned)column - 1, place);
     const json_t *counter;
     FOR_EACH_IN (counter, batch, "counters")
-        print_item(page, CODE_COLUMN, counter, code_words(page, counter, shared));
+        print_item(page, CODE_COLUMN, counter, code_words(counter, shared));
 }
 
 static void print_batches(struct plan_page *page, const json_t *group)
@@ -168,9 +163,7 @@ static void print_event_facts(struct plan_page *page, const json_t *group)
     FOR_EACH_IN (event, group, "events") {
         double scale = json_real_value(json_object_get(event, "scale"));
         const char *unit = text_at(event, "unit");
-        const char *text =
-            scale == 1 ? ""
-                       : format_text(page->arena, "a count is %.10g %s", scale, unit ? unit : "");
+        const char *text = scale == 1 ? "" : PHRASE("a count is %.10g %s", scale, unit ? unit : "");
         if (!*text && !text_at(event, "note") && !text_at(event, "reason"))
             continue;
         fputs(count++ ? "" : "\nEvents\n", page->stream);
@@ -178,24 +171,24 @@ static void print_event_facts(struct plan_page *page, const json_t *group)
     }
 }
 
-static void write_plan(FILE *stream, struct arena *arena, const json_t *root)
+static void write_plan(FILE *stream, const json_t *root)
 {
-    struct plan_page page = {stream, arena, {0}};
+    struct plan_page page = {.stream = stream};
     const json_t *group;
-    print_cpu(stream, arena, root);
+    print_cpu(stream, root);
     print_fact(stream, "CPUs", text_at(root, "cpus"));
     bool watchdog = json_is_true(json_object_get(json_object_get(root, "cpu"), "nmi_watchdog"));
     print_fact(stream, "Plan",
-               format_text(arena, "kernel groups on one PMU take turns%s",
-                           watchdog ? "; the NMI watchdog keeps a counter" : ""));
+               PHRASE("kernel groups on one PMU take turns%s",
+                      watchdog ? "; the NMI watchdog keeps a counter" : ""));
     FOR_EACH_IN (group, root, "groups") {
-        print_title(&page, group);
+        print_title(stream, group);
         print_batches(&page, group);
         print_event_facts(&page, group);
         print_items(&page, group, "quantities", "Quantities", QUANTITY_COLUMN, false);
         print_items(&page, group, "metrics", "Metrics", FORMULA_COLUMN, false);
     }
-    reasons_print(stream, arena, &page.reasons);
+    reasons_print(stream, &page.reasons);
 }
 
 static void gather_help(const struct event_survey *survey, json_t *root)
@@ -214,5 +207,9 @@ static void gather_plan(const struct event_survey *survey, json_t *root)
     plan_free(plan);
 }
 
-const struct listing help_listing = {gather_help, write_help, plan_write_csv};
-const struct listing plan_listing = {gather_plan, write_plan, plan_write_csv};
+static const char *columns[] = {"group",   "kind",    "name",    "batch", "pmu",  "type",
+                                "config",  "config1", "config2", "modes", "cpus", "scope",
+                                "formula", "status",  "reason",  "note"};
+
+const struct listing help_listing = {gather_help, write_help, {columns, LENGTH(columns)}, NULL};
+const struct listing plan_listing = {gather_plan, write_plan, {columns, LENGTH(columns)}, NULL};

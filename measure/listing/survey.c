@@ -17,17 +17,17 @@ int survey_try(const struct event_survey *survey, const struct plan_request *req
     return plan_make(survey->catalog, request, (struct plan **)plan);
 }
 
-json_t *survey_text(const struct event_survey *survey, const char *text)
+json_t *text_json(const char *text)
 {
-    return text ? json_string(allocated(text_printable(survey->arena, text))) : json_null();
+    return text ? json_string(allocated(text_printable(&lasting, text))) : json_null();
 }
 
-json_t *survey_with_gap(const struct event_survey *survey, json_t *object, struct gap gap)
+json_t *with_gap(json_t *object, struct gap gap)
 {
     json_object_set_new(allocated(object), "status",
-                        survey_text(survey, gap.status ? cw_status_name(gap.status) : NULL));
-    json_object_set_new(object, "reason", survey_text(survey, gap.reason));
-    json_object_set_new(object, "remedy", survey_text(survey, gap.remedy));
+                        text_json(gap.status ? cw_status_name(gap.status) : NULL));
+    json_object_set_new(object, "reason", text_json(gap.reason));
+    json_object_set_new(object, "remedy", text_json(gap.remedy));
     return object;
 }
 
@@ -36,42 +36,26 @@ const char *text_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static size_t count_columns(const char *const *columns)
+void csv_write_members(FILE *stream, const struct texts *columns, const json_t *const *objects)
 {
-    size_t count = 0;
-    while (columns[count])
-        count++;
-    return count;
-}
-
-void csv_write_header(FILE *stream, const char *const *columns)
-{
-    csv_write_row(stream, columns, count_columns(columns));
-}
-
-void csv_write_members(FILE *stream, struct arena *arena, const char *const *columns,
-                       const json_t *const *objects)
-{
-    size_t count = count_columns(columns);
-    const char **cells = allocated(ARENA_NEW(arena, const char *, count));
-    for (size_t i = 0; i < count; i++) {
+    const char **cells = NEW(const char *, columns->count);
+    for (size_t i = 0; i < columns->count; i++) {
         const json_t *value = NULL;
         for (const json_t *const *object = objects; *object && !value; object++)
-            value = json_object_get(*object, columns[i]);
-        cells[i] = json_is_integer(value) ? format_text(arena, "%lld", json_integer_value(value))
+            value = json_object_get(*object, columns->items[i]);
+        cells[i] = json_is_integer(value) ? PHRASE("%lld", json_integer_value(value))
                                           : json_string_value(value);
     }
-    csv_write_row(stream, cells, count);
+    csv_write_row(stream, cells, columns->count);
 }
 
-void print_cpu(FILE *stream, struct arena *arena, const json_t *root)
+void print_cpu(FILE *stream, const json_t *root)
 {
     const json_t *cpu = json_object_get(root, "cpu");
     const char *file = text_at(cpu, "file"), *checked = text_at(cpu, "checked");
-    print_fact(stream, "CPU",
-               format_text(arena, "%s (%s)", text_at(cpu, "name"), text_at(cpu, "identity")));
+    print_fact(stream, "CPU", PHRASE("%s (%s)", text_at(cpu, "name"), text_at(cpu, "identity")));
     print_fact(stream, "Events",
-               file ? format_text(arena, "%s; checked: %s", file, checked ? checked : "not stated")
+               file ? PHRASE("%s; checked: %s", file, checked ? checked : "not stated")
                     : "no CPU file matches, so only the kernel's own are known");
     if (json_is_true(json_object_get(cpu, "assumed")))
         print_fact(stream, "Assumed",
@@ -93,8 +77,7 @@ void print_entry(FILE *stream, unsigned column, const char *name, const char *te
     write_folded(stream, column, text);
 }
 
-const char *reasons_mark(struct reasons *reasons, struct arena *arena, const char *text,
-                         const json_t *gap)
+const char *reasons_mark(struct reasons *reasons, const char *text, const json_t *gap)
 {
     const char *reason = text_at(gap, "reason");
     if (!reason)
@@ -103,17 +86,17 @@ const char *reasons_mark(struct reasons *reasons, struct arena *arena, const cha
     while (index < reasons->count && strcmp(text_at(reasons->gaps[index], "reason"), reason) != 0)
         index++;
     if (index == reasons->count)
-        *(const json_t **)allocated(ARENA_APPEND(arena, reasons->gaps, reasons->count)) = gap;
-    return format_text(arena, "%s [%zu]", text, index + 1);
+        *APPEND(reasons->gaps, reasons->count) = gap;
+    return PHRASE("%s [%zu]", text, index + 1);
 }
 
-void reasons_print(FILE *stream, struct arena *arena, const struct reasons *reasons)
+void reasons_print(FILE *stream, const struct reasons *reasons)
 {
     fputs(reasons->count ? "\nWhy those with a mark cannot be counted:\n" : "", stream);
     for (size_t i = 0; i < reasons->count; i++) {
         const char *remedy = text_at(reasons->gaps[i], "remedy");
         write_folded(stream, (unsigned)fprintf(stream, "[%zu] ", i + 1),
-                     format_text(arena, "%s.%s%s", text_at(reasons->gaps[i], "reason"),
-                                 remedy ? " " : "", remedy ? remedy : ""));
+                     PHRASE("%s.%s%s", text_at(reasons->gaps[i], "reason"), remedy ? " " : "",
+                            remedy ? remedy : ""));
     }
 }

@@ -14,51 +14,50 @@
 #include "cli/message.h"
 #include "experiments/stored.h"
 #include "launch/launch.h"
-#include "report/words.h"
 #include "support/file.h"
 #include "support/text.h"
 
 /* The ranks' files in a folder, and none else. */
-static struct texts list_rank_files(struct arena *arena, const char *folder)
+static struct texts list_rank_files(const char *folder)
 {
     const char **names;
     size_t count;
     struct texts files = {0};
-    or_die(file_list(arena, folder, &names, &count));
+    or_die(file_list(&lasting, folder, &names, &count));
     for (size_t i = 0; i < count; i++)
         if (text_starts_with(names[i], "rank") && text_ends_with(names[i], ".json"))
-            texts_add(arena, &files, format_text(arena, "%s/%s", folder, names[i]));
+            texts_add(&files, PHRASE("%s/%s", folder, names[i]));
     return files;
 }
 
 /* Ranks on other hosts need not start in our working folder. */
-static const char *absolute(struct arena *arena, const char *path)
+static const char *absolute(const char *path)
 {
     char *here = allocated(get_current_dir_name());
-    char *whole = allocated(*path == '/' ? arena_strdup(arena, path)
-                                         : arena_printf(arena, "%s/%s", here, path));
+    char *whole = allocated(*path == '/' ? arena_strdup(&lasting, path)
+                                         : arena_printf(&lasting, "%s/%s", here, path));
     free(here);
     for (size_t end = strlen(whole); end > 1 && whole[end - 1] == '/';)
         whole[--end] = '\0';
     return whole;
 }
 
-static void open_folder(struct arena *arena, const struct courier *courier, bool is_kept)
+static void open_folder(const struct courier *courier, bool is_kept)
 {
     if (is_kept)
         make_folder(courier->folder);
     else if (mkdir(courier->folder, 0700) < 0)
         die("cannot make the folder %s: %s; name one for the ranks' files with -o FOLDER/",
             courier->folder, strerror(errno));
-    if (list_rank_files(arena, courier->folder).count)
+    if (list_rank_files(courier->folder).count)
         die("%s holds the results of another job; move them away, or name another folder",
             courier->folder);
     courier_mark_folder(courier, true);
 }
 
-static void remove_folder(struct arena *arena, const char *folder)
+static void remove_folder(const char *folder)
 {
-    struct texts files = list_rank_files(arena, folder);
+    struct texts files = list_rank_files(folder);
     for (size_t i = 0; i < files.count; i++)
         unlink(files.items[i]);
     rmdir(folder);
@@ -74,7 +73,7 @@ struct janitor {
  * Runs in the janitor after we were killed. The launcher is ending the job by then, and would die
  * of SIGPIPE halfway if nobody read its stderr.
  */
-static void tidy_up(struct arena *arena, struct collection *collection, int messages)
+static void tidy_up(struct collection *collection, int messages)
 {
     enum { PATIENCE_MS = 60000 };
     struct pollfd watched = {messages, .events = POLLIN};
@@ -82,11 +81,10 @@ static void tidy_up(struct arena *arena, struct collection *collection, int mess
         continue;
     courier_mark_folder(&collection->courier, false);
     if (!collection->is_kept)
-        remove_folder(arena, collection->courier.folder);
+        remove_folder(collection->courier.folder);
 }
 
-static struct janitor janitor_start(struct arena *arena, struct collection *collection,
-                                    const int messages[2])
+static struct janitor janitor_start(struct collection *collection, const int messages[2])
 {
     int line[2];
     pid_t pid = pipe2(line, O_CLOEXEC) < 0 ? -1 : fork();
@@ -102,7 +100,7 @@ static struct janitor janitor_start(struct arena *arena, struct collection *coll
     close(messages[1]);
     char nothing;
     if (read(line[0], &nothing, 1) == 0)
-        tidy_up(arena, collection, messages[0]);
+        tidy_up(collection, messages[0]);
     _exit(EXIT_SUCCESS);
 }
 
@@ -114,8 +112,7 @@ static void janitor_dismiss(struct janitor janitor)
 }
 
 /* Runs the launcher with its stderr through the courier. */
-static int run_launcher(struct arena *arena, struct collection *collection, char **command,
-                        struct launch **launch)
+static int run_launcher(struct collection *collection, char **command, struct launch **launch)
 {
     struct courier *courier = &collection->courier;
     static const struct placement nowhere;
@@ -125,7 +122,7 @@ static int run_launcher(struct arena *arena, struct collection *collection, char
     int ends[2], own_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (own_stderr < 0 || pipe2(ends, O_CLOEXEC) < 0)
         die("cannot make a pipe: %s", strerror(errno));
-    struct janitor janitor = janitor_start(arena, collection, ends);
+    struct janitor janitor = janitor_start(collection, ends);
     dup2(ends[1], STDERR_FILENO);
     int prepared = launch_prepare(&request, launch);
     dup2(own_stderr, STDERR_FILENO);
@@ -151,13 +148,12 @@ static int run_launcher(struct arena *arena, struct collection *collection, char
     return outcome.status;
 }
 
-void collection_choose_folder(struct arena *arena, struct collection *collection, const char *kept)
+void collection_choose_folder(struct collection *collection, const char *kept)
 {
     struct courier *courier = &collection->courier;
     courier_choose_token(courier);
     collection->is_kept = kept;
-    courier->folder =
-        absolute(arena, kept ? kept : format_text(arena, "corewise-job-%.8s", courier->token));
+    courier->folder = absolute(kept ? kept : PHRASE("corewise-job-%.8s", courier->token));
 }
 
 /* Gives the status that the results call for. */
@@ -173,14 +169,14 @@ static int report(const struct collection *collection)
     return status;
 }
 
-int collection_run(struct arena *arena, struct collection *collection, char **command)
+int collection_run(struct collection *collection, char **command)
 {
     struct courier *courier = &collection->courier;
-    open_folder(arena, courier, collection->is_kept);
+    open_folder(courier, collection->is_kept);
     struct launch *launch;
-    int status = run_launcher(arena, collection, command, &launch);
+    int status = run_launcher(collection, command, &launch);
     courier_mark_folder(courier, false);
-    struct texts files = list_rank_files(arena, courier->folder);
+    struct texts files = list_rank_files(courier->folder);
     if (!files.count)
         say_error("no rank left a result");
     int reported = files.count ? report(collection) : voice.failure_status;
@@ -189,7 +185,7 @@ int collection_run(struct arena *arena, struct collection *collection, char **co
         say_error("the ranks' files are kept; `measure --report %s` merges them again",
                   courier->folder);
     } else if (!collection->is_kept) {
-        remove_folder(arena, courier->folder);
+        remove_folder(courier->folder);
     }
     launch_free(launch);
     return status;

@@ -12,7 +12,7 @@ struct collection {
 };
 
 /* Names the folder for the ranks' files: `kept`, or with NULL one that is removed afterwards. */
-void collection_choose_folder(struct arena *arena, struct collection *collection, const char *kept);
+void collection_choose_folder(struct collection *collection, const char *kept);
 
 /* Gives the status to end with. */
-int collection_run(struct arena *arena, struct collection *collection, char **command);
+int collection_run(struct collection *collection, char **command);

@@ -39,9 +39,9 @@ void courier_choose_token(struct courier *courier)
     snprintf(courier->token, sizeof courier->token, "%016llx", random);
 }
 
-const char *courier_option(struct arena *arena, const struct courier *courier)
+const char *courier_option(const struct courier *courier)
 {
-    return allocated(arena_printf(arena, "--collect=%s%s", courier->token, courier->folder));
+    return PHRASE("--collect=%s%s", courier->token, courier->folder);
 }
 
 void courier_mark_folder(const struct courier *courier, bool present)

@@ -20,7 +20,7 @@ struct courier {
 
 void courier_choose_token(struct courier *courier);
 /* The ranks' option, which has the token and the folder. */
-const char *courier_option(struct arena *arena, const struct courier *courier);
+const char *courier_option(const struct courier *courier);
 /* Creates or removes the empty file, named by the token, by which ranks recognise the folder. */
 void courier_mark_folder(const struct courier *courier, bool present);
 /*

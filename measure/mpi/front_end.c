@@ -30,23 +30,22 @@ static void check_groups(const struct invocation *invocation)
 
 int run_front_end(struct invocation *invocation)
 {
-    struct arena *arena = &invocation->arena;
     const struct rank_options *options = &invocation->placement.ranks;
     if (!invocation->word_count)
         die_usage("name the program whose ranks are to be started");
     const char *wanted = invocation->common.output;
     if (wanted)
-        or_die(output_expand(arena, wanted, &wanted));
+        or_die(output_expand(&lasting, wanted, &wanted));
     bool is_kept = wanted && names_a_folder(wanted);
     if (is_kept)
         invocation->common.output = NULL;
     struct output output = invocation_output(invocation);
     struct collection collection = {.deliver = deliver, .context = &output};
-    collection_choose_folder(arena, &collection, is_kept ? wanted : NULL);
+    collection_choose_folder(&collection, is_kept ? wanted : NULL);
     check_groups(invocation);
     struct launcher_job job = {options, invocation->placement.cpus,
-                               .rank_command = rank_command(
-                                   arena, options, "output json csv",
-                                   courier_option(arena, &collection.courier), invocation->words)};
-    return collection_run(arena, &collection, launcher_command(arena, &job));
+                               .rank_command = rank_command(options, "output json csv",
+                                                            courier_option(&collection.courier),
+                                                            invocation->words)};
+    return collection_run(&collection, launcher_command(&job));
 }

@@ -35,8 +35,7 @@ struct check {
 };
 
 /* Every check that suits this CPU, in the order of the report. */
-struct check *checks_list(struct arena *arena, const struct cw_machine *machine, unsigned cpu,
-                          size_t *count);
+struct check *checks_list(const struct cw_machine *machine, unsigned cpu, size_t *count);
 
 /* The calling thread must be pinned to `cpu`. What cannot be counted is a finding, not a failure.
  */

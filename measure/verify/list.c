@@ -11,7 +11,6 @@
 enum { OVERFLOW_MULTIPLE = 8, L1_BYTES = 8192 };
 
 struct list {
-    struct arena *arena;
     struct check *checks;
     size_t count;
 };
@@ -19,7 +18,7 @@ struct list {
 static struct check *add(struct list *list, const char *group, const char *quantity,
                          enum expectation expectation, const struct kernel *kernel)
 {
-    struct check *check = allocated(ARENA_APPEND(list->arena, list->checks, list->count));
+    struct check *check = APPEND(list->checks, list->count);
     *check = (struct check){group, quantity, expectation, kernel, .tolerance = EXACT};
     return check;
 }
@@ -53,16 +52,15 @@ static void add_traffic(struct list *list, const char *group, const char *quanti
     check->obstacle = bytes ? NULL : "the kernel does not tell the sizes of this CPU's caches";
 }
 
-struct check *checks_list(struct arena *arena, const struct cw_machine *machine, unsigned cpu,
-                          size_t *count)
+struct check *checks_list(const struct cw_machine *machine, unsigned cpu, size_t *count)
 {
     struct idset alone = {0};
-    or_die(idset_add(arena, &alone, cpu));
+    or_die(idset_add(&lasting, &alone, cpu));
     size_t beyond_l1 = OVERFLOW_MULTIPLE * level_share(machine, &alone, cpu, LEVEL_L1);
     size_t beyond_l2 = OVERFLOW_MULTIPLE * level_share(machine, &alone, cpu, LEVEL_L2);
     size_t in_dram = level_working_set(machine, &alone, cpu, LEVEL_DRAM);
 
-    struct list list = {.arena = arena};
+    struct list list = {0};
     add(&list, "OS", "page_faults", EXPECT_PAGES, NULL);
     add(&list, "CPI", "instructions", EXPECT_INSTRUCTIONS, kernel_widest(KERNEL_INTEGER));
     add(&list, "BRANCH", "branches", EXPECT_BRANCHES, kernel_widest(KERNEL_BRANCH));

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "cli/message.h"
 #include "counting/access.h"
 #include "document/words.h"
 #include "report/report.h"
-#include "report/words.h"
 #include "results/csv.h"
 #include "results/store_parts.h"
 #include "support/status.h"
@@ -72,7 +72,7 @@ static void describe_verification(struct document *document, const void *subject
 }
 
 /* The kernel stands where a result has its region. */
-static void write_rows(FILE *stream, struct arena *arena, const struct verification *verification,
+static void write_rows(FILE *stream, const struct verification *verification,
                        const struct check *check)
 {
     const struct csv_place place = {verification->host, -1, check_kernel_name(check),
@@ -82,16 +82,16 @@ static void write_rows(FILE *stream, struct arena *arena, const struct verificat
     if (!status_has_number(check->counted.status))
         return;
     const struct value expected = {CW_STATUS_DECLARED, true, check->expected, .coverage = 1};
-    line.name = format_text(arena, "%s expected", check->quantity);
+    line.name = PHRASE("%s expected", check->quantity);
     result_csv_value(stream, &place, "total", &line, &expected);
     const struct value error = {check->counted.status, .number = 100 * check_error(check),
                                 .coverage = check->counted.coverage, .note = check_verdict(check)};
-    line.name = format_text(arena, "%s error [%%]", check->quantity);
+    line.name = PHRASE("%s error [%%]", check->quantity);
     line.unit = "%";
     result_csv_value(stream, &place, "total", &line, &error);
 }
 
-static json_t *counters_to_json(struct arena *arena, const struct plan *plan, size_t event)
+static json_t *counters_to_json(const struct plan *plan, size_t event)
 {
     json_t *counters = json_array();
     for (const struct batch *it = plan->batches; it < plan->batches + plan->batch_count; it++)
@@ -99,18 +99,18 @@ static json_t *counters_to_json(struct arena *arena, const struct plan *plan, si
             if (it->counters[i].event == event)
                 counters = appended(
                     counters, json_pack("{ss? ss* ss}", "pmu", it->pmu, "unit", it->unit, "config",
-                                        format_text(arena, "0x%" PRIx64, it->counters[i].config)));
+                                        PHRASE("0x%" PRIx64, it->counters[i].config)));
     return counters;
 }
 
-static json_t *check_to_json(struct arena *arena, const struct check *check)
+static json_t *check_to_json(const struct check *check)
 {
     const struct group *group = check->plan->groups;
     json_t *events = json_object();
     for (size_t i = 0; check->events && i < group->event_count; i++)
         events = with_member(events, group->events[i].name,
                              with_member(value_to_json(&check->events[i]), "counters",
-                                         counters_to_json(arena, check->plan, i)));
+                                         counters_to_json(check->plan, i)));
     bool counted = status_has_number(check->counted.status);
     return json_pack("{ss ss ss? ss sI so so so sf ss so}", "group", check->group, "quantity",
                      check->quantity, "formula", check->formula, "kernel", check_kernel_name(check),
@@ -138,11 +138,11 @@ static json_t *machine_to_json(const struct verification *verification)
                      access.virtual_machine, "perf_event_paranoid", access.paranoid);
 }
 
-static int write_json(FILE *stream, struct arena *arena, const struct verification *verification)
+static int write_json(FILE *stream, const struct verification *verification)
 {
     json_t *checks = json_array();
     for (size_t i = 0; i < verification->count; i++)
-        checks = appended(checks, check_to_json(arena, &verification->checks[i]));
+        checks = appended(checks, check_to_json(&verification->checks[i]));
     json_t *document =
         json_pack("{ss si ss so si si si so}", "format", "corewise-verify", "version",
                   VERIFY_FORMAT_VERSION, "corewise", cw_version(), "machine",
@@ -154,17 +154,12 @@ static int write_json(FILE *stream, struct arena *arena, const struct verificati
 int verification_write(FILE *stream, enum output_format format, const void *context)
 {
     const struct verification *verification = context;
-    struct arena arena = {0};
-    int result = 0;
-    if (format == FORMAT_JSON) {
-        result = write_json(stream, &arena, verification);
-    } else if (format == FORMAT_CSV) {
-        result_csv_header(stream);
-        for (size_t i = 0; i < verification->count; i++)
-            write_rows(stream, &arena, verification, &verification->checks[i]);
-    } else {
-        result = report_draw(stream, format, describe_verification, verification);
-    }
-    arena_release(&arena);
-    return result;
+    if (format == FORMAT_JSON)
+        return write_json(stream, verification);
+    if (format != FORMAT_CSV)
+        return report_draw(stream, format, describe_verification, verification);
+    result_csv_header(stream);
+    for (size_t i = 0; i < verification->count; i++)
+        write_rows(stream, verification, &verification->checks[i]);
+    return 0;
 }

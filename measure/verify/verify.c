@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "report/words.h"
 #include "support/error.h"
 #include "support/job.h"
 #include "verify/report.h"
@@ -28,7 +27,7 @@ static bool is_chosen(const struct invocation *invocation)
     return asked;
 }
 
-static unsigned move_to_first_cpu(struct arena *arena, const struct run_request *request)
+static unsigned move_to_first_cpu(const struct run_request *request)
 {
     unsigned cpu = (unsigned)idset_next(&request->machine->allowed, -1);
     if (request->cpus.count)
@@ -36,7 +35,7 @@ static unsigned move_to_first_cpu(struct arena *arena, const struct run_request 
     else if (request->placement->cpus.count)
         cpu = request->placement->cpus.cpus[0];
     struct idset mask = {0};
-    or_die(idset_add(arena, &mask, cpu));
+    or_die(idset_add(&lasting, &mask, cpu));
     if (sched_setaffinity(0, mask.word_count * sizeof *mask.words, (cpu_set_t *)mask.words) < 0)
         or_die(error_from_errno("cannot move to CPU %u", cpu));
     return cpu;
@@ -50,17 +49,16 @@ static bool is_named(const char *group, const struct texts *groups)
     return false;
 }
 
-static void keep_groups(struct arena *arena, struct verification *verification,
-                        const struct texts *groups)
+static void keep_groups(struct verification *verification, const struct texts *groups)
 {
-    struct texts known = {allocated(ARENA_NEW(arena, const char *, verification->count)), 0};
+    struct texts known = {0};
     const char *names = "";
     size_t kept = 0;
     for (size_t i = 0; i < verification->count; i++) {
         const char *group = verification->checks[i].group;
         if (!is_named(group, &known)) {
-            known.items[known.count++] = group;
-            names = format_text(arena, "%s %s", names, group);
+            texts_add(&known, group);
+            names = PHRASE("%s %s", names, group);
         }
         if (is_named(group, groups))
             verification->checks[kept++] = verification->checks[i];
@@ -90,25 +88,23 @@ static void end_progress(void)
 
 static int run_verify(struct invocation *invocation)
 {
-    struct arena *arena = &invocation->arena;
     if (invocation->word_count)
         die_usage("--verify runs its own kernels, and no program");
     struct output output =
-        common_options_output(arena, &invocation->common, stdout,
+        common_options_output(&lasting, &invocation->common, stdout,
                               FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV | FORMAT_JSON);
     struct run_request request = invocation_request(invocation, MACHINE_CACHES);
     struct verification verification = {request.machine, catalog_cpu_name(request.catalog),
-                                        allocated(job_host(arena)),
-                                        .cpu = move_to_first_cpu(arena, &request)};
-    verification.checks =
-        checks_list(arena, request.machine, verification.cpu, &verification.count);
+                                        allocated(job_host(&lasting)),
+                                        .cpu = move_to_first_cpu(&request)};
+    verification.checks = checks_list(request.machine, verification.cpu, &verification.count);
     if (invocation->run.groups.count)
-        keep_groups(arena, &verification, &invocation->run.groups);
+        keep_groups(&verification, &invocation->run.groups);
 
     for (size_t i = 0; i < verification.count; i++) {
         struct check *check = &verification.checks[i];
         show_progress(&verification, i);
-        or_die(check_run(arena, request.catalog, verification.cpu, check));
+        or_die(check_run(&lasting, request.catalog, verification.cpu, check));
         verification.passed += check_passed(check);
         verification.failed += check_failed(check);
     }
