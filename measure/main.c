@@ -3,6 +3,7 @@
 #include "doctor/doctor.h"
 #include "experiments/experiments.h"
 #include "invocation.h"
+#include "launch/ending.h"
 #include "listing/listing.h"
 #include "mpi/mpi.h"
 #include "regions/regions.h"
@@ -72,5 +73,5 @@ int main(int argc, char **argv)
     parse(&invocation, argc, argv);
     int status = dispatch(&invocation);
     arena_release(&invocation.arena);
-    return status;
+    return ending_pass_on(status);
 }

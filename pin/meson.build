@@ -7,6 +7,13 @@ executable(
   install: true,
   install_dir: companion_folder,
 )
+executable(
+  'signal-witness',
+  'witness.c',
+  dependencies: core,
+  install: true,
+  install_dir: companion_folder,
+)
 
 foreach name, sources : {
   'machine': ['machine_module.c', 'become.c'],

@@ -4,6 +4,7 @@
 #include "cli/audit_view.h"
 #include "launch/audit_csv.h"
 #include "launch/audit_json.h"
+#include "launch/ending.h"
 #include "launch/launch.h"
 #include "request.h"
 #include "results/csv.h"
@@ -54,7 +55,7 @@ static int run_audited(const struct pin_request *request)
             outcome.status = EXIT_OWN_FAILURE;
     }
     launch_free(launch);
-    return outcome.status;
+    return ending_pass_on(outcome.status);
 }
 
 int pin_module_main(const struct pin_request *request)

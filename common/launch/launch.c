@@ -1,6 +1,5 @@
 #include "launch/launch.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "launch/ending.h"
 #include "launch/findings.h"
 #include "launch/follower.h"
 #include "launch/privilege.h"
@@ -136,7 +136,10 @@ static int prepare(struct launch *launch)
         TRY(sweep_nodes(&request->placement->memory_nodes));
     TRY(relay_open(&launch->relay));
     TRY(fork_program(launch));
-    return is_followed(launch) ? start_follower(launch) : 0;
+    if (is_followed(launch))
+        TRY(start_follower(launch));
+    relay_start_witness(&launch->relay, &launch->arena);
+    return 0;
 }
 
 int launch_prepare(const struct launch_request *request, struct launch **launch)
@@ -190,27 +193,24 @@ static int look_for_end(struct launch *launch)
     outcome->signal = end.si_code == CLD_EXITED ? 0 : end.si_status;
     outcome->status = outcome->signal ? 128 + outcome->signal : end.si_status;
     outcome->passed_signal = launch->relay.last_request_to_end;
+    if (outcome->signal == SIGINT && launch->relay.caller_interrupted)
+        ending_note_interrupt();
     return 0;
 }
 
 int launch_wait(struct launch *launch, uint64_t deadline_ns, int descriptor,
                 struct launch_outcome *outcome)
 {
-    struct pollfd watched[] = {{.fd = launch->relay.descriptor, .events = POLLIN},
-                               {.fd = descriptor, .events = POLLIN}};
-    while (!launch->ended) {
+    for (int readable = 0; !launch->ended;) {
         TRY(look_for_end(launch));
         if (launch->ended)
             break;
-        uint64_t now = clock_now_ns(), left = deadline_ns - now;
-        if (deadline_ns && now >= deadline_ns)
+        if (deadline_ns && clock_now_ns() >= deadline_ns)
             return LAUNCH_DEADLINE;
-        if (watched[1].revents)
+        if (readable)
             return LAUNCH_READABLE;
-        struct timespec patience = {(time_t)(left / 1000000000), (long)(left % 1000000000)};
-        if (ppoll(watched, LENGTH(watched), deadline_ns ? &patience : NULL, NULL) < 0 &&
-            errno != EINTR)
-            return error_from_errno("cannot wait for the program");
+        readable = relay_sleep(&launch->relay, deadline_ns, descriptor);
+        TRY(readable);
     }
     *outcome = launch->outcome;
     return LAUNCH_ENDED;

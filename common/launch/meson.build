@@ -7,6 +7,7 @@ core_sources += files(
   'audit_csv.c',
   'audit_json.c',
   'companion.c',
+  'ending.c',
   'environment.c',
   'findings.c',
   'follower.c',
@@ -20,6 +21,7 @@ core_sources += files(
   'tracer.c',
   'warnings.c',
   'watch.c',
+  'witness.c',
 )
 
 # What the preloaded placer compiles for itself.

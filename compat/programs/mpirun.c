@@ -4,6 +4,7 @@
 
 #include "cli/launcher.h"
 #include "counting.h"
+#include "launch/ending.h"
 #include "launch/start.h"
 #include "mpi/collection.h"
 #include "rank_layout.h"
@@ -156,6 +157,6 @@ int main(int argc, char **argv)
         die_usage("name the program whose ranks are to be started");
     rank_layout_check(&options.layout);
     machine = tool_machine(MACHINE_WHOLE_CPUSET);
-    return options.is_rank || options.address ? run_rank(&options, program)
-                                              : run_front_end(&options, program);
+    return ending_pass_on(options.is_rank || options.address ? run_rank(&options, program)
+                                                             : run_front_end(&options, program));
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "counting.h"
+#include "launch/ending.h"
 #include "listings.h"
 #include "report.h"
 #include "timeline.h"
@@ -168,5 +169,5 @@ int main(int argc, char **argv)
         return finish_stdout(EXIT_SUCCESS);
     check_measurement(&options, *program);
     request.command = *program ? program : NULL;
-    return measure(&options, &request, &facts);
+    return ending_pass_on(measure(&options, &request, &facts));
 }

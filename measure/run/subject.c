@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "launch/ending.h"
 #include "sources/perf.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -81,6 +82,8 @@ static int end_by_signal(const struct subject *subject, struct launch_outcome *o
     outcome->passed_signal = (int)caught.ssi_signo;
     /* With no time set, a signal is the ordinary way to stop. */
     outcome->status = subject->end_ns ? 128 + outcome->passed_signal : 0;
+    if (caught.ssi_signo == SIGINT && caught.ssi_code == SI_KERNEL)
+        ending_note_interrupt();
     return LAUNCH_ENDED;
 }
 
