@@ -108,11 +108,10 @@ int part_adopt(struct arena *arena, struct set_part *part, int (*receive)(int fr
         if (!open)
             return error_no_memory();
         memset(descriptors, -1, batch->counter_count * sizeof *descriptors);
-        int leader = receive(from);
-        descriptors[0] = leader < 0 ? -1 : descriptor_make_way(leader);
+        int leader = descriptors[0] = receive(from);
         *open = (struct open_batch){
-            {batch, .descriptors = descriptors}, &perf_source, laid, batch->group, batch->kind,
-            .error = leader < 0 ? leader : 0};
+            {.batch = batch}, &perf_source, laid, batch->group, .kind = batch->kind};
+        open->error = leader < 0 ? leader : perf_keep(arena, &open->handle, descriptors);
     }
     return 0;
 }

@@ -41,7 +41,8 @@ static bool gets_counters(struct arena *arena, const struct batch *batch, int *d
         batch_leads_top_down(batch))
         return true;
     uint64_t *reading = ARENA_NEW(arena, uint64_t, READING_VALUES + batch->counter_count);
-    const struct source_handle handle = {batch, .descriptors = descriptors};
+    const struct source_handle handle = {
+        batch, .descriptors = &(struct event_descriptor){.number = *descriptors}};
     return !reading || perf_source.switch_to(&handle, true) < 0 ||
            perf_source.read(&handle, NULL, reading) < 0 || reading[READING_RUNNING];
 }

@@ -10,8 +10,8 @@ struct quick_read counter_set_quick_read(const struct counter_set *set, size_t g
             span->word_count == lone_batch_words(count) && !open->laid->is_top_down &&
             open->handle.descriptors && !LOAD(open->error))
             return (struct quick_read){open->handle.pages, open->handle.pages ? count : 0,
-                                       open->handle.descriptors[0],
+                                       open->handle.descriptors,
                                        open->laid->word_count * sizeof(uint64_t)};
     }
-    return (struct quick_read){.descriptor = -1};
+    return (struct quick_read){0};
 }

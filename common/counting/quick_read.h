@@ -8,7 +8,7 @@
 struct quick_read {
     const user_page *pages; /* for user_read(), or NULL */
     size_t page_count;
-    int descriptor; /* for quick_read_by_call(), or -1 */
+    struct event_descriptor *descriptor; /* for quick_read_by_call(), or NULL */
     size_t size;
 };
 
@@ -21,10 +21,11 @@ static inline size_t lone_batch_words(size_t counter_count)
 struct quick_read counter_set_quick_read(const struct counter_set *set, size_t group);
 
 /* If it fails, counter_set_read_group() finds out why. */
-static inline bool quick_read_by_call(const struct quick_read *quick, uint64_t *words)
+static inline bool quick_read_by_call(const struct quick_read *quick, uint64_t now_ticks,
+                                      uint64_t *words)
 {
-    if (quick->descriptor < 0 ||
-        read(quick->descriptor, words, quick->size) != (ssize_t)quick->size)
+    if (!quick->descriptor || !descriptor_is_ours(quick->descriptor, now_ticks) ||
+        read(quick->descriptor->number, words, quick->size) != (ssize_t)quick->size)
         return false;
     words[READING_SPOILT] = 0;
     return true;

@@ -1,5 +1,6 @@
 #include "counting/stretch.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sources/perf.h"
@@ -16,8 +17,9 @@ static const struct gap idle_turns = {CW_STATUS_NOT_COUNTED,
                                       "Shorten the turns with -T, or use --separate."};
 static const struct gap fleeting_threads = {
     CW_STATUS_NOT_COUNTED, "the threads ended before their accounts could be read", NULL};
-static const struct gap no_call_read = {CW_STATUS_NOT_COUNTED, "none of the sampled calls was read",
-                                        NULL};
+static const struct gap too_few_calls = {
+    CW_STATUS_PARTIAL, "the region had too few calls for a sample, so only its first was read",
+    "Give cw_region_sample() a smaller number."};
 static const struct gap stale_top_down = {
     CW_STATUS_PARTIAL,
     "top-down counters were not read for over 4 s, so the later work weighs too little",
@@ -143,17 +145,52 @@ static struct count hybrid_count(const struct stretch *stretch, size_t group, si
     return lacking && is_in_doubt ? count_of_gap(lacking) : count;
 }
 
-static struct count extend_to_all_calls(const struct stretch *stretch, struct count count)
+/* What one call counts, by the sample. */
+struct per_call {
+    double mean, variance;
+};
+
+static void add_sampled(const struct stretch *stretch, const struct laid_batch *laid, size_t word,
+                        struct per_call *call)
 {
-    uint64_t read = growth(stretch->unread_calls, stretch->calls);
+    const struct call_sample *sample = stretch->sample;
+    if (!sample || !laid->word_count || !(sample->weight > 0))
+        return;
+    const struct sampled_word *sums = &sample->words[laid->word - stretch->span->word + word];
+    double mean = sums->sum / sample->weight;
+    call->mean += mean;
+    call->variance += fmax(0, sums->squares / sample->weight - mean * mean);
+}
+
+/* Student's t for 95% confidence, by a fit that is within 1% from two degrees of freedom on. */
+static double confidence_factor(double freedom)
+{
+    return freedom < 2 ? 12.71
+                       : 1.96 + 2.37 / freedom + 2.8 / pow(freedom, 2) + 3.6 / pow(freedom, 3);
+}
+
+/* Calls that were read count as they are; only the others are estimated. */
+static struct count add_unread_calls(const struct stretch *stretch, struct count count,
+                                     struct per_call call)
+{
     if (!stretch->unread_calls || !status_has_number(count.status))
         return count;
-    if (!read)
-        return count_of_gap(&no_call_read);
+    double chosen = stretch->sample ? stretch->sample->calls : 0,
+           unread = (double)stretch->unread_calls;
+    double multiplexing = count.raw ? (double)count.value / (double)count.raw : 1;
+    double estimate = multiplexing * call.mean * unread;
+    if (!(chosen >= 1 && estimate >= 0 && estimate < (double)INT64_MAX))
+        return count_with_gap(count, &too_few_calls);
+    /* A single call tells nothing of the spread. */
+    double error = chosen < 2 ? estimate
+                              : multiplexing * confidence_factor(chosen - 1) *
+                                    sqrt(call.variance * unread * (unread + chosen) / (chosen - 1));
+    uint64_t read = growth(stretch->unread_calls, stretch->calls);
     if (!count.wanted_ns)
         count.running_ns = count.wanted_ns = read;
     count.status = CW_STATUS_SCALED;
-    count.value = scale_exactly(count.value, stretch->calls, read);
+    count.value += (uint64_t)(estimate + 0.5);
+    count.error = isfinite(error) ? error : estimate;
     count.wanted_ns = scale_exactly(count.wanted_ns, stretch->calls, read);
     return count;
 }
@@ -162,6 +199,7 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
 {
     struct count_sum sum = {0};
     struct hybrid_sum hybrid = {0};
+    struct per_call call = {0};
     const struct gap *lacking = NULL, *doubt = NULL;
     for (const struct laid_batch *laid = stretch->span->first; laid < stretch->span->end; laid++) {
         const struct batch *batch = laid->batch;
@@ -189,6 +227,7 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
             count = batch_count(stretch, laid, counter);
         }
         count_sum_add(&sum, &count);
+        add_sampled(stretch, laid, is_clock ? READING_WANTED : READING_VALUES + counter, &call);
         if (laid->is_top_down && !is_clock &&
             counter_is_top_down_share(&batch->counters[counter]) && !batch->gap.status &&
             grown(stretch, laid, laid->word_count - 1))
@@ -198,7 +237,7 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
         struct count count = hybrid_count(stretch, group, event, hybrid, lacking);
         count_sum_add(&sum, &count);
     }
-    struct count total = extend_to_all_calls(stretch, count_sum_result(&sum));
+    struct count total = add_unread_calls(stretch, count_sum_result(&sum), call);
     return count_with_gap(count_with_gap(total, doubt), stretch->gap);
 }
 

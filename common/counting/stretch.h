@@ -14,6 +14,14 @@ enum {
     KINDS_ALL = KINDS_PERF | KINDS_SHARED | KINDS_ACCOUNTING,
 };
 
+/* The calls of a region that were read at random, each weighted by how many it stands for. */
+struct call_sample {
+    double calls, weight;
+    struct sampled_word {
+        double sum, squares;
+    } words[]; /* as those of the group's reading */
+};
+
 /* What one target counted between two readings. Raw values are subtracted first and scaled last. */
 struct stretch {
     const struct span *span;
@@ -24,10 +32,11 @@ struct stretch {
     const char *box; /* take only this PMU of a unit, unless it is NULL */
     /* If other groups had the counters for some of the stretch, its length; counts scale to it. */
     uint64_t turns_ns;
-    bool is_region;               /* task-clock was not read, as the layout explains */
-    uint64_t calls, unread_calls; /* that a sum stands for, and those that it lacks */
-    const struct gap *loss;       /* why readings failed, or NULL if that is not known */
-    const struct gap *gap;        /* what holds for all of its counts, or NULL */
+    bool is_region;                   /* task-clock was not read, as the layout explains */
+    uint64_t calls, unread_calls;     /* that a sum stands for, and those that it lacks */
+    const struct call_sample *sample; /* that stands for the unread calls, or NULL */
+    const struct gap *loss;           /* why readings failed, or NULL if that is not known */
+    const struct gap *gap;            /* what holds for all of its counts, or NULL */
 };
 
 /* It does not exist if the stretch has no counter for the event. */

@@ -66,7 +66,8 @@ const char *quality_words(struct arena *arena, const struct value *value)
         return "";
     if (value->status != CW_STATUS_SCALED)
         return cw_status_name(value->status);
-    char text[32];
-    text_format(text, sizeof text, "scaled %.3g%%", floor(1000 * value->coverage) / 10);
+    char text[64];
+    text_format(text, sizeof text, value->error ? "scaled %.3g%% +-%.1f%%" : "scaled %.3g%%",
+                floor(1000 * value->coverage) / 10, 100 * value->error);
     return arena_strdup(arena, text);
 }

@@ -77,7 +77,9 @@ static int find_entries(struct ledger_walk *walk, struct found_thread thread)
         struct found_entry *visit = ARENA_APPEND(walk->arena, walk->visits, walk->visit_count);
         if (!visit)
             return error_no_memory();
-        *visit = (struct found_entry){entry, thread};
+        *visit = (struct found_entry){
+            entry, thread,
+            entry->samples ? claim(walk, entry->samples, samples_size(walk->layout)) : NULL};
     }
     return 0;
 }

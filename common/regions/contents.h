@@ -13,6 +13,7 @@ struct found_thread {
 struct found_entry {
     const struct ledger_entry *entry;
     struct found_thread thread;
+    const void *samples; /* or NULL */
 };
 
 struct found_region {

@@ -25,8 +25,8 @@ static int open_session(const struct cw_marker_options *options)
     struct session *session = session_new();
     if (!session)
         return -ENOMEM;
-    const char *socket_name = secure_getenv(HANDOVER_VARIABLE);
-    int status = socket_name ? session_connect(session, socket_name) : -ENOENT;
+    char socket_name[HANDOVER_NAME_SIZE];
+    int status = handover_find(socket_name) ? session_connect(session, socket_name) : -ENOENT;
     if (status >= 0)
         status = 1;
     else if (options && !session->map.ledger)
@@ -161,7 +161,7 @@ __attribute__((constructor(101))) static void open_if_asked(void)
     struct arena arena = {0};
     if (groups && *groups && open_as_asked(&arena, groups) < 0)
         complain(GROUPS_VARIABLE);
-    else if (!session_current && secure_getenv(HANDOVER_VARIABLE))
+    else if (!session_current && handover_find((char[HANDOVER_NAME_SIZE]){0}))
         open_and_join(NULL);
     arena_release(&arena);
     errno = saved_errno;

@@ -6,6 +6,7 @@
 
 #include <corewise/marker.h>
 
+#include "regions/sampling.h"
 #include "regions/units.h"
 #include "sources/user_read.h"
 #include "support/error.h"
@@ -80,13 +81,6 @@ static int table_make_room(struct entry_table *table)
     return 0;
 }
 
-void entry_set_period(struct ledger_entry *entry, uint32_t period)
-{
-    entry->period = period;
-    entry->countdown = 0;
-    entry->traits = period > 1 ? entry->traits | TRAIT_SAMPLED : entry->traits & ~TRAIT_SAMPLED;
-}
-
 /* Ends with the first object, the program itself: a library may be unloaded. */
 static int is_constant_of_program(struct dl_phdr_info *program, size_t size, void *address)
 {
@@ -118,8 +112,7 @@ static struct ledger_entry *entry_new(struct marker_thread *thread, const char *
     entry->literal = memcpy((char *)entry + thread->entry_size, name, name_size);
     if (*name && dl_iterate_phdr(is_constant_of_program, (void *)name) > 0)
         entry->literal = name;
-    entry_set_period(entry, LOAD(region->period));
-    return entry;
+    return sampling_set_period(thread, entry, LOAD(region->period)) < 0 ? NULL : entry;
 }
 
 int entries_set_up(struct marker_thread *thread)
@@ -198,6 +191,14 @@ void entry_unlink(struct marker_thread *thread, const struct ledger_entry *entry
     *link = entry->outer;
 }
 
+void entry_book_declared(const struct marker_thread *thread, struct ledger_entry *entry)
+{
+    struct region_sums *sums = entry_active_sums(thread, entry);
+    ADD(sums->flops, entry->flops);
+    ADD(sums->bytes, entry->bytes);
+    entry->flops = entry->bytes = 0;
+}
+
 void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after)
 {
@@ -215,6 +216,8 @@ void entry_book_part(const struct marker_thread *thread, struct ledger_entry *en
         ADD(sums->watched_ticks, ticks);
     if (is_read)
         add_difference(sums->words, before, after, layout->groups[group].word_count);
+    if (entry->traits & TRAIT_CHOSEN)
+        sampling_add(thread, entry, group, before, after);
 }
 
 void thread_read_slowly(struct marker_thread *thread, uint64_t *words)
@@ -222,7 +225,7 @@ void thread_read_slowly(struct marker_thread *thread, uint64_t *words)
     counter_set_read_group(&thread->set, thread->group, READER_OWNER, words);
     int error = counter_set_error(&thread->set);
     if (error) {
-        thread->quick.descriptor = -1;
+        thread->quick.descriptor = NULL;
         STORE(thread->ledger->counter_error, error);
     }
 }
@@ -232,7 +235,7 @@ void thread_read(struct marker_thread *thread, uint64_t *words)
     if (thread->quick.pages && user_read(thread->quick.pages, thread->quick.page_count, words))
         words[READING_SPOILT] = 0;
     else
-        thread_read_by_call(thread, words);
+        thread_read_by_call(thread, clock_ticks(), words);
 }
 
 void thread_step_aside(struct marker_thread *thread)
@@ -246,6 +249,7 @@ void thread_step_back(struct marker_thread *thread)
     if (!thread->open)
         return;
     thread_read(thread, thread->reading);
+    add_difference(thread->aside_sums, thread->aside, thread->reading, thread->word_count);
     for (struct ledger_entry *entry = thread->open; entry; entry = entry->outer)
         add_difference(entry->start, thread->aside, thread->reading, thread->word_count);
 }

@@ -12,9 +12,9 @@ int entries_set_up(struct marker_thread *thread);
 void thread_read(struct marker_thread *thread, uint64_t *words);
 void thread_read_slowly(struct marker_thread *thread, uint64_t *words);
 
-static inline void thread_read_by_call(struct marker_thread *thread, uint64_t *words)
+static inline void thread_read_by_call(struct marker_thread *thread, uint64_t now, uint64_t *words)
 {
-    if (!quick_read_by_call(&thread->quick, words))
+    if (!quick_read_by_call(&thread->quick, now, words))
         thread_read_slowly(thread, words);
 }
 
@@ -55,7 +55,6 @@ static inline void entry_prefetch(const struct marker_thread *thread,
         __builtin_prefetch((const char *)entry + i, 1);
 }
 
-void entry_set_period(struct ledger_entry *entry, uint32_t period);
 /* Lists a misuse for the report, and returns its error with a message. */
 int entry_misused(const struct marker_thread *thread, const struct ledger_entry *entry,
                   enum misuse misuse);
@@ -64,6 +63,8 @@ bool entry_is_open_with(const struct marker_thread *thread, uint32_t trait);
 bool entry_is_open_without(const struct marker_thread *thread, uint32_t trait);
 void entry_unlink(struct marker_thread *thread, const struct ledger_entry *entry);
 
+/* Adds the work that the open call has declared so far to its totals. */
+void entry_book_declared(const struct marker_thread *thread, struct ledger_entry *entry);
 /* Adds a group's part of the open call to its totals. */
 void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after);

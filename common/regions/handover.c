@@ -1,14 +1,21 @@
 #include "regions/handover.h"
 
-#include <stdbool.h>
-#include <string.h>
-#include <sys/random.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
-#include <sys/time.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "support/error.h"
+#include "sources/descriptors.h"
+#include "support/process.h"
+
+enum address_kind { ADDRESS_ABSTRACT, ADDRESS_FILE, ADDRESS_KINDS };
+enum { PATIENCE_SECONDS = 5 };
 
 /* One descriptor in transit, or in its byte the errno that says why there is none. */
 struct descriptor_message {
@@ -30,21 +37,29 @@ static struct msghdr *wrap(struct descriptor_message *envelope)
     return &envelope->message;
 }
 
-static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
+static socklen_t make_address(const char *name, enum address_kind kind, struct sockaddr_un *address)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    size_t length = strnlen(name, sizeof address->sun_path - 1);
-    memcpy(address->sun_path + 1, name, length);
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+    int length = snprintf(address->sun_path, sizeof address->sun_path, "/tmp/%.*s",
+                          HANDOVER_NAME_SIZE, name);
+    if (kind == ADDRESS_ABSTRACT)
+        address->sun_path[0] = '\0';
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + (size_t)length);
 }
 
-/* Any user can reach an abstract socket, or take its name once it is free. */
-static bool peer_is_trusted(int connection)
+static void make_name(char *name, pid_t pid, uint64_t start_ticks)
 {
-    struct ucred peer;
+    snprintf(name, HANDOVER_NAME_SIZE, "corewise-%d-%" PRIu64, (int)pid, start_ticks);
+}
+
+/* Any user can reach the socket, or take its name while it is free. */
+static bool peer_is_trusted(int connection, pid_t *pid)
+{
+    struct ucred peer = {0};
     socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-           (peer.uid == geteuid() || peer.uid == 0);
+    bool is_known = getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
+    *pid = peer.pid;
+    return is_known && (peer.uid == geteuid() || peer.uid == 0);
 }
 
 static int fail_and_close(int descriptor, int result)
@@ -54,20 +69,51 @@ static int fail_and_close(int descriptor, int result)
     return result;
 }
 
-int handover_listen(struct arena *arena, const char **name)
+static int listen_at(const char *name, enum address_kind kind)
 {
-    unsigned long long token;
-    if (getrandom(&token, sizeof token, 0) < 0)
-        return error_from_errno("cannot name the socket for regions");
-    if (!(*name = arena_printf(arena, "corewise-%016llx", token)))
-        return error_no_memory();
     struct sockaddr_un address;
-    socklen_t length = abstract_address(*name, &address);
+    socklen_t length = make_address(name, kind, &address);
     int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener < 0 || bind(listener, (struct sockaddr *)&address, length) < 0 ||
-        listen(listener, SOMAXCONN) < 0)
+    /* Other users get nothing, but we want to hear that they asked. */
+    mode_t mask = umask(0);
+    bool is_bound = listener >= 0 && bind(listener, (struct sockaddr *)&address, length) == 0;
+    umask(mask);
+    if (!is_bound || listen(listener, SOMAXCONN) < 0)
         return fail_and_close(listener, error_from_errno("cannot open the socket for regions"));
     return listener;
+}
+
+int handover_open(struct handover *handover)
+{
+    struct process_stat own = {0};
+    *handover = (struct handover){.listeners = {-1, -1}, .readable = epoll_create1(EPOLL_CLOEXEC)};
+    process_read_stat(getpid(), &own);
+    make_name(handover->name, getpid(), own.start_ticks);
+    int *listeners = handover->listeners;
+    /* Under any other name, only the environment leads to it. */
+    if ((listeners[ADDRESS_ABSTRACT] = listen_at(handover->name, ADDRESS_ABSTRACT)) ==
+        -EADDRINUSE) {
+        make_name(handover->name, getpid(), clock_ticks());
+        listeners[ADDRESS_ABSTRACT] = listen_at(handover->name, ADDRESS_ABSTRACT);
+    }
+    TRY(listeners[ADDRESS_ABSTRACT]);
+    listeners[ADDRESS_FILE] = listen_at(handover->name, ADDRESS_FILE);
+    struct epoll_event input = {.events = EPOLLIN};
+    for (size_t i = 0; i < ADDRESS_KINDS; i++)
+        if (listeners[i] >= 0 &&
+            epoll_ctl(handover->readable, EPOLL_CTL_ADD, listeners[i], &input) < 0)
+            return error_from_errno("cannot watch the socket for regions");
+    return 0;
+}
+
+void handover_close(struct handover *handover)
+{
+    struct sockaddr_un address;
+    make_address(handover->name, ADDRESS_FILE, &address);
+    if (handover->listeners[ADDRESS_FILE] >= 0)
+        unlink(address.sun_path);
+    descriptors_close(handover->listeners, ADDRESS_KINDS);
+    descriptors_close(&handover->readable, 1);
 }
 
 static bool send_descriptor(int connection, int descriptor)
@@ -83,29 +129,76 @@ static bool send_descriptor(int connection, int descriptor)
     return TEMP_FAILURE_RETRY(sendmsg(connection, message, MSG_NOSIGNAL)) == 1;
 }
 
-void handover_serve(int listener, const int *descriptors, size_t count)
+static bool is_our_descendant(pid_t pid)
 {
-    const struct timeval patience = {.tv_sec = 5};
-    for (int connection; (connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        bool going = peer_is_trusted(connection) && setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO,
-                                                               &patience, sizeof patience) == 0;
-        for (size_t i = 0; going && i < count; i++)
-            going = send_descriptor(connection, descriptors[i]);
-        close(connection);
+    struct process_stat stat;
+    while (pid && pid != getpid() && process_read_stat(pid, &stat))
+        pid = stat.parent;
+    return pid == getpid();
+}
+
+static void serve(struct handover *handover, int connection, const int *descriptors, size_t count)
+{
+    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    pid_t peer;
+    if (!peer_is_trusted(connection, &peer)) {
+        handover->turned_away |= is_our_descendant(peer);
+        return;
+    }
+    bool going = setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0;
+    for (size_t i = 0; going && i < count; i++)
+        going = send_descriptor(connection, descriptors[i]);
+}
+
+void handover_serve(struct handover *handover, const int *descriptors, size_t count)
+{
+    for (size_t i = 0; i < ADDRESS_KINDS; i++) {
+        for (int connection;
+             (connection = accept4(handover->listeners[i], NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+            serve(handover, connection, descriptors, count);
+            close(connection);
+        }
     }
 }
 
-int handover_connect(const char *name)
+bool handover_find(char name[HANDOVER_NAME_SIZE])
+{
+    const char *given = secure_getenv(HANDOVER_VARIABLE);
+    if (given)
+        return snprintf(name, HANDOVER_NAME_SIZE, "%s", given) > 0;
+    struct process_stat stat;
+    for (pid_t pid = getppid(); pid > 0 && !getauxval(AT_SECURE) && process_read_stat(pid, &stat);
+         pid = stat.parent) {
+        if (strcmp(stat.name, "measure") == 0) {
+            make_name(name, pid, stat.start_ticks);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int connect_to(const char *name, enum address_kind kind)
 {
     struct sockaddr_un address;
-    socklen_t length = abstract_address(name, &address);
+    socklen_t length = make_address(name, kind, &address);
     int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     if (connection < 0 ||
         TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, length)) < 0)
         return fail_and_close(connection, error_from_errno("cannot reach measure"));
-    if (!peer_is_trusted(connection))
-        return fail_and_close(connection, error_set(EACCES, "measure runs as another user"));
     return connection;
+}
+
+int handover_connect(const char *name)
+{
+    int connection = connect_to(name, ADDRESS_ABSTRACT);
+    if (connection < 0)
+        TRY(connection = connect_to(name, ADDRESS_FILE));
+    pid_t peer;
+    if (peer_is_trusted(connection, &peer))
+        return connection;
+    /* It can tell that we are its descendant only while we are there. */
+    poll(&(struct pollfd){connection, POLLIN, 0}, 1, PATIENCE_SECONDS * 1000);
+    return fail_and_close(connection, error_set(EACCES, "measure runs as another user"));
 }
 
 int handover_receive(int connection)

@@ -11,7 +11,7 @@
 
 #include <pthread.h>
 
-#include "counting/layout.h"
+#include "counting/stretch.h"
 #include "support/clock.h"
 
 enum {
@@ -58,7 +58,8 @@ struct ledger_region {
     presence threads;
     uint64_t misuses[MISUSE_COUNT];
     uint32_t kind, period;
-    uint32_t units; /* its struct ledger_units, if the layout has any */
+    uint32_t starters; /* the threads that have started it */
+    uint32_t units;    /* its struct ledger_units, if the layout has any */
     uint32_t name_length;
     char name[];
 };
@@ -79,11 +80,11 @@ struct ledger_unit {
 /* What a thread did in one region under one group. */
 struct region_sums {
     uint64_t calls, ticks;
-    uint64_t inner_calls, unread_calls, split_calls;
+    uint64_t unread_calls, split_calls;
     uint64_t watched_ticks;  /* of the calls that took part in the region's presence */
     uint64_t presence_ticks; /* that this thread collected as the last to leave */
     uint64_t flops, bytes;
-    uint64_t stray_calls; /* of the whole process, in which some threads were not counted */
+    uint64_t lost_calls; /* whose counts lack some of their work */
     uint64_t words[];
 };
 
@@ -93,6 +94,8 @@ struct ledger_entry {
     uint32_t depth; /* 0 unless it is open */
     int32_t cpu;
     uint32_t contributes;
+    uint32_t samples;        /* a struct call_sample for each group, or 0 */
+    uint64_t groups_touched; /* a bit for each that holds a part of the open call */
     uint64_t first_tick, last_tick;
 
     /* The report never reads the rest. */
@@ -101,9 +104,9 @@ struct ledger_entry {
     struct ledger_entry *successor; /* that was started next, last time */
     struct ledger_entry *next_of_process;
     uint64_t start_tick, start_cpu_ns;
-    uint64_t groups_touched;
-    uint64_t inner_calls, flops, bytes; /* of the open call */
-    uint32_t period, countdown;
+    struct nesting *nesting;
+    uint64_t flops, bytes; /* of the open call */
+    uint32_t period, countdown, chosen;
     int32_t unit_cpu;
     uint32_t traits;
     uint64_t start[]; /* the reading at the open call's start */
@@ -148,6 +151,24 @@ static inline struct region_sums *entry_sums(const struct layout *layout,
                                              const struct ledger_entry *entry, size_t group)
 {
     return (struct region_sums *)((char *)entry + entry_sums_offset(layout, group));
+}
+
+/* For the number of groups, that is where an entry's samples end. */
+static inline size_t sample_offset(const struct layout *layout, size_t group)
+{
+    size_t before = group < layout->group_count ? layout->groups[group].word : layout->group_words;
+    return group * sizeof(struct call_sample) + before * sizeof(struct sampled_word);
+}
+
+static inline size_t samples_size(const struct layout *layout)
+{
+    return sample_offset(layout, layout->group_count);
+}
+
+static inline struct call_sample *sample_of_group(const struct layout *layout, const void *samples,
+                                                  size_t group)
+{
+    return (struct call_sample *)((char *)samples + sample_offset(layout, group));
 }
 
 static inline size_t thread_record_size(const struct layout *layout)

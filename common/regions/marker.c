@@ -10,7 +10,9 @@
 #include <corewise/marker.h>
 
 #include "regions/entry.h"
+#include "regions/nesting.h"
 #include "regions/presence.h"
+#include "regions/sampling.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
 #include "sources/user_read.h"
@@ -123,18 +125,12 @@ static int settle_kind(struct marker_thread *thread, struct ledger_entry *entry,
                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     if (known != REGION_UNUSED && known != kind)
         return entry_misused(thread, entry, MISUSE_KIND);
+    __atomic_fetch_add(&entry_region(thread, entry)->starters, 1, __ATOMIC_RELAXED);
     entry->traits &= ~TRAIT_NEW;
     entry->traits |= kind == REGION_OF_PROCESS ? TRAIT_PROCESS : 0;
     STORE(entry->parent, thread->open ? thread->open->region : 0);
     STORE(entry->first_tick, clock_ticks());
     return 0;
-}
-
-static void choose_whether_to_read(struct ledger_entry *entry)
-{
-    if (entry->countdown)
-        entry->traits |= TRAIT_UNREAD;
-    entry->countdown = (entry->countdown ? entry->countdown : entry->period) - 1;
 }
 
 RARE static int start_any(struct marker_thread *thread, struct ledger_entry *entry,
@@ -145,12 +141,10 @@ RARE static int start_any(struct marker_thread *thread, struct ledger_entry *ent
         TRY(settle_kind(thread, entry, kind));
     if (!(entry->traits & TRAIT_PROCESS) == of_process)
         return entry_misused(thread, entry, MISUSE_KIND);
-    if (entry->depth) {
-        STORE(entry->depth, entry->depth + 1);
-        return 0;
-    }
+    if (entry->depth)
+        return nesting_start(thread, entry);
     if (entry->traits & TRAIT_SAMPLED && !of_process)
-        choose_whether_to_read(entry);
+        sampling_choose(thread, entry);
     if (of_process)
         TRY(whole_process_start(thread, entry));
     else if (thread->core_paused)
@@ -196,7 +190,7 @@ static struct ledger_entry *read_while_fetching(struct marker_thread *thread, co
     struct ledger_entry *entry = entry_guess(thread, name);
     if (!entry)
         return NULL;
-    thread_read_by_call(thread, thread->reading);
+    thread_read_by_call(thread, clock_ticks(), thread->reading);
     thread->looks_first = entry->traits & (TRAIT_SAMPLED | TRAIT_UNITS);
     if (!entry_is_named(thread, entry, name) || !is_plain(thread, entry))
         return NULL;
@@ -235,19 +229,8 @@ __attribute__((noinline)) static int start(const char *name, uint64_t epoch)
         return start_any(thread, entry, REGION_OF_THREAD);
     push(thread, entry);
     if (!WITH_PAGE_COUNT(thread, read_directly, entry->start))
-        thread_read_by_call(thread, entry->start);
+        thread_read_by_call(thread, clock_ticks(), entry->start);
     return start_clock(thread, entry);
-}
-
-static void book_pending(const struct marker_thread *thread, struct ledger_entry *entry)
-{
-    struct region_sums *sums = entry_active_sums(thread, entry);
-    ADD(sums->calls, entry->inner_calls);
-    ADD(sums->inner_calls, entry->inner_calls);
-    ADD(sums->flops, entry->flops);
-    ADD(sums->bytes, entry->bytes);
-    entry->groups_touched = entry->inner_calls = entry->flops = entry->bytes = 0;
-    entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD);
 }
 
 INLINE void finish(const struct marker_thread *thread, struct ledger_entry *entry, uint64_t now,
@@ -275,14 +258,13 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     struct ledger_entry *entry = thread->open;
     if (!entry || !entry_is_named(thread, entry, name))
         TRY(entry_get(thread, name, &entry));
-    if (!entry->depth)
+    if (!entry->depth || nesting_stop_is_foreign(thread, entry))
         return entry_misused(thread, entry, MISUSE_STOP);
     if (entry->depth > 1) {
-        STORE(entry->depth, entry->depth - 1);
-        entry->inner_calls++;
-        entry->traits |= TRAIT_PENDING;
+        nesting_stop(thread, entry);
         return 0;
     }
+    nesting_take_back(thread, entry);
     entry_unlink(thread, entry);
     if (!(entry->traits & (TRAIT_UNREAD | TRAIT_PROCESS))) {
         thread_read(thread, thread->reading);
@@ -297,7 +279,9 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     uint64_t ticks = growth(entry->start_tick, now);
     entry_book_part(thread, entry, thread->group, entry->groups_touched, ticks, entry->start,
                     after);
-    book_pending(thread, entry);
+    entry_book_declared(thread, entry);
+    entry->groups_touched = 0;
+    entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD | TRAIT_CHOSEN);
     finish(thread, entry, now, ticks);
     return 0;
 }
@@ -313,7 +297,7 @@ __attribute__((noinline)) static int stop(const char *name, uint64_t epoch)
         return stop_any(thread, name);
     uint64_t now = clock_ticks();
     if (!WITH_PAGE_COUNT(thread, book_directly, entry)) {
-        thread_read_by_call(thread, thread->reading);
+        thread_read_by_call(thread, now, thread->reading);
         book_words(thread, entry, thread->word_count);
     }
     struct region_sums *sums = entry_active_sums(thread, entry);

@@ -26,7 +26,7 @@ static struct region_effort effort_of(const struct layout *layout,
     for (size_t i = 0; i < region->visit_count; i++) {
         for (size_t group = 0; group < layout->group_count; group++) {
             const struct region_sums *sums = entry_sums(layout, region->visits[i].entry, group);
-            effort.read_calls += (double)(sums->calls - sums->inner_calls - sums->unread_calls);
+            effort.read_calls += (double)(sums->calls - sums->unread_calls);
             effort.ticks += (double)sums->ticks;
         }
     }
@@ -93,13 +93,15 @@ static int region_warnings(const struct ledger_report *report, const struct foun
     int count = 0;
     double open = 0;
     for (size_t i = 0; i < region->visit_count; i++)
-        open += region->visits[i].entry->depth > 0;
+        open += region->visits[i].entry->depth;
     if (open && ++count && speak)
-        TRY(warn(report, (struct notice){
-                             "region-left-open",
-                             .pattern = "Region '{region}' was still open at the end (unfinished "
-                                        "calls left out: {calls}).",
-                             {region_figure(report, record->name), {"calls", .number = open}}}));
+        TRY(warn(report,
+                 (struct notice){
+                     "region-left-open",
+                     .pattern =
+                         "Region '{region}' was still open at the end: it lacks a stop (unfinished "
+                         "calls left out: {calls}).",
+                     {region_figure(report, record->name), {"calls", .number = open}}}));
     for (size_t i = 0; i < MISUSE_COUNT; i++) {
         if (!record->misuses[i] || !++count || !speak)
             continue;

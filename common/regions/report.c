@@ -13,6 +13,11 @@ enum { MOST_ERRNO = 4096 };
 
 static const struct gap strays = {
     CW_STATUS_PARTIAL, "some threads started unseen inside the region, and are left out", NULL};
+static const struct gap too_deep = {
+    CW_STATUS_PARTIAL, "calls that recursed deeply inside one that never stopped are left out",
+    NULL};
+static const struct gap endless_call = {
+    CW_STATUS_NOT_COUNTED, "a switch of group added a part of a call that never stopped", NULL};
 static const struct gap unit_in_use = {
     CW_STATUS_NOT_COUNTED, "a thread was still in the region, so its unit was not read", NULL};
 static const struct gap no_unit = {CW_STATUS_NOT_COUNTED,
@@ -93,9 +98,16 @@ static int add_visits(const struct ledger_report *report, struct section *sectio
         if (!sums->calls && !sums->flops && !sums->bytes)
             continue;
         struct stretch stretch = report_stretch(report, group, sums->words);
-        stretch.calls = sums->calls - sums->inner_calls;
+        stretch.calls = sums->calls;
         stretch.unread_calls = sums->unread_calls;
-        stretch.gap = sums->stray_calls ? &strays : NULL;
+        stretch.sample =
+            visit->samples ? sample_of_group(report->layout, visit->samples, group) : NULL;
+        if (visit->entry->depth && visit->entry->groups_touched >> group & 1)
+            stretch.gap = &endless_call;
+        else if (sums->lost_calls)
+            stretch.gap = of_process ? &strays : &too_deep;
+        else
+            stretch.gap = report->shortfall;
         struct row *row = report_add_thread_row(report, section, of_process ? NULL : &visit->thread,
                                                 &stretch, sums->ticks);
         if (!row)

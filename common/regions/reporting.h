@@ -15,6 +15,7 @@ struct ledger_report {
     bool totals_only, with_boxes;
     bool leaves_whole_run; /* the run's own sections have all events, and need nothing of ours */
     uint64_t cpu_ns;       /* that the threads' counters should have seen, or 0 if unknown */
+    const struct gap *shortfall; /* why any region may lack some calls, or NULL */
 
     struct gap loss; /* why threads lost counts, if they did */
 };

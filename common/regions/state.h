@@ -73,6 +73,7 @@ enum {
     TRAIT_WATCHED = 1 << 4, /* its calls take part in the region's presence */
     TRAIT_UNREAD = 1 << 5,  /* the open call is not read */
     TRAIT_PENDING = 1 << 6, /* the open call has recursed, declared work or been split */
+    TRAIT_CHOSEN = 1 << 7,  /* the open call is read, and stands for others that are not */
 };
 
 /* A thread's entries by name: open addressing, at most half full. */
@@ -121,5 +122,7 @@ struct marker_thread {
     uint64_t origin; /* the tick at which the group's time was 0 */
     struct group_mark *marks;
     uint64_t *base, *process_base; /* the readings of the groups that are off */
-    uint64_t *aside, *unit_scratch;
+    uint64_t *aside, *aside_sums;  /* the reading at a step aside, and all work done aside */
+    uint64_t *unit_scratch;
+    uint64_t random_state;
 };

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "regions/entry.h"
+#include "regions/nesting.h"
 #include "regions/presence.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
@@ -73,7 +74,7 @@ static void use_group(struct marker_thread *thread, uint64_t now)
 
 static int allocate_buffers(struct marker_thread *thread, const struct layout *layout)
 {
-    size_t count = 2 * (layout->most_group_words + layout->group_words) + layout->unit_words;
+    size_t count = 3 * layout->most_group_words + 2 * layout->group_words + layout->unit_words;
     uint64_t *words = ARENA_NEW(&thread->arena, uint64_t, count);
     thread->marks = ARENA_NEW(&thread->arena, struct group_mark, layout->group_count);
     if (!words || !thread->marks)
@@ -82,7 +83,8 @@ static int allocate_buffers(struct marker_thread *thread, const struct layout *l
     explicit_bzero(words, count * sizeof *words);
     thread->reading = words;
     thread->aside = thread->reading + layout->most_group_words;
-    thread->base = thread->aside + layout->most_group_words;
+    thread->aside_sums = thread->aside + layout->most_group_words;
+    thread->base = thread->aside_sums + layout->most_group_words;
     thread->process_base = thread->base + layout->group_words;
     thread->unit_scratch = thread->process_base + layout->group_words;
     thread->entry_size = entry_sums_offset(layout, layout->group_count);
@@ -289,6 +291,8 @@ void thread_catch_up(struct marker_thread *thread, bool punctual)
     if (thread->epoch == LOAD(session_epoch))
         return;
     uint64_t now = clock_ticks();
+    for (struct ledger_entry *entry = thread->open; entry; entry = entry->outer)
+        nesting_take_back(thread, entry);
     /* The active group comes last, as it overwrites the start readings that the others need. */
     for (size_t group = 0; group < session->layout.group_count; group++)
         if (group != session->group)

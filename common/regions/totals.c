@@ -10,6 +10,7 @@
 #include "regions/entry.h"
 #include "regions/marker.h"
 #include "regions/report.h"
+#include "regions/sampling.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
 #include "results/table.h"
@@ -36,11 +37,13 @@ int cw_region_sample(const char *name, unsigned one_in)
     if (!one_in)
         return error_set(EINVAL, "cannot count one call in 0; 1 counts them all");
     TRY(get_entry(name, &thread, &entry));
-    if (thread) {
-        STORE(entry_region(thread, entry)->period, one_in);
-        entry_set_period(entry, one_in);
-    }
-    return 0;
+    if (!thread)
+        return 0;
+    STORE(entry_region(thread, entry)->period, one_in);
+    thread_step_aside(thread);
+    int status = sampling_set_period(thread, entry, one_in);
+    thread_step_back(thread);
+    return status;
 }
 
 int cw_region_declare(const char *name, uint64_t flops, uint64_t bytes)
@@ -84,7 +87,7 @@ int cw_region_reset(const char *name)
          (char *)word < (char *)entry + thread->entry_size; word++)
         STORE(*word, 0);
     entry->traits |= TRAIT_WATCHED;
-    entry->countdown = 0;
+    sampling_reset(thread, entry);
     if (entry->traits & TRAIT_UNITS)
         units_reset(thread->session, entry);
     return 0;
@@ -139,7 +142,9 @@ static int report_entry(struct marker_thread *thread, const struct ledger_entry 
                         struct cw_result *result)
 {
     const struct session *session = thread->session;
-    struct found_entry visit = {entry, {thread->record, .number = thread->number}};
+    struct found_entry visit = {entry,
+                                {thread->record, .number = thread->number},
+                                entry->samples ? ledger_at(thread->ledger, entry->samples) : NULL};
     struct found_region region = {.record = entry_region(thread, entry),
                                   .visits = &visit,
                                   .visit_count = 1,

@@ -263,7 +263,7 @@ static void look_for_strays(const struct marker_thread *thread, const struct led
     uint64_t used = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - entry->start_cpu_ns;
     uint64_t slack = used / 10 + session->whole.thread_count * LONGEST_TICK_NS;
     if (!entry->groups_touched && used > stretch_task_ns(&stretch, thread->group) + slack)
-        ADD(entry_active_sums(thread, entry)->stray_calls, 1);
+        ADD(entry_active_sums(thread, entry)->lost_calls, 1);
 }
 
 const uint64_t *whole_process_stop(struct marker_thread *thread, struct ledger_entry *entry)

@@ -1,5 +1,7 @@
 #include "results/count.h"
 
+#include <math.h>
+
 #include "support/status.h"
 
 /*
@@ -28,11 +30,11 @@ struct count count_exact(uint64_t value)
 struct count count_scaled(uint64_t raw, uint64_t running_ns, uint64_t wanted_ns)
 {
     if (ran_throughout(running_ns, wanted_ns))
-        return (struct count){CW_STATUS_MEASURED, raw, raw, wanted_ns, wanted_ns, NULL};
+        return (struct count){CW_STATUS_MEASURED, raw, raw, wanted_ns, .wanted_ns = wanted_ns};
     if (!running_ns)
         return (struct count){.status = CW_STATUS_NOT_COUNTED, .wanted_ns = wanted_ns};
     uint64_t value = scale_exactly(raw, wanted_ns, running_ns);
-    return (struct count){CW_STATUS_SCALED, value, raw, running_ns, wanted_ns, NULL};
+    return (struct count){CW_STATUS_SCALED, value, raw, running_ns, .wanted_ns = wanted_ns};
 }
 
 struct count count_of_gap(const struct gap *gap)
@@ -83,6 +85,8 @@ void count_sum_add(struct count_sum *sum, const struct count *part)
         keep_worse(&sum->counted, part);
         sum->counted.value += part->value;
         sum->counted.raw += part->raw;
+        sum->counted.error =
+            part->error ? hypot(sum->counted.error, part->error) : sum->counted.error;
         sum->counted.running_ns += part->running_ns;
         sum->counted.wanted_ns += part->wanted_ns;
     } else if (part->status == CW_STATUS_NOT_COUNTED && part->wanted_ns) {

@@ -36,13 +36,15 @@ struct value evaluate_event(const struct event *event, const struct count *count
     const struct gap *gap = count->gap ? count->gap : &event->gap;
     bool is_partial = count->status == CW_STATUS_PARTIAL;
     if (status_has_number(count->status))
-        return (struct value){.status = count->status,
-                              .is_count = event->scale == 1,
-                              .count = count->value,
-                              .number = (double)count->value * event->scale,
-                              .coverage = count_coverage(count),
-                              .note = is_partial ? gap->reason : event->note,
-                              .remedy = is_partial ? gap->remedy : NULL};
+        return (struct value){
+            .status = count->status,
+            .is_count = event->scale == 1,
+            .count = count->value,
+            .number = (double)count->value * event->scale,
+            .coverage = count_coverage(count),
+            .error = count->error && count->value ? count->error / (double)count->value : 0,
+            .note = is_partial ? gap->reason : event->note,
+            .remedy = is_partial ? gap->remedy : NULL};
     if (count->status == CW_STATUS_NONE)
         return missing(CW_STATUS_NONE, NULL, NULL);
     /* Results of release 1.0 may hold no cause for this. */
@@ -82,6 +84,7 @@ void value_absorb_quality(struct value *value, const struct value *input)
             value->remedy = input->remedy;
         }
         value->status = status_worst(value->status, input->status);
+        value->error = input->error ? hypot(value->error, input->error) : value->error;
         value->coverage = fmin(value->coverage, input->coverage);
     }
 }

@@ -9,6 +9,7 @@ struct value {
     uint64_t count;
     double number;      /* NaN unless the status has a number */
     double coverage;    /* from 0 to 1 */
+    double error;       /* of an estimate from a sample, as a share of the number; else 0 */
     const char *note;   /* why there is no number, or a caveat, or NULL */
     const char *remedy; /* or NULL */
 };

@@ -120,6 +120,7 @@ static int read_count(struct arena *arena, json_t *json, struct count *count)
     count->running_ns = count->wanted_ns;
     if (count->status == CW_STATUS_MEASURED)
         return 0;
+    count->error = fabs(json_number_value(json_object_get(json, "error")));
     TRY(member_u64(json, "raw", UINT64_MAX, &count->raw));
     return member_u64(json, "running_ns", count->wanted_ns, &count->running_ns);
 }

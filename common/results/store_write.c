@@ -66,6 +66,8 @@ static json_t *count_to_json(const struct count *count)
                              status_has_number(count->status) ? exact(count->value) : json_null());
     if (status_has_number(count->status) && count->raw != count->value)
         json = with_member(json, "raw", exact(count->raw));
+    if (count->error)
+        json = with_member(json, "error", json_real(count->error));
     if (count->gap)
         json = with_caveats(json, NULL, count->gap);
     if (count->running_ns != count->wanted_ns)

@@ -1,6 +1,7 @@
 core_sources += files(
   'accounting.c',
   'accounts.c',
+  'descriptors.c',
   'perf.c',
   'process_tree.c',
   'user_read.c',

@@ -1,6 +1,5 @@
 #include "sources/perf.h"
 
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -84,6 +83,25 @@ static int open_for_user_reads(struct arena *arena, const struct batch *batch,
     return perf_open(&asking, target, descriptors, NULL);
 }
 
+int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors)
+{
+    size_t count = handle->batch->counter_count, done = 0;
+    struct event_descriptor *kept = ARENA_NEW(arena, struct event_descriptor, count);
+    int result = kept ? 0 : -ENOMEM;
+    for (; result == 0 && done < count; done++) {
+        kept[done].number = -1;
+        result = descriptors[done] < 0 ? 0 : descriptor_keep(&kept[done], descriptors[done]);
+    }
+    if (result == 0) {
+        handle->descriptors = kept;
+        return 0;
+    }
+    descriptors_close(descriptors + done, count - done);
+    while (done--)
+        descriptor_release(&kept[done]);
+    return error_set(-result, "there is no room for the descriptors of %s", handle->batch->pmu);
+}
+
 static int open_batch(struct arena *arena, struct source_handle *handle,
                       const struct target *target)
 {
@@ -103,14 +121,14 @@ static int open_batch(struct arena *arena, struct source_handle *handle,
         result = perf_open(batch, &plain, descriptors, NULL);
     }
     TRY(result);
-    for (size_t i = 0; i < count; i++)
-        descriptors[i] = descriptor_make_way(descriptors[i]);
-    handle->descriptors = descriptors;
-    if (direct && user_pages_map(descriptors, count, pages)) {
+    bool is_mapped = direct && user_pages_map(descriptors, count, pages);
+    if ((result = perf_keep(arena, handle, descriptors)) < 0) {
+        user_pages_unmap(pages, count);
+    } else if (is_mapped) {
         handle->pages = pages;
         handle->mapper = getpid();
     }
-    return 0;
+    return result;
 }
 
 /* The kernel lays a group's values out as a reading, with their number in the first word. */
@@ -120,7 +138,9 @@ static int read_batch(const struct source_handle *handle, const struct target *t
     (void)target;
     size_t count = handle->batch->counter_count, size = (READING_VALUES + count) * sizeof *reading;
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-        ssize_t got = read(handle->descriptors[0], reading, size);
+        if (!descriptor_is_ours(handle->descriptors, clock_ticks()))
+            return -EBADF;
+        ssize_t got = read(handle->descriptors->number, reading, size);
         /* The kernel breaks up the groups of a CPU that goes offline. */
         if (got >= 0)
             return (size_t)got == size && reading[0] == count ? 0 : -ENODEV;
@@ -134,45 +154,21 @@ static int read_batch(const struct source_handle *handle, const struct target *t
 
 static int switch_batch(const struct source_handle *handle, bool on)
 {
-    return ioctl(handle->descriptors[0], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0
-               ? error_negative_errno()
-               : 0;
+    unsigned long request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+    if (!descriptor_is_ours(handle->descriptors, clock_ticks()))
+        return -EBADF;
+    return ioctl(handle->descriptors->number, request, 0) < 0 ? error_negative_errno() : 0;
 }
 
 static void close_batch(struct source_handle *handle)
 {
     if (handle->pages && handle->mapper == getpid())
         user_pages_unmap(handle->pages, handle->batch->counter_count);
-    if (handle->descriptors)
-        descriptors_close(handle->descriptors, handle->batch->counter_count);
+    for (size_t i = handle->descriptors ? handle->batch->counter_count : 0; i--;)
+        descriptor_release(&handle->descriptors[i]);
 }
 
 const struct source perf_source = {open_batch, read_batch, switch_batch, close_batch};
-
-void descriptors_close(int *descriptors, size_t count)
-{
-    while (count--) {
-        if (descriptors[count] >= 0)
-            close(descriptors[count]);
-        descriptors[count] = -1;
-    }
-}
-
-int descriptor_make_way(int descriptor)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || (rlim_t)descriptor < limit.rlim_cur / 2 ||
-        limit.rlim_cur == limit.rlim_max)
-        return descriptor;
-    /* A descriptor stays valid above the limit, so the program keeps its room and its limit. */
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, (int)limit.rlim_cur);
-    setrlimit(RLIMIT_NOFILE, &limit);
-    if (moved < 0)
-        return descriptor;
-    close(descriptor);
-    return moved;
-}
 
 bool counter_is_top_down_share(const struct counter *counter)
 {
@@ -189,12 +185,4 @@ bool batch_leads_top_down(const struct batch *batch)
         if (counter_is_top_down_share(&batch->counters[i]))
             return true;
     return false;
-}
-
-const struct rlimit *descriptor_limit_raise(void)
-{
-    static struct rlimit original;
-    if (!original.rlim_max && getrlimit(RLIMIT_NOFILE, &original) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){original.rlim_max, original.rlim_max});
-    return &original;
 }

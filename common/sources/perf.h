@@ -1,8 +1,6 @@
 /* perf_event as a source. Each batch is one kernel group. */
 #pragma once
 
-#include <sys/resource.h>
-
 #include "sources/source.h"
 
 extern const struct source perf_source;
@@ -14,16 +12,12 @@ extern const struct source perf_source;
 int perf_open(const struct batch *batch, const struct target *target, int *descriptors,
               size_t *refused);
 
+/* Gives the handle these descriptors, of which -1 is none. On failure they are closed. */
+int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors);
+
 /* One counter of nothing, never multiplexed: its running time is the target's own. */
 extern const struct batch clock_batch;
 
 /* Intel keeps top-down metrics as 8-bit fractions, which stay exact only if they are read often. */
 bool counter_is_top_down_share(const struct counter *counter);
 bool batch_leads_top_down(const struct batch *batch);
-
-/* Leaves the descriptors at -1, so that closing twice is harmless. */
-void descriptors_close(int *descriptors, size_t count);
-/* Moves a descriptor past the program's soft limit if it would take up the upper half. */
-int descriptor_make_way(int descriptor);
-/* For tools: raises the soft limit on descriptors to the hard one. Gives the limit as it was. */
-const struct rlimit *descriptor_limit_raise(void);

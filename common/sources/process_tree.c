@@ -64,7 +64,7 @@ void process_tree_close(struct process_tree *tree)
 
 void process_tree_want(struct process_tree *tree, uint64_t accounts)
 {
-    if (accounts & IO_ACCOUNTS & ~tree->unknown && tree->root_io < 0)
+    if (accounts & IO_ACCOUNTS & ~tree->unknown && tree->root_io < 0 && tree->root != getpid())
         tree->root_io = open_io(tree->root);
     tree->wanted |= accounts;
 }
@@ -146,7 +146,7 @@ static void add_io(struct tree_look *look, pid_t pid)
 {
     struct process_tree *tree = look->tree;
     struct accounts io = {0};
-    int descriptor = pid == tree->root ? tree->root_io : open_io(pid);
+    int descriptor = pid == tree->root && tree->root_io >= 0 ? tree->root_io : open_io(pid);
     if (!accounts_from_io(&io, descriptor) && pid == tree->root)
         tree->unknown |= IO_ACCOUNTS;
     if (descriptor != tree->root_io)

@@ -29,7 +29,7 @@ struct process_tree {
     struct accounts before_exec, of_threads;
     uint64_t wanted, seen_ns, opened_ns;
     pid_t newest_id; /* that the kernel had given out at the last look; 0 before the first */
-    int root_io;     /* held open, since only root may open that of a process that has ended */
+    int root_io;     /* held open by tools, as only root may open that of a process that ended */
     bool is_live;
 };
 

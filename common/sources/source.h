@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #include "events/plan.h"
+#include "sources/descriptors.h"
 
 enum { CALLING_THREAD = 0, ALL_TASKS = -1, OWN_PROCESS = -2, ANY_CPU = -1 };
 
@@ -36,7 +37,7 @@ typedef const volatile struct perf_event_mmap_page *user_page;
 /* What a source keeps of an open batch. */
 struct source_handle {
     const struct batch *batch;
-    int *descriptors; /* one for each counter, or NULL; -1 where there is none */
+    struct event_descriptor *descriptors; /* one for each counter, or NULL */
     user_page *pages; /* for the counted thread to read without a system call, or NULL */
     pid_t mapper;     /* the process that has those pages, as a fork does not copy them */
 };

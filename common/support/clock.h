@@ -31,6 +31,18 @@ static inline uint64_t clock_ticks(void)
 #endif
 }
 
+/* A number of ticks that surely takes no longer than this. */
+static inline uint64_t clock_ticks_within(uint64_t ns)
+{
+#if defined(__aarch64__)
+    uint64_t hz;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(hz));
+    return ns * hz / 1000000000U;
+#else
+    return ns;
+#endif
+}
+
 /* Both clocks at one moment. */
 struct instant {
     uint64_t ns, ticks;

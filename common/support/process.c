@@ -18,7 +18,16 @@ bool proc_is_ours(void)
 bool process_read_stat(pid_t pid, struct process_stat *stat)
 {
     /* The fields by their numbers in proc(5). Each count is followed by that of the children. */
-    enum { PARENT = 4, MINOR = 10, MAJOR = 12, SYSTEM = 15, CHILD_USER, CHILD_SYSTEM, FIELD_COUNT };
+    enum {
+        PARENT = 4,
+        MINOR = 10,
+        MAJOR = 12,
+        SYSTEM = 15,
+        CHILD_USER,
+        CHILD_SYSTEM,
+        FIELD_COUNT,
+        START = 22
+    };
     char path[32], text[512];
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
     if (!file_read_value(path, text, sizeof text))
@@ -34,6 +43,8 @@ bool process_read_stat(pid_t pid, struct process_stat *stat)
         .children_cpu_ns = (field[CHILD_USER] + field[CHILD_SYSTEM]) * tick_ns,
         .has_reaped = field[MINOR + 1] > 0,
     };
+    stat->start_ticks = text_stat_field(text, START);
+    sscanf(text, "%*s (%15[^)]", stat->name);
     return true;
 }
 

@@ -15,6 +15,8 @@ struct task_list {
 /* From /proc/PID/stat. The counts include the children that it has waited for. */
 struct process_stat {
     pid_t parent;
+    char name[16];
+    uint64_t start_ticks; /* since the boot; with its id, that names it for good */
     uint64_t minor_faults, major_faults, system_ns;
     uint64_t children_cpu_ns;
     bool has_reaped;

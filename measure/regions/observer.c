@@ -11,10 +11,15 @@
 #include "regions/whole_run.h"
 #include "support/error.h"
 
+static const struct gap other_user = {CW_STATUS_PARTIAL,
+                                      "the regions of a process of another user are left out",
+                                      "Run measure as that user."};
+
 /* One run under -m. */
 struct marked_run {
     struct arena arena;
     struct ledger_map map;
+    struct handover handover;
     int ledger, likwid_file; /* descriptors */
     struct instant start;
 };
@@ -47,12 +52,11 @@ static const char *likwid_threads(struct arena *arena, const struct progress *pr
 }
 
 /* LIKWID's clients take its variables as the sign that a tool runs them, and may write its file. */
-static const char *const *variables_for(struct marked_run *marked, const struct progress *progress,
-                                        const char *socket_name)
+static const char *const *variables_for(struct marked_run *marked, const struct progress *progress)
 {
     struct arena *arena = &marked->arena;
     const char *variables[] = {
-        allocated(arena_printf(arena, HANDOVER_VARIABLE "=%s", socket_name)),
+        allocated(arena_printf(arena, HANDOVER_VARIABLE "=%s", marked->handover.name)),
         "LIKWID_MODE=-1",
         allocated(arena_printf(arena, "LIKWID_EVENTS=%s", likwid_events(arena, progress))),
         allocated(arena_printf(arena, "LIKWID_THREADS=%s", likwid_threads(arena, progress))),
@@ -78,11 +82,11 @@ static int planned(struct observer *self, struct progress *progress)
                                  "group to group; with -m and -t, give only one such group");
     TRY(marked->ledger =
             briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map));
+    TRY(handover_open(&marked->handover));
     if ((marked->likwid_file = memfd_create("likwid-results", MFD_CLOEXEC)) < 0)
         return error_from_errno("cannot create a file in memory");
-    const char *socket_name;
-    TRY(self->descriptor = handover_listen(&marked->arena, &socket_name));
-    self->variables = variables_for(marked, progress, socket_name);
+    self->variables = variables_for(marked, progress);
+    self->descriptor = marked->handover.readable;
     return 0;
 }
 
@@ -106,9 +110,10 @@ static int readable(struct observer *self, struct progress *progress)
     for (const struct set_part *part = set->parts; part < set->parts + set->part_count; part++)
         for (size_t i = 0; part->kind == SCOPE_UNIT && i < part->batch_count; i++)
             or_die(ARENA_PUSH(&arena, handed, count,
-                              part->batches[i].error ? part->batches[i].error
-                                                     : part->batches[i].handle.descriptors[0]));
-    handover_serve(self->descriptor, handed, count);
+                              part->batches[i].error
+                                  ? part->batches[i].error
+                                  : part->batches[i].handle.descriptors->number));
+    handover_serve(&marked->handover, handed, count);
     arena_release(&arena);
     return 0;
 }
@@ -126,25 +131,40 @@ static int ended(struct observer *self, struct progress *progress)
     report.leaves_whole_run = !set->left_out;
     report.cpu_ns =
         time.is_known ? time.counted_ns : accounts_sum(&set->tree->accounts, CPU_TIME_ACCOUNTS);
-    int status = report_ledger(&report, &marked->map);
-    close(self->descriptor);
-    close(marked->likwid_file);
-    close(marked->ledger);
+    report.shortfall = marked->handover.turned_away ? &other_user : progress->outliving;
+    if (marked->handover.turned_away)
+        TRY(run_add_notice(
+            progress->result, progress->run,
+            &(struct notice){"other-user", true,
+                             .pattern = "A process that runs as another user asked to mark "
+                                        "regions, which only measure's own user may."}));
+    return report_ledger(&report, &marked->map);
+}
+
+static int release(struct observer *self, struct progress *progress)
+{
+    (void)progress;
+    struct marked_run *marked = self->context;
+    handover_close(&marked->handover);
+    descriptors_close(&marked->likwid_file, 1);
+    descriptors_close(&marked->ledger, 1);
     ledger_unmap(&marked->map);
     arena_release(&marked->arena);
-    return status;
+    return 0;
 }
 
 struct observer *marker_observer(struct observer *next)
 {
-    static struct marked_run marked;
+    static struct marked_run marked = {
+        .handover = {.listeners = {-1, -1}, .readable = -1}, .ledger = -1, .likwid_file = -1};
     static struct observer observer = {.context = &marked,
                                        .program_reads = true,
                                        .preload = THREAD_HOOK_FILE,
                                        .planned = planned,
                                        .starting = starting,
                                        .readable = readable,
-                                       .ended = ended};
+                                       .ended = ended,
+                                       .release = release};
     observer.next = next;
     return &observer;
 }

@@ -14,8 +14,9 @@ struct progress {
     const uint64_t *reading; /* the set's last, at the end */
     struct cw_result *result;
     struct run *run;
-    pid_t pid;    /* the program's or the attached process; 0 until there is one */
-    size_t group; /* whose turn it is; past the last if the program switches them */
+    pid_t pid;                   /* the program's or the attached process; 0 until there is one */
+    const struct gap *outliving; /* at the end, if some of its processes run on; else NULL */
+    size_t group;                /* whose turn it is; past the last if the program switches them */
     bool paused;
 };
 
@@ -39,6 +40,7 @@ struct observer {
                     const struct section *section);
     /* The run has its times and status, and the engine's own sections. */
     observer_call *ended;
+    observer_call *release; /* always, also after a failure */
 };
 
 enum wanted_rows {

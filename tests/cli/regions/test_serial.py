@@ -41,10 +41,19 @@ def test_regions_may_overlap(host):
     assert (faults(report, "a"), faults(report, "b")) == (Faults(210), Faults(3200))
 
 
-def test_recursion_counts_the_work_once_and_every_call(host):
-    report = marked(host, "serial recursive").csv
-    assert (faults(report, "descend"), calls(report, "descend")) == (Faults(50), 5)
+@pytest.mark.parametrize("depth", [5, 1000])
+def test_recursion_counts_the_work_once_and_every_call(host, depth):
+    report = marked(host, f"serial recursive {depth}").csv
+    assert (faults(report, "descend"), calls(report, "descend")) == (Faults(10 * depth), depth)
     assert report.status("page-faults", region="descend") == "measured"
+
+
+@pytest.mark.parametrize("words, finished", [("4 1", 999), ("10", 900)])
+def test_a_missed_stop_costs_only_its_own_call(host, words, finished):
+    report = marked(host, f"serial slip {words}").csv
+    assert (calls(report, "work"), faults(report, "work")) == (finished, Faults(2 * finished))
+    assert f"lacks a stop (unfinished calls left out: {1000 - finished})" in warnings(
+        text_of(host, f"serial slip {words}"))
 
 
 def test_names_stay_whole_distinct_and_in_order(host):
@@ -87,7 +96,20 @@ def test_one_call_in_ten_is_scaled(host):
     report = marked(host, "serial sampled").csv
     row = report.row("page-faults", region="short")
     assert (int(row["value"]), row["status"]) == (Faults(3000), "scaled")
-    assert float(row["coverage"]) == pytest.approx(0.1) and calls(report, "short") == 1000
+    assert float(row["coverage"]) == pytest.approx(0.1, abs=0.002)
+    assert calls(report, "short") == 1000
+
+
+def test_a_first_call_stands_only_for_itself(host, uninstrumented):
+    assert faults(marked(host, "serial uneven 1").csv, "short") == 5000 + 4999
+
+
+def test_work_in_step_with_the_sample_is_estimated_with_its_error(host, uninstrumented):
+    row = marked(host, "serial uneven 21").csv.row("page-faults", region="short")
+    error = float(re.match(r"error ([\d.]+)% at 95%", row["note"])[1]) / 100
+    # Five of these errors are ten standard deviations.
+    assert 0.03 < error < 0.15
+    assert int(row["value"]) == pytest.approx(5000 + 4500 + 499 * 21, rel=5 * error)
 
 
 def test_declared_work_gives_labelled_rates(host):
@@ -155,7 +177,18 @@ def test_programs_under_a_launcher_that_closes_descriptors_add_up(host, tmp_path
 def test_counters_that_the_program_closes_are_not_taken_for_zero(host):
     report = marked(host, "serial closefrom").csv
     assert faults(report, "before") == Faults(10)
+    row = report.row("page-faults", region="after")
+    assert row["status"] == "not-counted" and "closed" in row["note"]
+
+
+@pytest.mark.parametrize("limit", [64, 1024, 4096])
+@pytest.mark.parametrize("group", ["page-faults", "page-faults,major-faults", "OS"])
+def test_descriptors_that_the_program_has_taken_over_are_left_alone(host, limit, group,
+                                                                    uninstrumented):
+    report = host.run(["prlimit", f"--nofile={limit}:", "measure", "-m", "-O", "-g", group,
+                       *scene(host, "serial reuse")], status=0).csv
     assert report.status("page-faults", region="after") == "not-counted"
+    assert report.status("page-faults", region="") == "measured"
 
 
 def test_a_program_without_markers_is_pointed_out(host):
@@ -170,12 +203,22 @@ def test_the_program_gets_likwids_variables_and_no_descriptor(host, cpus):
     assert outcome.stdout.split() == ["-1", "OS|page-faults", f"{cpus[1]},{cpus[0]}", *"0123"]
 
 
-def test_another_user_gets_no_memory(host):
+def test_another_user_gets_no_memory_and_is_missed(host):
     if host.run(["id", "-u"]).stdout != "0\n":
         pytest.skip("needs root, to run the program as another user")
-    outcome = host.measure("-m", "-g", "page-faults", "setpriv", "--reuid=65534",
-                           *scene(host, "standalone off"), status=0)
-    assert "No process loaded libcorewise" in warnings(outcome)
+    own, other = (" ".join(scene(host, words)) for words in ("serial plain 9", "standalone off"))
+    row = host.measure("-m", "-O", "-g", "page-faults", "sh", "-c",
+                       f"{own} && setpriv --reuid=65534 {other}",
+                       status=0).csv.row("page-faults", region="work")
+    assert row["status"] == "partial" and "another user" in row["note"]
+
+
+@pytest.mark.parametrize("wrapper", [["env", "-i"], ["unshare", "-rn"]])
+def test_a_child_without_our_environment_or_network_counts(host, wrapper, uninstrumented):
+    report = host.measure("-m", "-O", "-g", "page-faults", *wrapper,
+                          *scene(host, "serial plain 300"), status=0).csv
+    assert faults(report, "work") == 300
+    assert report.status("page-faults", region="work") == "measured"
 
 
 def test_repeats_and_stored_results_keep_the_regions(host, tmp_path):

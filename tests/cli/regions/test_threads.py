@@ -32,11 +32,20 @@ def test_a_thousand_threads_and_a_million_calls_lose_nothing_under_a_low_limit(h
     assert report.status("page-faults", region="work") == "measured"
 
 
-def test_threads_beyond_the_hard_limit_keep_their_calls_and_get_no_count(host):
-    program = " ".join(scene(host, "threaded crowd 80 2"))
-    report = host.run(f"ulimit -n 40; measure -m -O -g page-faults {program}", status=0).csv
-    assert calls(report, "work") == 160
-    assert report.status("page-faults", region="work") == "not-counted"
+@pytest.mark.parametrize("threads, limit", [(80, 200), (256, 1024)])
+def test_threads_beyond_our_share_of_descriptors_keep_their_calls_and_get_no_count(host, threads,
+                                                                                   limit):
+    program = " ".join(scene(host, f"threaded crowd {threads} 2"))
+    report = host.run(f"ulimit -n {limit}; measure -m -O -g faults,major-faults,minor-faults,dummy "
+                      f"{program}", status=0).csv
+    row = report.row("faults", region="work")
+    assert calls(report, "work") == 2 * threads
+    assert row["status"] == "not-counted" and "open files" in row["note"]
+
+
+def test_calls_that_stop_on_another_thread_are_the_only_ones_lost(host):
+    report = marked(host, "threaded untied").csv
+    assert (calls(report, "task"), faults(report, "task")) == (1980, Faults(1980))
 
 
 def test_a_regions_time_is_that_in_which_any_thread_is_inside(host):

@@ -1,4 +1,6 @@
 /* Regions of one thread, and the ways in which a process can end. */
+#include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -32,11 +34,11 @@ static void overlapping(void)
 
 static void recursive(void)
 {
-    for (int depth = 0; depth < 5; depth++) {
+    for (int depth = 0; depth < (int)first_number; depth++) {
         MUST(cw_region_start("descend"));
         touch_pages(10);
     }
-    for (int depth = 0; depth < 5; depth++)
+    for (int depth = 0; depth < (int)first_number; depth++)
         MUST(cw_region_stop("descend"));
 }
 
@@ -95,6 +97,26 @@ static void sampled(void)
         touch_in("short", 3);
 }
 
+/* The first call has 5000 faults. Each tenth of the others has as many as the first number says. */
+static void sampled_unevenly(void)
+{
+    MUST(cw_region_sample("short", 10));
+    for (int i = 0; i < 5000; i++)
+        touch_in("short", i == 0 ? 5000 : i % 10 ? 1 : first_number);
+}
+
+/* The call that the first number names lacks its stop, and so does each that many calls later. */
+static void slipping(void)
+{
+    for (uint64_t i = 1; i <= 1000; i++) {
+        MUST(cw_region_start("work"));
+        touch_pages(2);
+        if (i % first_number || (second_number && i > first_number))
+            MUST(cw_region_stop("work"));
+        touch_pages(5);
+    }
+}
+
 static void declared(void)
 {
     for (int i = 0; i < 2; i++) {
@@ -104,6 +126,25 @@ static void declared(void)
         cw_region_stop("kernel");
     }
     touch_in("other", 1);
+}
+
+static void move_to(uint64_t cpu)
+{
+    cpu_set_t mask;
+    CPU_ZERO(&mask);
+    CPU_SET(cpu, &mask);
+    MUST(sched_setaffinity(0, sizeof mask, &mask));
+}
+
+/* One call on the two CPUs that the numbers name. */
+static void roaming(void)
+{
+    move_to(first_number);
+    MUST(cw_region_start("work"));
+    touch_pages(5000);
+    move_to(second_number);
+    touch_pages(700);
+    MUST(cw_region_stop("work"));
 }
 
 static void empty(void)
@@ -212,6 +253,28 @@ static void closing_descriptors(void)
     touch_in("after", 10);
 }
 
+/* Takes every number that it can get for one file, and must find that unread afterwards. */
+static void reusing_descriptors(void)
+{
+    touch_in("before", 10);
+    closefrom(3);
+    int first = open("/proc/self/exe", O_RDONLY), last = first;
+    while (last < 2000 && dup(first) > 0)
+        last++;
+    touch_in("after", 10);
+    if (fork() == 0) {
+        for (int descriptor = first; descriptor <= last; descriptor++)
+            EXPECT(fcntl(descriptor, F_GETFD), 0);
+        _exit(0);
+    }
+    int status;
+    wait(&status);
+    EXPECT(status, 0);
+    MUST(cw_marker_close(NULL));
+    for (int descriptor = first; descriptor <= last; descriptor++)
+        EXPECT(lseek(descriptor, 0, SEEK_CUR), 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -233,6 +296,10 @@ int main(int argc, char **argv)
         {"fill", filling},
         {"fork", forking},
         {"closefrom", closing_descriptors},
+        {"roam", roaming},
+        {"reuse", reusing_descriptors},
+        {"uneven", sampled_unevenly},
+        {"slip", slipping},
         {0},
     };
     return play_scene(scenes, argc, argv);

@@ -1,4 +1,6 @@
 /* Regions of many threads. The first number is how many there are. */
+#include <fcntl.h>
+#include <stdbool.h>
 #include <sys/resource.h>
 
 #include "scene.h"
@@ -32,6 +34,9 @@ static void call_often(uint64_t calls)
 {
     warm_up();
     touch_in("work", 1);
+    meet();
+    int own = open("/dev/null", O_RDONLY);
+    EXPECT(own >= 0 && close(own) == 0, true);
     meet();
     for (uint64_t i = 1; i < calls; i++)
         touch_in("work", 0);
@@ -173,6 +178,42 @@ static void quitter(void)
     touch_in("work", first_number);
 }
 
+static void touch_then_mark(uint64_t pages)
+{
+    touch_pages(pages);
+    touch_in("work", pages / 10);
+}
+
+static void late(void)
+{
+    run_team(touch_then_mark);
+}
+
+/* Two threads take turns. Each hundredth call is started by one and stopped by the other. */
+static void hand_over_calls(uint64_t is_first)
+{
+    warm_up();
+    for (uint64_t round = 0; round < 10; round++) {
+        for (int i = 0; i < 99; i++)
+            touch_in("task", 1);
+        if (round % 2 == is_first)
+            cw_region_start("task");
+        meet();
+        if (round % 2 != is_first)
+            cw_region_stop("task");
+        touch_pages(100);
+    }
+}
+
+static void untied(void)
+{
+    pthread_barrier_init(&barrier, NULL, 2);
+    struct thread_work work = {hand_over_calls, 0};
+    pthread_t thread = start_thread(&work);
+    hand_over_calls(1);
+    pthread_join(thread, NULL);
+}
+
 static int stopping;
 
 static void mark_until_stopped(uint64_t is_first)
@@ -212,9 +253,17 @@ static void turmoil(void)
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
-        {"pthreads", pthreads}, {"crowd", crowd},       {"timing", timing},
-        {"old-pool", old_pool}, {"new-pool", new_pool}, {"switch", switching},
-        {"quitter", quitter},   {"turmoil", turmoil},   {0},
+        {"pthreads", pthreads},
+        {"crowd", crowd},
+        {"timing", timing},
+        {"old-pool", old_pool},
+        {"new-pool", new_pool},
+        {"switch", switching},
+        {"quitter", quitter},
+        {"turmoil", turmoil},
+        {"late", late},
+        {"untied", untied},
+        {0},
     };
     return play_scene(scenes, argc, argv);
 }

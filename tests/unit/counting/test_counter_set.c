@@ -103,7 +103,7 @@ static void test_a_failure_stays_with_the_set_and_leaves_the_plan(void **state)
     uint64_t now[MOST_WORDS] = {0};
     plan_groups(BATCH_SOFTWARE, (uint64_t[]){PERF_COUNT_SW_PAGE_FAULTS}, 1);
     open_set(ANY_CPU);
-    close(set.parts->batches->handle.descriptors[0]);
+    close(set.parts->batches->handle.descriptors->number);
     counter_set_read(&set, now);
     struct count count = count_between(NULL, now, 0);
     assert_int_equal(count.status, CW_STATUS_NOT_COUNTED);
