@@ -8,12 +8,6 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static void append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) < 0)
-        die("out of memory");
-}
-
 static void put(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) < 0)
@@ -139,7 +133,7 @@ static json_t *caches_json(const struct cw_machine *machine)
             (cache->type == CACHE_INSTRUCTION) !=
                 (machine->caches[first].type == CACHE_INSTRUCTION))
             first = i;
-        append(array, cache_json(cache, i - first));
+        array = appended(array, cache_json(cache, i - first));
     }
     return array;
 }
@@ -174,34 +168,23 @@ static json_t *device_json(const struct device *device)
     return object;
 }
 
-static json_t *new_section(json_t *document, const char *name)
-{
-    json_t *section = json_array();
-    put(document, name, section);
-    return section;
-}
-
 static json_t *build_document(const struct view *view)
 {
     const struct cw_machine *machine = view->machine;
-    json_t *document = json_object();
-    put(document, "format", json_string("corewise-topology"));
-    put(document, "version", json_integer(FORMAT_VERSION));
-    put(document, "machine", machine_json(view));
-    json_t *section = new_section(document, "cpus");
+    json_t *cpus = json_array(), *domains = json_array(), *nodes = json_array();
     IDSET_FOR_EACH (id, &machine->online)
-        append(section, cpu_json(view, machine_cpu(machine, (unsigned)id)));
-    section = new_section(document, "domains");
+        cpus = appended(cpus, cpu_json(view, machine_cpu(machine, (unsigned)id)));
     for (size_t i = 0; i < machine->domain_count; i++)
-        append(section, domain_json(&machine->domains[i]));
-    put(document, "caches", caches_json(machine));
-    section = new_section(document, "numa_nodes");
+        domains = appended(domains, domain_json(&machine->domains[i]));
     for (unsigned i = 0; i < machine->node_count; i++)
-        append(section, node_json(machine, i));
-    section = view->io ? new_section(document, "devices") : NULL;
-    for (size_t i = 0; section && i < machine->device_count; i++)
-        append(section, device_json(&machine->devices[i]));
-    return document;
+        nodes = appended(nodes, node_json(machine, i));
+    json_t *devices = view->io ? json_array() : NULL;
+    for (size_t i = 0; view->io && i < machine->device_count; i++)
+        devices = allocated(appended(devices, device_json(&machine->devices[i])));
+    return allocated(json_pack("{ss si so so so so so so*}", "format", "corewise-topology",
+                               "version", FORMAT_VERSION, "machine", machine_json(view), "cpus",
+                               cpus, "domains", domains, "caches", caches_json(machine),
+                               "numa_nodes", nodes, "devices", devices));
 }
 
 void write_json(FILE *stream, const struct view *view)

@@ -52,13 +52,10 @@ static int add_candidate(struct batcher *batcher, size_t event, const struct pmu
             return error_no_memory();
         pool->pmu_event = *pmu_event;
     }
-    struct candidate *candidate = ARENA_APPEND(arena, pool->candidates, pool->count);
-    if (!candidate)
-        return error_no_memory();
-    *candidate = (struct candidate){.event = event, .pmu_event = pmu_event, .leader = NO_INDEX};
+    struct candidate candidate = {.event = event, .pmu_event = pmu_event, .leader = NO_INDEX};
     if (!pmu_event->gap.status)
-        candidate->requirement = requirement_of(batcher->encoder->catalog, pmu_event);
-    return 0;
+        candidate.requirement = requirement_of(batcher->encoder->catalog, pmu_event);
+    return ARENA_PUSH(arena, pool->candidates, pool->count, candidate);
 }
 
 static int add_candidates(struct batcher *batcher, size_t event)
@@ -143,16 +140,13 @@ static int fill_batch(struct batcher *batcher, const struct candidate_pool *pool
     for (size_t i = 0; i < pool->count; i++) {
         if (pool->candidates[i].bin != bin)
             continue;
-        struct counter *slot =
-            ARENA_APPEND(&batcher->plan->arena, batch->counters, batch->counter_count);
-        if (!slot)
-            return error_no_memory();
+        struct counter counter = counter_of(batcher, &pool->candidates[i]);
+        TRY(ARENA_PUSH(&batcher->plan->arena, batch->counters, batch->counter_count, counter));
         if (i == leader) {
             memmove(batch->counters + 1, batch->counters,
-                    (batch->counter_count - 1) * sizeof *slot);
-            slot = batch->counters;
+                    (batch->counter_count - 1) * sizeof counter);
+            batch->counters[0] = counter;
         }
-        *slot = counter_of(batcher, &pool->candidates[i]);
     }
     return 0;
 }
@@ -181,11 +175,9 @@ static int add_bins(struct batcher *batcher, const struct candidate_pool *pool,
     for (size_t bin = 0; bin < pool->count; bin++) {
         if (pool->candidates[bin].bin != bin)
             continue;
-        struct batch *batch = ARENA_APPEND(arena, plan->batches, plan->batch_count);
-        if (!batch)
-            return error_no_memory();
-        *batch = pattern;
-        TRY(fill_batch(batcher, pool, bin, batch));
+        struct batch batch = pattern;
+        TRY(fill_batch(batcher, pool, bin, &batch));
+        TRY(plan_add_batch(plan, &batch));
     }
     return 0;
 }

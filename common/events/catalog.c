@@ -22,8 +22,7 @@ void catalog_free(struct catalog *catalog)
 {
     if (!catalog)
         return;
-    if (catalog->with_caches)
-        machine_free(catalog->with_caches);
+    machine_free(catalog->with_caches);
     arena_release(&catalog->arena);
     free(catalog);
 }

@@ -18,7 +18,7 @@ static const char *const variable_names[VARIABLE_COUNT] = {
     [VARIABLE_FALSE] = "false",
 };
 
-size_t variable_find(const char *name)
+static size_t variable_find(const char *name)
 {
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
         if (strcasecmp(name, variable_names[i]) == 0)
@@ -93,10 +93,7 @@ int group_add_event(struct arena *arena, struct group *group, const struct event
         !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0)
         return error_no_memory();
     TRY(check_new(group, copy.name, group_find_event(group, copy.name), group->event_count));
-    struct event *slot = ARENA_APPEND(arena, group->events, group->event_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = copy;
+    TRY(ARENA_PUSH(arena, group->events, group->event_count, copy));
     return (int)group->event_count - 1;
 }
 
@@ -131,10 +128,7 @@ static int add_derived(struct arena *arena, const struct group *group, input_fin
         TRY(bind_formula(arena, group, find, source->formula.text, &copy));
     else if (copy.gap.status <= CW_STATUS_DECLARED)
         return error_set(EINVAL, "'%.200s' has neither a formula nor a reason", copy.name);
-    struct derived *slot = ARENA_APPEND(arena, *items, *count);
-    if (!slot)
-        return error_no_memory();
-    *slot = copy;
+    TRY(ARENA_PUSH(arena, *items, *count, copy));
     return (int)*count - 1;
 }
 

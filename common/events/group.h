@@ -65,8 +65,7 @@ struct group {
     size_t metric_count;
 };
 
-/* The variable of that name in any letter case, or NO_INDEX; and its usual spelling, or NULL. */
-size_t variable_find(const char *name);
+/* The usual spelling of the variable of that name in any letter case, or NULL. */
 const char *variable_spelling(const char *name);
 
 /* Whether a metric is the elapsed time and nothing else, whatever it is called. */

@@ -106,11 +106,8 @@ int units_serving(const struct encoder *encoder, const struct pmu_event *pmu_eve
     IDSET_FOR_EACH (owner, &search.owners) {
         if (!serves(&search, (unsigned)owner, reach, cpus) || (reach == REACH_MACHINE && *count))
             continue;
-        struct unit_instance *unit = ARENA_APPEND(encoder->arena, *units, *count);
-        if (unit)
-            *unit = unit_at(&search, (unsigned)owner, reach);
-        if (!unit || !unit->name)
-            return error_no_memory();
+        struct unit_instance unit = unit_at(&search, (unsigned)owner, reach);
+        TRY(unit.name ? ARENA_PUSH(encoder->arena, *units, *count, unit) : error_no_memory());
     }
     return 0;
 }

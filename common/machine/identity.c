@@ -1,6 +1,5 @@
 /* Which CPU this is: from /proc/cpuinfo, or from the notes in a saved machine. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 

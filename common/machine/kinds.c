@@ -17,13 +17,6 @@ struct rated_cpu {
     uint64_t speed;   /* comparable within one machine; 0 if unknown */
 };
 
-static struct rated_cpu *rating_of(struct machine_loader *loader, struct rated_cpu *rated,
-                                   int os_index)
-{
-    const struct machine_cpu *cpu = cpu_to_fill(loader, os_index);
-    return cpu ? &rated[cpu - loader->machine->cpus] : NULL;
-}
-
 static const char *info_value(const struct hwloc_info_s *infos, unsigned count, const char *name)
 {
     for (unsigned i = 0; i < count; i++)
@@ -75,11 +68,9 @@ static int type_by_pmu(struct machine_loader *loader, struct rated_cpu *rated)
         if (machine_read_file(loader->machine, loader->arena, path, &text) < 0 ||
             idset_add_text(loader->arena, &cpus, text) < 0)
             continue;
-        IDSET_FOR_EACH (id, &cpus) {
-            struct rated_cpu *rating = rating_of(loader, rated, id);
-            if (rating)
-                rating->type = pmus[i];
-        }
+        for (size_t n = 0; n < loader->machine->cpu_count; n++)
+            if (idset_has(&cpus, rated[n].cpu->os_index))
+                rated[n].type = pmus[i];
     }
     return 0;
 }

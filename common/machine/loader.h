@@ -35,12 +35,6 @@ int store_identity(struct machine_loader *loader);
 /* Adds the members of one of hwloc's sets. */
 int idset_add_bitmap(struct arena *arena, struct idset *set, hwloc_const_bitmap_t bitmap);
 
-/* The CPU for the readers to fill in, or NULL. */
-static inline struct machine_cpu *cpu_to_fill(struct machine_loader *loader, int os_index)
-{
-    return (struct machine_cpu *)machine_cpu(loader->machine, (unsigned)os_index);
-}
-
 /* A qsort() result. */
 static inline int order_of(uint64_t a, uint64_t b)
 {

@@ -39,14 +39,12 @@ static int read_nodes(struct machine_loader *loader)
     hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(loader->topology);
     for (hwloc_obj_t object = hwloc_get_obj_by_type(loader->topology, HWLOC_OBJ_NUMANODE, 0);
          object; object = object->next_cousin) {
-        struct memory_node *node = ARENA_APPEND(loader->arena, machine->nodes, machine->node_count);
-        if (!node)
-            return error_no_memory();
-        node->os_index = object->os_index;
-        node->kind = kind_of(object);
-        node->allowed = hwloc_bitmap_isset(allowed, object->os_index);
-        node->total_bytes = object->attr->numanode.local_memory;
-        TRY(idset_add_bitmap(loader->arena, &node->local_cpus, object->cpuset));
+        struct memory_node node = {.os_index = object->os_index,
+                                   .kind = kind_of(object),
+                                   .allowed = hwloc_bitmap_isset(allowed, object->os_index),
+                                   .total_bytes = object->attr->numanode.local_memory};
+        TRY(idset_add_bitmap(loader->arena, &node.local_cpus, object->cpuset));
+        TRY(ARENA_PUSH(loader->arena, machine->nodes, machine->node_count, node));
     }
     qsort(machine->nodes, machine->node_count, sizeof *machine->nodes, compare_nodes);
     return 0;
@@ -62,7 +60,7 @@ static int assign_cpus(struct machine_loader *loader)
     for (unsigned i = 0; i < machine->node_count; i++) {
         widths[i] = idset_count(&machine->nodes[i].local_cpus);
         IDSET_FOR_EACH (id, &machine->nodes[i].local_cpus) {
-            struct machine_cpu *cpu = cpu_to_fill(loader, id);
+            struct machine_cpu *cpu = (struct machine_cpu *)machine_cpu(machine, (unsigned)id);
             if (cpu && (cpu->node == NO_DOMAIN || widths[i] < widths[cpu->node]))
                 cpu->node = i;
         }

@@ -40,15 +40,14 @@ static int fill_set(struct event_set *set, const struct group *original, const c
 
 static int add_set(const struct group *group, const char *text)
 {
-    struct event_set *set = ARENA_NEW(&perfmon.arena, struct event_set, 1), **slot = NULL;
+    struct event_set *set = ARENA_NEW(&perfmon.arena, struct event_set, 1);
     if (!set)
         return error_no_memory();
     if (fill_set(set, group, text) < 0 ||
-        !(slot = ARENA_APPEND(&perfmon.arena, perfmon.sets, perfmon.set_count))) {
+        ARENA_PUSH(&perfmon.arena, perfmon.sets, perfmon.set_count, set) < 0) {
         arena_release(&set->arena);
         return error_no_memory();
     }
-    *slot = set;
     return (int)perfmon.set_count - 1;
 }
 

@@ -24,9 +24,7 @@ struct marker_file {
     size_t region_count;
 };
 
-/* Both fill a zeroed struct, whose arena the caller releases after a failure too. */
+/* Fills a zeroed struct, whose arena the caller releases after a failure too. */
 int marker_file_read(struct marker_file *file, const char *path);
 /* From a result of the markers. Threads are in the order of their CPUs in perfmon's list. */
-int marker_file_collect(struct marker_file *file, const struct cw_result *result);
-
-int marker_file_write(const struct marker_file *file, const char *path);
+int marker_file_write(const struct cw_result *result, const char *path);

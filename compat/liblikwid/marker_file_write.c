@@ -44,16 +44,14 @@ static int collect_region(struct marker_file *file, const struct cw_table *table
     TRY(collect_threads(&file->arena, &region, event_set_group(region.group), table));
     if (!region.thread_count)
         return 0;
-    struct marked_region *slot = ARENA_APPEND(&file->arena, file->regions, file->region_count);
-    if (!slot || !(region.tag = text_printable(&file->arena, info->region)))
+    if (!(region.tag = text_printable(&file->arena, info->region)))
         return error_no_memory();
-    *slot = region;
     if (region.thread_count > file->thread_count)
         file->thread_count = region.thread_count;
-    return 0;
+    return ARENA_PUSH(&file->arena, file->regions, file->region_count, region);
 }
 
-int marker_file_collect(struct marker_file *file, const struct cw_result *result)
+static int collect(struct marker_file *file, const struct cw_result *result)
 {
     file->thread_count = perfmon.cpus.count;
     file->group_count = perfmon.first_marker_set + perfmon.marker_set_count;
@@ -97,10 +95,15 @@ static int write_lines(FILE *stream, enum output_format format, const void *cont
     return 0;
 }
 
-int marker_file_write(const struct marker_file *file, const char *path)
+int marker_file_write(const struct cw_result *result, const char *path)
 {
+    struct marker_file file = {0};
+    int status = collect(&file, result);
     /* Under measure -m the path names a memfd. It cannot be replaced, only emptied and written. */
-    if (text_starts_with(path, "/proc/") && truncate(path, 0) < 0 && errno != EINVAL)
-        return error_from_errno("cannot write %s", path);
-    return output_write(&(struct output){.path = path}, write_lines, file);
+    if (status >= 0 && text_starts_with(path, "/proc/") && truncate(path, 0) < 0 && errno != EINVAL)
+        status = error_from_errno("cannot write %s", path);
+    if (status >= 0)
+        status = output_write(&(struct output){.path = path}, write_lines, &file);
+    arena_release(&file.arena);
+    return status;
 }

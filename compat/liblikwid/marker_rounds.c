@@ -180,16 +180,6 @@ void likwid_markerInit(void)
     markers_are_on = true;
 }
 
-static int save(const struct cw_result *result, const char *path)
-{
-    struct marker_file file = {0};
-    int status = marker_file_collect(&file, result);
-    if (status >= 0)
-        status = marker_file_write(&file, path);
-    arena_release(&file.arena);
-    return reported("save the regions", status);
-}
-
 int likwid_markerWriteFile(const char *path)
 {
     LOCK_LAYER();
@@ -197,7 +187,7 @@ int likwid_markerWriteFile(const char *path)
         return -EFAULT;
     struct cw_result *result;
     TRY(reported("save the regions", from_library(cw_marker_result(&result))));
-    int status = save(result, path);
+    int status = reported("save the regions", marker_file_write(result, path));
     cw_result_free(result);
     return status;
 }
@@ -221,7 +211,7 @@ static void deliver(const char *path)
     struct cw_result *result;
     if (reported("save the regions", from_library(cw_marker_result(&result))) < 0)
         return;
-    int status = save(result, path);
+    int status = reported("save the regions", marker_file_write(result, path));
     if (current.owns_markers && status < 0)
         cw_result_write(result, stderr, CW_FORMAT_TEXT);
     else if (current.owns_markers)

@@ -163,8 +163,7 @@ int topology_init(void)
 void topology_finalize(void)
 {
     LOCK_LAYER();
-    if (loaded)
-        machine_free(loaded);
+    machine_free(loaded);
     loaded = NULL;
     topology = (CpuTopology){0};
     info = (CpuInfo){0};

@@ -34,27 +34,14 @@ struct ceiling_survey {
     size_t count;
 };
 
-static int add_notice(struct ceiling_survey *survey, const struct notice *notice)
-{
-    struct ceilings *ceilings = survey->ceilings;
-    struct notice *slot = ARENA_APPEND(survey->arena, ceilings->notices, ceilings->notice_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = *notice;
-    return 0;
-}
-
 static int add_ceiling(struct ceiling_survey *survey, enum ceiling_kind kind, bool is_bandwidth)
 {
     struct ceilings *ceilings = survey->ceilings;
-    struct ceiling *ceiling = ARENA_APPEND(survey->arena, ceilings->items, ceilings->count);
-    if (!ceiling)
-        return error_no_memory();
-    *ceiling = (struct ceiling){.kind = kind,
-                                .name = ceiling_names[kind],
-                                .is_bandwidth = is_bandwidth,
-                                .cpu_count = (unsigned)survey->cpus.count};
-    return 0;
+    struct ceiling ceiling = {.kind = kind,
+                              .name = ceiling_names[kind],
+                              .is_bandwidth = is_bandwidth,
+                              .cpu_count = (unsigned)survey->cpus.count};
+    return ARENA_PUSH(survey->arena, ceilings->items, ceilings->count, ceiling);
 }
 
 static void add_experiment(struct ceiling_survey *survey, const struct kernel *kernel,
@@ -81,7 +68,8 @@ static int add_level(struct ceiling_survey *survey, enum level level)
             "it.",
             {{"level", .word = ceiling_names[level_ceilings[level]]},
              {"cpu", .number = survey->cpus.cpus[i]}}};
-        return add_notice(survey, &notice);
+        return ARENA_PUSH(survey->arena, survey->ceilings->notices, survey->ceilings->notice_count,
+                          notice);
     }
     TRY(add_ceiling(survey, level_ceilings[level], true));
     for (size_t i = 0; i < LENGTH(mixes); i++)
@@ -115,7 +103,8 @@ static int conclude(struct ceiling_survey *survey)
         "The ceilings may be too low: other work took up to {percent}% of these CPUs' time while "
         "they were measured.",
         {{"percent", 100 * (1 - most_disturbed->cpu_share), .decimals = 1}}};
-    return add_notice(survey, &notice);
+    return ARENA_PUSH(survey->arena, survey->ceilings->notices, survey->ceilings->notice_count,
+                      notice);
 }
 
 int ceilings_measure(struct arena *arena, const struct cw_machine *machine,

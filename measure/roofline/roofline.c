@@ -19,7 +19,6 @@ static const struct option_spec specs[] = {
 
 /* Repeats on the same CPUs share one measurement. */
 struct surveyor {
-    struct arena *arena;
     const char *cpus;
     struct ceilings ceilings;
 };
@@ -36,14 +35,14 @@ static const struct cpu_list *chosen_cpus(const struct run_request *request)
 static int survey(struct surveyor *surveyor, const struct run_request *request)
 {
     struct idset set = {0};
-    TRY(idset_add_list(surveyor->arena, &set, chosen_cpus(request)));
-    const char *cpus = allocated(idset_text(surveyor->arena, &set));
+    TRY(idset_add_list(&lasting, &set, chosen_cpus(request)));
+    const char *cpus = allocated(idset_text(&lasting, &set));
     if (surveyor->cpus && strcmp(cpus, surveyor->cpus) == 0)
         return 0;
     surveyor->cpus = cpus;
     say_note("measuring the ceilings of CPU%s %s", idset_count(&set) == 1 ? "" : "s", cpus);
     struct cw_machine *machine = load_machine(NULL, MACHINE_CACHES);
-    int result = ceilings_measure(surveyor->arena, machine, &set, &surveyor->ceilings);
+    int result = ceilings_measure(&lasting, machine, &set, &surveyor->ceilings);
     machine_free(machine);
     return result;
 }
@@ -68,14 +67,11 @@ static void prepare(struct invocation *invocation)
         return;
     if (!invocation->run.groups.count)
         invocation->run.groups = (struct texts){&flops_and_traffic, 1};
-    struct surveyor *surveyor = allocated(ARENA_NEW(&invocation->arena, struct surveyor, 1));
-    struct observer *observer = allocated(ARENA_NEW(&invocation->arena, struct observer, 1));
-    surveyor->arena = &invocation->arena;
-    *observer = (struct observer){.next = invocation->observers,
-                                  .context = surveyor,
-                                  .planned = before_run,
-                                  .ended = after_run};
-    invocation->observers = observer;
+    static struct surveyor surveyor;
+    static struct observer observer = {
+        .context = &surveyor, .planned = before_run, .ended = after_run};
+    observer.next = invocation->observers;
+    invocation->observers = &observer;
 }
 
 static bool has_nothing_to_run(const struct invocation *invocation)
@@ -86,11 +82,10 @@ static bool has_nothing_to_run(const struct invocation *invocation)
 
 static int report_ceilings(struct invocation *invocation)
 {
-    struct arena *arena = &invocation->arena;
     struct output output =
-        common_options_output(arena, &invocation->common, stdout, RESULT_FORMATS);
+        common_options_output(&lasting, &invocation->common, stdout, RESULT_FORMATS);
     struct run_request request = invocation_request(invocation, MACHINE_CACHES);
-    struct surveyor surveyor = {.arena = arena};
+    struct surveyor surveyor = {0};
     or_die(survey(&surveyor, &request));
 
     struct cw_result *result = allocated(result_new());
