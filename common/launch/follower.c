@@ -12,6 +12,7 @@
 #include "launch/tracer.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/process.h"
 
 enum { LOG_DESCRIPTOR = 3, MOST_FILE_BYTES = 16 << 20 };
 
@@ -93,10 +94,11 @@ static void detach(int log)
 
 static _Noreturn void follow(pid_t program, const struct order *order, int log, int ready)
 {
-    bool traced = privilege_drop() == 0 && tracer_attach(program);
+    bool is_visible = process_id_in_proc(program) != 0;
+    bool traced = privilege_drop() == 0 && is_visible && tracer_attach(program);
     if (!traced && log < 0 && !order->quiet)
-        dprintf(STDERR_FILENO,
-                "pin: ptrace is refused, so this static program's threads share the chosen CPUs\n");
+        dprintf(STDERR_FILENO, "pin: %s, so this static program's threads share the chosen CPUs\n",
+                is_visible ? "ptrace is refused" : "/proc does not show it");
     close(ready);
     detach(log);
 
@@ -114,12 +116,21 @@ static _Noreturn void follow(pid_t program, const struct order *order, int log, 
     _exit(EXIT_SUCCESS);
 }
 
-pid_t follower_start(pid_t program, const struct order *order, int log)
+/* wait() passes over a child whose end sends no SIGCHLD, unless it is given __WALL or __WCLONE. */
+static pid_t fork_hidden(void)
 {
+    return (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+}
+
+pid_t follower_start(pid_t program, const struct order *order, int log, bool is_hidden)
+{
+    if (log >= 0 && !proc_is_ours())
+        return error_set(ENOTSUP, "--audit needs a /proc that shows this PID namespace; mount one, "
+                                  "as `unshare --mount-proc` does");
     int ready[2];
     if (pipe2(ready, O_CLOEXEC) < 0)
         return error_from_errno("cannot follow the program");
-    pid_t follower = fork();
+    pid_t follower = is_hidden ? fork_hidden() : fork();
     if (follower == 0)
         follow(program, order, log, ready[1]);
     if (follower < 0)

@@ -15,6 +15,7 @@ void follower_admit(pid_t ancestor);
  * Forks the follower of a process that is about to exec, and returns its id once it follows. It
  * ends with the program. `order` is NULL to place nothing; `log` takes the audit's observations,
  * or is -1. Where ptrace is refused an audit makes do with samples, and without one the follower
- * says on stderr that it cannot place threads.
+ * says on stderr that it cannot place threads. If the caller is the program itself, `is_hidden`
+ * keeps the follower from its calls of wait(); the caller must have a single thread then.
  */
-pid_t follower_start(pid_t program, const struct order *order, int log);
+pid_t follower_start(pid_t program, const struct order *order, int log, bool is_hidden);

@@ -123,7 +123,7 @@ static int start_follower(struct launch *launch)
     if (placement->audit && (launch->log = memfd_create("corewise-audit", MFD_CLOEXEC)) < 0)
         return error_from_errno("cannot keep the audit");
     launch->follower = follower_start(
-        launch->pid, placement_is_per_thread(placement) ? &order : NULL, launch->log);
+        launch->pid, placement_is_per_thread(placement) ? &order : NULL, launch->log, false);
     return launch->follower < 0 ? launch->follower : 0;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "launch/audit.h"
+#include "support/process.h"
 
 void *follower_allocated(void *allocation)
 {
@@ -35,6 +36,7 @@ void task_join_process(struct task *task, struct process *process)
     if (!process) {
         process = follower_allocated(calloc(1, sizeof *process));
         process->id = task->id;
+        process->id_in_proc = process_id_in_proc(task->id);
     }
     process->thread_count++;
     task->process = process;

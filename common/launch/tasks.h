@@ -4,11 +4,13 @@
 #include <sys/types.h>
 
 #include "launch/observation.h"
+#include "launch/restart.h"
 #include "placement/order.h"
 
 struct process {
     struct arena arena;
     pid_t id;
+    pid_t id_in_proc; /* differs where /proc is that of an outer PID namespace */
     unsigned thread_count, threads_ever;
     bool is_static; /* so its threads are ours to place */
     struct turn turn;
@@ -29,6 +31,9 @@ struct task {
     size_t stay_count;
     struct idset allowed;
     struct stay *wanted; /* the stay in which the latest sample found it runnable, or NULL */
+    /* How often it had been given a CPU by the latest sample, and since when it has slept, or 0. */
+    uint64_t runs, asleep_since_ns;
+    struct restart restart;
 };
 
 struct followed_tasks {

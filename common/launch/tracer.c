@@ -8,20 +8,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "launch/disposition.h"
 #include "launch/image.h"
 
 enum { PATH_SIZE = 32 };
+/* What PTRACE_O_TRACESYSGOOD reports in place of a signal, for a stop at a system call. */
+enum { AT_SYSTEM_CALL = SIGTRAP | 0x80 };
 
 bool tracer_attach(pid_t program)
 {
     long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
     return ptrace(PTRACE_SEIZE, program, NULL, options) == 0;
 }
 
-static void resume(pid_t task, long signal_number)
+static void resume(const struct task *task, long signal_number)
 {
-    ptrace(PTRACE_CONT, task, NULL, signal_number);
+    ptrace(task->restart.phase == RESTART_NONE ? PTRACE_CONT : PTRACE_SYSCALL, task->id, NULL,
+           signal_number);
 }
 
 static pid_t task_in_event(const struct task *task)
@@ -33,7 +37,7 @@ static pid_t task_in_event(const struct task *task)
 
 static const char *image_path(const struct task *task, char path[PATH_SIZE])
 {
-    snprintf(path, PATH_SIZE, "/proc/%d/exe", task->id);
+    snprintf(path, PATH_SIZE, "/proc/%d/exe", task->process->id_in_proc);
     return path;
 }
 
@@ -103,7 +107,7 @@ static void on_birth(const struct tracer *tracer, struct task *creator)
     if (creator->process->is_static)
         place(tracer->order, creator, child);
     if (child->held)
-        resume(id, 0);
+        resume(child, 0);
 }
 
 static void on_end(const struct tracer *tracer, struct task *task)
@@ -123,11 +127,39 @@ static bool on_exec(const struct tracer *tracer, struct task *task)
     if (former && former != task)
         on_end(tracer, former);
     task->given = WHOLE_LIST;
+    task->restart.phase = RESTART_NONE;
     char path[PATH_SIZE];
     begin_process(order, task->process,
                   order && image_is_static(image_path(task, path)) &&
                       order_position(order, task->id) == WHOLE_LIST);
     return tracer->watch || task->process->is_static;
+}
+
+/*
+ * While the first process of a PID namespace is traced, the kernel does not let it die even of its
+ * own fault, and it would repeat the faulting instruction for ever.
+ */
+static bool would_fault_forever(const struct task *task, int number)
+{
+    siginfo_t info;
+    return (number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE) &&
+           ptrace(PTRACE_GETSIGINFO, task->id, NULL, &info) == 0 && info.si_code > 0 &&
+           disposition_of(task->process, number) == DISPOSITION_SHIELDED;
+}
+
+static void on_signal(const struct tracer *tracer, struct task *task, int signal_number)
+{
+    if (signal_number == AT_SYSTEM_CALL) {
+        restart_on_call(task);
+        resume(task, 0);
+    } else if (would_fault_forever(task, signal_number)) {
+        pid_t id = task->id;
+        on_end(tracer, task);
+        ptrace(PTRACE_DETACH, id, NULL, NULL);
+    } else {
+        restart_on_signal(task, signal_number);
+        resume(task, signal_number);
+    }
 }
 
 static void on_stop(const struct tracer *tracer, struct task *task, int status)
@@ -137,7 +169,14 @@ static void on_stop(const struct tracer *tracer, struct task *task, int status)
         task->held = true;
         return;
     }
-    switch (task->process ? event : 0) {
+    if (!task->process) {
+        resume(task, event ? 0 : signal_number);
+        return;
+    }
+    switch (event) {
+    case 0:
+        on_signal(tracer, task, signal_number);
+        return;
     case PTRACE_EVENT_CLONE:
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
@@ -154,6 +193,8 @@ static void on_stop(const struct tracer *tracer, struct task *task, int status)
             watch_pages(task);
         break;
     case PTRACE_EVENT_STOP:
+        /* With SIGTRAP it is new, or its process got SIGCONT, which stops every traced thread. */
+        restart_on_signal(task, signal_number == SIGTRAP ? 0 : signal_number);
         if (signal_number == SIGTRAP)
             break;
         /* Job control has stopped it, and it stays so. */
@@ -162,15 +203,21 @@ static void on_stop(const struct tracer *tracer, struct task *task, int status)
     default:
         break;
     }
-    resume(task->id, event ? 0 : signal_number);
+    resume(task, 0);
+}
+
+static bool tells_of_end(const siginfo_t *news)
+{
+    return news->si_code != CLD_TRAPPED && news->si_code != CLD_STOPPED;
 }
 
 /* A task that has ended is read before it is reaped, while its figures are still in /proc. */
 static void serve(const struct tracer *tracer, const siginfo_t *news)
 {
-    bool ended = news->si_code != CLD_TRAPPED && news->si_code != CLD_STOPPED;
     struct task *task = tasks_add(tracer->tasks, news->si_pid);
-    if (ended) {
+    if (tells_of_end(news)) {
+        if (news->si_code != CLD_EXITED)
+            task->facts.signal = news->si_status;
         on_end(tracer, task);
         waitpid(news->si_pid, NULL, __WALL);
         return;
@@ -178,6 +225,24 @@ static void serve(const struct tracer *tracer, const siginfo_t *news)
     siginfo_t stop = {0};
     if (waitid(P_PID, (id_t)task->id, &stop, WSTOPPED | WNOHANG | __WALL) == 0 && stop.si_pid)
         on_stop(tracer, task, stop.si_status << 8);
+}
+
+/* What outlives the program loses its tracer, so a write() that we continued must return first. */
+static void cut_writes_short(const struct tracer *tracer)
+{
+    for (struct task *task = tracer->tasks->first; task;) {
+        if (!restart_is_midway(&task->restart)) {
+            task = task->next;
+            continue;
+        }
+        if (task->restart.phase == RESTART_RUNNING)
+            ptrace(PTRACE_INTERRUPT, task->id, NULL, NULL);
+        siginfo_t news = {0};
+        if (waitid(P_PID, (id_t)task->id, &news, WEXITED | WSTOPPED | WNOWAIT | __WALL) < 0)
+            return;
+        serve(tracer, &news);
+        task = tracer->tasks->first;
+    }
 }
 
 void tracer_run(const struct tracer *tracer)
@@ -195,6 +260,8 @@ void tracer_run(const struct tracer *tracer)
             sigtimedwait(&child_signal, NULL, tracer->watch ? &pause : NULL);
             continue;
         }
+        if (news.si_pid == tracer->program && tells_of_end(&news))
+            cut_writes_short(tracer);
         serve(tracer, &news);
         if (news.si_pid == tracer->program && !tasks_find(tracer->tasks, tracer->program))
             return;

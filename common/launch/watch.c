@@ -22,10 +22,38 @@ static char *read_about(struct arena *arena, const struct task *task, const char
     return file_read_text(arena, path, MOST_FILE_BYTES, &text) == 0 ? text : NULL;
 }
 
-static int64_t cpu_time_ns(struct arena *arena, const struct task *task, const char *stat)
+/* Its schedstat is the time on a CPU, the time waited for one, and the number of runs. */
+static uint64_t count_runs(const char *schedstat)
 {
-    const char *exact = read_about(arena, task, "schedstat");
-    int64_t ns = exact ? strtoll(exact, NULL, 10) : 0;
+    const char *last = schedstat ? strrchr(schedstat, ' ') : NULL;
+    return last ? strtoull(last, NULL, 10) : 0;
+}
+
+/* One sample is not enough: the thread may have woken between the reads of its state and runs. */
+static void note_sleep(struct task *task, char state, uint64_t runs)
+{
+    /* A thread that has just been woken and stopped keeps what watch_asleep_since() needs. */
+    if (task->asleep_since_ns && state != 'S' && runs <= task->runs + 1)
+        return;
+    if (state != 'S' || !runs || runs != task->runs)
+        task->asleep_since_ns = 0;
+    else if (!task->asleep_since_ns)
+        task->asleep_since_ns = clock_now_ns();
+    task->runs = runs;
+}
+
+uint64_t watch_asleep_since(const struct task *task)
+{
+    struct arena arena = {0};
+    bool slept_on = task->asleep_since_ns &&
+                    count_runs(read_about(&arena, task, "schedstat")) == task->runs + 1;
+    arena_release(&arena);
+    return slept_on ? task->asleep_since_ns : clock_now_ns();
+}
+
+static int64_t cpu_time_ns(const char *schedstat, const char *stat)
+{
+    int64_t ns = schedstat ? strtoll(schedstat, NULL, 10) : 0;
     int64_t ticks = (int64_t)(text_stat_field(stat, USER_TIME_FIELD) +
                               text_stat_field(stat, SYSTEM_TIME_FIELD));
     return ns ? ns : ticks * (1000000000 / sysconf(_SC_CLK_TCK));
@@ -54,7 +82,9 @@ static char look_at(struct task *task)
         struct thread_facts *facts = &task->facts;
         snprintf(facts->name, sizeof facts->name, "%.*s", (int)(end - name - 1), name + 1);
         state = end[2];
-        int64_t ns = cpu_time_ns(&arena, task, stat), more = ns - MAX(facts->cpu_ns, 0);
+        const char *schedstat = read_about(&arena, task, "schedstat");
+        note_sleep(task, state, count_runs(schedstat));
+        int64_t ns = cpu_time_ns(schedstat, stat), more = ns - MAX(facts->cpu_ns, 0);
         if (more > 0 || state == 'R' || (state == 'Z' && !task->stay_count)) {
             struct stay *stay = stay_on(task, (unsigned)text_stat_field(stat, CPU_FIELD));
             stay->ns += MAX(more, 0);

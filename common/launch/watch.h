@@ -17,6 +17,11 @@ uint64_t watch_sample(struct watch *watch);
 bool watch_closely(struct task *task);
 /* Looks at the memory of the process. False if the task has none any more. */
 bool watch_pages(const struct task *task);
+/*
+ * For a thread that was woken just now: a time by which it had gone to sleep. That is the present,
+ * unless the samples know better.
+ */
+uint64_t watch_asleep_since(const struct task *task);
 /* Takes a last look at a task and logs it, with its process if it is the last. */
 void watch_log_task(struct watch *watch, struct task *task);
 /* Logs all that still lives, and the end. */

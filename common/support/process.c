@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "support/error.h"
@@ -13,6 +14,24 @@ bool proc_is_ours(void)
 {
     char link[16] = "";
     return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid();
+}
+
+pid_t process_id_in_proc(pid_t pid)
+{
+    if (proc_is_ours())
+        return pid;
+    int handle = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (handle < 0)
+        return 0;
+    struct arena arena = {0};
+    char path[48], *text;
+    snprintf(path, sizeof path, "/proc/self/fdinfo/%d", handle);
+    const char *line =
+        file_read_text(&arena, path, 4096, &text) == 0 ? strstr(text, "\nPid:") : NULL;
+    long id = line ? strtol(line + strlen("\nPid:"), NULL, 10) : 0;
+    arena_release(&arena);
+    close(handle);
+    return id > 0 ? (pid_t)id : 0;
 }
 
 bool process_read_stat(pid_t pid, struct process_stat *stat)

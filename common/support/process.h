@@ -24,6 +24,8 @@ struct process_stat {
 
 /* False without /proc, and if it is another PID namespace's, whose numbers mean other processes. */
 bool proc_is_ours(void);
+/* The number that /proc has for a process, also if it is an outer namespace's; 0 if unknown. */
+pid_t process_id_in_proc(pid_t pid);
 
 /* False if there is no such process. */
 bool process_read_stat(pid_t pid, struct process_stat *stat);

@@ -7,7 +7,15 @@ executable(
   dependencies: [threads, probe_openmp],
   override_options: uninstrumented,
 )
+executable('waits', 'waits.c', dependencies: threads, override_options: uninstrumented)
 if cc.has_link_argument('-static')
+  executable(
+    'waits-static',
+    'waits.c',
+    link_args: '-static',
+    dependencies: threads,
+    override_options: uninstrumented,
+  )
   executable(
     'threads-static',
     'threads.c',

@@ -9,10 +9,10 @@ static struct arena arena;
 static struct audit *audit_of(int64_t first_mib, int64_t second_mib)
 {
     const struct observation seen[] = {
-        {OBSERVED_THREAD, .thread = {7, 8, 1, "worker", 1000000000, AUDIT_UNKNOWN}},
+        {OBSERVED_THREAD, .thread = {7, 8, 1, "worker", 1000000000, AUDIT_UNKNOWN, 0}},
         {OBSERVED_ALLOWED, .allowed = {4, 4}},
         {OBSERVED_STAY, .stay = {4, 1000000000, 1}},
-        {OBSERVED_THREAD, .thread = {7, 7, 0, "main\xff", 1000000000, 2}},
+        {OBSERVED_THREAD, .thread = {7, 7, 0, "main\xff", 1000000000, 2, 0}},
         {OBSERVED_ALLOWED, .allowed = {0, 0}},
         {OBSERVED_STAY, .stay = {0, 1000000000, 1}},
         {OBSERVED_PAGES, .pages = {0, first_mib << 8, first_mib << 20}},
