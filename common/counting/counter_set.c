@@ -243,7 +243,7 @@ void counter_set_mark(struct counter_set *set, unsigned kinds, const struct gap 
 /* A look at /proc is not cheap, and is needed here only if some batch shows what it finds. */
 static void look_for_batches(struct counter_set *set)
 {
-    if (!set->tree || !set->tree->wanted)
+    if (!set->tree || !set->tree->wanted || set->tree->has_ended)
         return;
     process_tree_look(set->tree);
     if (set->tree->has_vanished)

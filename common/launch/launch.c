@@ -201,7 +201,7 @@ static int look_for_end(struct launch *launch)
 int launch_wait(struct launch *launch, uint64_t deadline_ns, int descriptor,
                 struct launch_outcome *outcome)
 {
-    for (int readable = 0; !launch->ended;) {
+    for (int readable = 0, woken = 0; !launch->ended; woken = 1) {
         TRY(look_for_end(launch));
         if (launch->ended)
             break;
@@ -209,6 +209,8 @@ int launch_wait(struct launch *launch, uint64_t deadline_ns, int descriptor,
             return LAUNCH_DEADLINE;
         if (readable)
             return LAUNCH_READABLE;
+        if (woken && launch->request.tells_signals)
+            return LAUNCH_SIGNALLED;
         readable = relay_sleep(&launch->relay, deadline_ns, descriptor);
         TRY(readable);
     }

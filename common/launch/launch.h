@@ -19,7 +19,8 @@ struct launch_request {
     const char *preload;                   /* one of our libraries, by its name; may be NULL */
     const struct rlimit *descriptor_limit; /* to give back to the program; may be NULL */
     bool ends_gently;                      /* if we are killed it gets SIGTERM, not SIGKILL */
-    bool keep_privilege;                   /* the caller never holds any for its own sake */
+    bool tells_signals;  /* launch_wait() returns at each, so also when another child ends */
+    bool keep_privilege; /* the caller never holds any for its own sake */
 };
 
 struct launch_outcome {
@@ -29,7 +30,7 @@ struct launch_outcome {
     struct rusage usage; /* up to the exec after launch_release(), and then up to the end */
 };
 
-enum launch_event { LAUNCH_ENDED, LAUNCH_DEADLINE, LAUNCH_READABLE };
+enum launch_event { LAUNCH_ENDED, LAUNCH_DEADLINE, LAUNCH_READABLE, LAUNCH_SIGNALLED };
 
 struct launch;
 

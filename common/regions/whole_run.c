@@ -94,27 +94,22 @@ static void deduct_threads(struct count *whole, struct section *threads, size_t 
 static int join_rows(const struct ledger_report *report, struct section *section,
                      const struct section *outside, const struct gap *shortfall)
 {
-    const struct group *group = &report->run->groups[section->group];
-    struct count *rest = ARENA_NEW(&report->result->arena, struct count, group->event_count);
-    if (!rest)
-        return error_no_memory();
-    for (size_t event = 0; event < group->event_count; event++) {
-        struct count *whole = outside->row_count && outside->rows->kind == SCOPE_WHOLE
-                                  ? &outside->rows->counts[event]
-                                  : &rest[event];
-        if (status_has_number(whole->status))
-            deduct_threads(whole, section, event);
-        else if (shortfall && status_has_number(section_total(section, event).status))
-            rest[event] = count_of_gap(shortfall);
-    }
-    struct arena *arena = &report->result->arena;
+    struct section threads = *section;
+    struct count *wholes =
+        outside->row_count && outside->rows->kind == SCOPE_WHOLE ? outside->rows->counts : NULL;
     for (size_t i = 0; i < outside->row_count; i++) {
         outside->rows[i].seconds = section->seconds;
-        TRY(ARENA_PUSH(arena, section->rows, section->row_count, outside->rows[i]));
+        TRY(ARENA_PUSH(&report->result->arena, section->rows, section->row_count,
+                       outside->rows[i]));
     }
-    return !shortfall ? 0
-                      : ARENA_PUSH(arena, section->rows, section->row_count,
-                                   {SCOPE_WHOLE, "total", -1, section->seconds, .counts = rest});
+    for (size_t event = 0; event < report->run->groups[section->group].event_count; event++) {
+        threads.rows = section->rows;
+        if (wholes && status_has_number(wholes[event].status))
+            deduct_threads(&wholes[event], &threads, event);
+        else if (shortfall && status_has_number(section_total(&threads, event).status))
+            TRY(section_add_shortfall(report->result, report->run, section, event, shortfall));
+    }
+    return 0;
 }
 
 int whole_run_add_threads(const struct ledger_report *report,

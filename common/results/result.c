@@ -166,3 +166,16 @@ struct row *section_add_row(struct cw_result *result, const struct run *run,
         *row = filled;
     return row;
 }
+
+int section_add_shortfall(struct cw_result *result, const struct run *run, struct section *section,
+                          size_t event, const struct gap *gap)
+{
+    struct row *row = section->row_count ? &section->rows[section->row_count - 1] : NULL;
+    if (!row || row->kind != SCOPE_WHOLE || row->counts[event].status)
+        row = section_add_row(result, run, section, SCOPE_WHOLE, NULL);
+    if (!row)
+        return error_no_memory();
+    row->seconds = section->seconds;
+    row->counts[event] = count_of_gap(gap);
+    return 0;
+}

@@ -137,6 +137,9 @@ int run_add_group(struct cw_result *result, struct run *run, const struct group 
 int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice);
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,
                                 const char *region);
+/* Makes an event's total partial, and leaves the other rows as they are. The gap must last. */
+int section_add_shortfall(struct cw_result *result, const struct run *run, struct section *section,
+                          size_t event, const struct gap *gap);
 /* Its counts do not exist until they are set. `scope` is ignored for SCOPE_WHOLE. */
 struct row *section_add_row(struct cw_result *result, const struct run *run,
                             struct section *section, enum scope_kind kind, const char *scope);

@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/clock.h"
 #include "support/error.h"
-#include "support/file.h"
 
 /* A look is due after an eighth of the time so far, but may cost only a thousandth of the time. */
 enum { PAUSE_SHARE = 8, COST_SHARE = 1000 };
@@ -31,7 +31,7 @@ struct tree_look {
     struct task_list processes;
     struct seen_thread *threads;
     size_t thread_count, running_count;
-    struct accounts sums;
+    struct accounts sums; /* of the living, whose user time here holds all of their CPU time */
 };
 
 static int open_io(pid_t pid)
@@ -46,17 +46,21 @@ void process_tree_open(struct process_tree *tree, pid_t root, bool awaits_exec)
     *tree = (struct process_tree){.root = root,
                                   .by_thread = THREAD_ACCOUNTS,
                                   .opened_ns = clock_now_ns(),
-                                  .newest_id = awaits_exec ? root : 0,
                                   .root_io = -1,
-                                  .is_live = !awaits_exec};
-    if (!proc_is_ours())
+                                  .awaits_exec = awaits_exec};
+    if (!proc_is_ours()) {
         tree->unknown = IO_ACCOUNTS | ACCOUNT_BIT(WAITING_NS);
-    else
-        task_list_add(&tree->arena, &tree->processes, root);
+        return;
+    }
+    task_list_add(&tree->arena, &tree->processes, root);
+    tree->adopts = awaits_exec && (tree->newest_id = process_newest_id()) &&
+                   prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
 void process_tree_close(struct process_tree *tree)
 {
+    if (tree->adopts)
+        prctl(PR_SET_CHILD_SUBREAPER, 0);
     if (tree->root_io >= 0)
         close(tree->root_io);
     arena_release(&tree->arena);
@@ -73,7 +77,7 @@ void process_tree_begin(struct process_tree *tree, const struct rusage *before_e
 {
     accounts_from_usage(&tree->before_exec, before_exec);
     tree->before_exec.values[ACCOUNT_PEAK_BYTES] = 0;
-    tree->is_live = true;
+    tree->awaits_exec = false;
     tree->due_ns = clock_now_ns() + SHORTEST_PAUSE_NS;
 }
 
@@ -89,19 +93,19 @@ static bool lies_between(pid_t id, pid_t after, pid_t last)
  */
 int process_tree_find_descendants(struct process_tree *tree, struct arena *scratch)
 {
-    char load[96];
-    const char *last = file_read_value("/proc/loadavg", load, sizeof load) ? strrchr(load, ' ') : 0;
-    pid_t after = tree->newest_id, newest = last ? (pid_t)strtol(last, NULL, 10) : 0;
+    pid_t after = tree->newest_id, newest = process_newest_id();
     if (after && newest == after)
         return 0;
     tree->newest_id = newest;
+    tree->task_count += (uint64_t)(after && newest > after ? newest - after : newest);
     struct task_list all = {0}, parents = {0};
     TRY(process_list_all(scratch, &all));
     for (size_t i = 0; i < all.count; i++) {
         struct process_stat stat = {0};
         if (!after || lies_between(all.ids[i], after, newest))
             process_read_stat(all.ids[i], &stat);
-        TRY(task_list_add(scratch, &parents, stat.parent));
+        bool is_orphan = tree->adopts && stat.parent == getpid();
+        TRY(task_list_add(scratch, &parents, is_orphan ? tree->root : stat.parent));
     }
     for (size_t known = 0; known < tree->processes.count; known++)
         for (size_t i = 0; i < all.count; i++)
@@ -127,8 +131,8 @@ static int look_at_thread(struct tree_look *look, pid_t pid, pid_t id)
     if (!accounts_from_schedstat(&now.accounts, path, &now.ran_ns))
         return 0;
     snprintf(path, sizeof path, "/proc/%d/task/%d/status", (int)pid, (int)id);
-    if (tree->wanted & tree->by_thread & SWITCH_ACCOUNTS ||
-        (tree->is_live && tree->wanted & ACCOUNT_BIT(PEAK_BYTES) && id == pid))
+    if (!(tree->has_ended && pid == tree->root) &&
+        tree->wanted & (SWITCH_ACCOUNTS | (id == pid ? ACCOUNT_BIT(PEAK_BYTES) : 0)))
         accounts_from_status(&now.accounts, path);
     const struct seen_thread *last =
         tree->threads ? bsearch(&now, tree->threads, tree->thread_count, sizeof now, by_id) : NULL;
@@ -142,54 +146,54 @@ static int look_at_thread(struct tree_look *look, pid_t pid, pid_t id)
     return ARENA_PUSH(&look->arena, look->threads, look->thread_count, now);
 }
 
-static void add_io(struct tree_look *look, pid_t pid)
+static void add_accounts(struct accounts *sums, const struct accounts *more)
 {
-    struct process_tree *tree = look->tree;
-    struct accounts io = {0};
+    for (size_t i = 0; i < ACCOUNT_COUNT; i++)
+        sums->values[i] += growth(i == ACCOUNT_PEAK_BYTES ? sums->values[i] : 0, more->values[i]);
+}
+
+static void read_io(struct process_tree *tree, pid_t pid, struct accounts *accounts)
+{
+    if (!(tree->wanted & IO_ACCOUNTS))
+        return;
     int descriptor = pid == tree->root && tree->root_io >= 0 ? tree->root_io : open_io(pid);
-    if (!accounts_from_io(&io, descriptor) && pid == tree->root)
+    if (!accounts_from_io(accounts, descriptor) && pid == tree->root)
         tree->unknown |= IO_ACCOUNTS;
     if (descriptor != tree->root_io)
         close(descriptor);
-    look->sums.values[ACCOUNT_READ_BYTES] += io.values[ACCOUNT_READ_BYTES];
-    look->sums.values[ACCOUNT_WRITTEN_BYTES] += io.values[ACCOUNT_WRITTEN_BYTES];
 }
 
 /* Parents come before their children, so one that is reaped meanwhile cannot count twice. */
 static int look_at_process(struct tree_look *look, pid_t pid)
 {
+    struct process_tree *tree = look->tree;
     struct process_stat stat;
     clockid_t clock;
     struct timespec ran;
     if (!process_read_stat(pid, &stat) || clock_getcpuclockid(pid, &clock) != 0 ||
         clock_gettime(clock, &ran) < 0)
         return 0;
-    TRY(task_list_add(&look->arena, &look->processes, pid));
-    look->tree->has_children |= stat.has_reaped || pid != look->tree->root;
-    uint64_t *sums = look->sums.values;
-    /* Until the look is over, the user time holds all of the CPU time. */
-    sums[ACCOUNT_USER_NS] +=
-        (uint64_t)ran.tv_sec * 1000000000U + (uint64_t)ran.tv_nsec + stat.children_cpu_ns;
-    sums[ACCOUNT_SYSTEM_NS] += stat.system_ns;
-    sums[ACCOUNT_MINOR_FAULTS] += stat.minor_faults;
-    sums[ACCOUNT_MAJOR_FAULTS] += stat.major_faults;
-    if (look->tree->wanted & IO_ACCOUNTS)
-        add_io(look, pid);
+    tree->has_children |= stat.has_reaped || pid != tree->root;
+    struct accounts own = {0};
+    read_io(tree, pid, &own);
     struct task_list threads = {0};
     process_list_threads(&look->arena, pid, &threads);
     for (size_t i = 0; i < threads.count; i++)
         TRY(look_at_thread(look, pid, threads.ids[i]));
-    return 0;
-}
-
-/* The CPU time is exact and the system time comes in ticks, so a tick may have to wait its turn. */
-static void split_cpu_time(const struct process_tree *tree, struct accounts *sums)
-{
-    uint64_t *user = &sums->values[ACCOUNT_USER_NS], *system = &sums->values[ACCOUNT_SYSTEM_NS];
-    uint64_t room = growth(
-        tree->accounts.values[ACCOUNT_USER_NS] + tree->before_exec.values[ACCOUNT_USER_NS], *user);
-    *system = *system < room ? *system : room;
-    *user -= *system;
+    struct rusage usage;
+    if (tree->adopts && stat.has_ended && pid != tree->root &&
+        wait4(pid, NULL, WNOHANG, &usage) > 0) {
+        accounts_from_usage(&own, &usage);
+        add_accounts(&tree->of_ended, &own);
+        return 0;
+    }
+    own.values[ACCOUNT_USER_NS] =
+        (uint64_t)ran.tv_sec * 1000000000U + (uint64_t)ran.tv_nsec + stat.children_cpu_ns;
+    own.values[ACCOUNT_SYSTEM_NS] = stat.system_ns;
+    own.values[ACCOUNT_MINOR_FAULTS] = stat.minor_faults;
+    own.values[ACCOUNT_MAJOR_FAULTS] = stat.major_faults;
+    add_accounts(&look->sums, &own);
+    return task_list_add(&look->arena, &look->processes, pid);
 }
 
 /* An account never shrinks, though a look can miss a child that is just being reaped. */
@@ -201,15 +205,37 @@ static void take_sums(struct process_tree *tree, const struct accounts *sums, ui
                 tree->accounts.values[i], growth(tree->before_exec.values[i], sums->values[i]));
 }
 
-static void keep_threads(struct process_tree *tree, struct tree_look *look)
+/* The CPU time is exact and the system time comes in ticks, so a tick may have to wait its turn. */
+static void take_process_sums(struct process_tree *tree, struct accounts sums)
 {
+    uint64_t *user = &sums.values[ACCOUNT_USER_NS], *system = &sums.values[ACCOUNT_SYSTEM_NS];
+    uint64_t *known = tree->accounts.values;
+    *user += tree->of_ended.values[ACCOUNT_SYSTEM_NS];
+    add_accounts(&sums, &tree->of_ended);
+    uint64_t room =
+        growth(known[ACCOUNT_USER_NS] + tree->before_exec.values[ACCOUNT_USER_NS], *user);
+    /* At the end, the kernel has the last word on how the CPU time splits. */
+    if (tree->has_ended)
+        known[ACCOUNT_USER_NS] = known[ACCOUNT_SYSTEM_NS] = 0;
+    else if (*system > room)
+        *system = room;
+    *user = growth(*system, *user);
+    take_sums(tree, &sums, ~tree->by_thread);
+}
+
+static void finish_look(struct process_tree *tree, struct tree_look *look)
+{
+    tree->has_survivors = tree->has_ended && look->processes.count > 1;
+    if (tree->has_ended && !tree->has_survivors)
+        tree->by_thread = ACCOUNT_BIT(WAITING_NS);
+    take_process_sums(tree, look->sums);
     if (look->thread_count)
         qsort(look->threads, look->thread_count, sizeof *look->threads, by_id);
     if (!tree->seen_ns && !look->thread_count)
         tree->unknown |= tree->by_thread;
     take_sums(tree, &tree->of_threads, tree->by_thread | ACCOUNT_BIT(PEAK_BYTES));
     uint64_t ran_ns = accounts_sum(&tree->accounts, CPU_TIME_ACCOUNTS);
-    uint64_t slack_ns = tree->is_live ? look->running_count * LONGEST_TICK_NS : 0;
+    uint64_t slack_ns = tree->has_ended ? 0 : look->running_count * LONGEST_TICK_NS;
     tree->unseen_ns += growth(tree->unseen_ns + slack_ns, growth(tree->seen_ns, ran_ns));
     arena_release(&tree->arena);
     tree->arena = look->arena;
@@ -220,19 +246,28 @@ static void keep_threads(struct process_tree *tree, struct tree_look *look)
 
 void process_tree_look(struct process_tree *tree)
 {
-    if (!tree->is_live)
+    if (tree->awaits_exec)
         return;
     uint64_t start_ns = clock_now_ns(), cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     struct tree_look look = {tree, .arena = {0}};
-    if (!tree->processes.count && !tree->has_vanished)
+    if (!tree->processes.count && !tree->has_vanished && !tree->has_ended)
         tree->unknown = ~(uint64_t)0;
-    int result = process_tree_find_descendants(tree, &look.arena);
-    for (size_t i = 0; result >= 0 && i < tree->processes.count; i++)
-        result = look_at_process(&look, tree->processes.ids[i]);
-    tree->has_vanished = !task_list_has(&look.processes, tree->root);
-    split_cpu_time(tree, &look.sums);
-    take_sums(tree, &look.sums, CPU_TIME_ACCOUNTS | FAULT_ACCOUNTS | IO_ACCOUNTS);
-    keep_threads(tree, &look);
+    int result = tree->processes.count ? process_tree_find_descendants(tree, &look.arena) : 0;
+    for (size_t i = 0; result >= 0 && i < tree->processes.count; i++) {
+        pid_t pid = tree->processes.ids[i];
+        if (pid == tree->root && tree->has_ended)
+            result = look_at_thread(&look, pid, pid) < 0
+                         ? -ENOMEM
+                         : task_list_add(&look.arena, &look.processes, pid);
+        else
+            result = look_at_process(&look, pid);
+    }
+    /* A look that fails, for want of descriptors say, leaves all as it was. */
+    if (result < 0 && !tree->has_ended)
+        arena_release(&look.arena);
+    else
+        finish_look(tree, &look);
+    tree->has_vanished = !tree->has_ended && !task_list_has(&tree->processes, tree->root);
 
     uint64_t pause_ns = sooner((start_ns - tree->opened_ns) / PAUSE_SHARE + 1, LONGEST_PAUSE_NS);
     uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
@@ -240,25 +275,26 @@ void process_tree_look(struct process_tree *tree)
     tree->due_ns = start_ns + pause_ns + growth(pause_ns, COST_SHARE * cost_ns);
 }
 
+void process_tree_reap(struct process_tree *tree)
+{
+    siginfo_t child = {0};
+    if (tree->adopts && waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        child.si_pid && child.si_pid != tree->root)
+        process_tree_look(tree);
+}
+
 void process_tree_end(struct process_tree *tree, const struct rusage *usage)
 {
-    struct tree_look look = {tree, .arena = {0}};
+    struct accounts last = {0};
     struct process_stat stat;
-    tree->is_live = false;
-    tree->due_ns = 0;
-    tree->by_thread = ACCOUNT_BIT(WAITING_NS);
+    tree->has_ended = true;
     tree->unknown &= IO_ACCOUNTS | ACCOUNT_BIT(WAITING_NS);
     if (tree->processes.count) {
-        look_at_thread(&look, tree->root, tree->root);
-        if (tree->wanted & IO_ACCOUNTS)
-            add_io(&look, tree->root);
+        read_io(tree, tree->root, &last);
         if (tree->wanted & ACCOUNT_BIT(PEAK_BYTES) && process_read_stat(tree->root, &stat))
             tree->has_children |= stat.has_reaped;
     }
-    accounts_from_usage(&look.sums, usage);
-    /* The last word is the kernel's, also on how the CPU time splits. */
-    uint64_t *values = tree->accounts.values;
-    values[ACCOUNT_USER_NS] = values[ACCOUNT_SYSTEM_NS] = 0;
-    take_sums(tree, &look.sums, ~tree->by_thread);
-    keep_threads(tree, &look);
+    accounts_from_usage(&last, usage);
+    add_accounts(&tree->of_ended, &last);
+    process_tree_look(tree);
 }

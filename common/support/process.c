@@ -34,6 +34,13 @@ pid_t process_id_in_proc(pid_t pid)
     return id > 0 ? (pid_t)id : 0;
 }
 
+pid_t process_newest_id(void)
+{
+    char load[96];
+    const char *last = file_read_value("/proc/loadavg", load, sizeof load) ? strrchr(load, ' ') : 0;
+    return last ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
 bool process_read_stat(pid_t pid, struct process_stat *stat)
 {
     /* The fields by their numbers in proc(5). Each count is followed by that of the children. */
@@ -49,7 +56,7 @@ bool process_read_stat(pid_t pid, struct process_stat *stat)
     };
     char path[32], text[512];
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
-    if (!file_read_value(path, text, sizeof text))
+    if (!file_read_value(path, text, sizeof text) || !strchr(text, ')'))
         return false;
     uint64_t field[FIELD_COUNT], tick_ns = 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
     for (int i = PARENT; i < FIELD_COUNT; i++)
@@ -60,6 +67,7 @@ bool process_read_stat(pid_t pid, struct process_stat *stat)
         .major_faults = field[MAJOR] + field[MAJOR + 1],
         .system_ns = (field[SYSTEM] + field[CHILD_SYSTEM]) * tick_ns,
         .children_cpu_ns = (field[CHILD_USER] + field[CHILD_SYSTEM]) * tick_ns,
+        .has_ended = text_starts_with(strrchr(text, ')'), ") Z"),
         .has_reaped = field[MINOR + 1] > 0,
     };
     stat->start_ticks = text_stat_field(text, START);

@@ -19,13 +19,16 @@ struct process_stat {
     uint64_t start_ticks; /* since the boot; with its id, that names it for good */
     uint64_t minor_faults, major_faults, system_ns;
     uint64_t children_cpu_ns;
-    bool has_reaped;
+    bool has_reaped, has_ended;
 };
 
 /* False without /proc, and if it is another PID namespace's, whose numbers mean other processes. */
 bool proc_is_ours(void);
 /* The number that /proc has for a process, also if it is an outer namespace's; 0 if unknown. */
 pid_t process_id_in_proc(pid_t pid);
+
+/* The id that the kernel gave to the latest new task; 0 if it does not tell. */
+pid_t process_newest_id(void);
 
 /* False if there is no such process. */
 bool process_read_stat(pid_t pid, struct process_stat *stat);

@@ -35,28 +35,6 @@ static int add_total(struct run_state *state, size_t group)
                                 section);
 }
 
-/*
- * The kernel takes the events from a task that gains privileges by an exec. The only trace is CPU
- * time that its accounting has and they do not.
- */
-static int check_unseen_time(struct run_state *state)
-{
-    struct task_time time = counter_set_task_time(&state->set, state->latest);
-    double seen = (double)time.anywhere_ns / 1e9, used = account_seconds(state, CPU_TIME_ACCOUNTS);
-    if (state->was_paused || !time.is_known || used < 2 * seen + NOTABLE_SECONDS)
-        return 0;
-    static const struct gap partly_privileged = {
-        CW_STATUS_PARTIAL, "some work was done by a program that is setuid or has capabilities",
-        "Count its CPUs with --system."};
-    counter_set_mark(&state->set, KINDS_PERF,
-                     used > 10 * seen ? &gap_privileged : &partly_privileged);
-    return stage_add_notice(
-        state, (struct notice){"unseen-time",
-                               true,
-                               "Counters saw only {seen} s of the program's {used} s of CPU time.",
-                               {{"seen", seen, .decimals = 3}, {"used", used, .decimals = 3}}});
-}
-
 /* Only the waiting that was seen counts here, so that no extrapolation can raise the warning. */
 static int note_waiting(struct run_state *state)
 {
@@ -169,10 +147,9 @@ int stage_conclude(struct run_state *state, const struct launch_outcome *outcome
     run->nominal_hz = clock_nominal_hz(state->start, state->end);
     run->exit_status = outcome->status;
     run->signal = outcome->signal;
-    if (state->subject.launch) {
+    if (state->subject.launch)
         TRY(launch_audit(state->subject.launch, &state->progress.result->arena, &run->audit));
-        TRY(check_unseen_time(state));
-    }
+    TRY(stage_check_time(state));
     if (!state->on_time.before_ns)
         counter_set_mark(&state->set, KINDS_ALL, &never_on);
     for (size_t i = 0; i < state->layout.group_count; i++)
@@ -181,5 +158,5 @@ int stage_conclude(struct run_state *state, const struct launch_outcome *outcome
     state->progress.reading = state->latest;
     TRY(NOTIFY(state, ended));
     explain_events(run);
-    return 0;
+    return stage_check_faults(state);
 }

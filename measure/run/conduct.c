@@ -188,6 +188,8 @@ static int attend(struct run_state *state, struct launch_outcome *outcome)
     for (int event; (event = subject_wait(&state->subject, next_deadline(state, &schedule),
                                           outcome)) != LAUNCH_ENDED;) {
         TRY(event);
+        if (event == LAUNCH_SIGNALLED)
+            process_tree_reap(state->set.tree);
         if ((event != LAUNCH_READABLE || take_input(state, &schedule) >= 0) &&
             keep_schedule(state, &schedule) >= 0)
             continue;
@@ -198,6 +200,8 @@ static int attend(struct run_state *state, struct launch_outcome *outcome)
     state->end = clock_instant();
     if (state->request->command)
         process_tree_end(state->set.tree, &outcome->usage);
+    else if (state->request->pid)
+        process_tree_look(state->set.tree);
     if (!state->progress.paused)
         switch_counting(state, false, state->end.ns);
     counter_set_read(&state->set, state->latest);
@@ -213,9 +217,15 @@ int stage_conduct(struct run_state *state, struct launch_outcome *outcome)
     state->start = clock_instant();
     if (!state->progress.paused)
         switch_counting(state, true, state->start.ns);
+    if (state->request->pid) {
+        process_tree_look(state->set.tree);
+        state->cpu_before_ns = accounts_sum(&state->set.tree->accounts, CPU_TIME_ACCOUNTS);
+    }
     int result = subject_start(&state->subject, outcome);
-    if (result >= 0 && state->request->command)
+    if (result >= 0 && state->request->command) {
         process_tree_begin(state->set.tree, &outcome->usage);
+        state->cpu_before_ns = accounts_sum(&state->set.tree->before_exec, CPU_TIME_ACCOUNTS);
+    }
     if (result >= 0)
         result = attend(state, outcome);
     sigaction(SIGPIPE, &old_action, NULL);

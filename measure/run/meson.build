@@ -2,6 +2,7 @@
 engine_archive = static_library(
   'corewise-engine',
   files(
+    'completeness.c',
     'conclude.c',
     'conduct.c',
     'control.c',

@@ -1,6 +1,5 @@
 /* From a plan to open counters and a program that is ready to start. */
 #include "counting/rows.h"
-#include "launch/image.h"
 #include "run/stages.h"
 #include "support/error.h"
 
@@ -116,13 +115,8 @@ static int open_counters(struct run_state *state)
         TRY(counter_set_add_task(set, program));
     else
         TRY(counter_set_add_process(set, request->pid, true));
-    if (request->command) {
+    if (request->command)
         TRY(counter_set_add_accounts(set, (struct target){program.task, .starts_at_exec = true}));
-        /* The kernel takes the events away from such a program at its exec. */
-        char path[PATH_MAX];
-        if (!state->cpu_wide && image_find(request->command[0], path) && image_is_guarded(path))
-            counter_set_mark(set, KINDS_PERF, &gap_privileged);
-    }
     TRY(counter_set_add_units(set));
     state->marked = counter_set_new_reading(set);
     state->latest = counter_set_new_reading(set);

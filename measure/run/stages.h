@@ -17,13 +17,10 @@ struct run_state {
     bool cpu_wide; /* all that runs on the CPUs counts */
     struct instant start, end;
     struct stopwatch on_time; /* in which counting was not paused */
+    uint64_t cpu_before_ns;   /* that the subject had used when the run began */
     bool was_paused;
     bool troubled; /* a failure during the run has been noted */
 };
-
-static const struct gap gap_privileged = {
-    CW_STATUS_NOT_COUNTED, "the work was done by a program that is setuid or has capabilities",
-    "Count its CPUs with --system."};
 
 /* Calls one member of each observer that has it, up to the first failure. */
 #define NOTIFY(state, call) stage_notify(state, offsetof(struct observer, call))
@@ -49,6 +46,9 @@ int stage_plan(struct run_state *state);
 int stage_set_up(struct run_state *state);
 /* Starts the subject and attends to it until it ends. */
 int stage_conduct(struct run_state *state, struct launch_outcome *outcome);
+/* Marks the counts that leave out work: before the totals are made, and after. */
+int stage_check_time(struct run_state *state);
+int stage_check_faults(struct run_state *state);
 /* Completes the run in the result. */
 int stage_conclude(struct run_state *state, const struct launch_outcome *outcome);
 

@@ -45,6 +45,7 @@ int subject_prepare(struct subject *subject, const struct run_request *request,
         .machine = request->machine,
         .variables = variables,
         .preload = preload,
+        .tells_signals = true,
         .descriptor_limit = descriptor_limit_raise(),
     };
     return launch_prepare(&launch, &subject->launch);

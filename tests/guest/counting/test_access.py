@@ -58,13 +58,14 @@ def test_cap_perfmon_counts_whole_cpus_and_stays_with_measure(guest):
             assert int(outcome.stdout.split()[1], 16) == 0 and outcome.csv.value("faults") > 0
 
 
-@pytest.mark.parametrize("wrapper, ms", [([], 1), (["env"], 4000)])
-def test_a_setuid_program_is_not_shown_as_idle(guest, wrapper, ms):
+@pytest.mark.parametrize("wrapper, ms, status",
+                         [([], 1, "not-counted"), (["env"], 4000, "partial")])
+def test_a_setuid_program_is_not_shown_as_idle(guest, wrapper, ms, status):
     guest.run(["install", "-m", "4755", guest.program("spin"), "/var/tmp/setuid-spin"], status=0)
     with guest.sysctl(PARANOID, 2):
         outcome = guest.measure("-O", "-g", "faults", *wrapper, "/var/tmp/setuid-spin", ms,
                                 root=False, status=0)
-    assert outcome.csv.status("faults") == "not-counted"
+    assert outcome.csv.status("faults") == status
     assert "setuid" in outcome.csv.row("faults")["note"]
 
 
