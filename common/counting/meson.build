@@ -3,6 +3,8 @@ core_sources += files(
   'clocks.c',
   'counter_set.c',
   'event_set.c',
+  'filter.c',
+  'known_work.c',
   'layout.c',
   'monitor.c',
   'names.c',

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
+#include "counting/filter.h"
 #include "counting/probe.h"
 #include "events/catalog_parts.h"
 #include "sources/accounting.h"
@@ -208,6 +209,7 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     if (flags & PREPARE_UNITS_ELSEWHERE)
         drop_batches(plan, BATCH_SHARED, units_elsewhere);
     TRY(plan_probe(plan, 0, cpu_wide));
+    TRY(plan_find_filtered(plan, catalog));
     size_t probed = plan->batch_count;
     for (size_t i = 0; i < plan->group_count; i++) {
         if (flags & PREPARE_BASICS && lost_all_hardware(plan, i))

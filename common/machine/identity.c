@@ -75,6 +75,8 @@ static int read_cpuinfo_line(struct machine_loader *loader, char *line)
         return 0;
     *value++ = '\0';
     const char *key = text_trim(line);
+    if (strcmp(key, "flags") == 0)
+        loader->machine->identity.is_virtual = strstr(value, " hypervisor");
     for (size_t i = 0; i < LENGTH(fields); i++)
         if (fields[i].cpuinfo_key && strcmp(key, fields[i].cpuinfo_key) == 0)
             return set_field(loader, &fields[i], text_trim(value));
@@ -87,10 +89,12 @@ static int read_cpuinfo(struct machine_loader *loader)
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
         return 0;
-    char line[512];
+    char *line = NULL;
+    size_t size = 0;
     int result = 0;
-    while (result == 0 && fgets(line, sizeof line, file) && *line != '\n')
+    while (result == 0 && getline(&line, &size, file) > 0 && *line != '\n')
         result = read_cpuinfo_line(loader, line);
+    free(line);
     fclose(file);
     return result;
 }

@@ -36,9 +36,12 @@ class Files:
     without  patterns of PMUs that the kernel lacks.
     owners   the CPUs in `cpumask`; a socket with none of them has its first. A shared unit counts
              the faults of that CPU alone, and a kind of core those of its first CPU if given none.
+    virtual  plays a virtual machine whose host filters out all events but those in `faults`.
+             Otherwise it plays bare metal, whatever this host is, where a count of 0 is believed.
     """
 
-    def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=()):
+    def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=(),
+                 virtual=False):
         if "vendor_id" not in cpuinfo:
             pytest.skip("the stand-in PMU needs an x86 machine")
         self.folder = Path(tempfile.mkdtemp(prefix="standin-", dir=workspace))
@@ -48,7 +51,7 @@ class Files:
         self.owners = [next((cpu for cpu in owners if cpu in cpus), cpus[0])
                        for cpus in self.sockets]
         chosen = models(len(self.sockets))[model]
-        self.write_cpuinfo(cpuinfo, chosen)
+        self.write_cpuinfo(cpuinfo, chosen, virtual)
         self.write_pmus([pmu for pmu in chosen.pmus
                          if not any(fnmatch(pmu.name, pattern) for pattern in without)])
         (self.folder / "nmi_watchdog").write_text("0\n")
@@ -63,11 +66,14 @@ class Files:
             sockets.setdefault(int(socket), []).append(int(cpu))
         self.sockets = [cpus for _, cpus in sorted(sockets.items())]
 
-    def write_cpuinfo(self, text, model):
+    def write_cpuinfo(self, text, model, virtual):
         fields = {"vendor_id": model.vendor, "cpu family": model.family, "model": model.model,
                   "stepping": model.stepping, "model name": model.name}
         for name, value in fields.items():
             text = re.sub(rf"(?m)^({name}\t+: ).*", rf"\g<1>{value}", text)
+        text = text.replace(" hypervisor", "")
+        if virtual:
+            text = re.sub(r"(?m)^flags\t.*", r"\g<0> hypervisor", text)
         (self.folder / "cpuinfo").write_text(text)
 
     def write_pmus(self, pmus):
