@@ -9,6 +9,9 @@
 #include "events/names.h"
 #include "support/text.h"
 
+/* How far back in a metric's name to look for the start of its formula, in bytes. */
+enum { LONGEST_CUT = 256 };
+
 struct file_builder {
     struct group_builder *builder;
     const struct encoder *encoder;
@@ -122,6 +125,58 @@ static int replace_in_metric(void *context, const char *name, const char **repla
     return state->keeping ? builder_add_quantity(state->builder, name, &expansion) : 0;
 }
 
+/* Whether a text is a formula over names that exist. */
+static bool is_formula(struct file_builder *state, const char *text)
+{
+    struct formula formula;
+    if (formula_parse(state->encoder->arena, text, &formula) < 0)
+        return false;
+    state->optional = false;
+    for (size_t i = 0; i < formula.name_count; i++) {
+        const char *name = formula.names[i];
+        if (!variable_spelling(name) && expand_input(state, &name, &(struct expansion){0}) < 0)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * In LIKWID's layout the formula is the last word. "Minor PF - MJ" would thus be a metric named
+ * "Minor PF -" that shows MJ. So a line is refused if a longer end of it is a formula too, or what
+ * stands before a comment. "Miss rate % PMC0" passes, since there is no such thing as "rate".
+ */
+static int refuse_cut_formula(struct file_builder *state, const struct metric_line *line)
+{
+    char *text = arena_printf(state->encoder->arena, "%s %s", line->name, line->formula);
+    if (!text)
+        return error_no_memory();
+    char *comment = strstr(text, " #"), *end = text + strlen(line->name);
+    for (char *start = text; start < end; start += strcspn(start, " =") + 1) {
+        /* Of one number, "sum" and its like change nothing, and they end many a name. */
+        if (end - start > LONGEST_CUT ||
+            name_listed("min,max,sum,avg,mean,median,var", line->name + (start - text)))
+            continue;
+        bool is_cut = is_formula(state, start);
+        if (!is_cut && start > text && comment && start < comment) {
+            *comment = '\0';
+            is_cut = is_formula(state, start);
+            *comment = is_cut ? '\0' : ' ';
+        }
+        if (!is_cut)
+            continue;
+        int length = (int)(start - text);
+        while (length && strchr(" =", text[length - 1]))
+            length--;
+        return error_set(
+            EINVAL,
+            "%s:%u: without ' = ' only the last word is the formula, so this would be a "
+            "metric named '%.200s'; write '%.*s = %.200s'",
+            line->path, line->line, line->name, length ? length : 4, length ? text : "Name",
+            text_trim(start));
+    }
+    return 0;
+}
+
 /* Works out whether the line can be counted, and with `keeping` adds it to the group. */
 static int fit_line(struct file_builder *state, const struct metric_line *line, bool keeping)
 {
@@ -176,6 +231,9 @@ int build_group_from_file(struct group_builder *builder, const struct group_file
         if (result < 0)
             return error_prefix(result, "%s:%u", file->events[i].path, file->events[i].line);
     }
+    for (size_t i = 0; i < file->metric_count; i++)
+        if (file->metrics[i].is_last_word)
+            TRY(refuse_cut_formula(&state, &file->metrics[i]));
     for (size_t i = 0; i < file->metric_count; i++)
         TRY(fit_metric(&state, i));
     return 0;

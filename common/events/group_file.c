@@ -72,17 +72,16 @@ static int read_event(void *context, struct line *line)
     return ARENA_PUSH(reader->arena, file->events, file->event_count, event);
 }
 
-/* The blank before the formula: at a lone equals sign, or else before the last word. */
-static char *find_formula(char *text)
+/* Wipes out the first equals sign that stands alone, and gives the blank before it; or NULL. */
+static char *cut_at_equals_sign(char *text)
 {
-    char *last_blank = NULL;
-    for (char *blank = text; (blank = strchr(blank, ' ')); last_blank = blank++) {
+    for (char *blank = text; (blank = strchr(blank, ' ')); blank++) {
         if (blank[1] == '=' && (blank[2] == ' ' || !blank[2])) {
             blank[1] = ' ';
             return blank;
         }
     }
-    return last_blank;
+    return NULL;
 }
 
 /* Makes each run of blanks one space, so that a name does not depend on how it was aligned. */
@@ -105,7 +104,10 @@ static int read_metric(void *context, struct line *line)
     bool optional = *line->text == '?';
     char *name = line->text + optional;
     squeeze_blanks(name);
-    char *formula = find_formula(name);
+    char *formula = cut_at_equals_sign(name);
+    bool is_last_word = !formula;
+    if (is_last_word)
+        formula = strrchr(name, ' ');
     if (!formula)
         return error_set(EINVAL, "a metric reads 'name = formula', but here is only '%.200s'",
                          name);
@@ -115,9 +117,9 @@ static int read_metric(void *context, struct line *line)
     TRY(formula_parse(reader->arena, formula, &parsed));
     if (file->metric_count == MOST_LINES_OF_A_KIND)
         return error_set(E2BIG, "a group may have at most %d metrics", MOST_LINES_OF_A_KIND);
-    return ARENA_PUSH(
-        reader->arena, file->metrics, file->metric_count,
-        (struct metric_line){name, formula, NULL, optional, line->path, line->number});
+    return ARENA_PUSH(reader->arena, file->metrics, file->metric_count,
+                      (struct metric_line){name, formula, NULL, optional, line->path, line->number,
+                                           is_last_word});
 }
 
 /* LIKWID's files know no notes, and may indent their metrics. */

@@ -15,6 +15,7 @@ struct metric_line {
     bool optional;
     const char *path;
     unsigned line;
+    bool is_last_word; /* the line has no equals sign, so its last word was taken for the formula */
 };
 
 struct group_file {

@@ -186,3 +186,27 @@ def test_recipes_that_double_at_each_step_are_refused(saved, write):
     steps = "".join(f"q{n + 1} = q{n} + q{n}\n" for n in range(30))
     write(".config/corewise/cpus/mine.txt", f"{CPU}q0 = PLAIN\n{steps}")
     assert "more than 16384 characters" in saved("unknown").refusal("q30")
+
+
+FAULT_EVENTS = "EVENTSET\nPF page-faults\nMJ major-faults\nMETRICS\n"
+
+
+@pytest.mark.parametrize("line, meant", [
+    ("Minor PF - MJ", "Minor = PF - MJ"), ("Minor PF -MJ", "Minor = PF -MJ"),
+    ("Minor PF- MJ", "Minor = PF- MJ"), ("Minor=PF - MJ", "Minor = PF - MJ"),
+    ("Rate [1/s]\t(PF + MJ) / time", "Rate [1/s] = (PF + MJ) / time"),
+    ("Odd PF % 2", "Odd = PF % 2"), ("Root sqrt (PF)", "Root = sqrt (PF)"),
+    ("CPI cycles / instructions", "CPI = cycles / instructions"),
+    ("Faults PF # over all time", "Faults = PF"),
+])
+def test_a_formula_with_blanks_needs_an_equals_sign(measure, write, line, meant):
+    path = write("mine.txt", f"{FAULT_EVENTS}{line}\n")
+    message = " ".join(measure("-g", path, "true", status=125).stderr.split())
+    assert "mine.txt:5" in message and f"write '{meant}'" in message
+
+
+@pytest.mark.parametrize("name", ["Miss rate %", "PF - MJ share", "Faults in C++", "Time avg",
+                                  "Mean # of faults", "Level 2"])
+def test_a_name_may_look_like_arithmetic(saved, write, name):
+    group = saved("icelake").group(write("mine.txt", f"{FAULT_EVENTS}{name} (PF+MJ)/2\n"))
+    assert formulas(group, "metrics") == {name: "(PF+MJ)/2"}
