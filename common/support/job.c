@@ -25,7 +25,8 @@ const char *job_host(struct arena *arena)
         return text_printable(arena, node);
     struct utsname system;
     uname(&system);
-    return arena_strndup(arena, system.nodename, strcspn(system.nodename, "."));
+    system.nodename[strcspn(system.nodename, ".")] = '\0';
+    return text_printable(arena, system.nodename);
 }
 
 const char *job_id(void)

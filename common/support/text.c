@@ -99,6 +99,23 @@ int text_format(char *buffer, size_t size, const char *format, ...)
     return length;
 }
 
+/* It is no character, which XML forbids, or it breaks or reorders the line that it stands in. */
+static bool is_disruptive(uint32_t code)
+{
+    static const struct {
+        uint32_t first, last;
+    } ranges[] = {
+        {0x2028, 0x202E}, /* line separators; embeddings and overrides of the direction */
+        {0x2066, 0x2069}, /* isolates of the direction */
+        {0xD800, 0xDFFF}, /* surrogates */
+        {0xFDD0, 0xFDEF}, /* noncharacters, like the last two of each plane */
+    };
+    for (size_t i = 0; i < LENGTH(ranges); i++)
+        if (code >= ranges[i].first && code <= ranges[i].last)
+            return true;
+    return (code & 0xFFFE) == 0xFFFE;
+}
+
 /* The length of the well-formed, printable UTF-8 character at s, or 0. */
 static size_t printable_length(const unsigned char *s)
 {
@@ -112,8 +129,7 @@ static size_t printable_length(const unsigned char *s)
         code = code << 6 | (s[i] & 0x3FU);
     }
     static const uint32_t lowest[] = {0, 0, 0xA0, 0x800, 0x10000};
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= lowest[length] && code <= 0x10FFFF && !surrogate ? length : 0;
+    return code >= lowest[length] && code <= 0x10FFFF && !is_disruptive(code) ? length : 0;
 }
 
 char *text_printable(struct arena *arena, const char *text)

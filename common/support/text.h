@@ -34,7 +34,10 @@ bool text_to_double(const char *text, double *value);
 /* snprintf() with a decimal point, whatever the program's locale. */
 int text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* A copy for a terminal or a JSON string: control bytes and broken UTF-8 appear as \xNN. */
+/*
+ * A copy that is safe in a terminal, in JSON and in XML: broken UTF-8, controls, noncharacters and
+ * what changes a line's direction appear as \xNN. Doing it twice changes nothing more.
+ */
 char *text_printable(struct arena *arena, const char *text);
 /* A NULL-terminated argument list as one line that a POSIX shell splits back into it. */
 char *text_shell_line(struct arena *arena, const char *const *words);
