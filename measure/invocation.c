@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "analysis/failure.h"
 #include "cli/load_machine.h"
 #include "cli/message.h"
+#include "experiments/inputs.h"
 #include "machine/expression.h"
 #include "mpi/mpi.h"
 #include "report/announce.h"
@@ -112,18 +114,45 @@ static int announce(struct observer *self, struct progress *progress)
     return 0;
 }
 
-static bool run_once(const struct run_request *request, bool announces, struct cw_result *result,
-                     struct launch_outcome *outcome)
+void invocation_keep_input(struct invocation *invocation)
+{
+    if (!invocation->inputs && invocation->word_count)
+        invocation->inputs = inputs_find(&invocation->arena, invocation->words);
+}
+
+/* A program may catch the signal, leave its work undone and still end with 0. */
+static void note_interruption(struct cw_result *result, struct run *run,
+                              const struct launch_outcome *outcome)
+{
+    const struct notice notice = {
+        NOTICE_INTERRUPTED,
+        true,
+        "The run was interrupted by signal {signal}, so the program may not have finished.",
+        {{"signal", .number = outcome->passed_signal}}};
+    if (run->command && outcome->passed_signal && !outcome->signal)
+        or_die(run_add_notice(result, run, &notice));
+}
+
+static bool run_once(struct invocation *invocation, const struct run_request *request,
+                     bool announces, struct cw_result *result, struct launch_outcome *outcome)
 {
     struct observer announcer = {.next = request->observers, .starting = announce};
     struct run_request once = *request;
     if (announces)
         once.observers = &announcer;
-    if (engine_run(&once, result, outcome) < 0) {
+    if (invocation->inputs && inputs_start(invocation->inputs) < 0) {
         say_error("%s", cw_last_error());
+        *outcome = (struct launch_outcome){.status = EXIT_OWN_FAILURE};
         return false;
     }
-    return !outcome->status && !outcome->passed_signal;
+    struct run *run = NULL;
+    if (engine_run(&once, result, outcome) < 0)
+        say_error("%s", cw_last_error());
+    else
+        note_interruption(result, run = result->runs[result->run_count - 1], outcome);
+    if (invocation->inputs)
+        or_die(inputs_stop(invocation->inputs, result, run));
+    return run && !outcome->status && !outcome->passed_signal;
 }
 
 /* The last run's groups and sections become part of the one before. */
@@ -152,11 +181,12 @@ static void join_last_runs(struct cw_result *result)
     run->signal = last->signal;
 }
 
-static bool run_each_group(const struct run_request *request, bool announces,
-                           struct cw_result *result, struct launch_outcome *outcome)
+static bool run_each_group(struct invocation *invocation, const struct run_request *request,
+                           bool announces, struct cw_result *result, struct launch_outcome *outcome)
 {
     if (engine_check(request) < 0)
         die_of_last_error();
+    invocation_keep_input(invocation);
     size_t first = result->run_count, done = 0;
     bool going = true;
     while (going && done < request->plan.group_count) {
@@ -164,7 +194,7 @@ static bool run_each_group(const struct run_request *request, bool announces,
         single.plan.groups += done;
         single.plan.group_count = 1;
         size_t before = result->run_count;
-        going = run_once(&single, announces, result, outcome);
+        going = run_once(invocation, &single, announces, result, outcome);
         done += result->run_count - before;
         if (result->run_count > first + 1)
             join_last_runs(result);
@@ -175,7 +205,7 @@ static bool run_each_group(const struct run_request *request, bool announces,
                             {{"groups", .number = (double)request->plan.group_count},
                              {"measured", .number = (double)done}}};
     if (done < request->plan.group_count) {
-        notice.code = "groups-left-out";
+        notice.code = NOTICE_GROUPS_LEFT_OUT;
         notice.is_warning = true;
         notice.pattern = "Only {measured} of {groups} groups were measured, since a run failed or "
                          "was interrupted.";
@@ -191,6 +221,6 @@ bool invocation_measure(struct invocation *invocation, const struct run_request 
     bool announces = !invocation->announced;
     invocation->announced = true;
     if (invocation->run.separate && request->plan.group_count > 1)
-        return run_each_group(request, announces, result, outcome);
-    return run_once(request, announces, result, outcome);
+        return run_each_group(invocation, request, announces, result, outcome);
+    return run_once(invocation, request, announces, result, outcome);
 }

@@ -15,6 +15,7 @@ struct invocation {
     size_t word_count;
     struct observer *observers; /* of every run */
     bool announced;             /* what cannot be counted has been said */
+    struct inputs *inputs;      /* set if the program is to run more than once */
 };
 
 /* A folder's part of the tool. Any member may be NULL. */
@@ -38,6 +39,8 @@ struct run_request invocation_request(struct invocation *invocation, unsigned ma
 void invocation_release(struct run_request *request);
 /* Where a program's report goes: checks -o, so call it before the run. */
 struct output invocation_output(struct invocation *invocation);
+/* Call it first if the program will run again, so that each run gets the same input. */
+void invocation_keep_input(struct invocation *invocation);
 /*
  * One measurement as the options have it: says once what cannot be counted, and runs once, or once
  * for each group. Gives false if a run failed or was interrupted, so that no other should follow.

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/failure.h"
 #include "analysis/ranks.h"
 #include "support/error.h"
 #include "support/status.h"
@@ -146,6 +147,17 @@ static int warn_of_differences(struct arena *arena, struct comparison *compariso
     return 0;
 }
 
+static int warn_of_failure(struct arena *arena, struct comparison *comparison, size_t side)
+{
+    TRY(result_failure(arena, comparison->results[side], &comparison->failures[side]));
+    if (!comparison->failures[side])
+        return 0;
+    const char *warning = arena_printf(arena, "%s may not have done all its work: %s.",
+                                       side ? "B" : "A", comparison->failures[side]);
+    return warning ? ARENA_PUSH(arena, comparison->warnings, comparison->warning_count, warning)
+                   : error_no_memory();
+}
+
 int comparison_make(struct arena *arena, struct comparison *comparison)
 {
     struct series_set sets[2];
@@ -154,5 +166,7 @@ int comparison_make(struct arena *arena, struct comparison *comparison)
         TRY(series_gather(arena, comparison->results[i], result_step_count(comparison->results[i]),
                           &sets[i]));
     TRY(line_up(arena, comparison, &sets[0], &sets[1]));
+    for (size_t i = 0; i < LENGTH(sets); i++)
+        TRY(warn_of_failure(arena, comparison, i));
     return warn_of_differences(arena, comparison);
 }

@@ -40,7 +40,8 @@ struct ruled_result {
 struct comparison {
     const char *names[2];
     const struct cw_result *results[2];
-    struct change *changes; /* those of a group and region stand together */
+    const char *failures[2]; /* as result_failure() tells them */
+    struct change *changes;  /* those of a group and region stand together */
     size_t change_count;
     const char **warnings; /* what else differs: machine, placement, ... */
     size_t warning_count;

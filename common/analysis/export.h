@@ -6,6 +6,8 @@
 #include "analysis/comparison.h"
 
 int result_write_json(FILE *stream, const struct cw_result *result);
+/* With null for the summary, so that it needs memory for one section only. */
+int result_write_bare_json(FILE *stream, const struct cw_result *result);
 
 /*
  * A timeline as JSON lines: the run as known at its start, a line for each interval, and the run

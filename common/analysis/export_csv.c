@@ -66,22 +66,30 @@ static int write_job(FILE *stream, struct arena *arena, const struct cw_result *
     return outcome;
 }
 
+struct repeats_writer {
+    FILE *stream;
+    const struct run *first;
+};
+
+static int write_series(void *context, const struct series *series)
+{
+    const struct repeats_writer *writer = context;
+    char label[64];
+    snprintf(label, sizeof label, "over %zu runs, confidence %d%%", series->sample_count,
+             (int)(100 * series->confidence));
+    const struct csv_place place = {writer->first->host, writer->first->rank, series->region,
+                                    series->group, .label = label};
+    result_csv_value(writer->stream, &place, "median", &series->line, &series->median);
+    result_csv_value(writer->stream, &place, "low", &series->line, &series->low);
+    result_csv_value(writer->stream, &place, "high", &series->line, &series->high);
+    return 0;
+}
+
 static int write_repeats(FILE *stream, struct arena *arena, const struct cw_result *result)
 {
-    struct series_set set;
-    TRY(series_gather(arena, result, 0, &set));
-    for (size_t i = 0; i < set.count; i++) {
-        const struct series *series = &set.series[i];
-        char label[64];
-        snprintf(label, sizeof label, "over %zu runs, confidence %d%%", series->sample_count,
-                 (int)(100 * series->confidence));
-        const struct csv_place place = {result->runs[0]->host, result->runs[0]->rank,
-                                        series->region, series->group, .label = label};
-        result_csv_value(stream, &place, "median", &series->line, &series->median);
-        result_csv_value(stream, &place, "low", &series->line, &series->low);
-        result_csv_value(stream, &place, "high", &series->line, &series->high);
-    }
-    return 0;
+    struct lineup lineup;
+    TRY(lineup_make(arena, result, 0, &lineup));
+    return lineup_visit(&lineup, write_series, &(struct repeats_writer){stream, result->runs[0]});
 }
 
 static int write_scaling(FILE *stream, struct arena *arena, const struct cw_result *result)

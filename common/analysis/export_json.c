@@ -1,10 +1,11 @@
-/* A whole result as JSON: its runs, and what they amount to together. */
+/* A whole result as JSON: its runs, and what they amount to together, one section at a time. */
 #include "analysis/export.h"
 #include "analysis/merge.h"
 #include "analysis/roofline.h"
 #include "analysis/scaling.h"
 #include "results/store.h"
 #include "results/store_parts.h"
+#include "support/error.h"
 
 static json_t *topic_to_json(struct arena *arena, const struct job *job, const struct topic *topic)
 {
@@ -28,41 +29,41 @@ static json_t *topic_to_json(struct arena *arena, const struct job *job, const s
     return with_member(json, "hosts", totals);
 }
 
-static json_t *job_to_json(struct arena *arena, const struct cw_result *result)
+static int write_job(struct json_list *list, const struct job *job)
 {
-    struct job job;
-    if (job_gather(arena, result->runs, result->run_count, &job) < 0)
-        return NULL;
-    json_t *sections = json_array();
-    for (size_t i = 0; i < job.topic_count; i++) {
+    TRY(list_open(list,
+                  json_pack("{ss si ss? ss?}", "kind", "job", "rank_count", (int)job->rank_count,
+                            "missing_ranks", job->missing, "failed_ranks", job->failed),
+                  "sections"));
+    for (size_t i = 0; i < job->topic_count; i++) {
         struct arena scratch = {0};
-        sections = appended(sections, topic_to_json(&scratch, &job, &job.topics[i]));
+        json_t *json = topic_to_json(&scratch, job, &job->topics[i]);
         arena_release(&scratch);
+        TRY(list_add(list, json));
     }
-    return json_pack("{ss si ss? ss? so}", "kind", "job", "rank_count", (int)job.rank_count,
-                     "missing_ranks", job.missing, "failed_ranks", job.failed, "sections",
-                     sections);
+    list_close(list);
+    return 0;
 }
 
-static json_t *repeats_to_json(struct arena *arena, const struct cw_result *result)
+static int write_series(void *list, const struct series *series)
 {
-    struct series_set set;
-    if (series_gather(arena, result, 0, &set) < 0)
-        return NULL;
-    json_t *all = json_array();
-    for (size_t i = 0; i < set.count; i++) {
-        const struct series *series = &set.series[i];
-        json_t *samples = json_array();
-        for (size_t j = 0; j < series->sample_count; j++)
-            samples = appended(samples, value_to_json(&series->samples[j]));
-        all = appended(all,
-                       json_pack("{ss ss? ss ss so so so sf so}", "group", series->group, "region",
-                                 series->region, "kind", line_kind_name(series->line.kind), "name",
-                                 series->line.name, "median", value_to_json(&series->median), "low",
-                                 value_to_json(&series->low), "high", value_to_json(&series->high),
-                                 "confidence", series->confidence, "samples", samples));
-    }
-    return json_pack("{ss so}", "kind", "repeats", "series", all);
+    json_t *samples = json_array();
+    for (size_t i = 0; i < series->sample_count; i++)
+        samples = appended(samples, value_to_json(&series->samples[i]));
+    return list_add(list,
+                    json_pack("{ss ss? ss ss so so so sf so}", "group", series->group, "region",
+                              series->region, "kind", line_kind_name(series->line.kind), "name",
+                              series->line.name, "median", value_to_json(&series->median), "low",
+                              value_to_json(&series->low), "high", value_to_json(&series->high),
+                              "confidence", series->confidence, "samples", samples));
+}
+
+static int write_repeats(struct json_list *list, const struct lineup *lineup)
+{
+    TRY(list_open(list, json_pack("{ss}", "kind", "repeats"), "series"));
+    TRY(lineup_visit(lineup, write_series, list));
+    list_close(list);
+    return 0;
 }
 
 static json_t *curve_to_json(const struct scaling_curve *curve)
@@ -82,34 +83,69 @@ static json_t *curve_to_json(const struct scaling_curve *curve)
                      points);
 }
 
-static json_t *scaling_to_json(struct arena *arena, const struct cw_result *result)
+static int write_scaling(struct json_list *list, const struct scaling_curve *curves, size_t count)
 {
-    struct scaling_curve *curves;
-    size_t count;
-    if (scaling_gather(arena, result, &curves, &count) < 0)
-        return NULL;
-    json_t *all = json_array();
+    TRY(list_open(list, json_pack("{ss}", "kind", "scaling"), "curves"));
     for (size_t i = 0; i < count; i++)
-        all = appended(all, curve_to_json(&curves[i]));
-    return json_pack("{ss so}", "kind", "scaling", "curves", all);
+        TRY(list_add(list, curve_to_json(&curves[i])));
+    list_close(list);
+    return 0;
 }
 
-/* For other programs: our reader works it out anew. JSON null for one run. */
-static json_t *summary_to_json(const struct cw_result *result)
+/* What the runs amount to. It is there for other programs: our reader works it out anew. */
+struct summary {
+    enum { SUMMARY_NONE, SUMMARY_JOB, SUMMARY_SCALING, SUMMARY_REPEATS } kind;
+    struct job job;
+    struct scaling_curve *curves;
+    size_t curve_count;
+    struct lineup repeats;
+};
+
+static int summary_gather(struct arena *arena, const struct cw_result *result,
+                          struct summary *summary)
 {
-    struct arena arena = {0};
-    json_t *json = result_is_job(result)             ? job_to_json(&arena, result)
-                   : result_step_count(result)       ? scaling_to_json(&arena, result)
-                   : result_repeat_count(result) > 1 ? repeats_to_json(&arena, result)
-                                                     : json_null();
-    arena_release(&arena);
-    return json;
+    if (result_is_job(result)) {
+        summary->kind = SUMMARY_JOB;
+        return job_gather(arena, result->runs, result->run_count, &summary->job);
+    }
+    if (result_step_count(result)) {
+        summary->kind = SUMMARY_SCALING;
+        return scaling_gather(arena, result, &summary->curves, &summary->curve_count);
+    }
+    if (result_repeat_count(result) > 1) {
+        summary->kind = SUMMARY_REPEATS;
+        return lineup_make(arena, result, 0, &summary->repeats);
+    }
+    return 0;
 }
 
-static json_t *analysed_run_to_json(const struct run *run, bool with_intervals)
+static int write_summary(struct json_list *list, const struct summary *summary)
 {
-    json_t *json = run_to_json(run, with_intervals);
-    return run->ceiling_count ? with_member(json, "roofline", roofline_to_json(run)) : json;
+    fputs(summary->kind ? ", \"summary\": " : ", \"summary\": null", list->stream);
+    switch (summary->kind) {
+    case SUMMARY_JOB:
+        return write_job(list, &summary->job);
+    case SUMMARY_SCALING:
+        return write_scaling(list, summary->curves, summary->curve_count);
+    case SUMMARY_REPEATS:
+        return write_repeats(list, &summary->repeats);
+    default:
+        return 0;
+    }
+}
+
+static int write_run(struct json_list *runs, const struct run *run, bool with_intervals)
+{
+    json_t *head = run_head_to_json(run);
+    if (run->ceiling_count)
+        head = with_member(head, "roofline", roofline_to_json(run));
+    struct json_list sections = list_add_nested(runs);
+    TRY(list_open(&sections, head, "sections"));
+    for (size_t i = 0; i < run->section_count; i++)
+        if (with_intervals || !run->sections[i].is_interval)
+            TRY(list_add(&sections, section_to_json(run, &run->sections[i])));
+    list_close(&sections);
+    return 0;
 }
 
 static json_t *document_head(void)
@@ -118,29 +154,49 @@ static json_t *document_head(void)
                      "corewise", cw_version());
 }
 
-/* Run by run, since a tree of all the ranks of a job would not fit in memory. */
-int result_write_json(FILE *stream, const struct cw_result *result)
+static int end_document(const struct json_list *list)
+{
+    list_close(list);
+    putc('\n', list->stream);
+    return 0;
+}
+
+static int write_result(FILE *stream, const struct cw_result *result, const struct summary *summary)
 {
     /* A job has a file for each rank, which only programs read, so those are not indented. */
-    size_t flags = result->run_count && result->runs[0]->rank >= 0 ? JSON_COMPACT : JSON_INDENT(2);
-    putc('{', stream);
-    TRY(dump_document(stream, with_member(document_head(), "summary", summary_to_json(result)),
-                      flags | JSON_EMBED));
-    fputs(", \"runs\": [\n", stream);
-    for (size_t i = 0; i < result->run_count; i++) {
-        fputs(i ? "," : "", stream);
-        TRY(dump_document(stream, analysed_run_to_json(result->runs[i], true), flags));
-    }
-    fputs("]}\n", stream);
-    return 0;
+    bool is_rank = result->run_count && result->runs[0]->rank >= 0;
+    struct json_list list = {stream, .flags = is_rank ? JSON_COMPACT : JSON_INDENT(2)};
+    TRY(list_open_head(&list, document_head()));
+    TRY(write_summary(&list, summary));
+    list_open_items(&list, "runs");
+    for (size_t i = 0; i < result->run_count; i++)
+        TRY(write_run(&list, result->runs[i], true));
+    return end_document(&list);
+}
+
+int result_write_json(FILE *stream, const struct cw_result *result)
+{
+    struct arena arena = {0};
+    struct summary summary = {0};
+    /* Only this step needs much memory, so it comes before the first byte is written. */
+    int outcome = summary_gather(&arena, result, &summary);
+    if (outcome >= 0)
+        outcome = write_result(stream, result, &summary);
+    arena_release(&arena);
+    return outcome;
+}
+
+int result_write_bare_json(FILE *stream, const struct cw_result *result)
+{
+    return write_result(stream, result, &(struct summary){0});
 }
 
 static int stream_run(FILE *stream, const struct run *run, const char *stage)
 {
-    json_t *document = with_member(document_head(), "timeline", json_string(stage));
-    document =
-        with_member(document, "runs", appended(json_array(), analysed_run_to_json(run, false)));
-    return dump_document(stream, document, JSON_COMPACT);
+    struct json_list runs = {stream, JSON_COMPACT, .is_one_line = true};
+    TRY(list_open(&runs, with_member(document_head(), "timeline", json_string(stage)), "runs"));
+    TRY(write_run(&runs, run, false));
+    return end_document(&runs);
 }
 
 int result_stream_start(FILE *stream, const struct run *run)
@@ -163,9 +219,20 @@ static json_t *value_or_null(const struct value *value)
     return value->status ? value_to_json(value) : json_null();
 }
 
+static json_t *change_to_json(const struct change *change)
+{
+    const struct series *series = change->either;
+    return json_pack("{ss ss? ss ss so so so so ss}", "group", series->group, "region",
+                     series->region, "kind", line_kind_name(series->line.kind), "name",
+                     series->line.name, "a", value_or_null(series_median(change->a)), "b",
+                     value_or_null(series_median(change->b)), "change",
+                     value_or_null(&change->difference), "percent", value_or_null(&change->percent),
+                     "verdict", verdict_name(change->verdict));
+}
+
 int comparison_write_json(FILE *stream, const struct comparison *comparison)
 {
-    json_t *warnings = json_array(), *changes = json_array(), *rules = json_array();
+    json_t *warnings = json_array(), *rules = json_array();
     for (size_t i = 0; i < comparison->rulings.count; i++) {
         const struct ruling *ruling = &comparison->rulings.items[i];
         rules = appended(rules, json_pack("{ss sb ss}", "rule", ruling->rule, "failed",
@@ -173,20 +240,12 @@ int comparison_write_json(FILE *stream, const struct comparison *comparison)
     }
     for (size_t i = 0; i < comparison->warning_count; i++)
         warnings = appended(warnings, json_string(comparison->warnings[i]));
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        const struct series *series = change->either;
-        changes = appended(
-            changes,
-            json_pack("{ss ss? ss ss so so so so ss}", "group", series->group, "region",
-                      series->region, "kind", line_kind_name(series->line.kind), "name",
-                      series->line.name, "a", value_or_null(series_median(change->a)), "b",
-                      value_or_null(series_median(change->b)), "change",
-                      value_or_null(&change->difference), "percent",
-                      value_or_null(&change->percent), "verdict", verdict_name(change->verdict)));
-    }
-    return dump_document(stream,
-                         json_pack("{ss si so so so}", "format", "corewise-comparison", "version",
-                                   1, "warnings", warnings, "changes", changes, "rules", rules),
-                         JSON_INDENT(2));
+    struct json_list changes = {stream, .flags = JSON_INDENT(2)};
+    TRY(list_open(&changes,
+                  json_pack("{ss si so so}", "format", "corewise-comparison", "version", 1,
+                            "warnings", warnings, "rules", rules),
+                  "changes"));
+    for (size_t i = 0; i < comparison->change_count; i++)
+        TRY(list_add(&changes, change_to_json(&comparison->changes[i])));
+    return end_document(&changes);
 }

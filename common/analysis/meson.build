@@ -2,6 +2,7 @@ core_sources += files(
   'comparison.c',
   'export_csv.c',
   'export_json.c',
+  'failure.c',
   'merge.c',
   'name_index.c',
   'ranks.c',

@@ -5,6 +5,47 @@
 #include "support/error.h"
 #include "support/status.h"
 
+static const struct value broken_off = {CW_STATUS_NOT_COUNTED, .number = NAN,
+                                        .note = "a run failed or was interrupted"};
+
+/* Of the runs on one number of CPUs, only the medians that a curve may need. */
+struct step {
+    struct arena *arena;
+    struct series_set set;
+    bool has_broken_run;
+};
+
+static bool keep_text(struct arena *arena, const char **text)
+{
+    return !*text || (*text = arena_strdup(arena, *text));
+}
+
+static int keep_median(void *context, const struct series *series)
+{
+    struct step *step = context;
+    struct series kept = {series->group, series->region,
+                          .line = {.role = series->line.role, .name = series->line.name},
+                          .median = series->median};
+    if (kept.line.role == ROLE_NONE)
+        return 0;
+    if (!keep_text(step->arena, &kept.line.name) || !keep_text(step->arena, &kept.median.note) ||
+        !keep_text(step->arena, &kept.median.remedy))
+        return error_no_memory();
+    return ARENA_PUSH(step->arena, step->set.series, step->set.count, kept);
+}
+
+static int gather_step(const struct cw_result *result, unsigned cpu_count, struct step *step)
+{
+    struct arena scratch = {0};
+    struct lineup lineup;
+    int outcome = lineup_make(&scratch, result, cpu_count, &lineup);
+    if (outcome >= 0)
+        outcome = lineup_visit(&lineup, keep_median, step);
+    step->has_broken_run = lineup.has_broken_run;
+    arena_release(&scratch);
+    return outcome;
+}
+
 static const struct value *median_of(const struct series_set *set, size_t guess,
                                      const struct scaling_curve *curve, const char *name)
 {
@@ -17,6 +58,8 @@ static struct value ratio(const struct value *above, const struct value *below, 
 {
     struct value value = {CW_STATUS_MEASURED, .number = factor * above->number / below->number,
                           .coverage = 1};
+    value_absorb_quality(&value, above);
+    value_absorb_quality(&value, below);
     return isfinite(value.number) ? value : (struct value){CW_STATUS_UNDEFINED, .number = NAN};
 }
 
@@ -37,13 +80,14 @@ static unsigned find_saturation(const struct scaling_curve *curve)
     return 0;
 }
 
-static int trace(struct arena *arena, const struct series_set *steps, unsigned step_count,
-                 size_t guess, struct scaling_curve *curve)
+static int trace(struct arena *arena, const struct step *steps, unsigned step_count, size_t guess,
+                 struct scaling_curve *curve)
 {
     /* Counted traffic goes before declared. */
-    const struct series *runtime = &steps[0].series[guess], *end = steps[0].series + steps[0].count;
+    const struct series *runtime = &steps[0].set.series[guess],
+                        *end = steps[0].set.series + steps[0].set.count;
     const struct series *first = runtime;
-    while (first > steps[0].series && series_same_section(first - 1, runtime))
+    while (first > steps[0].set.series && series_same_section(first - 1, runtime))
         first--;
     for (const struct series *it = first; it < end && series_same_section(it, runtime); it++)
         if (status_has_number(it->median.status) &&
@@ -52,9 +96,9 @@ static int trace(struct arena *arena, const struct series_set *steps, unsigned s
             curve->bandwidth_name = it->line.name;
     const struct value *alone = &runtime->median;
     for (unsigned step = 0; step < step_count; step++) {
-        const struct value *seconds = median_of(&steps[step], guess, curve, runtime->line.name);
+        const struct value *seconds = median_of(&steps[step].set, guess, curve, runtime->line.name);
         const struct value *bandwidth =
-            median_of(&steps[step], guess, curve, curve->bandwidth_name);
+            median_of(&steps[step].set, guess, curve, curve->bandwidth_name);
         if (!seconds)
             continue;
         struct scaling_point *point = ARENA_APPEND(arena, curve->points, curve->point_count);
@@ -63,6 +107,8 @@ static int trace(struct arena *arena, const struct series_set *steps, unsigned s
         *point = (struct scaling_point){step + 1, *seconds, ratio(alone, seconds, 1),
                                         ratio(alone, seconds, 100.0 / (step + 1)),
                                         bandwidth ? *bandwidth : (struct value){0}};
+        if (steps[0].has_broken_run || steps[step].has_broken_run)
+            point->speed_up = point->efficiency = broken_off;
     }
     curve->saturation = curve->point_count ? find_saturation(curve) : 0;
     return 0;
@@ -74,14 +120,16 @@ int scaling_gather(struct arena *arena, const struct cw_result *result,
     *curves = NULL;
     *count = 0;
     unsigned step_count = result_step_count(result);
-    struct series_set *steps = ARENA_NEW(arena, struct series_set, step_count + 1);
+    struct step *steps = ARENA_NEW(arena, struct step, step_count + 1);
     if (!steps)
         return error_no_memory();
-    for (unsigned step = 0; step < step_count; step++)
-        TRY(series_gather(arena, result, step + 1, &steps[step]));
+    for (unsigned step = 0; step < step_count; step++) {
+        steps[step].arena = arena;
+        TRY(gather_step(result, step + 1, &steps[step]));
+    }
     const struct series *last = NULL;
-    for (size_t i = 0; i < steps[0].count; i++) {
-        const struct series *series = &steps[0].series[i];
+    for (size_t i = 0; i < steps[0].set.count; i++) {
+        const struct series *series = &steps[0].set.series[i];
         if (series->line.role != ROLE_RUNTIME || (last && series_same_section(series, last)))
             continue;
         last = series;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/failure.h"
 #include "analysis/merge.h"
 #include "analysis/name_index.h"
 #include "support/error.h"
@@ -78,6 +79,13 @@ static size_t interval_margin(size_t n, double *confidence)
     }
 }
 
+double series_confidence(size_t sample_count)
+{
+    double confidence;
+    interval_margin(sample_count, &confidence);
+    return confidence;
+}
+
 static struct value midpoint(const struct value *lower, const struct value *upper)
 {
     struct value middle = *lower;
@@ -87,8 +95,10 @@ static struct value midpoint(const struct value *lower, const struct value *uppe
     return middle;
 }
 
-static int summarise(struct arena *arena, struct series *series)
+static int summarise(struct arena *arena, struct series *series, size_t repeat_count)
 {
+    static const struct value some_runs = {CW_STATUS_PARTIAL, .coverage = 1,
+                                           .note = "only some of the runs have it"};
     size_t n = series->sample_count;
     struct value *sorted = arena_copy(arena, series->samples, n, sizeof *sorted);
     if (!sorted)
@@ -96,6 +106,8 @@ static int summarise(struct arena *arena, struct series *series)
     struct value quality = sorted[0];
     for (size_t i = 1; i < n; i++)
         value_absorb_quality(&quality, &sorted[i]);
+    if (n < repeat_count)
+        value_absorb_quality(&quality, &some_runs);
     series->median = series->lowest = series->highest = series->low = series->high = quality;
     if (!status_has_number(quality.status))
         return 0;
@@ -110,55 +122,87 @@ static int summarise(struct arena *arena, struct series *series)
     return 0;
 }
 
-struct series_gatherer {
-    struct arena *arena;
-    struct series_set *set;
-    struct name_index names;
-};
-
-static int add_sheet(struct series_gatherer *gatherer, const struct topic *topic,
-                     const struct sheet *sheet)
+static int add_repeat(struct arena *arena, struct lineup *lineup, struct name_index *names,
+                      struct run *const *runs, size_t count)
 {
-    struct series_set *set = gatherer->set;
-    for (size_t i = 0; i < sheet->line_count; i++) {
+    struct job job;
+    TRY(job_gather(arena, runs, count, &job));
+    for (const struct topic *topic = job.topics; topic < job.topics + job.topic_count; topic++) {
+        if (topic->is_interval)
+            continue;
+        int number = name_index_number(names, "%zu %s\n%s", topic->group_number, topic->group,
+                                       topic->region ? topic->region : "\n");
+        TRY(number);
+        if ((size_t)number == lineup->count && !ARENA_APPEND(arena, lineup->items, lineup->count))
+            return error_no_memory();
+        struct repeated_topic *item = &lineup->items[number];
+        TRY(ARENA_PUSH(arena, item->topics, item->count, topic));
+    }
+    for (size_t i = 0; i < count; i++)
+        lineup->has_broken_run |= run_broke_off(runs[i]);
+    lineup->repeat_count++;
+    return 0;
+}
+
+int lineup_make(struct arena *arena, const struct cw_result *result, unsigned step,
+                struct lineup *lineup)
+{
+    bool is_job = result_is_job(result);
+    *lineup = (struct lineup){.is_of_ranks = is_job && result->run_count > 1};
+    struct name_index names = {0};
+    int outcome = is_job ? add_repeat(arena, lineup, &names, result->runs, result->run_count) : 0;
+    for (size_t i = 0; !is_job && outcome >= 0 && i < result->run_count; i++)
+        if (result->runs[i]->step == step)
+            outcome = add_repeat(arena, lineup, &names, &result->runs[i], 1);
+    name_index_release(&names);
+    return outcome;
+}
+
+/* The topic's series start at `first`. Repeats mostly agree, so the search starts at the guess. */
+static struct series *series_for(struct series_set *set, size_t first, size_t guess,
+                                 const struct sheet_line *line)
+{
+    for (size_t i = 0, count = set->count - first; i < count; i++) {
+        struct series *series = &set->series[first + (guess + i) % count];
+        if (series->line.kind == line->kind && strcmp(series->line.name, line->name) == 0)
+            return series;
+    }
+    return NULL;
+}
+
+static int add_sheet(struct arena *arena, struct series_set *set, size_t first,
+                     const struct topic *topic, const struct sheet *sheet)
+{
+    for (size_t i = 0, guess = 0; i < sheet->line_count; i++) {
         const struct sheet_line *line = &sheet->lines[i];
         if (!line->statistics[STAT_TOTAL].status)
             continue;
-        int number = name_index_number(&gatherer->names, "%zu %s\n%s\n%d %s", topic->group_number,
-                                       topic->group, topic->region ? topic->region : "\n",
-                                       (int)line->kind, line->name);
-        TRY(number);
-        if ((size_t)number == set->count) {
-            struct series *series = ARENA_APPEND(gatherer->arena, set->series, set->count);
-            if (!series)
+        struct series *series = series_for(set, first, guess++, line);
+        if (!series) {
+            if (!(series = ARENA_APPEND(arena, set->series, set->count)))
                 return error_no_memory();
             *series = (struct series){topic->group, topic->region, .line = *line};
         }
-        struct series *series = &set->series[number];
-        struct value *sample = ARENA_APPEND(gatherer->arena, series->samples, series->sample_count);
-        if (!sample)
-            return error_no_memory();
-        *sample = line->statistics[STAT_TOTAL];
+        TRY(ARENA_PUSH(arena, series->samples, series->sample_count, line->statistics[STAT_TOTAL]));
     }
     return 0;
 }
 
-static int add_repeat(struct series_gatherer *gatherer, struct run *const *runs, size_t count)
+int lineup_add_series(struct arena *arena, const struct lineup *lineup, size_t item,
+                      struct series_set *set)
 {
-    struct job job;
-    TRY(job_gather(gatherer->arena, runs, count, &job));
-    for (size_t i = 0; i < job.topic_count; i++) {
-        const struct topic *topic = &job.topics[i];
-        if (topic->is_interval)
-            continue;
+    size_t first = set->count;
+    for (size_t i = 0; i < lineup->items[item].count; i++) {
+        const struct topic *topic = lineup->items[item].topics[i];
         struct sheet sheet;
-        if (count > 1)
-            TRY(sheet_by_rank(gatherer->arena, topic, &sheet));
+        if (lineup->is_of_ranks)
+            TRY(sheet_by_rank(arena, topic, &sheet));
         else
-            TRY(sheet_of_section(gatherer->arena, runs[0], topic->parts[0].section, &sheet));
-        TRY(add_sheet(gatherer, topic, &sheet));
+            TRY(sheet_of_section(arena, topic->parts->run, topic->parts->section, &sheet));
+        TRY(add_sheet(arena, set, first, topic, &sheet));
     }
-    gatherer->set->repeat_count++;
+    for (size_t i = first; i < set->count; i++)
+        TRY(summarise(arena, &set->series[i], lineup->repeat_count));
     return 0;
 }
 
@@ -166,16 +210,23 @@ int series_gather(struct arena *arena, const struct cw_result *result, unsigned 
                   struct series_set *set)
 {
     *set = (struct series_set){0};
-    struct series_gatherer gatherer = {.arena = arena, .set = set};
+    struct lineup lineup;
+    TRY(lineup_make(arena, result, step, &lineup));
+    for (size_t i = 0; i < lineup.count; i++)
+        TRY(lineup_add_series(arena, &lineup, i, set));
+    return 0;
+}
+
+int lineup_visit(const struct lineup *lineup, series_visitor *visit, void *context)
+{
     int outcome = 0;
-    if (result_is_job(result))
-        outcome = add_repeat(&gatherer, result->runs, result->run_count);
-    else
-        for (size_t i = 0; outcome >= 0 && i < result->run_count; i++)
-            if (result->runs[i]->step == step)
-                outcome = add_repeat(&gatherer, &result->runs[i], 1);
-    name_index_release(&gatherer.names);
-    for (size_t i = 0; outcome >= 0 && i < set->count; i++)
-        outcome = summarise(arena, &set->series[i]);
+    for (size_t i = 0; outcome >= 0 && i < lineup->count; i++) {
+        struct arena scratch = {0};
+        struct series_set set = {0};
+        outcome = lineup_add_series(&scratch, lineup, i, &set);
+        for (size_t j = 0; outcome >= 0 && j < set.count; j++)
+            outcome = visit(context, &set.series[j]);
+        arena_release(&scratch);
+    }
     return outcome;
 }

@@ -75,8 +75,7 @@ static const char *choose_file(struct arena *arena, const char *pattern, enum ou
         return allocated(arena_printf(arena, "%s%s%s%s", path, text_ends_with(path, "/") ? "" : "/",
                                       name, asked == FORMAT_CSV ? ".csv" : ".json"));
     }
-    bool is_own = strstr(pattern, "%r") || strstr(pattern, "%p") ||
-                  text_starts_with(path, "/dev/") ||
+    bool is_own = strstr(pattern, "%r") || strstr(pattern, "%p") || output_is_special(path) ||
                   (strstr(pattern, "%h") && rank.local_count == 1);
     if (rank.count > 1 && !is_own)
         die("all %u ranks would write to %s; name a folder, as in -o results/, or put %%r in the "

@@ -3,6 +3,7 @@ core_sources += files(
   'csv.c',
   'evaluate.c',
   'notice.c',
+  'outline.c',
   'result.c',
   'sheet.c',
   'store_read.c',

@@ -16,4 +16,5 @@ json_t *value_to_json(const struct value *value);
 json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic);
 
 json_t *section_to_json(const struct run *run, const struct section *section);
-json_t *run_to_json(const struct run *run, bool with_intervals);
+/* All but its sections, of which there may be too many to hold. */
+json_t *run_head_to_json(const struct run *run);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "launch/audit_json.h"
+#include "results/outline.h"
 #include "results/store.h"
 #include "results/store_parts.h"
 #include "support/error.h"
@@ -21,6 +22,8 @@ struct result_reader {
     struct arena *arena;
     size_t counts_left;
     struct run *open_timeline;
+    const char *text; /* from the start of the document at hand */
+    size_t text_size;
 };
 
 static int unpack(json_t *json, const char *what, const char *format, ...)
@@ -179,6 +182,21 @@ static int read_section(struct result_reader *reader, struct run *run, json_t *j
     json_array_foreach (rows, i, row)
         TRY(read_row(reader, run, section, row));
     return 0;
+}
+
+/* In an outline, a section is the offset of its text. */
+static int read_outlined_section(struct result_reader *reader, struct run *run, json_t *item)
+{
+    size_t offset = (size_t)json_integer_value(item);
+    if (!offset || offset >= reader->text_size)
+        return read_section(reader, run, item);
+    json_error_t error;
+    json_t *json = json_loadb(reader->text + offset, reader->text_size - offset,
+                              JSON_DISABLE_EOF_CHECK, &error);
+    int result = json ? read_section(reader, run, json)
+                      : error_set(EINVAL, "a section is malformed: %s", error.text);
+    json_decref(json);
+    return result;
 }
 
 static int read_derived(struct result_reader *reader, struct group *group, json_t *array,
@@ -360,7 +378,7 @@ static int read_run(struct result_reader *reader, json_t *json, struct run *run)
         TRY(read_group(reader, item, group));
     }
     json_array_foreach (sections, i, item)
-        TRY(read_section(reader, run, item));
+        TRY(read_outlined_section(reader, run, item));
     return read_findings(reader, json, run);
 }
 
@@ -437,7 +455,9 @@ static int read_documents(struct result_reader *reader, const char *bytes, size_
     size_t done = size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     do {
         json_error_t error;
-        json_t *document = json_loadb(bytes + done, size - done, JSON_DISABLE_EOF_CHECK, &error);
+        reader->text = bytes + done;
+        reader->text_size = size - done;
+        json_t *document = outline_load(reader->text, reader->text_size, &error);
         bool at_end = !document && (size_t)error.position >= size - done;
         if (at_end && reader->open_timeline)
             break;

@@ -1,4 +1,4 @@
-/* Writes runs and sections as JSON. analysis/export.c puts them into a whole file. */
+/* Writes runs and sections as JSON. analysis/export_json.c puts them into a whole file. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -236,23 +236,20 @@ static json_t *with_findings(json_t *json, const struct run *run)
     return with_member(with_member(json, "notices", notices), "ceilings", ceilings);
 }
 
-json_t *run_to_json(const struct run *run, bool with_intervals)
+json_t *run_head_to_json(const struct run *run)
 {
-    json_t *groups = json_array(), *sections = json_array();
+    json_t *groups = json_array();
     for (size_t i = 0; i < run->group_count; i++)
         groups = appended(groups, group_to_json(&run->groups[i]));
-    for (size_t i = 0; i < run->section_count; i++)
-        if (with_intervals || !run->sections[i].is_interval)
-            sections = appended(sections, section_to_json(run, &run->sections[i]));
     json_t *json = json_pack(
-        "{so so so si ss? so so si si so so sf so so so}", "host", text_or_null(run->host), "rank",
+        "{so so so si ss? so so si si so so sf so so}", "host", text_or_null(run->host), "rank",
         run->rank >= 0 ? json_integer(run->rank) : json_null(), "rank_count",
         run->rank_count ? json_integer(run->rank_count) : json_null(), "repeat", (int)run->repeat,
         "started", run->started, "machine", machine_to_json(&run->machine), "command",
         command_to_json(run->command), "exit_status", run->exit_status, "signal", run->signal,
         "placement", placement_to_json(run), "counted", text_or_null(run->counted), "seconds",
         run->seconds, "nominal_hz", run->nominal_hz > 0 ? json_real(run->nominal_hz) : json_null(),
-        "groups", groups, "sections", sections);
+        "groups", groups);
     json = with_text(json, "launch", run->launch);
     if (run->audit)
         json = with_member(json, "audit", audit_to_json(run->audit));

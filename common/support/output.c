@@ -71,8 +71,7 @@ int output_expand(struct arena *arena, const char *pattern, const char **path)
     return *path ? 0 : error_no_memory();
 }
 
-/* Devices, pipes and open descriptors such as /dev/stdout are written to, never replaced. */
-static bool is_special(const char *path)
+bool output_is_special(const char *path)
 {
     struct stat status;
     return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
@@ -153,6 +152,31 @@ static int draft_name(struct draft *draft, const char *path)
     return error_from_errno("cannot write %s", path);
 }
 
+/*
+ * A live file carries a POSIX lock. Unlike flock()'s, our children do not inherit it, and network
+ * file systems pass it on. Where a file system has no locks, nothing is refused.
+ */
+static const struct flock whole_file = {.l_type = F_WRLCK};
+
+static int refuse_live_file(const char *path)
+{
+    return error_set(EBUSY,
+                     "cannot write %s: another timeline is being written to it; name another file, "
+                     "or put %%p in the name",
+                     path);
+}
+
+static int check_not_live(const char *path)
+{
+    struct flock lock = whole_file;
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    bool is_live = fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type == F_WRLCK;
+    close(descriptor);
+    return is_live ? refuse_live_file(path) : 0;
+}
+
 int output_check(const char *path)
 {
     struct stat status;
@@ -160,8 +184,9 @@ int output_check(const char *path)
         return error_set(EINVAL, "the output file's name is empty");
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return error_set(EISDIR, "cannot write %s: it is a folder; name a file in it", path);
-    if (is_special(path))
+    if (output_is_special(path))
         return access(path, W_OK) < 0 ? error_from_errno("cannot write %s", path) : 0;
+    TRY(check_not_live(path));
     struct draft draft;
     TRY(draft_create(&draft, path));
     int result = draft_name(&draft, path);
@@ -170,15 +195,13 @@ int output_check(const char *path)
     return result;
 }
 
-int output_open_live(const struct output *output, FILE **stream)
+static int open_in_place(const struct output *output, FILE **stream)
 {
-    *stream = output->stream;
-    if (output->path)
-        *stream = fopen(output->path, is_special(output->path) ? "ae" : "we");
+    *stream = output->path ? fopen(output->path, "ae") : output->stream;
     return *stream ? 0 : error_from_errno("cannot write %s", output->path);
 }
 
-int output_close_live(const struct output *output, FILE *stream)
+static int close_stream(const struct output *output, FILE *stream)
 {
     bool lost = fflush(stream) != 0 || ferror(stream);
     if (output->path && fclose(stream) != 0)
@@ -198,25 +221,60 @@ static int write_draft(const struct output *output, struct draft *draft, output_
     int result = writer(stream, output->format, context);
     if (result >= 0 && fflush(stream) == 0)
         result = draft_name(draft, output->path);
-    TRY(output_close_live(output, stream));
+    TRY(close_stream(output, stream));
     return result;
 }
 
 int output_write(const struct output *output, output_writer *writer, const void *context)
 {
-    if (!output->path || is_special(output->path)) {
+    if (!output->path || output_is_special(output->path)) {
         FILE *stream;
-        TRY(output_open_live(output, &stream));
+        TRY(open_in_place(output, &stream));
         int drawn = writer(stream, output->format, context);
-        TRY(output_close_live(output, stream));
+        TRY(close_stream(output, stream));
         return drawn;
     }
     struct draft draft;
     TRY(draft_create(&draft, output->path));
     int result = write_draft(output, &draft, writer, context);
+    if (result >= 0)
+        result = check_not_live(output->path);
     if (result >= 0 && rename(draft.name, draft.target) < 0)
         result = error_from_errno("cannot replace %s", output->path);
     if (result < 0)
         unlink(draft.name);
     return result;
+}
+
+int live_output_claim(struct live_output *live, const struct output *output)
+{
+    struct stat status;
+    *live = (struct live_output){.output = output};
+    live->is_file = output->path && !output_is_special(output->path);
+    if (!live->is_file)
+        return 0;
+    live->is_new = lstat(output->path, &status) < 0;
+    TRY(open_in_place(output, &live->stream));
+    if (fcntl(fileno(live->stream), F_SETLK, &whole_file) == 0 ||
+        (errno != EAGAIN && errno != EACCES))
+        return 0;
+    fclose(live->stream);
+    return refuse_live_file(output->path);
+}
+
+int live_output_begin(struct live_output *live)
+{
+    if (!live->is_file)
+        TRY(open_in_place(live->output, &live->stream));
+    else if (ftruncate(fileno(live->stream), 0) < 0)
+        return error_from_errno("cannot write %s", live->output->path);
+    live->has_begun = true;
+    return 0;
+}
+
+int live_output_close(struct live_output *live)
+{
+    if (live->is_new && !live->has_begun)
+        unlink(live->output->path);
+    return live->stream ? close_stream(live->output, live->stream) : 0;
 }

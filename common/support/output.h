@@ -36,13 +36,25 @@ const char *output_suffix(enum output_format format);
 /* Replaces %h (host), %p (process), %j (job), %r (rank) and %% in a file name. */
 int output_expand(struct arena *arena, const char *pattern, const char **path);
 
-/* Fails unless the file can be written. Leaves no trace. */
+/* Devices, pipes and open descriptors such as /dev/stdout are written to, never replaced. */
+bool output_is_special(const char *path);
+
+/* Fails unless the file can be written, and is no live output. Leaves no trace. */
 int output_check(const char *path);
 
 /* Calls the writer and stores what it wrote. On failure an older file is left as it was. */
 int output_write(const struct output *output, output_writer *writer, const void *context);
 
-/* For reports that grow while others watch: opens the file itself, or gives the stream. */
-int output_open_live(const struct output *output, FILE **stream);
-/* Flushes, closes what output_open_live() opened, and fails if anything was lost. */
-int output_close_live(const struct output *output, FILE *stream);
+/* A report that grows while others watch, and so is written in place. */
+struct live_output {
+    const struct output *output;
+    FILE *stream; /* to write to, once it has begun */
+    bool is_file, is_new, has_begun;
+};
+
+/* Keeps other reports out of the file, or fails if one is there. Its content stays for now. */
+int live_output_claim(struct live_output *live, const struct output *output);
+/* Empties the file. */
+int live_output_begin(struct live_output *live);
+/* Fails if anything was lost. If it never began, the file is as it was before the claim. */
+int live_output_close(struct live_output *live);

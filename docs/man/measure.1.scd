@@ -47,7 +47,8 @@ starts, with its cause and remedy, and is never shown as 0.
 	Count the regions that the program marks.
 
 *-t*, *--timeline* _TIME_
-	Also report each interval of this length, as it ends.
+	Also report each interval of this length, as it ends. A file that another
+	timeline is being written to is refused.
 
 *-S*, *--duration* _TIME_
 	Run no program: count whole CPUs, or *--pid*, for this long.
@@ -113,6 +114,8 @@ starts, with its cause and remedy, and is never shown as 0.
 
 *-r*, *--repeat* _N_
 	Run _N_ times, and report medians, spread and confidence intervals.
+	Each run gets the same input from a file or a pipe, as with *--scaling*
+	and *--separate*.
 
 *--scaling*
 	Run on the first 1, 2, ... n CPUs of *-C*.
@@ -128,7 +131,8 @@ starts, with its cause and remedy, and is never shown as 0.
 
 *--fail-if* _RULE_
 	End with 1 on a level such as 'CPI>2', or with *--compare* on a change
-	such as 'page-faults>+5%'.
+	such as 'page-faults>+5%'. A rule also fails if its value is missing or
+	partial, or if the program failed or was interrupted.
 
 # OUTPUT
 
@@ -150,6 +154,9 @@ starts, with its cause and remedy, and is never shown as 0.
 
 *COREWISE_PATH*
 	Folders with further CPU and group files.
+
+*TMPDIR*
+	Where piped input is kept for further runs.
 
 *NO_COLOR*
 	Turns colour off.

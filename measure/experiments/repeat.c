@@ -1,6 +1,7 @@
 /* -r and --scaling. */
 #include <stdlib.h>
 
+#include "analysis/failure.h"
 #include "cli/message.h"
 #include "experiments/experiments.h"
 #include "report/report.h"
@@ -29,7 +30,7 @@ static bool repeat(struct campaign *campaign, const struct run_request *request,
             /* A run that broke off is no sample, and would drag the medians with it. */
             result->run_count = first;
             const struct notice notice = {
-                "run-left-out",
+                NOTICE_RUN_LEFT_OUT,
                 true,
                 step ? "Run {run} on {cpus} CPUs ended with status {status} or was interrupted. It "
                        "is left out, and no more were made."
@@ -80,6 +81,8 @@ int measure_series(struct invocation *invocation, unsigned repeats, bool scaling
     struct output output = invocation_output(invocation);
     struct run_request request = invocation_request(invocation, 0);
     struct campaign campaign = {invocation, allocated(result_new()), .repeats = repeats};
+    if (scaling || repeats > 1)
+        invocation_keep_input(invocation);
     if (scaling)
         sweep(&campaign, &request);
     else

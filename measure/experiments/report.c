@@ -51,8 +51,7 @@ int compare_stored(const struct output *output, char *const *paths, const struct
         comparison.results[i] = sides[i].results[0];
     }
     or_die(comparison_make(&sides[0].arena, &comparison));
-    comparison.rulings =
-        rules_on_changes(&sides[0].arena, rules, comparison.changes, comparison.change_count);
+    comparison.rulings = rules_on_comparison(&sides[0].arena, rules, &comparison);
     or_die(output_write(output, report_write_comparison, &comparison));
     bool failed = rulings_say(&comparison.rulings, output) || sides[0].is_incomplete ||
                   sides[1].is_incomplete;

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "analysis/failure.h"
 #include "cli/message.h"
 #include "document/words.h"
 #include "report/words.h"
@@ -12,6 +13,9 @@
 #include "support/status.h"
 #include "support/suggest.h"
 #include "support/text.h"
+
+/* Of the regions that no rule names, so many are worked out, to suggest a name after a typo. */
+enum { MOST_SUGGESTED = 200 };
 
 static int malformed(const char *text, const char *why)
 {
@@ -23,7 +27,8 @@ static int malformed(const char *text, const char *why)
 
 int rule_parse(struct arena *arena, const char *text, struct rule *rule)
 {
-    char *copy = arena_strdup(arena, text), *sign = NULL;
+    /* Names in a result are in their printable form. */
+    char *copy = text_printable(arena, text), *sign = NULL;
     if (!copy)
         return error_no_memory();
     /* The last < or > is the rule's own, since a region's name may hold others. */
@@ -74,7 +79,7 @@ static const char *obstacle(struct arena *arena, const struct series *series, co
 {
     if (!series)
         return format_text(arena, "it is not in %s", side);
-    if (status_has_number(series->median.status))
+    if (status_has_number(series->median.status) && series->median.status != CW_STATUS_PARTIAL)
         return NULL;
     return format_text(arena, "%s is %s%s%s", series->line.name,
                        cw_status_name(series->median.status), series->median.note ? ": " : "",
@@ -113,10 +118,26 @@ static void add_ruling(struct arena *arena, struct rulings *rulings, const struc
                         allocated(text_printable(arena, finding))};
 }
 
-static void apply(struct arena *arena, const struct rule *rule, const struct change *changes,
-                  size_t count, struct rulings *rulings)
+/* A program that broke off is fast and frugal, and would pass most rules. */
+static const char *failure_against(struct arena *arena, const struct rule *rule,
+                                   const struct comparison *comparison)
 {
-    size_t before = rulings->count;
+    const char *a = comparison->failures[0], *b = comparison->failures[1];
+    if (b)
+        return comparison->results[0] ? format_text(arena, "in B, %s", b) : b;
+    return a && rule->kind != RULE_LEVEL ? format_text(arena, "in A, %s", a) : NULL;
+}
+
+static void apply(struct arena *arena, const struct rule *rule, const struct comparison *comparison,
+                  struct rulings *rulings)
+{
+    const struct change *changes = comparison->changes;
+    size_t count = comparison->change_count, before = rulings->count;
+    const char *failure = failure_against(arena, rule, comparison);
+    if (failure) {
+        add_ruling(arena, rulings, rule, true, failure);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         if (!is_about(rule, changes[i].either))
             continue;
@@ -135,13 +156,21 @@ static void apply(struct arena *arena, const struct rule *rule, const struct cha
                format_text(arena, "'%s' was not measured%s", rule->subject, hint));
 }
 
-struct rulings rules_on_changes(struct arena *arena, const struct rules *rules,
-                                const struct change *changes, size_t count)
+struct rulings rules_on_comparison(struct arena *arena, const struct rules *rules,
+                                   const struct comparison *comparison)
 {
     struct rulings rulings = {0};
     for (size_t i = 0; i < rules->count; i++)
-        apply(arena, &rules->items[i], changes, count, &rulings);
+        apply(arena, &rules->items[i], comparison, &rulings);
     return rulings;
+}
+
+static bool may_look_in(const struct rules *rules, const char *region)
+{
+    for (size_t i = 0; region && i < rules->count; i++)
+        if (text_ends_with(rules->items[i].subject, region))
+            return true;
+    return !region;
 }
 
 struct ruled_result rules_on_result(struct arena *arena, const struct rules *rules,
@@ -149,12 +178,18 @@ struct ruled_result rules_on_result(struct arena *arena, const struct rules *rul
 {
     if (!rules->count)
         return (struct ruled_result){.result = result};
-    struct series_set set;
-    or_die(series_gather(arena, result, result_step_count(result), &set));
+    struct lineup lineup;
+    struct series_set set = {0};
+    or_die(lineup_make(arena, result, result_step_count(result), &lineup));
+    for (size_t i = 0; i < lineup.count; i++)
+        if (i < MOST_SUGGESTED || may_look_in(rules, lineup.items[i].topics[0]->region))
+            or_die(lineup_add_series(arena, &lineup, i, &set));
     struct change *levels = allocated(ARENA_NEW(arena, struct change, set.count));
     for (size_t i = 0; i < set.count; i++)
         levels[i].b = levels[i].either = &set.series[i];
-    return (struct ruled_result){result, rules_on_changes(arena, rules, levels, set.count)};
+    struct comparison only_b = {.changes = levels, .change_count = set.count};
+    or_die(result_failure(arena, result, &only_b.failures[1]));
+    return (struct ruled_result){result, rules_on_comparison(arena, rules, &only_b)};
 }
 
 /* Whether a text report, which has the rulings in it, goes to the same place as stderr. */

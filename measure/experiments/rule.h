@@ -19,9 +19,12 @@ struct rules {
 
 int rule_parse(struct arena *arena, const char *text, struct rule *rule);
 
-/* A value that is not there or was not counted breaks its rule. A level is that of side B. */
-struct rulings rules_on_changes(struct arena *arena, const struct rules *rules,
-                                const struct change *changes, size_t count);
+/*
+ * A rule passes only on whole evidence: it is broken by a value that is absent, missing or partial,
+ * and by a result whose program did not end well. A level is that of side B alone.
+ */
+struct rulings rules_on_comparison(struct arena *arena, const struct rules *rules,
+                                   const struct comparison *comparison);
 struct ruled_result rules_on_result(struct arena *arena, const struct rules *rules,
                                     const struct cw_result *result);
 

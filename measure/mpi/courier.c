@@ -115,22 +115,29 @@ static void await_empty_pipe(void)
         usleep(100);
 }
 
-static int send_lines(const char *token, int rank, char *text, size_t size)
+/* The sender of a rank's file, which it gets as a stream and never holds whole. */
+struct sender {
+    const char *token;
+    int rank;
+};
+
+static ssize_t send_lines(void *context, const char *text, size_t size)
 {
-    for (char *c = text; (c = strchr(c, '\n'));)
-        *c = ' ';
+    const struct sender *sender = context;
     for (size_t done = 0; done < size;) {
-        char lines[PIECES_AT_ONCE * LONGEST_LINE];
-        size_t used = 0;
-        for (int i = 0; i < PIECES_AT_ONCE && done < size; i++, done += PIECE_SIZE)
-            used +=
-                (size_t)snprintf(lines + used, sizeof lines - used, "%c%.*s%d %.*s\n", LINE_START,
-                                 TOKEN_LENGTH, token, rank, PIECE_SIZE, text + done);
+        char lines[PIECES_AT_ONCE * LONGEST_LINE], *end = lines;
+        for (int i = 0; i < PIECES_AT_ONCE && done < size; i++) {
+            end += snprintf(end, LONGEST_LINE - PIECE_SIZE, "%c%.*s%d ", LINE_START, TOKEN_LENGTH,
+                            sender->token, sender->rank);
+            for (size_t sent = 0; sent < PIECE_SIZE && done < size; sent++, done++)
+                *end++ = (char)(text[done] == '\n' ? ' ' : text[done]);
+            *end++ = '\n';
+        }
         await_empty_pipe();
-        if (file_write_all(STDERR_FILENO, lines, used) < 0)
-            return error_from_errno("cannot send the result");
+        if (file_write_all(STDERR_FILENO, lines, (size_t)(end - lines)) < 0)
+            return 0;
     }
-    return 0;
+    return (ssize_t)size;
 }
 
 static int write_result(FILE *stream, enum output_format format, const void *result)
@@ -155,16 +162,15 @@ int courier_send(const char *address, const struct cw_result *result)
         output_write(&(struct output){FORMAT_JSON, .path = path}, write_result, result) >= 0)
         return 0;
 
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    struct sender sender = {address, rank};
+    FILE *stream = fopencookie(&sender, "w", (cookie_io_functions_t){.write = send_lines});
     if (!stream)
         return error_no_memory();
+    char buffer[PIECES_AT_ONCE * PIECE_SIZE];
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
     int outcome = result_write_json(stream, result);
-    if (fclose(stream) != 0)
-        outcome = error_no_memory();
-    if (outcome >= 0)
-        outcome = send_lines(address, rank, text, size);
-    free(text);
+    if (fflush(stream) != 0 || ferror(stream))
+        outcome = error_from_errno("cannot send the result");
+    fclose(stream);
     return outcome;
 }

@@ -68,6 +68,19 @@ static void say_warnings(const struct cw_result *result)
     arena_release(&arena);
 }
 
+void report_rescue(enum output_format format, const struct ruled_result *ruled, int error)
+{
+    if (error != -ENOMEM) {
+        say_error("%s; the result follows here instead", cw_last_error());
+        bool is_picture = format & (FORMAT_SVG | FORMAT_HTML);
+        if (report_write(stderr, is_picture ? FORMAT_JSON : format, ruled) != -ENOMEM)
+            return;
+    }
+    say_error(
+        "out of memory for the report; the result follows here as JSON, for measure --report");
+    result_write_bare_json(stderr, ruled->result);
+}
+
 bool report_deliver(const struct output *output, const struct ruled_result *ruled)
 {
     const struct cw_result *result = ruled->result;
@@ -81,10 +94,7 @@ bool report_deliver(const struct output *output, const struct ruled_result *rule
     setvbuf(stderr, NULL, _IONBF, 0);
     if (written >= 0)
         return true;
-    if (!output->path && output->stream == stderr)
-        return false;
-    say_error("%s; the result follows here instead", cw_last_error());
-    bool is_picture = output->format & (FORMAT_SVG | FORMAT_HTML);
-    report_write(stderr, is_picture ? FORMAT_JSON : output->format, ruled);
+    if (written == -ENOMEM || output->path || output->stream != stderr)
+        report_rescue(output->format, ruled, written);
     return false;
 }

@@ -23,6 +23,9 @@ int report_write_comparison(FILE *stream, enum output_format format, const void 
 /* From now on a closed pipe or `ulimit -f` fails a write. Programs started later inherit that. */
 void report_survive_failed_writes(void);
 
+/* After a report failed with that error: says why, and writes the result to stderr instead. */
+void report_rescue(enum output_format format, const struct ruled_result *ruled, int error);
+
 /*
  * Writes the report. If its file cannot take it, says why, writes it to stderr instead so that it
  * is not lost, and returns false.

@@ -33,25 +33,24 @@ static void describe_series(struct document *document, const struct line_grids *
 void describe_repeats(struct document *document, const struct cw_result *result)
 {
     static const char *const titles[SERIES_COLUMNS] = {"median", "status", "low", "high", "spread"};
-    struct series_set set;
-    document_check(document, series_gather(&document->arena, result, 0, &set));
-    double confidence = 0;
-    for (size_t i = 0; i < set.count; i++)
-        confidence = fmax(confidence, set.series[i].confidence);
+    struct lineup lineup;
+    document_check(document, lineup_make(&document->arena, result, 0, &lineup));
     document_add_fact(
         document, "Runs",
         document_text(document,
                       "%u. The true median of a total lies between low and high with %.0f%% "
                       "confidence; spread is the runs' range over their median.",
-                      result_repeat_count(result), floor(100 * confidence)));
-    struct line_grids grids = {0};
-    for (size_t i = 0; i < set.count; i++) {
-        const struct series *series = &set.series[i];
-        if (!i || !series_same_section(series, series - 1)) {
-            section_chapter_add(document, series->region, series->group);
-            grids = line_grids_add(document, titles, SERIES_COLUMNS);
-        }
-        describe_series(document, &grids, series);
+                      result_repeat_count(result),
+                      floor(100 * series_confidence(lineup.repeat_count))));
+    for (size_t item = 0; item < lineup.count; item++) {
+        const struct topic *topic = lineup.items[item].topics[0];
+        struct series_set set = {0};
+        arena_release(&document->scratch);
+        document_check(document, lineup_add_series(&document->scratch, &lineup, item, &set));
+        section_chapter_add(document, topic->region, topic->group);
+        struct line_grids grids = line_grids_add(document, titles, SERIES_COLUMNS);
+        for (size_t i = 0; i < set.count; i++)
+            describe_series(document, &grids, &set.series[i]);
     }
 }
 
@@ -69,8 +68,9 @@ static void describe_curve(struct document *document, const struct scaling_curve
         cells[SECONDS] = value_cell(&point->seconds);
         cells[SPEED_UP] = value_cell(&point->speed_up);
         cells[EFFICIENCY] = value_cell(&point->efficiency);
-        cells[EFFICIENCY].share = point->efficiency.number;
+        cells[EFFICIENCY].share = fmax(0, point->efficiency.number);
         cells[BANDWIDTH] = value_cell(&point->bandwidth);
+        document_add_footnote(document, titles[SPEED_UP], &point->speed_up);
         document_add_footnote(document, curve->bandwidth_name, &point->bandwidth);
     }
     if (curve->saturation)

@@ -5,17 +5,17 @@
 #include "report/timeline.h"
 
 struct live_report {
-    const struct output *output;
-    FILE *stream; /* NULL until there is something to write, so that a typo spares an older file */
+    struct live_output file;
     struct live_timeline timeline;
 };
 
+/* The file begins only when there is something to write, so that a typo spares an older one. */
 static int start_live(struct live_report *live, const struct run *run)
 {
-    if (live->stream)
+    if (live->file.has_begun)
         return 0;
-    TRY(output_open_live(live->output, &live->stream));
-    return timeline_start(&live->timeline, live->stream, live->output->format, run);
+    TRY(live_output_begin(&live->file));
+    return timeline_start(&live->timeline, live->file.stream, live->file.output->format, run);
 }
 
 static int add_live(struct observer *self, struct progress *progress,
@@ -29,13 +29,18 @@ static int add_live(struct observer *self, struct progress *progress,
 /* If the stream has failed, the totals still reach stderr. */
 static bool end_live(struct live_report *live, const struct cw_result *result)
 {
+    if (!result->run_count)
+        return live_output_close(&live->file) >= 0;
     const struct run *run = result->runs[0];
     report_survive_failed_writes();
-    bool written = start_live(live, run) >= 0 && timeline_end(&live->timeline, result) >= 0;
-    if (live->stream && output_close_live(live->output, live->stream) >= 0 && written)
+    int written = start_live(live, run);
+    if (written >= 0)
+        written = timeline_end(&live->timeline, result);
+    int closed = live_output_close(&live->file);
+    if (written >= 0 && closed >= 0)
         return true;
-    say_error("%s", cw_last_error());
-    report_write(stderr, live->output->format, &(struct ruled_result){.result = result});
+    report_rescue(live->file.output->format, &(struct ruled_result){.result = result},
+                  written < 0 ? written : closed);
     return false;
 }
 
@@ -47,9 +52,10 @@ int run_mode(struct invocation *invocation)
     struct output output = invocation_output(invocation);
     struct run_request request = invocation_request(invocation, 0);
 
-    struct live_report live = {.output = &output};
+    struct live_report live = {0};
     struct observer streamer = {.next = request.observers, .context = &live, .interval = add_live};
     if (request.interval_ns && output.format & (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)) {
+        or_die(live_output_claim(&live.file, &output));
         request.observers = &streamer;
         request.keep_intervals = false;
     }
@@ -57,10 +63,11 @@ int run_mode(struct invocation *invocation)
     struct cw_result *result = allocated(result_new());
     struct launch_outcome outcome;
     invocation_measure(invocation, &request, result, &outcome);
-    bool delivered =
-        !result->run_count ||
-        (request.keep_intervals ? report_deliver(&output, &(struct ruled_result){.result = result})
-                                : end_live(&live, result));
+    bool delivered = true;
+    if (!request.keep_intervals)
+        delivered = end_live(&live, result);
+    else if (result->run_count)
+        delivered = report_deliver(&output, &(struct ruled_result){.result = result});
     arena_release(&live.timeline.arena);
     result_free(result);
     invocation_release(&request);

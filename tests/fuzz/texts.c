@@ -75,7 +75,7 @@ void fuzz_rule(struct input input)
          .median = {.status = CW_STATUS_MEASURED, .number = 1e9}},
         {.line.name = "cycles", .median.status = CW_STATUS_DENIED},
     };
-    const struct change changes[] = {
+    struct change changes[] = {
         {.a = &series[0], .b = &series[0], .either = &series[0]},
         {.b = &series[1], .either = &series[1]},
         {.a = &series[2], .b = &series[2], .either = &series[2]},
@@ -84,5 +84,6 @@ void fuzz_rule(struct input input)
     if (!accepted(rule_parse(input.arena, input.text, &rule)))
         return;
     PROMISE(*rule.subject && isfinite(rule.limit));
-    rules_on_changes(input.arena, &(struct rules){&rule, 1}, changes, LENGTH(changes));
+    rules_on_comparison(input.arena, &(struct rules){&rule, 1},
+                        &(struct comparison){.changes = changes, .change_count = LENGTH(changes)});
 }

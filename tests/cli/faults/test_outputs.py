@@ -107,3 +107,43 @@ def test_region_memory_has_no_name_and_is_closed_to_other_users(host, as_root):
     look = "grep corewise-regions /proc/$PPID/maps; setpriv --reuid=65534 ls /proc/$PPID/fd"
     outcome = host.measure("-m", *FAULTS, "sh", "-c", look)
     assert "/memfd:corewise-regions" in outcome.stdout and "Permission denied" in outcome.stderr
+
+
+@pytest.mark.parametrize("second", [["-t", "1ms", "-o", "t.json"], ["-t", "1ms", "-o", "link.json"],
+                                    ["-o", "t.json"], ["-r", 2, "-o", "t.json"]], ids=str)
+def test_a_timelines_file_is_refused_to_others(host, measure, second):
+    Path("link.json").symlink_to("t.json")
+    command = ["measure", *FAULTS, "-t", "10ms", "-o", "t.json", "sh", "-c", "echo; cat"]
+    with host.start(command, stdin=PIPE, stdout=PIPE) as first:
+        first.stdout.readline()
+        outcome = measure(*second, "touch", "started", status=125)
+    assert "another timeline" in outcome.stderr and not Path("started").exists()
+    assert first.returncode == 0
+    measure("--report", "t.json", "--fail-if", "page-faults<1", status=0)
+    measure(*second, "true", status=0)
+
+
+def test_a_report_does_not_replace_a_timeline_that_began_after_it(host):
+    waiting = ["sh", "-c", "echo; cat"]
+    pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE}
+    with host.start(["measure", *FAULTS, "-o", "t.csv", *waiting], **pipes) as whole:
+        whole.stdout.readline()
+        with host.start(["measure", "-g", "task-clock", "-t", "1s", "-o", "t.csv", *waiting],
+                        **pipes) as timeline:
+            timeline.stdout.readline()
+            assert b",page-faults," in whole.communicate()[1] and whole.returncode == 125
+    assert ",task-clock," in Path("t.csv").read_text()
+
+
+def test_a_timeline_that_never_starts_leaves_files_as_they_were(measure):
+    Path("old.csv").write_text("older")
+    for name in "old.csv", "new.csv":
+        measure("-t", "1s", "-o", name, "./absent", status=127)
+    assert os.listdir() == ["old.csv"] and Path("old.csv").read_text() == "older"
+
+
+def test_ranks_may_share_a_device_but_no_file_beside_it(measure):
+    rank = {"PMI_RANK": 0, "PMI_SIZE": 2}
+    measure("-o", "/dev/null", "true", env=rank, status=0)
+    outcome = measure("-o", f"/dev/..{Path.cwd()}/r.json", "true", env=rank, status=125)
+    assert "all 2 ranks would write" in outcome.stderr

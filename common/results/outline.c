@@ -1,0 +1,91 @@
+#include "results/outline.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How many brackets are open around a member of the document, of a run, and around a section. */
+enum { IN_DOCUMENT = 1, IN_RUN = 3, IN_SECTIONS = 4 };
+
+/* Walks from bracket to bracket. Whether the text is good JSON is left to jansson. */
+struct bracket_walk {
+    const char *at, *end;
+    const char *string; /* the last that it has passed, which is the key of an object or a list */
+    size_t depth;
+};
+
+/* Gives the bracket that it has passed, or 0 at the end of the text. */
+static char next_bracket(struct bracket_walk *walk)
+{
+    for (bool is_quoted = false; walk->at < walk->end;) {
+        char c = *walk->at++;
+        if (is_quoted) {
+            walk->at += c == '\\' && walk->at < walk->end;
+            is_quoted = c != '"';
+        } else if (c == '"') {
+            is_quoted = true;
+            walk->string = walk->at - 1;
+        } else if (c == '{' || c == '[') {
+            walk->depth++;
+            return c;
+        } else if (c == '}' || c == ']') {
+            walk->depth--;
+            return c;
+        }
+    }
+    return 0;
+}
+
+static bool follows_key(const struct bracket_walk *walk, size_t depth, const char *quoted)
+{
+    return walk->depth == depth + 1 && walk->string &&
+           (size_t)(walk->at - walk->string) > strlen(quoted) &&
+           memcmp(walk->string, quoted, strlen(quoted)) == 0;
+}
+
+/* Gives the length of the document that the outline stands for, or 0 if it has no end. */
+static size_t write_outline(FILE *outline, const char *bytes, size_t size)
+{
+    struct bracket_walk walk = {bytes, .end = bytes + size};
+    const char *copied = bytes;
+    bool in_sections = false;
+    for (char bracket; (bracket = next_bracket(&walk));) {
+        if (!walk.depth) {
+            fwrite(copied, 1, (size_t)(walk.at - copied), outline);
+            return (size_t)(walk.at - bytes);
+        }
+        if (bracket == '[' && walk.depth == IN_SECTIONS)
+            in_sections = follows_key(&walk, IN_RUN, "\"sections\"");
+        in_sections &= walk.depth >= IN_SECTIONS;
+        if (bracket != '{' || !(in_sections || follows_key(&walk, IN_DOCUMENT, "\"summary\"")))
+            continue;
+        const char *start = walk.at - 1;
+        fwrite(copied, 1, (size_t)(start - copied), outline);
+        if (in_sections)
+            fprintf(outline, " %td ", start - bytes);
+        else
+            fputs("null", outline);
+        for (size_t depth = walk.depth; walk.depth >= depth && next_bracket(&walk);)
+            continue;
+        copied = walk.at;
+    }
+    return 0;
+}
+
+json_t *outline_load(const char *bytes, size_t size, json_error_t *error)
+{
+    char *text = NULL;
+    size_t text_size, length = 0;
+    FILE *outline = open_memstream(&text, &text_size);
+    if (outline)
+        length = write_outline(outline, bytes, size);
+    json_t *json =
+        outline && fclose(outline) == 0 && length ? json_loadb(text, text_size, 0, error) : NULL;
+    free(text);
+    /* Only the whole text tells what is wrong with it, and where. */
+    if (!json)
+        return json_loadb(bytes, size, JSON_DISABLE_EOF_CHECK, error);
+    error->position = (int)length;
+    return json;
+}

@@ -1,0 +1,13 @@
+/*
+ * Reads the JSON of a result without the bulk of it. jansson's tree takes many times the memory of
+ * its text, so the sections of a run, which may be very many, are left to be parsed one by one.
+ */
+#pragma once
+
+#include <jansson.h>
+
+/*
+ * As json_loadb() for the first of several documents. In the outline that it gives, the summary is
+ * null and each section of a run is a number: the offset of its text in `bytes`.
+ */
+json_t *outline_load(const char *bytes, size_t size, json_error_t *error);
