@@ -29,6 +29,7 @@ static int add_part(struct counter_set *set, struct set_part part)
     part.span = part.span ? part.span : &set->layout->tasks;
     part.takes_turns = set->takes_turns;
     part.for_regions = set->for_regions;
+    part.target.leaves_room = set->leaves_room;
     part.word = set->word_count;
     struct set_part *slot = ARENA_APPEND(&set->arena, set->parts, set->part_count);
     if (!slot || !part.scope || !set->had_turn)

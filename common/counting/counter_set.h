@@ -27,6 +27,7 @@ struct counter_set {
     bool takes_turns;  /* groups will take turns, and totals scale to the whole time */
     bool is_timed;     /* counter_set_task_time() is wanted */
     bool for_regions;  /* it is one thread's, and only markers read it */
+    bool leaves_room;  /* see struct target */
     unsigned left_out; /* kinds of batch that others count for the tasks */
 
     struct arena arena;

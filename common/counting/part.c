@@ -111,7 +111,7 @@ int part_adopt(struct arena *arena, struct set_part *part, int (*receive)(int fr
         int leader = descriptors[0] = receive(from);
         *open = (struct open_batch){
             {.batch = batch}, &perf_source, laid, batch->group, .kind = batch->kind};
-        open->error = leader < 0 ? leader : perf_keep(arena, &open->handle, descriptors);
+        open->error = leader < 0 ? leader : perf_keep(arena, &open->handle, descriptors, false);
     }
     return 0;
 }
@@ -127,11 +127,13 @@ void part_close(struct set_part *part)
 static const struct open_batch *first_failed(const struct set_part *part)
 {
     const struct open_batch *clock = NULL;
-    for (size_t i = 0; i < part->batch_count; i++) {
-        const struct open_batch *open = &part->batches[i];
-        if (LOAD(open->error) && open->laid)
+    for (const struct open_batch *open = part->batches; open != part->batches + part->batch_count;
+         open++) {
+        if (!LOAD(open->error))
+            continue;
+        if (open->laid)
             return open;
-        clock = !clock && LOAD(open->error) ? open : clock;
+        clock = clock ? clock : open;
     }
     return clock;
 }

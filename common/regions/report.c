@@ -208,7 +208,8 @@ int report_ledger_copy(const struct ledger_report *report, const void *bytes, si
     int status = contents_find(&arena, report->layout, bytes, size, &contents);
     int error = contents.header->counter_error;
     if (error < 0 && error > -MOST_ERRNO)
-        explained.loss = batch_gap(&arena, error, &clock_batch, &(struct target){CALLING_THREAD});
+        explained.loss =
+            batch_gap(&arena, error, &clock_batch, &(struct target){.task = CALLING_THREAD});
     if (status >= 0)
         status = report_contents(&explained, &contents);
     arena_release(&arena);

@@ -136,7 +136,7 @@ bool session_covers_thread(const struct session *session, pid_t id)
 /* A thread that may leave the chosen CPUs needs counters for each of them, which is much slower. */
 int session_open_counters(struct session *session, struct counter_set *set, struct target target)
 {
-    *set = (struct counter_set){&session->layout, .for_regions = true};
+    *set = (struct counter_set){&session->layout, .for_regions = true, .leaves_room = true};
     if (!session_covers_thread(session, target.task))
         TRY(idset_to_list(&set->arena, &session->cpus, &set->cpus));
     TRY(target.task == CALLING_THREAD && !target.inherit ? counter_set_add_caller(set)

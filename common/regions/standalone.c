@@ -49,6 +49,7 @@ static int start_whole_run(struct session *session)
 {
     struct counter_set *set = &session->shared;
     set->layout = &session->layout;
+    set->leaves_room = true;
     size_t group = whole_run_share_work(set);
     /* Without /proc, the whole run has only what the marking threads count. */
     if (counter_set_add_process(set, getpid(), false) < 0)

@@ -95,7 +95,8 @@ static int start_counting(struct marker_thread *thread)
 {
     struct session *session = thread->session;
     TRY(allocate_buffers(thread, &session->layout));
-    int status = session_open_counters(session, &thread->set, (struct target){CALLING_THREAD});
+    int status =
+        session_open_counters(session, &thread->set, (struct target){.task = CALLING_THREAD});
     if (status < 0) {
         counter_set_close(&thread->set);
         thread->set.layout = NULL;

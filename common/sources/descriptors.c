@@ -36,13 +36,16 @@ static int copy_out_of_the_way(int number)
     return copy_beyond_limit(number, limit);
 }
 
-int descriptor_keep(struct event_descriptor *descriptor, int number)
+int descriptor_keep(struct event_descriptor *descriptor, int number, bool leaves_room)
 {
     *descriptor = (struct event_descriptor){number, .secure_ticks = UINT64_MAX};
     if (limit_of_tool.rlim_max)
         return 0;
-    descriptor->number = copy_out_of_the_way(number);
-    close(number);
+    int copy = copy_out_of_the_way(number);
+    if (copy >= 0 || leaves_room) {
+        descriptor->number = copy;
+        close(number);
+    }
     if (descriptor->number < 0)
         return -EMFILE;
     ioctl(descriptor->number, PERF_EVENT_IOC_ID, &descriptor->id);

@@ -2,9 +2,9 @@
  * Descriptors of perf events in a process that is not ours. The program may need all that its limit
  * allows, and may close ours and get their numbers again for its own files.
  *
- * So ours move to high numbers, take at most half of the program's share, and are recognised by the
- * kernel's id of their event before each use. That check is a system call. It is left out if the
- * last use is too recent for the program to have opened its way up to that number.
+ * So ours move to high numbers, where they take at most half of its limit, and are recognised by
+ * the kernel's id of their event before each use. That check is a system call. It is left out if
+ * the last use is too recent for the program to have opened its way up to that number.
  */
 #pragma once
 
@@ -21,8 +21,11 @@ struct event_descriptor {
     uint64_t secure_ticks; /* for how long that knowledge holds */
 };
 
-/* Takes over a new descriptor. If there is no room for it, closes it and gives -EMFILE. */
-int descriptor_keep(struct event_descriptor *descriptor, int number);
+/*
+ * Takes over a new descriptor. If our share is used up it stays where it is; or, if it
+ * `leaves_room`, it is closed and the result is -EMFILE.
+ */
+int descriptor_keep(struct event_descriptor *descriptor, int number, bool leaves_room);
 bool descriptor_check(const struct event_descriptor *descriptor);
 /* Closes it if it is still ours. Closing twice is harmless. */
 void descriptor_release(struct event_descriptor *descriptor);

@@ -83,14 +83,16 @@ static int open_for_user_reads(struct arena *arena, const struct batch *batch,
     return perf_open(&asking, target, descriptors, NULL);
 }
 
-int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors)
+int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors, bool leaves_room)
 {
     size_t count = handle->batch->counter_count, done = 0;
     struct event_descriptor *kept = ARENA_NEW(arena, struct event_descriptor, count);
     int result = kept ? 0 : -ENOMEM;
     for (; result == 0 && done < count; done++) {
         kept[done].number = -1;
-        result = descriptors[done] < 0 ? 0 : descriptor_keep(&kept[done], descriptors[done]);
+        result = descriptors[done] < 0
+                     ? 0
+                     : descriptor_keep(&kept[done], descriptors[done], leaves_room);
     }
     if (result == 0) {
         handle->descriptors = kept;
@@ -122,7 +124,7 @@ static int open_batch(struct arena *arena, struct source_handle *handle,
     }
     TRY(result);
     bool is_mapped = direct && user_pages_map(descriptors, count, pages);
-    if ((result = perf_keep(arena, handle, descriptors)) < 0) {
+    if ((result = perf_keep(arena, handle, descriptors, target->leaves_room)) < 0) {
         user_pages_unmap(pages, count);
     } else if (is_mapped) {
         handle->pages = pages;

@@ -13,7 +13,8 @@ int perf_open(const struct batch *batch, const struct target *target, int *descr
               size_t *refused);
 
 /* Gives the handle these descriptors, of which -1 is none. On failure they are closed. */
-int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors);
+int perf_keep(struct arena *arena, struct source_handle *handle, int *descriptors,
+              bool leaves_room);
 
 /* One counter of nothing, never multiplexed: its running time is the target's own. */
 extern const struct batch clock_batch;

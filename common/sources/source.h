@@ -21,6 +21,7 @@ struct target {
     bool inherit;      /* the threads and processes that it starts later count too */
     bool threads_only; /* with `inherit`: not the processes, where the kernel can tell them apart */
     bool starts_at_exec;
+    bool leaves_room; /* the program did not ask for these descriptors, and may need them itself */
     struct process_tree *tree; /* for accounting: these processes, in place of `task` */
 };
 

@@ -54,7 +54,7 @@ starts, with its cause and remedy, and is never shown as 0.
 	Run no program: count whole CPUs, or *--pid*, for this long.
 
 *--pid* _PID_
-	Count all threads of a running process, until it ends or Ctrl-C.
+	Count a running process and its children, until it ends or Ctrl-C.
 
 *--system*
 	Count everything on the CPUs.

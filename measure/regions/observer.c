@@ -133,11 +133,11 @@ static int ended(struct observer *self, struct progress *progress)
         time.is_known ? time.counted_ns : accounts_sum(&set->tree->accounts, CPU_TIME_ACCOUNTS);
     report.shortfall = marked->handover.turned_away ? &other_user : progress->outliving;
     if (marked->handover.turned_away)
-        TRY(run_add_notice(
-            progress->result, progress->run,
-            &(struct notice){"other-user", true,
-                             .pattern = "A process that runs as another user asked to mark "
-                                        "regions, which only measure's own user may."}));
+        TRY(run_add_notice(progress->result, progress->run,
+                           &(struct notice){"other-user", true,
+                                            .pattern =
+                                                "A process that runs as another user asked to mark "
+                                                "regions, which only measure's own user may."}));
     return report_ledger(&report, &marked->map);
 }
 

@@ -39,7 +39,10 @@
 extern "C" {
 #endif
 
-/* Enters a region. A region that is entered again before it is left counts that time once. */
+/*
+ * Enters a region. One that is entered again before it is left counts that work once, and a call
+ * that never stops is left out and reported.
+ */
 CW_API CW_BOUND_EARLY int cw_region_start(const char *name);
 
 /*
@@ -58,8 +61,9 @@ CW_API int cw_region_register(const char *name);
 CW_API int cw_region_reset(const char *name);
 
 /*
- * Reads the counters in one call of `one_in` only, and labels the counts as scaled. Calls and time
- * stay exact. It holds for this thread and for those that have not used the region yet.
+ * Reads the counters in a thread's first call and then in a random one of each `one_in`, and labels
+ * the counts as scaled. Calls and time stay exact. It holds for this thread and for those that have
+ * not used the region yet.
  */
 CW_API int cw_region_sample(const char *name, unsigned one_in);
 

@@ -41,7 +41,8 @@ def test_intervals_have_the_accounts_of_a_living_tree(measured, program):
     script = f"dd if=/dev/zero of=/dev/null bs=1000000 count=5 status=none; {program('spin')} 80"
     report = measured("-O", "-t", "10ms", "-g", "OS", "sh", "-c", f"{script}; true").csv
     for name in "bytes-written", "page-faults":
-        parts = [int(row["value"]) for row in report.select(name=name, scope="total") if row["time"]]
+        parts = [int(row["value"]) for row in report.select(name=name, scope="total")
+                 if row["time"]]
         assert len(parts) > 1 and sum(parts) == report.value(name, time="")
 
 

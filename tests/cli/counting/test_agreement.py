@@ -162,6 +162,6 @@ def test_a_region_of_all_threads_is_not_drawn_under_one_of_a_single_thread(host,
 def test_top_down_that_goes_unread_says_so(host):
     node = host.standin("icelake", faults={"cpu": [0x8000]})
     brief, long = drive(node, "set 0 TMA start spin 1 lap spin 4100 lap").readings
-    event, = (name for name in brief["total"] if "topdown" in name.lower() and "retir" in name.lower())
+    event, = (name for name in brief["total"] if re.search("topdown.*retir", name, re.I))
     assert brief["total"][event].status == "measured"
     assert long["total"][event].status == "partial" and "not read" in long["total"][event].note

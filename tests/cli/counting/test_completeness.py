@@ -45,7 +45,8 @@ def test_an_orphan_that_ends_in_time_is_counted_and_reaped(measure, program):
 
 def test_children_from_before_the_run_are_not_the_programs(host, tmp_path):
     try:
-        outcome = host.run("sleep 100 >&- 2>&- & echo $! >job; exec measure -O -g OS true", status=0)
+        outcome = host.run("sleep 100 >&- 2>&- & echo $! >job; exec measure -O -g OS true",
+                           status=0)
     finally:
         os.kill(int((tmp_path / "job").read_text()), signal.SIGKILL)
     assert outcome.csv.status("CPU time [s]") == "measured"
