@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How many brackets are open around a member of the document, of a run, and around a section. */
-enum { IN_DOCUMENT = 1, IN_RUN = 3, IN_SECTIONS = 4 };
+#include "support/macros.h"
+
+/* How many brackets are open around a member of the outermost object, of a run, and a section. */
+enum { OUTERMOST = 1, IN_RUN = 3, IN_SECTIONS = 4 };
+/* The same for a member of a row, when a section is the outermost object. */
+enum { IN_ROW = 3 };
 
 /* Walks from bracket to bracket. Whether the text is good JSON is left to jansson. */
 struct bracket_walk {
@@ -15,25 +19,30 @@ struct bracket_walk {
     size_t depth;
 };
 
+/* Gives the place after the closing quote. */
+static const char *pass_string(const char *at, const char *end)
+{
+    while (at < end && *at != '"')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return at + (at < end);
+}
+
 /* Gives the bracket that it has passed, or 0 at the end of the text. */
 static char next_bracket(struct bracket_walk *walk)
 {
-    for (bool is_quoted = false; walk->at < walk->end;) {
-        char c = *walk->at++;
-        if (is_quoted) {
-            walk->at += c == '\\' && walk->at < walk->end;
-            is_quoted = c != '"';
-        } else if (c == '"') {
-            is_quoted = true;
-            walk->string = walk->at - 1;
-        } else if (c == '{' || c == '[') {
-            walk->depth++;
-            return c;
-        } else if (c == '}' || c == ']') {
-            walk->depth--;
+    for (const char *at = walk->at; at < walk->end;) {
+        char c = *at++;
+        bool opens = c == '{' || c == '[';
+        if (c == '"') {
+            walk->string = at - 1;
+            at = pass_string(at, walk->end);
+        } else if (opens || c == '}' || c == ']') {
+            walk->depth = opens ? walk->depth + 1 : walk->depth - 1;
+            walk->at = at;
             return c;
         }
     }
+    walk->at = walk->end;
     return 0;
 }
 
@@ -42,6 +51,16 @@ static bool follows_key(const struct bracket_walk *walk, size_t depth, const cha
     return walk->depth == depth + 1 && walk->string &&
            (size_t)(walk->at - walk->string) > strlen(quoted) &&
            memcmp(walk->string, quoted, strlen(quoted)) == 0;
+}
+
+/* Whether the object that has just opened is there only for other programs. */
+static bool is_derived(const struct bracket_walk *walk)
+{
+    static const char *const keys[] = {"\"summary\"", "\"total\"", "\"min\"", "\"max\"", "\"mean\""};
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        if (follows_key(walk, OUTERMOST, keys[i]))
+            return true;
+    return follows_key(walk, IN_ROW, "\"metrics\"");
 }
 
 /* Gives the length of the document that the outline stands for, or 0 if it has no end. */
@@ -58,7 +77,7 @@ static size_t write_outline(FILE *outline, const char *bytes, size_t size)
         if (bracket == '[' && walk.depth == IN_SECTIONS)
             in_sections = follows_key(&walk, IN_RUN, "\"sections\"");
         in_sections &= walk.depth >= IN_SECTIONS;
-        if (bracket != '{' || !(in_sections || follows_key(&walk, IN_DOCUMENT, "\"summary\"")))
+        if (bracket != '{' || !(in_sections || is_derived(&walk)))
             continue;
         const char *start = walk.at - 1;
         fwrite(copied, 1, (size_t)(start - copied), outline);

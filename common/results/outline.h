@@ -7,7 +7,8 @@
 #include <jansson.h>
 
 /*
- * As json_loadb() for the first of several documents. In the outline that it gives, the summary is
- * null and each section of a run is a number: the offset of its text in `bytes`.
+ * As json_loadb() for the first of several documents, or for a section. In the outline that it
+ * gives, each section of a run is a number: the offset of its text in `bytes`. What a reader works
+ * out anew is null: the summary, a section's statistics and a row's metrics.
  */
 json_t *outline_load(const char *bytes, size_t size, json_error_t *error);

@@ -191,8 +191,7 @@ static int read_outlined_section(struct result_reader *reader, struct run *run, 
     if (!offset || offset >= reader->text_size)
         return read_section(reader, run, item);
     json_error_t error;
-    json_t *json = json_loadb(reader->text + offset, reader->text_size - offset,
-                              JSON_DISABLE_EOF_CHECK, &error);
+    json_t *json = outline_load(reader->text + offset, reader->text_size - offset, &error);
     int result = json ? read_section(reader, run, json)
                       : error_set(EINVAL, "a section is malformed: %s", error.text);
     json_decref(json);
