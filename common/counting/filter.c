@@ -21,6 +21,7 @@ struct silent_counter {
 
 struct silence {
     struct arena arena;
+    bool with_avx; /* the work was done */
     struct silent_counter *counters;
     size_t count;
 };
@@ -43,7 +44,8 @@ static bool can_be_filtered(const struct batch *batch)
 }
 
 /* False unless the batch was on its counters all the time, since nothing else proves anything. */
-static bool count_known_work(const struct batch *batch, int *descriptors, uint64_t *reading)
+static bool count_known_work(const struct batch *batch, bool with_avx, int *descriptors,
+                             uint64_t *reading)
 {
     const struct target self = {.task = CALLING_THREAD, .cpu = ANY_CPU};
     if (perf_open(batch, &self, descriptors, NULL) < 0)
@@ -51,7 +53,7 @@ static bool count_known_work(const struct batch *batch, int *descriptors, uint64
     const struct source_handle handle = {
         batch, .descriptors = &(struct event_descriptor){.number = *descriptors}};
     bool is_on = perf_source.switch_to(&handle, true) >= 0;
-    known_work_run();
+    known_work_run(with_avx);
     bool is_read = is_on && perf_source.read(&handle, NULL, reading) >= 0;
     descriptors_close(descriptors, batch->counter_count);
     return is_read && reading[READING_RUNNING] &&
@@ -64,7 +66,7 @@ static int listen_to(struct silence *silence, const struct batch *batch)
     uint64_t *reading = ARENA_NEW(&silence->arena, uint64_t, READING_VALUES + batch->counter_count);
     if (!descriptors || !reading)
         return error_no_memory();
-    if (!count_known_work(batch, descriptors, reading))
+    if (!count_known_work(batch, silence->with_avx, descriptors, reading))
         return 0;
     for (size_t i = 0; i < batch->counter_count; i++) {
         const struct counter *counter = &batch->counters[i];
@@ -117,7 +119,7 @@ static void judge(const struct silence *silence, struct catalog *catalog)
     for (size_t i = 0; i < silence->count; i++)
         silence->counters[i].is_filtered = is_certain_generic(&silence->counters[i].counter);
     struct plan_request request = {0};
-    request.quantities = known_work_quantities(&request.quantity_count);
+    request.quantities = known_work_quantities(silence->with_avx, &request.quantity_count);
     struct plan *reference;
     /* A user's own CPU file need not define them, which is no reason to refuse the run. */
     if (plan_make(catalog, &request, &reference) < 0)
@@ -171,7 +173,7 @@ int plan_find_filtered(struct plan *plan, struct catalog *catalog)
 {
     if (!catalog->machine->identity.is_virtual)
         return 0;
-    struct silence silence = {0};
+    struct silence silence = {.with_avx = catalog->machine->identity.has_avx};
     int result = find_filtered(plan, catalog, &silence);
     arena_release(&silence.arena);
     return result;

@@ -1,6 +1,5 @@
 #include "counting/known_work.h"
 
-#include <stdbool.h>
 #include <sys/mman.h>
 
 #include "support/macros.h"
@@ -56,16 +55,8 @@ static void multiply_scalars(void)
 
 #ifdef __x86_64__
 #define WITH_AVX __attribute__((target("avx")))
-static bool has_avx(void)
-{
-    return __builtin_cpu_supports("avx");
-}
 #else
 #define WITH_AVX
-static bool has_avx(void)
-{
-    return false;
-}
 #endif
 
 WITH_AVX static void multiply_wide_vectors(void)
@@ -84,18 +75,18 @@ static void touch_fresh_page(void)
     munmap(page, 1);
 }
 
-const char *const *known_work_quantities(size_t *count)
+const char *const *known_work_quantities(bool with_avx, size_t *count)
 {
-    *count = LENGTH(quantities) - (has_avx() ? 0 : AVX_QUANTITIES);
+    *count = LENGTH(quantities) - (with_avx ? 0 : AVX_QUANTITIES);
     return quantities;
 }
 
-void known_work_run(void)
+void known_work_run(bool with_avx)
 {
     touch_fresh_page();
     multiply_scalars();
     MULTIPLY(double, 16);
     MULTIPLY(float, 16);
-    if (has_avx())
+    if (with_avx)
         multiply_wide_vectors();
 }

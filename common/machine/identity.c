@@ -75,8 +75,10 @@ static int read_cpuinfo_line(struct machine_loader *loader, char *line)
         return 0;
     *value++ = '\0';
     const char *key = text_trim(line);
-    if (strcmp(key, "flags") == 0)
+    if (strcmp(key, "flags") == 0) {
         loader->machine->identity.is_virtual = strstr(value, " hypervisor");
+        loader->machine->identity.has_avx = strstr(value, " avx ");
+    }
     for (size_t i = 0; i < LENGTH(fields); i++)
         if (fields[i].cpuinfo_key && strcmp(key, fields[i].cpuinfo_key) == 0)
             return set_field(loader, &fields[i], text_trim(value));

@@ -18,7 +18,7 @@ struct cpu_identity {
     unsigned family, model, stepping; /* x86 */
     unsigned implementer, part;       /* Arm */
     unsigned sve_bits;                /* 0 without SVE */
-    bool is_virtual; /* x86, and only the live machine: it runs under a hypervisor */
+    bool is_virtual, has_avx;         /* x86, and known of the live machine only */
 };
 
 /* An online hardware thread. socket, die, cache, node and kind are domain numbers, not OS ids. */
