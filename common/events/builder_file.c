@@ -140,6 +140,24 @@ static bool is_formula(struct file_builder *state, const char *text)
     return true;
 }
 
+/* A copy in which the signs that word processors and web pages use are as they were typed. */
+static char *as_typed(struct arena *arena, const char *text)
+{
+    static const struct {
+        const char *printed;
+        char typed;
+    } signs[] = {{"\u00A0", ' '}, {"\u2013", '-'}, {"\u2212", '-'}, {"\u00D7", '*'}};
+    char *copy = ARENA_NEW(arena, char, strlen(text) + 1);
+    for (char *out = copy; out && *text; out++) {
+        size_t i = 0;
+        while (i < LENGTH(signs) && !text_starts_with(text, signs[i].printed))
+            i++;
+        *out = *(i < LENGTH(signs) ? &signs[i].typed : text);
+        text += i < LENGTH(signs) ? strlen(signs[i].printed) : 1;
+    }
+    return copy;
+}
+
 /*
  * In LIKWID's layout the formula is the last word. "Minor PF - MJ" would thus be a metric named
  * "Minor PF -" that shows MJ. So a line is refused if a longer end of it is a formula too, or what
@@ -147,14 +165,15 @@ static bool is_formula(struct file_builder *state, const char *text)
  */
 static int refuse_cut_formula(struct file_builder *state, const struct metric_line *line)
 {
-    char *text = arena_printf(state->encoder->arena, "%s %s", line->name, line->formula);
+    const char *name = as_typed(state->encoder->arena, line->name);
+    char *text = name ? arena_printf(state->encoder->arena, "%s %s", name, line->formula) : NULL;
     if (!text)
         return error_no_memory();
-    char *comment = strstr(text, " #"), *end = text + strlen(line->name);
+    char *comment = strstr(text, " #"), *end = text + strlen(name);
     for (char *start = text; start < end; start += strcspn(start, " =") + 1) {
         /* Of one number, "sum" and its like change nothing, and they end many a name. */
         if (end - start > LONGEST_CUT ||
-            name_listed("min,max,sum,avg,mean,median,var", line->name + (start - text)))
+            name_listed("min,max,sum,avg,mean,median,var", name + (start - text)))
             continue;
         bool is_cut = is_formula(state, start);
         if (!is_cut && start > text && comment && start < comment) {

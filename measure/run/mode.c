@@ -29,8 +29,6 @@ static int add_live(struct observer *self, struct progress *progress,
 /* If the stream has failed, the totals still reach stderr. */
 static bool end_live(struct live_report *live, const struct cw_result *result)
 {
-    if (!result->run_count)
-        return live_output_close(&live->file) >= 0;
     const struct run *run = result->runs[0];
     report_survive_failed_writes();
     int written = start_live(live, run);
@@ -54,8 +52,9 @@ int run_mode(struct invocation *invocation)
 
     struct live_report live = {0};
     struct observer streamer = {.next = request.observers, .context = &live, .interval = add_live};
-    if (request.interval_ns && output.format & (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)) {
+    if (request.interval_ns)
         or_die(live_output_claim(&live.file, &output));
+    if (request.interval_ns && output.format & (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)) {
         request.observers = &streamer;
         request.keep_intervals = false;
     }
@@ -64,10 +63,14 @@ int run_mode(struct invocation *invocation)
     struct launch_outcome outcome;
     invocation_measure(invocation, &request, result, &outcome);
     bool delivered = true;
-    if (!request.keep_intervals)
+    if (!request.keep_intervals && result->run_count) {
         delivered = end_live(&live, result);
-    else if (result->run_count)
-        delivered = report_deliver(&output, &(struct ruled_result){.result = result});
+    } else {
+        /* A page is written whole, and only held its file against other timelines. */
+        live_output_close(&live.file);
+        if (result->run_count)
+            delivered = report_deliver(&output, &(struct ruled_result){.result = result});
+    }
     arena_release(&live.timeline.arena);
     result_free(result);
     invocation_release(&request);

@@ -197,6 +197,7 @@ FAULT_EVENTS = "EVENTSET\nPF page-faults\nMJ major-faults\nMETRICS\n"
     ("Rate [1/s]\t(PF + MJ) / time", "Rate [1/s] = (PF + MJ) / time"),
     ("Odd PF % 2", "Odd = PF % 2"), ("Root sqrt (PF)", "Root = sqrt (PF)"),
     ("CPI cycles / instructions", "CPI = cycles / instructions"),
+    ("Minor PF \u2013 MJ", "Minor = PF - MJ"), ("Minor PF\xa0- MJ", "Minor = PF - MJ"),
     ("Faults PF # over all time", "Faults = PF"),
 ])
 def test_a_formula_with_blanks_needs_an_equals_sign(measure, write, line, meant):

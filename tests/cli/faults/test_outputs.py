@@ -147,3 +147,12 @@ def test_ranks_may_share_a_device_but_no_file_beside_it(measure):
     measure("-o", "/dev/null", "true", env=rank, status=0)
     outcome = measure("-o", f"/dev/..{Path.cwd()}/r.json", "true", env=rank, status=125)
     assert "all 2 ranks would write" in outcome.stderr
+
+
+def test_a_timeline_that_ends_as_a_page_holds_its_file_too(host, measure):
+    options = ["-t", "1s", "-o", "t.html"]
+    with host.start(["measure", *options, "sh", "-c", "echo; cat"], stdin=PIPE,
+                    stdout=PIPE) as first:
+        first.stdout.readline()
+        assert "another timeline" in measure(*options, "true", status=125).stderr
+    assert first.returncode == 0 and "echo; cat" in Path("t.html").read_text()
