@@ -56,7 +56,8 @@ static bool follows_key(const struct bracket_walk *walk, size_t depth, const cha
 /* Whether the object that has just opened is there only for other programs. */
 static bool is_derived(const struct bracket_walk *walk)
 {
-    static const char *const keys[] = {"\"summary\"", "\"total\"", "\"min\"", "\"max\"", "\"mean\""};
+    static const char *const keys[] = {"\"summary\"", "\"total\"", "\"min\"", "\"max\"",
+                                       "\"mean\""};
     for (size_t i = 0; i < LENGTH(keys); i++)
         if (follows_key(walk, OUTERMOST, keys[i]))
             return true;
