@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "sources/descriptors.h"
 #include "support/error.h"
 #include "support/job.h"
 #include "verify/report.h"
@@ -93,6 +94,7 @@ static int run_verify(struct invocation *invocation)
     struct output output =
         common_options_output(&lasting, &invocation->common, stdout,
                               FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV | FORMAT_JSON);
+    descriptor_limit_raise();
     struct run_request request = invocation_request(invocation, MACHINE_CACHES);
     struct verification verification = {request.machine, catalog_cpu_name(request.catalog),
                                         allocated(job_host(&lasting)),
