@@ -6,6 +6,7 @@
 #include "events/event_text.h"
 #include "events/inventory.h"
 #include "events/names.h"
+#include "events/pfm.h"
 #include "support/text.h"
 
 enum { MOST_TYPED_EVENTS = 1024 };
@@ -100,9 +101,12 @@ static int refuse_name(const struct encoder *encoder, char *name, bool alone)
             inventory_suggest(encoder->catalog, encoder->arena, &before_colon);
         memcpy(suggestion.best, before_colon.best, sizeof suggestion.best);
     }
-    return name_unknown(alone ? "group or event" : "event", &suggestion,
-                        alone ? "measure -a lists the groups, and -e the events"
-                              : "measure -e lists them");
+    int result = name_unknown(alone ? "group or event" : "event", &suggestion,
+                              alone ? "measure -a lists the groups, and -e the events"
+                                    : "measure -e lists them");
+    return pfm_is_installed()
+               ? result
+               : error_prefix(result, "libpfm4 is not installed, so its event names are unknown");
 }
 
 static int add_listed(struct group_builder *builder, char *text, bool alone)

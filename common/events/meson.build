@@ -1,6 +1,3 @@
-# libpfm4 is loaded on demand, so only its header is needed here.
-cc.has_header('perfmon/pfmlib.h', required: true)
-
 core_sources += files(
   'batches.c',
   'builder.c',

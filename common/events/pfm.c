@@ -8,20 +8,18 @@
 #include <string.h>
 #include <strings.h>
 
-/* It must follow the kernel's header. */
-#include <perfmon/pfmlib_perf_event.h>
-
 #include "events/names.h"
+#include "events/pfm_abi.h"
 #include "support/text.h"
 
 enum { NAME_SIZE = 512 };
 
 static struct {
-    __typeof__(pfm_get_os_event_encoding) *encode;
-    __typeof__(pfm_get_event_info) *event_info;
-    __typeof__(pfm_get_event_attr_info) *attribute_info;
-    __typeof__(pfm_get_event_next) *next_event;
-    __typeof__(pfm_get_pmu_info) *pmu_info;
+    int (*encode)(const char *name, int modes, int system, struct libpfm_request *request);
+    int (*event_info)(int event, int system, struct libpfm_event *info);
+    int (*attribute_info)(int event, int attribute, int system, struct libpfm_attribute *info);
+    int (*next_event)(int event);
+    int (*pmu_info)(int pmu, struct libpfm_pmu *info);
     bool ready;
 } pfm;
 
@@ -30,17 +28,17 @@ static void load_library(void)
     void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         return;
-    __typeof__(pfm_initialize) *initialize = dlsym(library, "pfm_initialize");
+    int (*initialize)(void) = dlsym(library, "pfm_initialize");
     pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
     pfm.event_info = dlsym(library, "pfm_get_event_info");
     pfm.attribute_info = dlsym(library, "pfm_get_event_attr_info");
     pfm.next_event = dlsym(library, "pfm_get_event_next");
     pfm.pmu_info = dlsym(library, "pfm_get_pmu_info");
     pfm.ready = initialize && pfm.encode && pfm.event_info && pfm.attribute_info &&
-                pfm.next_event && pfm.pmu_info && initialize() == PFM_SUCCESS;
+                pfm.next_event && pfm.pmu_info && initialize() == LIBPFM_SUCCESS;
 }
 
-static bool is_ready(void)
+bool pfm_is_installed(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
@@ -50,21 +48,21 @@ static bool is_ready(void)
 struct answer {
     struct perf_event_attr attr;
     char full_name[NAME_SIZE]; /* pmu::EVENT:UMASK:modifier=value:... */
-    pfm_pmu_info_t pmu;
+    struct libpfm_pmu pmu;
 };
 
 static int ask(const char *name, struct answer *answer)
 {
     *answer = (struct answer){.attr.size = sizeof answer->attr, .pmu.size = sizeof answer->pmu};
     char *full_name = NULL;
-    pfm_perf_encode_arg_t argument = {&answer->attr, &full_name, .size = sizeof argument};
-    int result = pfm.encode(name, PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+    struct libpfm_request argument = {&answer->attr, &full_name, .size = sizeof argument};
+    int result = pfm.encode(name, LIBPFM_PLM3, LIBPFM_OS_PERF_EVENT, &argument);
     snprintf(answer->full_name, NAME_SIZE, "%s", full_name ? full_name : "");
     free(full_name);
-    pfm_event_info_t event = {.size = sizeof event};
-    if (result == PFM_SUCCESS)
-        result = pfm.event_info(argument.idx, PFM_OS_NONE, &event);
-    return result == PFM_SUCCESS ? pfm.pmu_info(event.pmu, &answer->pmu) : result;
+    struct libpfm_event event = {.size = sizeof event};
+    if (result == LIBPFM_SUCCESS)
+        result = pfm.event_info(argument.idx, LIBPFM_OS_NONE, &event);
+    return result == LIBPFM_SUCCESS ? pfm.pmu_info(event.pmu, &answer->pmu) : result;
 }
 
 /* LIKWID writes EVENT_UMASK for EVENT:UMASK, so each underscore is tried as the colon. */
@@ -73,10 +71,10 @@ static int ask_in_any_spelling(char *name, struct answer *answer)
     int result = ask(name, answer);
     const char *prefix_end = strstr(name, "::");
     char *joint = name + (prefix_end ? prefix_end - name : 0);
-    for (; result == PFM_ERR_NOTFOUND && (joint = strchr(joint, '_')); joint++) {
+    for (; result == LIBPFM_ERR_NOTFOUND && (joint = strchr(joint, '_')); joint++) {
         *joint = ':';
-        if (ask(name, answer) == PFM_SUCCESS)
-            return PFM_SUCCESS;
+        if (ask(name, answer) == LIBPFM_SUCCESS)
+            return LIBPFM_SUCCESS;
         *joint = '_';
     }
     return result;
@@ -126,7 +124,7 @@ static int find_pmus(const struct encoder *encoder, const struct answer *answer,
                      struct pmu_list *pmus)
 {
     struct catalog *catalog = encoder->catalog;
-    bool core = answer->pmu.type == PFM_PMU_TYPE_CORE;
+    bool core = answer->pmu.type == LIBPFM_PMU_TYPE_CORE;
     if (core && catalog->cores.count < 2) {
         *pmus = catalog->cores;
         return 0;
@@ -161,9 +159,9 @@ static int use_answer(const struct encoder *encoder, struct answer *answer, bool
                          "cpu/event=...,umask=.../",
                          encoding->event.name);
     if (!attr->exclude_kernel &&
-        (answer->pmu.type == PFM_PMU_TYPE_CORE || strstr(answer->full_name, ":k=1")))
+        (answer->pmu.type == LIBPFM_PMU_TYPE_CORE || strstr(answer->full_name, ":k=1")))
         encoding->modes = MODE_KERNEL | (attr->exclude_user ? 0 : MODE_USER);
-    if (answer->pmu.type == PFM_PMU_TYPE_OS_GENERIC) {
+    if (answer->pmu.type == LIBPFM_PMU_TYPE_OS_GENERIC) {
         for (const struct generic_event *event = generic_events; event->name; event++)
             if (event->type == attr->type && event->config == attr->config)
                 return encode_generic(encoder, event, encoding);
@@ -192,32 +190,32 @@ int encode_pfm_name(const struct encoder *encoder, const char *name, struct enco
     /* Without a prefix, libpfm4 answers for the CPU that we run on. */
     const char *prefix = catalog->machine->live || strstr(name, "::") ? "" : catalog->match.pfm;
     char prefixed[NAME_SIZE];
-    if (!prefix || strchr(name, ',') || !is_ready() ||
+    if (!prefix || strchr(name, ',') || !pfm_is_installed() ||
         snprintf(prefixed, sizeof prefixed, "%s%s%s", prefix, *prefix ? "::" : "", name) >=
             NAME_SIZE)
         return 0;
 
     struct answer answer;
     int result = ask_in_any_spelling(prefixed, &answer);
-    if (result == PFM_ERR_UMASK)
+    if (result == LIBPFM_ERR_UMASK)
         return error_set(EINVAL, "%s needs a unit mask; measure -E %s lists them", name, name);
-    if (result == PFM_ERR_NOTSUPP)
+    if (result == LIBPFM_ERR_NOTSUPP)
         encoding->event.gap = gap_stated(catalog, "the kernel offers no PMU for this event", NULL);
-    else if (result == PFM_SUCCESS)
+    else if (result == LIBPFM_SUCCESS)
         TRY(use_answer(encoder, &answer, strstr(name, "::"), encoding));
-    return result == PFM_SUCCESS || result == PFM_ERR_NOTSUPP;
+    return result == LIBPFM_SUCCESS || result == LIBPFM_ERR_NOTSUPP;
 }
 
 static int visit_event(int index, const char *pmu, pfm_visitor *visit, void *context)
 {
-    pfm_event_info_t event = {.size = sizeof event};
-    if (pfm.event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+    struct libpfm_event event = {.size = sizeof event};
+    if (pfm.event_info(index, LIBPFM_OS_NONE, &event) != LIBPFM_SUCCESS)
         return 0;
     bool has_masks = false;
     for (int i = 0; i < event.nattrs; i++) {
-        pfm_event_attr_info_t mask = {.size = sizeof mask};
-        if (pfm.attribute_info(index, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
-            mask.type != PFM_ATTR_UMASK)
+        struct libpfm_attribute mask = {.size = sizeof mask};
+        if (pfm.attribute_info(index, i, LIBPFM_OS_NONE, &mask) != LIBPFM_SUCCESS ||
+            mask.type != LIBPFM_ATTR_UMASK)
             continue;
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s:%s", event.name, mask.name);
@@ -227,7 +225,7 @@ static int visit_event(int index, const char *pmu, pfm_visitor *visit, void *con
     return has_masks ? 0 : visit(context, pmu, event.name, event.desc);
 }
 
-static bool is_listed(const struct catalog *catalog, const pfm_pmu_info_t *pmu)
+static bool is_listed(const struct catalog *catalog, const struct libpfm_pmu *pmu)
 {
     if (!catalog->machine->live)
         return catalog->match.pfm && strcasecmp(pmu->name, catalog->match.pfm) == 0;
@@ -235,17 +233,16 @@ static bool is_listed(const struct catalog *catalog, const pfm_pmu_info_t *pmu)
     size_t length = strlen(pmu->name);
     while (length && strchr("0123456789", pmu->name[length - 1]))
         length--;
-    bool later_box = pmu->type == PFM_PMU_TYPE_UNCORE && strstr(pmu->name, "_unc_") &&
+    bool later_box = pmu->type == LIBPFM_PMU_TYPE_UNCORE && strstr(pmu->name, "_unc_") &&
                      strtoul(pmu->name + length, NULL, 10) > 0;
-    return pmu->is_present && pmu->type != PFM_PMU_TYPE_OS_GENERIC && !later_box;
+    return pmu->is_present && pmu->type != LIBPFM_PMU_TYPE_OS_GENERIC && !later_box;
 }
 
 int pfm_for_each(const struct catalog *catalog, pfm_visitor *visit, void *context)
 {
-    /* A newer library than our header knows more PMUs. */
-    for (int id = 0; is_ready() && id < 2 * PFM_PMU_MAX; id++) {
-        pfm_pmu_info_t pmu = {.size = sizeof pmu};
-        if (pfm.pmu_info((pfm_pmu_t)id, &pmu) != PFM_SUCCESS || !is_listed(catalog, &pmu))
+    for (int id = 0; pfm_is_installed() && id < LIBPFM_PMU_LIMIT; id++) {
+        struct libpfm_pmu pmu = {.size = sizeof pmu};
+        if (pfm.pmu_info(id, &pmu) != LIBPFM_SUCCESS || !is_listed(catalog, &pmu))
             continue;
         for (int index = pmu.first_event; index >= 0; index = pfm.next_event(index))
             TRY(visit_event(index, pmu.name, visit, context));

@@ -3,6 +3,8 @@
 
 #include "events/encoding.h"
 
+bool pfm_is_installed(void);
+
 /* Gives 1 if libpfm4 knows the name, and 0 if it does not or is not installed. */
 int encode_pfm_name(const struct encoder *encoder, const char *name, struct encoding *encoding);
 

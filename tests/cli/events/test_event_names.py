@@ -128,3 +128,12 @@ def test_software_events_need_no_cpu_file_and_no_libpfm4(measure, write):
     outcome = measure("-g", "task-clock,page-faults", "true", status=0,
                       env={"LD_DEBUG": "files", "COREWISE_PATH": "config/corewise"})
     assert "libhwloc" in outcome.stderr and "libpfm" not in outcome.stderr
+
+
+def test_without_libpfm4_only_its_names_are_lost(no_pmu, write):
+    write("broken/libpfm.so.4", "The loader stops at the first file of this name.\n")
+    without = {"LD_LIBRARY_PATH": "broken"}
+    no_pmu.measure("-g", "MEM", "true", env=without, status=0)
+    no_pmu.measure("-g", "perf::PERF_COUNT_SW_PAGE_FAULTS", "true", status=0)
+    refused = no_pmu.measure("-g", "perf::PERF_COUNT_SW_PAGE_FAULTS", "true", env=without)
+    assert refused.status == 125 and "libpfm4 is not installed" in refused.stderr
