@@ -17,6 +17,7 @@ struct rated_cpu {
     uint64_t speed;   /* comparable within one machine; 0 if unknown */
 };
 
+#if HWLOC_API_VERSION >= 0x20400
 static const char *info_value(const struct hwloc_info_s *infos, unsigned count, const char *name)
 {
     for (unsigned i = 0; i < count; i++)
@@ -52,6 +53,15 @@ static int rate_by_hwloc(struct machine_loader *loader, struct rated_cpu *rated,
     hwloc_bitmap_free(cpus);
     return speeds;
 }
+#else
+/* Before 2.4 hwloc knows no kinds, so only the PMUs tell them apart. */
+static int rate_by_hwloc(struct machine_loader *loader, struct rated_cpu *rated,
+                         const char *measure)
+{
+    (void)loader, (void)rated, (void)measure;
+    return 0;
+}
+#endif
 
 /* Each type of core has a PMU of its own, and only those have a file named cpus. */
 static int type_by_pmu(struct machine_loader *loader, struct rated_cpu *rated)

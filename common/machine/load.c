@@ -29,9 +29,13 @@ __attribute__((constructor)) static void remove_unsafe_variables(void)
 
 static int configure(hwloc_topology_t topology, unsigned flags, bool is_live)
 {
-    /* Not changing the binding turns off the x86 backend, which visits every CPU in turn. */
-    unsigned long wanted =
-        HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+    unsigned long wanted = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
+    /* Either way turns off the x86 backend, which visits every CPU in turn. */
+#if HWLOC_API_VERSION >= 0x20500
+    wanted |= HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+#else
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+#endif
     /* A site may spare hwloc the discovery with a file, but that cannot know this job's cpuset. */
     if (is_live && secure_getenv("HWLOC_XMLFILE"))
         wanted |= HWLOC_TOPOLOGY_FLAG_THISSYSTEM_ALLOWED_RESOURCES;

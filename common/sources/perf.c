@@ -1,6 +1,7 @@
 #include "sources/perf.h"
 
 #include <linux/perf_event.h>
+#include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -19,6 +20,16 @@ const struct batch clock_batch = {
     .counter_count = 1,
 };
 
+/* Sets inherit_thread, which headers before Linux 5.13 cannot name. The flags follow read_format.
+ */
+static void inherit_threads_only(struct perf_event_attr *attributes)
+{
+    enum { INHERIT_THREAD_BIT = 35 };
+    unsigned char *flags = (unsigned char *)attributes +
+                           offsetof(struct perf_event_attr, read_format) + sizeof(uint64_t);
+    flags[INHERIT_THREAD_BIT / 8] |= 1U << INHERIT_THREAD_BIT % 8;
+}
+
 static int counter_open(const struct counter *counter, bool shared, const struct target *target,
                         int leader)
 {
@@ -33,11 +44,12 @@ static int counter_open(const struct counter *counter, bool shared, const struct
         .disabled = leader < 0,
         .enable_on_exec = leader < 0 && target->starts_at_exec,
         .inherit = target->inherit,
-        .inherit_thread = target->threads_only,
         .exclude_user = !shared && !counter->user,
         .exclude_kernel = !shared && !counter->kernel,
         .exclude_hv = !shared && !(counter->user && counter->kernel),
     };
+    if (target->threads_only)
+        inherit_threads_only(&attributes);
     return (int)syscall(SYS_perf_event_open, &attributes, target->task, target->cpu, leader,
                         PERF_FLAG_FD_CLOEXEC);
 }

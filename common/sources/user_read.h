@@ -56,12 +56,19 @@ struct user_hardware {
     uint64_t (*read_ticks)(void);
 };
 
+/*
+ * Where Linux 5.9 put cap_user_time_short among a page's capabilities, and time_cycles and
+ * time_mask among its words. Older headers cannot name them, and older kernels leave them 0.
+ */
+enum { PAGE_SHORT_CLOCK = 1 << 5, PAGE_TIME_CYCLES = 10, PAGE_TIME_MASK = 11 };
+
 /* The nanoseconds since the kernel wrote the page's times. */
 USER_INLINE uint64_t user_page_age(user_page page, uint64_t ticks, bool short_clock)
 {
     if (short_clock) {
-        uint64_t epoch = page->time_cycles;
-        ticks = epoch + ((ticks - epoch) & page->time_mask);
+        const volatile __u64 *words = (const volatile __u64 *)page;
+        uint64_t epoch = words[PAGE_TIME_CYCLES];
+        ticks = epoch + ((ticks - epoch) & words[PAGE_TIME_MASK]);
     }
     uint64_t shift = page->time_shift;
     uint64_t factor = page->time_mult, whole = ticks >> shift;
@@ -76,7 +83,7 @@ USER_INLINE bool user_page_times(user_page page, struct user_hardware hardware, 
     copy.capabilities = page->capabilities;
     uint64_t enabled = page->time_enabled, running = page->time_running, age = 0;
     if (copy.cap_user_time)
-        age = user_page_age(page, hardware.read_ticks(), copy.cap_user_time_short);
+        age = user_page_age(page, hardware.read_ticks(), copy.capabilities & PAGE_SHORT_CLOCK);
     else if (enabled != running)
         return false;
     reading[READING_WANTED] = enabled + age;

@@ -4,4 +4,6 @@
 
 #include_next <string.h>
 
+#if !__GLIBC_PREREQ(2, 32)
 #define strerrordesc_np(code) strerror(code)
+#endif

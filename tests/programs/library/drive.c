@@ -124,7 +124,7 @@ static int write_file(const char *path, const char *text)
     STEP(spin, 1, (spin_ms(number(words[0])), 0))                                                  \
     STEP(pin, 1, cw_thread_pin((unsigned)number(words[0])))                                        \
     STEP(write, 2, write_file(words[0], words[1]))                                                 \
-    STEP(unplug, 0, close_range(STDERR_FILENO + 1, ~0U, 0))                                        \
+    STEP(unplug, 0, (closefrom(STDERR_FILENO + 1), 0))                                             \
     STEP(thread, 0, elsewhere(words, false))                                                       \
     STEP(child, 0, elsewhere(words, true))
 

@@ -136,12 +136,14 @@ static void the_times_go_on_by_the_kernels_clock(void **state)
     assert_int_equal(reading[READING_WANTED], 530);
     assert_int_equal(reading[READING_RUNNING], 130);
 
+#ifdef PERF_ATTR_SIZE_VER7 /* The headers are new enough to name these members. */
     pages[0].cap_user_time_short = 1;
     pages[0].time_cycles = 1ULL << 50;
     pages[0].time_mask = 0xffff;
     ticks = 80;
     require(read_both());
     assert_int_equal(reading[READING_WANTED], 540);
+#endif
 }
 
 #define TEST(name) cmocka_unit_test_setup(name, set_up)
