@@ -1,10 +1,16 @@
 install_headers('corewise.hpp', subdir: 'corewise')
+install_subdir(
+  'python/corewise',
+  exclude_directories: '__pycache__',
+  install_dir: get_option('pythondir'),
+)
 
 # A module file serves only the compiler that made it. Users of others compile the source.
 fortran_folder = get_option('includedir') / 'corewise' / 'fortran'
 install_data('corewise.f90', install_dir: fortran_folder)
 
-if add_languages('fortran', required: false, native: false)
+has_fortran = add_languages('fortran', required: false, native: false)
+if has_fortran
   # Static, so that an install needs no Fortran runtime.
   corewise_fortran = static_library(
     'corewise-fortran',
@@ -14,18 +20,11 @@ if add_languages('fortran', required: false, native: false)
     install: true,
   )
   custom_target(
+    'corewise.mod',
     output: 'corewise.mod',
     command: ['cp', corewise_fortran.full_path() + '.p' / 'corewise.mod', '@OUTPUT@'],
     depends: corewise_fortran,
     install: true,
     install_dir: fortran_folder,
-  )
-  import('pkgconfig').generate(
-    name: 'Corewise for Fortran',
-    filebase: 'corewise-fortran',
-    description: 'The module corewise',
-    subdirs: 'corewise' / 'fortran',
-    libraries: ['-L${libdir}', '-lcorewise-fortran'],
-    requires: 'corewise',
   )
 endif

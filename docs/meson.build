@@ -6,10 +6,10 @@ foreach page : scdoc.found() ? man_pages : []
   source = 'man' / page + '.scd'
   if import('fs').exists(source)
     custom_target(
+      page,
       input: source,
       output: page,
-      command: scdoc,
-      feed: true,
+      command: ['sh', '-c', '"$0" <"$1"', scdoc, '@INPUT@'],
       capture: true,
       install: true,
       install_dir: get_option('mandir') / 'man' + page.split('.')[-1],

@@ -25,6 +25,7 @@ measure_parts = declare_dependency(
     'report/announce.c',
     'report/words.c',
     include_directories: [core_includes, measure_includes],
+    dependencies: core_dependencies,
   ),
   dependencies: [engine, cli],
 )
@@ -33,6 +34,7 @@ measure = executable(
   'measure',
   measure_sources,
   report_sources,
+  page_assets,
   include_directories: measure_includes,
   dependencies: [measure_parts, measure_dependencies],
   install: true,

@@ -1,41 +1,49 @@
 # How build systems and shells find Corewise. No file names the prefix, so an install can be moved.
 libdir = get_option('libdir')
-
-# Outside the system's folders, a user's program would not find the library when it starts.
-rpath = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
-import('pkgconfig').generate(
-  name: 'Corewise',
-  filebase: 'corewise',
-  description: 'Topology, thread placement and hardware counters',
-  libraries: ['-L${libdir}', rpath, '-lcorewise'],
-)
-
 cmake_folder = libdir / 'cmake' / 'corewise'
-up_to_prefix = '.'
-foreach part : cmake_folder.split('/')
-  up_to_prefix = up_to_prefix / '..'
+module_folder = get_option('datadir') / 'corewise' / 'modulefiles'
+
+facts = configuration_data()
+facts.set('VERSION', meson.project_version())
+facts.set('MAJOR', meson.project_version().split('.')[0])
+foreach folder : ['bindir', 'includedir', 'libdir', 'mandir', 'pythondir']
+  facts.set(folder.to_upper(), get_option(folder))
 endforeach
-foreach name : ['corewise-config.cmake', 'corewise-config-version.cmake']
-  configure_file(
-    input: name + '.in',
-    output: name,
-    configuration: {
-      'VERSION': meson.project_version(),
-      'MAJOR': meson.project_version().split('.')[0],
-      'PREFIX': up_to_prefix,
-      'LIBDIR': libdir,
-      'INCLUDEDIR': get_option('includedir'),
-    },
-    install_dir: cmake_folder,
-  )
+foreach name, folder : {'LIBDIR': libdir, 'CMAKE': cmake_folder, 'MODULES': module_folder}
+  steps = []
+  foreach part : folder.split('/')
+    steps += '..'
+  endforeach
+  facts.set(name + '_TO_PREFIX', '/'.join(steps))
 endforeach
+# Outside the system's folders, a user's program would not find the library when it starts.
+facts.set('RPATH', get_option('prefix') == '/usr' ? '' : '-Wl,-rpath,${libdir} ')
+
+templates = {
+  'corewise.pc': libdir / 'pkgconfig',
+  'corewise-config.cmake': cmake_folder,
+  'corewise-config-version.cmake': cmake_folder,
+}
+if has_fortran
+  templates += {'corewise-fortran.pc': libdir / 'pkgconfig'}
+endif
+foreach name, folder : templates
+  configure_file(input: name + '.in', output: name, configuration: facts, install_dir: folder)
+endforeach
+configure_file(
+  input: 'modulefile.in',
+  output: 'corewise',
+  configuration: facts,
+  install_dir: module_folder,
+)
 
 bash_folder = get_option('datadir') / 'bash-completion' / 'completions'
 foreach tool : ['topo', 'pin', 'measure']
   install_data('completion.bash', rename: tool, install_dir: bash_folder)
 endforeach
 # Debian's zsh looks for the completions of packages in a folder of its own.
-zsh_folder = get_option('prefix') == '/usr' ? 'vendor-completions' : 'site-functions'
+is_debian_package = get_option('prefix') == '/usr' and import('fs').exists('/etc/debian_version')
+zsh_folder = is_debian_package ? 'vendor-completions' : 'site-functions'
 install_data(
   'completion.zsh',
   rename: '_corewise',

@@ -12,5 +12,6 @@ cli_archive = static_library(
     'rank_options.c',
   ),
   include_directories: core_includes,
+  dependencies: core_dependencies,
 )
 cli = declare_dependency(link_with: cli_archive, dependencies: core)

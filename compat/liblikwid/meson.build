@@ -7,7 +7,7 @@ likwid_shared_code = static_library(
   files('marker_rounds.c', 'numa.c', 'pinning.c', 'thread_counts.c', 'timer.c', 'topology.c'),
   c_args: '-fno-plt',
   include_directories: likwid_includes,
-  dependencies: likwid_terms.partial_dependency(includes: true),
+  dependencies: likwid_terms.partial_dependency(includes: true, compile_args: true),
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
@@ -36,16 +36,16 @@ foreach release : ['5.0', '5.1', '5.2', '5.3', '5.4', '5.5']
     install_dir: compat_home / 'lib',
     install_rpath: compat_rpath,
   )
-  install_symlink(
-    'liblikwid.so.' + release,
-    pointing_to: 'liblikwid-@0@.so'.format(release),
-    install_dir: compat_home / 'lib',
+  meson.add_install_script(
+    install_link,
+    'liblikwid-@0@.so'.format(release),
+    compat_home / 'lib' / 'liblikwid.so.' + release,
   )
 endforeach
 
 # The headers and LIKWID.jl have the structs of 5.3.
 foreach name : ['liblikwid.so', 'liblikwid.so.5']
-  install_symlink(name, pointing_to: 'liblikwid-5.3.so', install_dir: compat_home / 'lib')
+  meson.add_install_script(install_link, 'liblikwid-5.3.so', compat_home / 'lib' / name)
 endforeach
 liblikwid = declare_dependency(link_with: likwid_releases[3], include_directories: likwid_includes)
 
@@ -62,6 +62,7 @@ install_data(
 if add_languages('fortran', required: false, native: false)
   likwid_module = static_library('likwid-module', 'likwid.f90')
   custom_target(
+    'likwid.mod',
     output: 'likwid.mod',
     command: ['cp', likwid_module.full_path() + '.p' / 'likwid.mod', '@OUTPUT@'],
     depends: likwid_module,

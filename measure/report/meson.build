@@ -13,7 +13,7 @@ report_sources = files(
   'small_charts.c',
   'timeline.c',
 )
-report_sources += custom_target(
+page_assets = custom_target(
   'page-assets',
   input: ['chart.css', 'colours.css', 'page.css', 'page.html'],
   output: 'assets.c',

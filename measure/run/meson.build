@@ -12,6 +12,7 @@ engine_archive = static_library(
     'subject.c',
   ),
   include_directories: [core_includes, measure_includes],
+  dependencies: core_dependencies,
 )
 engine = declare_dependency(
   link_with: engine_archive,

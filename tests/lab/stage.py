@@ -20,7 +20,8 @@ def check_output(*command: object, **options: Any) -> str:
 def install(build: Path, prefix: Path) -> Path:
     """The files land away from the configured prefix, so every test checks relocation too."""
     destination = prefix.with_suffix(".destdir")
-    check_output("meson", "install", "-C", build, "--no-rebuild", "--destdir", destination)
+    check_output("meson", "install", "-C", build, "--no-rebuild",
+                 env={**os.environ, "DESTDIR": str(destination)})
     next(destination.rglob("include/corewise/base.h")).parents[2].rename(prefix)
     shutil.rmtree(destination)
     for program in [*build.glob("tests/programs/*/*"), *build.glob("triad"), *build.glob("matmul")]:

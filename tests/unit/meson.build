@@ -11,6 +11,8 @@ foreach area : ['support', 'machine', 'placement', 'events', 'results', 'countin
       'test_@0@_@1@'.format(area, name),
       area / 'test_@0@.c'.format(name),
       unit_helpers,
+      # cmocka 2 deprecates assertions for which cmocka 1 has no other name.
+      c_args: cmocka.version().version_compare('>=2') ? '-Wno-deprecated-declarations' : [],
       include_directories: unit_includes,
       dependencies: [core, cmocka],
     )
