@@ -44,9 +44,36 @@ def test_only_missing_packages_are_installed_through_sudo(run_with, tmp_path):
     assert "meson" in install and "gcc" not in install and "libcmocka-dev" not in install
 
 
+@pytest.mark.parametrize("manager, jansson", [("dnf", "jansson-devel"),
+                                              ("zypper", "libjansson-devel")])
+def test_rpm_systems_get_their_own_names(run_with, tmp_path, manager, jansson):
+    outcome = run_with({"rpm": 'test "$3" = gcc', "sudo": 'AS=root "$@"',
+                        manager: 'echo "$AS $*" >>calls'}, "packages", "build")
+    install = (tmp_path / "calls").read_text().split()
+    assert outcome.status == 0 and install[0] == "root" and "install" in install
+    assert {"hwloc-devel", jansson} <= set(install) and "gcc" not in install
+
+
+def test_nothing_is_installed_for_a_user_whose_modules_provide_it(run_with, tmp_path):
+    provided = dict.fromkeys(["cc", "meson", "ninja", "pkg-config"], "true")
+    installers = dict.fromkeys(["sudo", "dnf", "conda"], "echo $0 >>calls")
+    assert run_with({**provided, **installers}, "packages", "build").status == 0
+    assert not (tmp_path / "calls").exists()
+
+
+@pytest.mark.parametrize("conda", ["conda", "mamba", "micromamba"])
+def test_a_user_without_sudo_gets_an_environment_from_conda_forge(run_with, tmp_path, conda):
+    run_with({"dnf": "exit 1", "cc": "true", conda: 'echo "$*" >>calls'}, "packages", "build")
+    call = (tmp_path / "calls").read_text()
+    assert call.startswith(f"create -y -p {tmp_path}/build/conda --override-channels "
+                           "-c conda-forge meson ")
+    assert "gcc" not in call.split()
+
+
 @pytest.mark.parametrize("scripts, advice", [
     ({"apt-get": "exit 1"}, "ask an administrator to run: apt-get install gcc"),
     ({"apt-get": "exit 1", "sudo": "exit 1"}, "ask an administrator to run: apt-get install gcc"),
+    ({"dnf": "exit 1"}, "ask an administrator to run: dnf install gcc glibc-devel"),
     ({}, "install your system's equivalents of these Debian packages: gcc"),
 ])
 def test_packages_that_cannot_be_installed_are_named(run_with, scripts, advice):
