@@ -11,10 +11,20 @@
 #include "support/job.h"
 #include "support/json.h"
 
+/* In a job each rank writes its own, so it says whose it is. */
+static json_t *audit_with_rank(const struct audit *audit)
+{
+    json_t *json = audit_to_json(audit);
+    if (job_rank() < 0)
+        return json;
+    json = with_member(json, "host", json_string(allocated(job_host(&lasting))));
+    return with_member(json, "rank", json_integer(job_rank()));
+}
+
 static int write_audit(FILE *stream, enum output_format format, const void *audit)
 {
     if (format == FORMAT_JSON)
-        return dump_document(stream, audit_to_json(audit), JSON_INDENT(2));
+        return dump_document(stream, audit_with_rank(audit), JSON_INDENT(2));
     if (format == FORMAT_CSV) {
         result_csv_header(stream);
         return audit_write_csv(stream, audit, allocated(job_host(&lasting)), job_rank());
@@ -26,6 +36,9 @@ static int write_audit(FILE *stream, enum output_format format, const void *audi
 /* False if the audit did not get to where it was wanted. */
 static bool report(struct launch *launch, const struct output *output)
 {
+    /* In one piece, so that the ranks of a job do not cut into each other's tables. */
+    static char buffer[1 << 16];
+    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
     struct audit *audit = NULL;
     if (launch_audit(launch, &lasting, &audit) == 0 &&
         output_write(output, write_audit, audit) == 0)

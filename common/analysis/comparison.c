@@ -106,7 +106,9 @@ static int describe(struct arena *arena, const struct cw_result *result, const c
     facts[SHAPE] = arena_printf(arena, "%u sockets, %u NUMA nodes, %zu cores", run->machine.sockets,
                                 run->machine.nodes, run->machine.core_count);
     facts[HOST] = run->host;
-    facts[CPUS] = run->cpus.count ? cpu_list_text(arena, &run->cpus) : "any";
+    facts[CPUS] = run->cpus.count  ? cpu_list_text(arena, &run->cpus)
+                  : run->inherited ? run->inherited
+                                   : "any";
     facts[PINNING] = run->pinned ? "pinned" : "not pinned";
     facts[MEMORY] = run->memory ? run->memory : "default";
     facts[RANKS] = arena_printf(arena, "%zu", result_is_job(result) ? result->run_count : 1);

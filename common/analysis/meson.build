@@ -1,4 +1,5 @@
 core_sources += files(
+  'clash.c',
   'comparison.c',
   'export_csv.c',
   'export_json.c',

@@ -3,10 +3,12 @@
 #include "cli/message.h"
 #include "document/audit.h"
 #include "document/text.h"
+#include "support/job.h"
 
 static void describe(struct document *document, const void *audit)
 {
-    describe_audit(document, audit);
+    const char *host = document_need(document, job_host(&document->arena));
+    describe_audit(document, &(struct run){host, job_rank(), .audit = (struct audit *)audit});
 }
 
 void audit_print(FILE *stream, const struct audit *audit)

@@ -20,15 +20,24 @@ const char *machine_words(struct document *document, const struct run *run)
                          run->machine.family ? run->machine.family : "generic");
 }
 
-const char *cpus_words(struct document *document, const struct run *run)
+static const char *binding_words(struct document *document, const struct run *run)
 {
     if (!run->cpus.count)
-        return run->memory ? document_text(document, "any; memory %s", run->memory) : "any";
+        return run->inherited ? document_text(document, "%s, bound from outside", run->inherited)
+                              : "any";
     const char *list = document_need(document, cpu_list_text(&document->arena, &run->cpus));
     if (run->expression && strcmp(run->expression, list) != 0)
         list = document_text(document, "%s = %s", run->expression, list);
-    return document_text(document, "%s, %s%s%s", list, run->pinned ? "pinned" : "not pinned",
-                         run->memory ? "; memory " : "", run->memory ? run->memory : "");
+    if (run->inherited)
+        return document_text(document, "%s, not pinned; bound to %s from outside", list,
+                             run->inherited);
+    return document_text(document, "%s, %s", list, run->pinned ? "pinned" : "not pinned");
+}
+
+const char *cpus_words(struct document *document, const struct run *run)
+{
+    const char *binding = binding_words(document, run);
+    return run->memory ? document_text(document, "%s; memory %s", binding, run->memory) : binding;
 }
 
 const char *ending_words(struct document *document, const struct run *run)
@@ -52,7 +61,7 @@ void describe_facts(struct document *document, const struct run *run, bool with_
         run->rank >= 0 ? document_text(document, "rank %d on %s", run->rank, run->host) : run->host;
     document_add_fact(document, "Host",
                       document_text(document, "%s: %s", host, machine_words(document, run)));
-    if (run->cpus.count || run->memory)
+    if (run->cpus.count || run->inherited || run->memory)
         document_add_fact(document, "CPUs", cpus_words(document, run));
     const char *seconds = document_need(document, number_words(&document->arena, run->seconds, -1));
     if (run->counted)

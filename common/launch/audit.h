@@ -26,7 +26,8 @@ struct audit_node {
 };
 
 struct audit_warning {
-    /* shared-cpu, idle-cpu, helper-thread, outside-list, remote-memory or sampled */
+    /* shared-cpu, idle-cpu, helper-thread, outside-list, remote-memory, sampled, crashed or failed
+     */
     const char *kind;
     const char *text;
 };

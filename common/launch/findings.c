@@ -1,5 +1,6 @@
 #include "launch/findings.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +9,13 @@
 #include "support/error.h"
 #include "support/text.h"
 
+/* Other signals are ordinary ways to end a child. */
+static bool is_crash(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT;
+}
+
 static int add_thread(struct evidence *evidence, const struct thread_facts *facts)
 {
     struct audit *audit = evidence->audit;
@@ -15,6 +23,8 @@ static int add_thread(struct evidence *evidence, const struct thread_facts *fact
         ARENA_APPEND(evidence->arena, audit->threads, audit->thread_count);
     if (!thread)
         return error_no_memory();
+    if (!evidence->crashed && !facts->number && is_crash(facts->signal))
+        evidence->crashed = facts;
     *thread = (struct audit_thread){.process = facts->process,
                                     .id = facts->id,
                                     .number = facts->number,

@@ -15,6 +15,7 @@
 #include "launch/privilege.h"
 #include "launch/relay.h"
 #include "launch/start.h"
+#include "launch/warnings.h"
 #include "placement/memory.h"
 #include "placement/sweep.h"
 #include "placement/thread.h"
@@ -226,8 +227,9 @@ int launch_audit(struct launch *launch, struct arena *arena, struct audit **audi
     if (launch->follower > 0)
         waitpid(launch->follower, NULL, 0);
     launch->follower = 0;
-    return findings_from_log(launch->log, launch->request.machine, launch->request.placement, arena,
-                             audit);
+    TRY(findings_from_log(launch->log, launch->request.machine, launch->request.placement, arena,
+                          audit));
+    return warnings_add_failure(arena, *audit, launch->outcome.status, launch->outcome.signal);
 }
 
 static void kill_and_reap(pid_t child)

@@ -16,7 +16,7 @@ struct thread_facts {
     unsigned process, id, number;
     char name[16];
     int64_t cpu_ns, migrations;
-    int signal; /* that ended it, or 0 */
+    int signal; /* that ended it, or 0; also 0 for the program, whose parent knows */
 };
 
 /* A thread's time on one CPU. */

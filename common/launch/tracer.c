@@ -216,7 +216,7 @@ static void serve(const struct tracer *tracer, const siginfo_t *news)
 {
     struct task *task = tasks_add(tracer->tasks, news->si_pid);
     if (tells_of_end(news)) {
-        if (news->si_code != CLD_EXITED)
+        if (news->si_code != CLD_EXITED && news->si_pid != tracer->program)
             task->facts.signal = news->si_status;
         on_end(tracer, task);
         waitpid(news->si_pid, NULL, __WALL);

@@ -1,9 +1,11 @@
 #include "launch/warnings.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "support/error.h"
+#include "support/text.h"
 
 /* Idle is a twentieth of the busiest CPU's time; a shorter run than this is not judged. */
 enum { IDLE_RATIO = 20, SHORTEST_NS = 20000000 };
@@ -163,6 +165,29 @@ static int warn_of_remote_memory(const struct evidence *evidence, const struct u
                            : "; let each thread touch its own data first, or use --interleave");
 }
 
+static int warn_of_crash(const struct evidence *evidence)
+{
+    const struct thread_facts *child = evidence->crashed;
+    if (!child)
+        return 0;
+    const char *name = text_printable(evidence->arena, child->name);
+    if (!name)
+        return error_no_memory();
+    return WARN(evidence, "crashed", "process %u (%s) died of signal %d (%s)", child->process, name,
+                child->signal, strsignal(child->signal));
+}
+
+int warnings_add_failure(struct arena *arena, struct audit *audit, int status, int signal_number)
+{
+    static const char caveat[] = "so the audit may lack threads that a whole run has";
+    const struct evidence *evidence = &(struct evidence){arena, .audit = audit};
+    if (signal_number)
+        return WARN(evidence, "failed", "the program died of signal %d (%s), %s", signal_number,
+                    strsignal(signal_number), caveat);
+    return status ? WARN(evidence, "failed", "the program ended with status %d, %s", status, caveat)
+                  : 0;
+}
+
 int warnings_add(const struct evidence *evidence)
 {
     struct usage usage = {0};
@@ -174,6 +199,7 @@ int warnings_add(const struct evidence *evidence)
     TRY(warn_of_helpers(evidence, &usage));
     TRY(warn_of_strays(evidence, &usage));
     TRY(warn_of_remote_memory(evidence, &usage));
+    TRY(warn_of_crash(evidence));
     if (evidence->traced)
         return 0;
     return warn(evidence, "sampled",

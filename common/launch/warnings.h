@@ -18,8 +18,11 @@ struct evidence {
     struct audit *audit; /* with its threads in order of creation */
     struct thread_stay *stays;
     size_t stay_count;
+    const struct thread_facts *crashed; /* the main thread of the first child that did, or NULL */
     uint64_t samples;
     bool traced;
 };
 
 int warnings_add(const struct evidence *evidence);
+/* Warns if the program failed, by its status as a shell has it and the signal that ended it. */
+int warnings_add_failure(struct arena *arena, struct audit *audit, int status, int signal_number);

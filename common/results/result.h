@@ -97,6 +97,9 @@ struct run {
     const char *expression; /* of the CPUs, as typed, or NULL */
     struct cpu_list cpus;
     bool pinned;
+    /* As ranges: the CPUs of a program that we did not pin, if our starter had bound us; or NULL.
+     */
+    const char *inherited;
     const char *memory; /* the policy in words, such as "bound to M1", or NULL */
 
     const char *counted; /* in words, such as "the program's process tree, user mode" */

@@ -285,6 +285,7 @@ static int read_placement(struct result_reader *reader, json_t *json, struct run
             return malformed("the list of CPUs");
         run->cpus.cpus[i] = (unsigned)number;
     }
+    TRY(member_text(reader, json, "inherited", &run->inherited));
     TRY(member_text(reader, json, "expression", &run->expression));
     return member_text(reader, json, "memory", &run->memory);
 }

@@ -63,6 +63,19 @@ static void move_to(FILE *stream, struct domain_level *levels, int cpu)
             markup(stream, "<div class=\"domain\"><b>%s</b><div>", wanted[i]);
 }
 
+static const char *rank_prefix(struct document *document, const struct run *run)
+{
+    return run->rank >= 0 ? document_text(document, "rank %d, ", run->rank) : "";
+}
+
+static bool ranges_have(const char *ranges, unsigned cpu)
+{
+    for (unsigned first, last; idset_scan_range(&ranges, &first, &last); ranges += *ranges == ',')
+        if (first <= cpu && cpu <= last)
+            return true;
+    return false;
+}
+
 static const char *use_of(struct document *document, const struct run *const *runs, size_t count,
                           unsigned cpu)
 {
@@ -71,11 +84,13 @@ static const char *use_of(struct document *document, const struct run *const *ru
         for (size_t place = 0; place < run->cpus.count; place++) {
             if (run->cpus.cpus[place] != cpu)
                 continue;
-            const char *rank =
-                run->rank >= 0 ? document_text(document, "rank %d, ", run->rank) : "";
-            return run->pinned ? document_text(document, "%splace %zu", rank, place)
-                               : document_text(document, "%scounted, not pinned", rank);
+            return run->pinned
+                       ? document_text(document, "%splace %zu", rank_prefix(document, run), place)
+                       : document_text(document, "%scounted, not pinned",
+                                       rank_prefix(document, run));
         }
+        if (run->inherited && ranges_have(run->inherited, cpu))
+            return document_text(document, "%sbound from outside", rank_prefix(document, run));
     }
     return NULL;
 }

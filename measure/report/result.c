@@ -20,7 +20,7 @@ static void describe_run(struct document *document, const struct run *run)
     describe_groups(document, run);
     describe_roofline(document, run, "");
     if (run->audit)
-        describe_audit(document, run->audit);
+        describe_audit(document, run);
 }
 
 static void describe_appendix(struct document *document, const struct cw_result *result,
@@ -47,7 +47,7 @@ static void describe_appendix(struct document *document, const struct cw_result 
     }
 }
 
-/* An audit's warnings are among them where no chapter shows the audit itself. */
+/* An audit's warnings are among them where no chapter shows them. */
 static void describe_remarks(struct document *document, const struct cw_result *result,
                              const struct job *job, bool with_audits)
 {
@@ -87,10 +87,13 @@ void describe_result(struct document *document, const void *ruled_result)
         document_check(document,
                        job_gather(&document->arena, result->runs, result->run_count, job));
         describe_job(document, job);
+        describe_job_audit(document, job);
     } else if (is_summed) {
         describe_facts(document, last, false);
         (result_step_count(result) ? describe_scaling : describe_repeats)(document, result);
         describe_placement(document, last);
+        if (last->audit)
+            describe_audit_tables(document, "Placement audit of the last run", last);
     }
     for (size_t i = 0; !is_summed && i < result->run_count; i++) {
         if (i)

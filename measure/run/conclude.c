@@ -80,20 +80,45 @@ static int note_accounts(struct run_state *state)
     return note_waiting(state);
 }
 
+/* Whether the program's main thread, or one that the audit saw, ended with a CPU not chosen. */
+static int ended_outside(struct run_state *state)
+{
+    const struct run *run = state->progress.run;
+    struct idset chosen = {0}, masks = {0};
+    TRY(idset_add_list(&state->arena, &chosen, &run->cpus));
+    TRY(idset_add_affinity(&state->arena, &masks, subject_pid(&state->subject)));
+    for (size_t i = 0; run->audit && i < run->audit->thread_count; i++)
+        IDSET_FOR_EACH (cpu, &run->audit->threads[i].allowed)
+            TRY(idset_add(&state->arena, &masks, (unsigned)cpu));
+    IDSET_FOR_EACH (cpu, &masks)
+        if (!idset_has(&chosen, (unsigned)cpu))
+            return true;
+    return false;
+}
+
+static const char *why_outside(struct run_state *state)
+{
+#define OUTSIDE                                                                                    \
+    "{percent}% of the program's CPU time was spent outside the chosen CPUs, and is not counted. "
+    if (!state->progress.run->pinned)
+        return OUTSIDE "-C pins a program to the CPUs that it counts.";
+    if (ended_outside(state) > 0)
+        return OUTSIDE "It set its own affinity; --audit shows where threads ran.";
+    if (state->progress.run->audit)
+        return OUTSIDE
+            "Its threads left them only for a while, as MPI_Init does to examine each CPU.";
+    return OUTSIDE "A thread or child left them, perhaps only for a while, as MPI_Init does to "
+                   "examine each CPU; --audit shows where threads ran.";
+}
+
 static int note_cpus(struct run_state *state)
 {
     double outside = share_outside(state);
-#define OUTSIDE                                                                                    \
-    "{percent}% of the program's CPU time was spent outside the chosen CPUs, and is not counted. "
     if (outside >= NOTABLE_SHARE_OUTSIDE)
-        TRY(stage_add_notice(
-            state, (struct notice){"outside-cpus",
-                                   true,
-                                   state->progress.run->pinned ? OUTSIDE
-                                       "It set its own affinity; --audit shows where threads ran."
-                                                               : OUTSIDE
-                                       "-C pins a program to the CPUs that it counts.",
-                                   {{"percent", 100 * outside, .decimals = 1}}}));
+        TRY(stage_add_notice(state, (struct notice){"outside-cpus",
+                                                    true,
+                                                    why_outside(state),
+                                                    {{"percent", 100 * outside, .decimals = 1}}}));
     for (size_t i = 0; i < state->set.part_count; i++) {
         const struct set_part *part = &state->set.parts[i];
         if (part->target.cpu != ANY_CPU && part_error(part) == -ENODEV)

@@ -62,6 +62,20 @@ static int describe_memory(struct run_state *state)
     return words ? 0 : error_no_memory();
 }
 
+/* A launcher, taskset or a cpuset may have bound us, and so a program that we do not pin. */
+static int describe_inherited(struct run_state *state)
+{
+    const struct run_request *request = state->request;
+    struct idset mask = {0};
+    if (!request->command || is_pinned(request))
+        return 0;
+    TRY(idset_add_affinity(&state->arena, &mask, 0));
+    if (idset_count(&mask) >= idset_count(&request->machine->online))
+        return 0;
+    state->progress.run->inherited = idset_text(&state->progress.result->arena, &mask);
+    return state->progress.run->inherited ? 0 : error_no_memory();
+}
+
 static int describe_run(struct run_state *state)
 {
     const struct run_request *request = state->request;
@@ -119,6 +133,7 @@ int stage_plan(struct run_state *state)
     state->progress.paused = state->was_paused = request->paused || request->delay_ns;
     TRY(make_plan(state));
     TRY(describe_run(state));
+    TRY(describe_inherited(state));
     TRY(describe_memory(state));
     TRY(note_refusal(state));
     return request->strict ? stage_refuse_gaps(state, "--strict") : 0;
