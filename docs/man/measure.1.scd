@@ -167,6 +167,9 @@ The program's own, or 128 + the signal that ended it. 125 if *measure* itself
 fails, 126 if the program cannot be run, and 127 if it is not found. 1 if a check
 of *--fail-if* or *--verify* fails.
 
+If Ctrl-C ends the program, *measure* writes its results and then dies of SIGINT
+too, so that a shell stops its loop. The shell shows status 130.
+
 # EXAMPLES
 
 ```

@@ -134,6 +134,9 @@ a script clears them; an inner *pin --set-only* ends that.
 The program's own, or 128 + the signal that ended it. 125 if *pin* itself fails,
 126 if the program cannot be run, and 127 if it is not found.
 
+If Ctrl-C ends the program, *pin --audit* writes its report and then dies of SIGINT
+too, so that a shell stops its loop. The shell shows status 130.
+
 # EXAMPLES
 
 ```
