@@ -11,17 +11,17 @@
 enum { BUSY_RATIO = 4 };
 
 /* A CPU to which a busy thread of a rank was bound. */
-struct claim {
+struct cpu_claim {
     const struct run *run;
     unsigned cpu;
 };
 
-struct claims {
-    struct claim *items;
+struct cpu_claims {
+    struct cpu_claim *items;
     size_t count;
 };
 
-static int add_claims(struct arena *arena, const struct run *run, struct claims *claims)
+static int add_claims(struct arena *arena, const struct run *run, struct cpu_claims *claims)
 {
     const struct audit *audit = run->audit;
     int64_t busiest_ns = 0;
@@ -31,12 +31,12 @@ static int add_claims(struct arena *arena, const struct run *run, struct claims 
         const struct audit_thread *thread = &audit->threads[i];
         if (thread->cpu_ns > busiest_ns / BUSY_RATIO && idset_count(&thread->allowed) == 1)
             TRY(ARENA_PUSH(arena, claims->items, claims->count,
-                           (struct claim){run, (unsigned)idset_next(&thread->allowed, -1)}));
+                           (struct cpu_claim){run, (unsigned)idset_next(&thread->allowed, -1)}));
     }
     return 0;
 }
 
-static int compare_places(const struct claim *a, const struct claim *b)
+static int compare_places(const struct cpu_claim *a, const struct cpu_claim *b)
 {
     int by_host = strcmp(a->run->host, b->run->host);
     return by_host ? by_host : (a->cpu > b->cpu) - (a->cpu < b->cpu);
@@ -44,14 +44,14 @@ static int compare_places(const struct claim *a, const struct claim *b)
 
 static int by_place_and_rank(const void *left, const void *right)
 {
-    const struct claim *a = left, *b = right;
+    const struct cpu_claim *a = left, *b = right;
     int by_place = compare_places(a, b);
     return by_place ? by_place : (a->run->rank > b->run->rank) - (a->run->rank < b->run->rank);
 }
 
 int job_find_clash(struct arena *arena, const struct job *job, struct rank_clash *clash)
 {
-    struct claims claims = {0};
+    struct cpu_claims claims = {0};
     *clash = (struct rank_clash){0};
     for (size_t i = 0; i < job->run_count; i++)
         if (job->runs[i]->audit)
@@ -59,7 +59,7 @@ int job_find_clash(struct arena *arena, const struct job *job, struct rank_clash
     if (claims.count)
         qsort(claims.items, claims.count, sizeof *claims.items, by_place_and_rank);
     for (size_t i = 1; i < claims.count; i++) {
-        const struct claim *a = &claims.items[i - 1], *b = &claims.items[i];
+        const struct cpu_claim *a = &claims.items[i - 1], *b = &claims.items[i];
         if (a->run == b->run || compare_places(a, b) != 0)
             continue;
         if (!clash->first)

@@ -1,6 +1,7 @@
 #include "launch/relay.h"
 
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/clock.h"
@@ -131,9 +132,11 @@ static bool went_to_group(struct relay *relay, const struct signalfd_siginfo *in
 static void forward(const struct signalfd_siginfo *info, pid_t program)
 {
     int number = (int)info->ssi_signo;
+    /* The pointer is the wider member of the value, so it carries either. */
+    union sigval value;
+    memcpy(&value, &info->ssi_ptr, sizeof value);
     if (info->ssi_code == SI_QUEUE)
-        /* The pointer is the wider member of the value, so it carries either. */
-        sigqueue(program, number, (union sigval){.sival_ptr = (void *)(uintptr_t)info->ssi_ptr});
+        sigqueue(program, number, value);
     else
         kill(program, number);
 }

@@ -23,14 +23,14 @@ static const uint64_t NS_PER_S = 1000000000;
 /* What is used up while a call waits. */
 enum budget { NOTHING, MILLISECONDS, TIMESPEC, BYTES };
 
-struct call {
+struct system_call {
     long number;
     enum budget budget;
     int argument; /* that holds the timeout, or the buffer with its size after it */
 };
 
 /* The calls that the kernel does not resume; those on sockets only if these have a timeout. */
-static const struct call calls[] = {
+static const struct system_call calls[] = {
     {SYS_epoll_wait, MILLISECONDS, 3},
     {SYS_epoll_pwait, MILLISECONDS, 3},
     {CALL_EPOLL_PWAIT2, TIMESPEC, 3},
@@ -67,7 +67,7 @@ static bool read_registers(const struct task *task, struct user_regs_struct *reg
            registers->cs == CODE_SEGMENT_64_BIT;
 }
 
-static const struct call *find_call(const struct user_regs_struct *registers)
+static const struct system_call *find_call(const struct user_regs_struct *registers)
 {
     for (size_t i = 0; i < LENGTH(calls); i++)
         if (calls[i].number == (long)registers->orig_rax)
@@ -75,7 +75,7 @@ static const struct call *find_call(const struct user_regs_struct *registers)
     return NULL;
 }
 
-static bool was_cut_short(const struct call *call, struct user_regs_struct *registers)
+static bool was_cut_short(const struct system_call *call, struct user_regs_struct *registers)
 {
     int64_t result = (int64_t)registers->rax;
     return result == -EINTR || (call->budget == BYTES && result > 0 &&
@@ -91,7 +91,7 @@ static bool interrupts_anyway(const struct task *task, int number)
 }
 
 /* 0 if the call has no timeout, or one of so many years that it may as well begin again. */
-static uint64_t timeout_ns(const struct task *task, const struct call *call,
+static uint64_t timeout_ns(const struct task *task, const struct system_call *call,
                            struct user_regs_struct *registers)
 {
     uint64_t value = *argument(registers, call->argument);
@@ -104,8 +104,8 @@ static uint64_t timeout_ns(const struct task *task, const struct call *call,
     return seconds > UINT32_MAX ? 0 : seconds * NS_PER_S + ns;
 }
 
-static void order_restart_of(struct task *task, const struct call *call,
-                             struct user_regs_struct *registers, bool is_again)
+static void ask_for_restart(struct task *task, const struct system_call *call,
+                            struct user_regs_struct *registers, bool is_again)
 {
     struct restart *restart = &task->restart;
     if (!is_again) {
@@ -133,18 +133,18 @@ void restart_on_signal(struct task *task, int signal_number)
         registers.rip = restart->return_address;
         registers.rax = (uint64_t)restart->result;
     }
-    const struct call *call = find_call(&registers);
+    const struct system_call *call = find_call(&registers);
     if (!call || !was_cut_short(call, &registers))
         return;
     if (interrupts_anyway(task, signal_number))
         /* The call is over, also for a signal that follows, as SIGCONT does after a stop. */
         registers.orig_rax = (uint64_t)-1;
     else
-        order_restart_of(task, call, &registers, phase != RESTART_NONE);
+        ask_for_restart(task, call, &registers, phase != RESTART_NONE);
     ptrace(PTRACE_SETREGS, task->id, NULL, &registers);
 }
 
-static void put_in_what_is_left(const struct task *task, const struct call *call,
+static void put_in_what_is_left(const struct task *task, const struct system_call *call,
                                 struct user_regs_struct *registers)
 {
     const struct restart *restart = &task->restart;
@@ -167,7 +167,8 @@ void restart_on_call(struct task *task)
 {
     struct restart *restart = &task->restart;
     struct user_regs_struct registers;
-    const struct call *call = read_registers(task, &registers) ? find_call(&registers) : NULL;
+    const struct system_call *call =
+        read_registers(task, &registers) ? find_call(&registers) : NULL;
     if (!call || restart->phase == RESTART_INTERRUPTED) {
         restart->phase = RESTART_NONE;
         return;

@@ -12,26 +12,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-struct task;
-
-enum restart_phase {
-    RESTART_NONE,
-    RESTART_ORDERED,     /* the next system call is the repeated one */
-    RESTART_RUNNING,     /* with our arguments */
-    RESTART_INTERRUPTED, /* again, so its deadline holds if another restart follows at once */
-};
-
-/* A thread's repeated call. Unless the phase is RESTART_NONE, it must stop at system calls. */
-struct restart {
-    enum restart_phase phase;
-    uint64_t number, return_address; /* of the call */
-    int64_t result;                  /* that the program would have got */
-    uint64_t arguments[6];           /* the program's */
-    uint64_t deadline_ns;            /* 0 without a timeout */
-};
+#include "launch/tasks.h"
 
 /* Whether the thread would send some data twice if it lost its tracer now. */
 static inline bool restart_is_midway(const struct restart *restart)

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include "launch/observation.h"
-#include "launch/restart.h"
 #include "placement/order.h"
 
 struct process {
@@ -17,6 +16,22 @@ struct process {
     struct node_pages *pages; /* at its largest */
     size_t node_count;
     uint64_t pages_round; /* in which they were last looked at */
+};
+
+enum restart_phase {
+    RESTART_NONE,
+    RESTART_ORDERED,     /* the next system call is the repeated one */
+    RESTART_RUNNING,     /* with our arguments */
+    RESTART_INTERRUPTED, /* again, so its deadline holds if another restart follows at once */
+};
+
+/* A call that restart.h repeats. In every phase but the first, the thread stops at system calls. */
+struct restart {
+    enum restart_phase phase;
+    uint64_t number, return_address; /* of the call */
+    int64_t result;                  /* that the program would have got */
+    uint64_t arguments[6];           /* the program's */
+    uint64_t deadline_ns;            /* 0 without a timeout */
 };
 
 struct task {

@@ -10,6 +10,7 @@
 
 #include "launch/disposition.h"
 #include "launch/image.h"
+#include "launch/restart.h"
 
 enum { PATH_SIZE = 32 };
 /* What PTRACE_O_TRACESYSGOOD reports in place of a signal, for a stop at a system call. */
