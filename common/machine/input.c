@@ -120,6 +120,14 @@ static bool sets_are_paired(const char *xml)
     return true;
 }
 
+/* hwloc asks for the final NUL too, but old releases hand it to libxml2, which may refuse it. */
+static bool accepts_xml(hwloc_topology_t topology, const char *xml)
+{
+    int length = (int)strlen(xml);
+    return hwloc_topology_set_xmlbuffer(topology, xml, length + 1) == 0 ||
+           hwloc_topology_set_xmlbuffer(topology, xml, length) == 0;
+}
+
 int choose_input(hwloc_topology_t topology, struct arena *scratch, const char *input)
 {
     bool names_file = access(input, F_OK) == 0 || strpbrk(input, "/.") || !strchr(input, ':');
@@ -131,7 +139,7 @@ int choose_input(hwloc_topology_t topology, struct arena *scratch, const char *i
     if (*text != '<')
         return choose_description(topology, text, input);
     if (!text_ends_with(text, "</topology>") || !sets_are_paired(text) ||
-        hwloc_topology_set_xmlbuffer(topology, text, (int)strlen(text) + 1) < 0)
+        !accepts_xml(topology, text))
         return error_set(
             EINVAL,
             "%s is cut short or damaged, or is not hwloc's XML; save the machine again with "
