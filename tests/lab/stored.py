@@ -1,5 +1,7 @@
 """Writes stored results by hand, as docs/formats.md describes them."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
