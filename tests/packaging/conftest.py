@@ -49,15 +49,22 @@ def from_git(new_builder, workspace):
 
 
 @pytest.fixture(scope="session")
-def from_tarball(new_builder, workspace):
-    maker, builder = new_builder("dist"), new_builder("tarball")
+def tarball(new_builder):
+    maker = new_builder("dist")
     maker.clone()
     maker.configure("/usr/local")
     maker.run("meson", "dist", "-C", "build", "--no-tests")
-    builder.source.mkdir(parents=True)
-    builder.run("tar", "--strip-components=1", "-xf",
-                *maker.source.glob("build/meson-dist/corewise-*.tar.xz"))
+    made = next(maker.source.glob("build/meson-dist/corewise-*.tar.xz"))
+    kept = made.rename(maker.source.parent / made.name)
     maker.remove_source()
+    return kept
+
+
+@pytest.fixture(scope="session")
+def from_tarball(new_builder, tarball, workspace):
+    builder = new_builder("tarball")
+    builder.source.mkdir(parents=True)
+    builder.run("tar", "--strip-components=1", "-xf", tarball)
     builder.install(workspace / "opt")
     return workspace / "opt"
 
@@ -78,3 +85,24 @@ def debian_package(new_builder):
 def from_debian_package(debian_package, workspace):
     check_output("dpkg", "-x", debian_package, workspace / "root")
     return workspace / "root/usr"
+
+
+@pytest.fixture(scope="session")
+def rpm_package(new_builder, tarball):
+    if not shutil.which("rpmbuild"):
+        pytest.skip("needs rpm")
+    builder = new_builder("rpm")
+    builder.source.mkdir(parents=True)
+    # Debian's rpm has no record of the packages that are installed.
+    builder.run("rpmbuild", "-tb", "--nodeps", f"--define=_topdir {builder.source}",
+                f"--define=_rpmdir {builder.source.parent}", "--define=debug_package %{nil}",
+                f"--dbpath={builder.source}/database", tarball)
+    builder.remove_source()
+    return next(builder.source.parent.glob("*/corewise-*.rpm"))
+
+
+@pytest.fixture(scope="session")
+def from_rpm_package(rpm_package, workspace):
+    (workspace / "rpm-root").mkdir()
+    check_output("sh", "-c", 'rpm2cpio "$0" | cpio -id', rpm_package, cwd=workspace / "rpm-root")
+    return workspace / "rpm-root/usr"

@@ -1,5 +1,7 @@
 """Each way to install gives working tools, and a library that build systems find."""
 
+import ast
+import re
 import shutil
 
 import pytest
@@ -18,7 +20,8 @@ target_link_libraries(triad corewise::corewise OpenMP::OpenMP_C)
 """
 
 
-@pytest.fixture(scope="module", params=["from_git", "from_tarball", "from_debian_package"])
+@pytest.fixture(scope="module",
+                params=["from_git", "from_tarball", "from_debian_package", "from_rpm_package"])
 def installed(request):
     return Host(request.getfixturevalue(request.param))
 
@@ -94,7 +97,37 @@ def test_apt_accepts_the_debian_package(debian_package, from_debian_package):
     version, depends = (installed.run(["dpkg-deb", "--field", debian_package, name]).stdout.strip()
                         for name in ["Version", "Depends"])
     assert version in installed.measure("--version").stdout.split()
-    assert "libhwloc" in depends and "libpfm4" in depends
+    assert "libhwloc" in depends and "libpfm4" not in depends
     assert "likwid" not in depends and "papi" not in depends
     assert "Inst corewise" in installed.run(["apt-get", "install", "--simulate", debian_package],
                                             status=0).stdout
+
+
+def test_the_rpm_package_is_clean(host, rpm_package):
+    host.run(["rpmlint", "--rpmlintrc", lab.SOURCE / "packaging/corewise.rpmlintrc", rpm_package,
+              lab.SOURCE / "packaging/corewise.spec"], status=0)
+    needs, offers = (host.run(["rpm", "-qp", option, rpm_package], status=0).stdout
+                     for option in ["--requires", "--provides"])
+    assert "libhwloc" in needs and "libcorewise.so.1" in offers
+    assert "likwid" not in needs + offers and "papi" not in needs + offers
+
+
+def test_the_module_file_gives_the_tools_the_library_and_the_python_package(installed):
+    found = installed.run(["bash", "-ec", f"""
+        source /usr/share/modules/init/bash
+        module use {installed.prefix}/share/corewise/modulefiles
+        module load corewise
+        command -v measure
+        realpath $(pkg-config --variable=prefix corewise)
+        python3 -B -c 'import corewise; print(corewise.__file__)'
+    """], env={"PATH": "/usr/bin:/bin"}, status=0).stdout.split()
+    assert len(found) == 3 and all(path.startswith(str(installed.prefix)) for path in found)
+
+
+@pytest.mark.parametrize("recipe", ["corewise.spec", "Corewise-*.eb", "spack/*/*/package.py"])
+def test_each_recipe_names_this_version(measure, recipe):
+    path = next((lab.SOURCE / "packaging").glob(recipe))
+    version = re.search(r"(?im)^ *version\W+([\d.]+)", path.read_text())[1]
+    assert version in measure("--version").stdout.split()
+    if path.suffix != ".spec":
+        ast.parse(path.read_text())
