@@ -73,6 +73,10 @@ static int place_self(struct launch *launch)
         TRY(privilege_drop());
     /* After the change of credentials, which would clear it. */
     prctl(PR_SET_PDEATHSIG, request->ends_gently ? SIGTERM : SIGKILL);
+    /* A parent of 0 is outside our PID namespace. The follower would be inside, and die with it. */
+    if (request->placement->audit && !getppid())
+        return error_set(ENOTSUP, "--audit cannot follow the program into a new PID namespace; "
+                                  "give unshare --fork and --mount-proc");
     if (is_followed(launch))
         follower_admit(getppid());
     TRY(thread_confine(&launch->arena, &request->placement->cpus));

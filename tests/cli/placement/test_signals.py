@@ -125,7 +125,7 @@ def interrupt_loop(host, command, by_key=True):
     with host.start(["bash", "-c", loop, "bash", *command], stdin=terminal, stdout=PIPE,
                     preexec_fn=lambda: (fcntl.ioctl(0, termios.TIOCSCTTY, 0),
                                         signal.signal(signal.SIGINT, signal.SIG_DFL))) as process:
-        next(line for line in process.stdout if line[:1].isdigit())
+        next(line for line in process.stdout if line.strip()[:1].isdigit())
         if by_key:
             os.write(keyboard, b"\x03")
         else:
@@ -150,6 +150,11 @@ def test_ctrl_c_stops_a_loop_after_the_results_are_written(host, wrapper, by_key
 def test_ctrl_c_stops_a_loop_over_repeats(host):
     assert b"went on" not in interrupt_loop(host, ["measure", "-r", 3, "-o", "r.txt", *sleeper()])
     assert "signal 2" in Path("r.txt").read_text()
+
+
+def test_ctrl_c_stops_a_loop_over_timed_counts(host, cpu_wide_events):
+    command = ["measure", "-S", "100s", "-t", "50ms", "-g", "page-faults", "-o", "-"]
+    assert b"went on" not in interrupt_loop(host, command)
 
 
 def test_a_loop_goes_on_if_the_program_handles_ctrl_c(host, wrapper):
