@@ -32,7 +32,7 @@ print("python", *os.sched_getaffinity(0), *seen)
 # Lasts until the follower, which is the second child of pin, has slept a few more times.
 AWAIT_SAMPLES = """
 read -r _ _ _ pin _ </proc/$PPID/stat
-read -r _ follower </proc/$pin/task/$pin/children
+read -r _ follower _ </proc/$pin/task/$pin/children
 naps() { while read -r name n; do case $name in vol*) naps=$n; esac; done </proc/$follower/status; }
 naps; enough=$((naps + 6))
 while [ $naps -lt $enough ]; do sleep 0.1; naps; done
