@@ -49,7 +49,12 @@ _corewise() {
             return
         fi
     done
-    if [[ $value ]]; then
+    local before=${COMP_LINE:0:COMP_POINT}
+    if [[ $before =~ [\ =@](N|[SDCMKG][0-9]+):[a-z]+$ ]]; then
+        _corewise_offer -W 'cores scatter balanced cbalanced' -- "$typed"
+    elif [[ $before =~ [\ =@][SDCMKG]:[a-z]+$ ]]; then
+        _corewise_offer -W 'scatter balanced cbalanced' -- "$typed"
+    elif [[ $value ]]; then
         _corewise_value "$tool" "$value" "$typed"
     elif [[ $typed == -* || $tool == *topo ]]; then
         _corewise_offer -W "$(sed -En 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")" -- "$typed"

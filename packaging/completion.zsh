@@ -11,7 +11,13 @@ _corewise_groups() {
 
 _corewise_domains() {
     compset -P '*@'
-    compadd -S '' -- $(${tool%${tool:t}}pin -p 2>/dev/null | sed -n 's/^Domain //p')
+    if compset -P '(N|[SDCMKG]<->):'; then
+        compadd cores scatter balanced cbalanced
+    elif compset -P '[SDCMKG]:'; then
+        compadd scatter balanced cbalanced
+    else
+        compadd -S '' -- $(${tool%${tool:t}}pin -p 2>/dev/null | sed -n 's/^Domain //p')
+    fi
 }
 
 for line in ${(f)"$($tool --help 2>/dev/null)"}; do

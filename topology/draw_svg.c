@@ -23,13 +23,11 @@ static const char style[] =
     ".page{fill:#fff}.socket{fill:#f3f5f8;stroke:#9aa5b4}.die{fill:#dde1e8}.memory{fill:#cfe9d4}"
     ".shared{fill:#c5dbf5}.private{fill:#e0ebf9}.kind{fill:#e6dcf5}.cpu{fill:#fff;stroke:#9aa5b4}"
     ".disallowed{fill:#e4e6ea;stroke:#c3c9d2;stroke-dasharray:3 2}"
-    ".chosen{fill:#ffc94d;stroke:#a86f00}";
+    ".gpu{fill:#f8d9c4}.network{fill:#c9ecec}.chosen{fill:#ffc94d;stroke:#a86f00}";
 
 static const char *const box_classes[] = {
-    [BOX_DIE] = "die",
-    [BOX_MEMORY] = "memory",
-    [BOX_SHARED_CACHE] = "shared",
-    [BOX_PRIVATE_CACHE] = "private",
+    [BOX_GPU] = "gpu",       [BOX_NETWORK] = "network",     [BOX_DIE] = "die",
+    [BOX_MEMORY] = "memory", [BOX_SHARED_CACHE] = "shared", [BOX_PRIVATE_CACHE] = "private",
     [BOX_KIND] = "kind",
 };
 

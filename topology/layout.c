@@ -8,7 +8,7 @@ enum { CACHE_LEVELS = 5 };
 
 struct planner {
     const struct cw_machine *machine;
-    bool merge_private;
+    bool merge_private, with_devices;
     struct core *cores;
     const struct cache *(*caches)[CACHE_LEVELS]; /* for each core, by level from 1 */
 };
@@ -45,6 +45,8 @@ static struct box domain_box(const struct cw_machine *machine, char letter, unsi
     const struct memory_node *node = &machine->nodes[number];
     const char *size = node->total_bytes ? size_text(node->total_bytes) : "no memory";
     const char *kind = node->total_bytes ? memory_kind_name(node->kind) : "with";
+    if (node->total_bytes && node->kind == MEMORY_UNKNOWN)
+        kind = "of unknown kind,";
     return (struct box){BOX_MEMORY, .labels = {PHRASE("%s %s %s", name, kind, size),
                                                PHRASE("%s %s", name, size), name}};
 }
@@ -154,6 +156,8 @@ static struct strip plan_strip(const struct planner *planner, size_t first, size
     for (size_t i = 0; i < count; i++)
         if (strip.cores[i].thread_count > strip.most_threads)
             strip.most_threads = strip.cores[i].thread_count;
+    if (planner->with_devices)
+        add_device_bands(machine, &strip);
     if (has_dies(machine))
         add_domain_band(planner, &strip, 'D');
     add_domain_band(planner, &strip, 'M');
@@ -174,6 +178,8 @@ static void add_notes(struct drawing_plan *layout, const struct view *view)
                 PHRASE("%s, without CPUs%s%s", domain_box(machine, 'M', i).labels[0],
                        *near ? ", near " : "", near);
     }
+    if (view->io)
+        add_device_notes(machine, layout);
     *APPEND(layout->notes, layout->note_count) = "Each column is a core, with its CPU numbers.";
     if (is_restricted(machine))
         *APPEND(layout->notes, layout->note_count) = "(n) is a CPU that is not allowed.";
@@ -184,7 +190,8 @@ static void add_notes(struct drawing_plan *layout, const struct view *view)
 
 struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool merge_private)
 {
-    struct planner planner = {.machine = view->machine, .merge_private = merge_private};
+    struct planner planner = {
+        .machine = view->machine, .merge_private = merge_private, .with_devices = view->io};
     struct drawing_plan layout = {0};
     index_cores(&planner);
     for (size_t first = 0, count; first < view->machine->core_count; first += count) {

@@ -1,12 +1,20 @@
 /*
  * The plan of a drawing, for the terminal and for SVG alike. Each socket is cut into strips of
- * cores side by side. Above the cores lie bands of boxes: dies, NUMA nodes, caches, kinds.
+ * cores side by side. Above the cores lie bands of boxes: devices, dies, NUMA nodes, caches, kinds.
  */
 #pragma once
 
 #include "view.h"
 
-enum box_role { BOX_DIE, BOX_MEMORY, BOX_SHARED_CACHE, BOX_PRIVATE_CACHE, BOX_KIND };
+enum box_role {
+    BOX_GPU,
+    BOX_NETWORK,
+    BOX_DIE,
+    BOX_MEMORY,
+    BOX_SHARED_CACHE,
+    BOX_PRIVATE_CACHE,
+    BOX_KIND
+};
 
 struct box {
     enum box_role role;
@@ -41,6 +49,11 @@ struct drawing_plan {
 
 /* With `merge_private`, the equal private caches of neighbouring cores make one box. */
 struct drawing_plan lay_out(const struct view *view, size_t most_columns, bool merge_private);
+
+/* device_bands.c: a box over the cores nearest each GPU, and one for their network cards. */
+void add_device_bands(const struct cw_machine *machine, struct strip *strip);
+/* A line for each device that is near no single socket, and so has no box. */
+void add_device_notes(const struct cw_machine *machine, struct drawing_plan *layout);
 
 /* The longest label of at most `room` characters, or "". */
 const char *box_label(const struct box *box, size_t room);

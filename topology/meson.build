@@ -2,6 +2,7 @@ topo = executable(
   'topo',
   files(
     'clocks.c',
+    'device_bands.c',
     'document.c',
     'draw_svg.c',
     'draw_text.c',

@@ -38,7 +38,14 @@ void print_heading(FILE *stream, const struct view *view)
                     PHRASE("%s (%zu of %zu CPUs)", set_text(&machine->allowed),
                            idset_count(&machine->allowed), machine->cpu_count));
     if (idset_count(&machine->offline))
-        print_field(stream, "Offline", set_text(&machine->offline));
+        print_field(
+            stream, "Offline",
+            PHRASE("%s%s", set_text(&machine->offline),
+                   machine->offline_unsure ? " (or not allowed; the file does not tell)" : ""));
+    if (idset_count(&machine->reserved))
+        print_field(
+            stream, "Reserved",
+            PHRASE("%s (not allowed, and left out of the file)", set_text(&machine->reserved)));
 }
 
 static void add_domain_rows(struct grid *table, const struct view *view, char letter)

@@ -113,8 +113,10 @@ const char *cache_name(const struct cache *cache)
 
 const char *device_kind_name(enum device_kind kind)
 {
-    static const char *const names[] = {
-        [DEVICE_GPU] = "gpu", [DEVICE_NETWORK] = "network", [DEVICE_DISK] = "disk"};
+    static const char *const names[] = {[DEVICE_GPU] = "gpu",
+                                        [DEVICE_ACCELERATOR] = "accelerator",
+                                        [DEVICE_NETWORK] = "network",
+                                        [DEVICE_DISK] = "disk"};
     return names[kind];
 }
 

@@ -61,8 +61,7 @@ int cw_machine_locate(const struct cw_machine *machine, unsigned cpu,
         return error_set(EINVAL, "set the location's size to sizeof(struct cw_cpu_location)");
     const struct machine_cpu *found = machine_cpu(machine, cpu);
     if (!found)
-        return error_set(ENOENT, "CPU %u %s", cpu,
-                         idset_has(&machine->offline, cpu) ? "is offline" : "does not exist");
+        return error_set(ENOENT, "CPU %u %s", cpu, machine_why_no_cpu(machine, cpu));
     *location = (struct cw_cpu_location){
         .size = location->size,
         .socket = known(found->socket),

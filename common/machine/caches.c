@@ -91,40 +91,13 @@ static int read_caches_of_type(struct machine_loader *loader, hwloc_obj_type_t t
     return 0;
 }
 
-/* The last level may differ from CPU to CPU: some low-power cores have no L3. */
-static void number_last_levels(struct machine_loader *loader)
+static void mark_last_levels(struct machine_loader *loader)
 {
-    unsigned count = 0;
     for (size_t i = 0; i < loader->machine->cpu_count; i++) {
-        struct cache *last = NULL;
-        for (hwloc_obj_t object = loader->threads[i]; object; object = object->parent)
-            if (hwloc_obj_type_is_dcache(object->type))
-                last = object->userdata;
-        if (!last)
-            continue;
-        if (last->domain == NO_DOMAIN)
-            last->domain = count++;
-        loader->machine->cpus[i].cache = last->domain;
+        hwloc_obj_t last = last_level_of(loader->threads[i]);
+        if (last && last->userdata)
+            ((struct cache *)last->userdata)->domain = loader->machine->cpus[i].cache;
     }
-}
-
-/* Skips the C numbers of an offline socket, assuming it has as many caches as the others. */
-static void pass_over_offline_sockets(struct cw_machine *machine)
-{
-    const struct machine_cpu *cpus = machine->cpus, *last = &cpus[machine->cpu_count - 1];
-    unsigned shown = 1;
-    for (size_t i = 1; i < machine->cpu_count; i++)
-        shown += cpus[i].socket != cpus[i - 1].socket;
-    unsigned each = (last->cache + 1) / shown;
-    for (size_t i = 0, before = 0; i < machine->cpu_count; i++) {
-        before += i && cpus[i].socket != cpus[i - 1].socket;
-        if (cpus[i].cache != NO_DOMAIN)
-            machine->cpus[i].cache += (cpus[i].socket - (unsigned)before) * each;
-    }
-    for (struct cache *cache = machine->caches; cache < machine->caches + machine->cache_count;
-         cache++)
-        if (cache->domain != NO_DOMAIN)
-            cache->domain = machine_cpu(machine, cache->cpus.cpus[0])->cache;
 }
 
 int read_caches(struct machine_loader *loader)
@@ -139,7 +112,6 @@ int read_caches(struct machine_loader *loader)
         TRY(note_inclusion(loader->topology));
     for (size_t i = 0; i < LENGTH(cache_types); i++)
         TRY(read_caches_of_type(loader, cache_types[i]));
-    number_last_levels(loader);
-    pass_over_offline_sockets(loader->machine);
+    mark_last_levels(loader);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* GPUs, network cards and disks, with the CPUs nearest each. */
+/* GPUs, other accelerators, network cards and disks, with the CPUs nearest each. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,15 +7,17 @@
 #include "support/text.h"
 
 enum { CLASS_DISPLAY = 0x03, CLASS_ACCELERATOR = 0x12, SUBCLASS_3D = 0x0302 };
+enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, AMD_SERVER_CONSOLE = 0x515e /* ES1000 */ };
 
 static const struct pci_vendor {
     const char *name;
     unsigned id;
     bool makes_gpus; /* the display adapters of others are a server's console */
 } vendors[] = {
-    {"NVIDIA", 0x10de, true},    {"AMD", 0x1002, true},       {"Intel", 0x8086, true},
+    {"NVIDIA", 0x10de, true},    {"AMD", VENDOR_AMD, true},   {"Intel", VENDOR_INTEL, true},
     {"Mellanox", 0x15b3, false}, {"Broadcom", 0x14e4, false}, {"Cray", 0x17db, false},
     {"Amazon", 0x1d0f, false},   {"Samsung", 0x144d, false},  {"virtio", 0x1af4, false},
+    {"Xilinx", 0x10ee, false},   {"Habana", 0x1da3, false},
 };
 
 static const struct pci_vendor *vendor_of(hwloc_obj_t pci)
@@ -29,9 +31,15 @@ static const struct pci_vendor *vendor_of(hwloc_obj_t pci)
 
 static bool is_gpu(hwloc_obj_t pci)
 {
-    unsigned subclass = pci->attr->pcidev.class_id, class = subclass >> 8;
-    return subclass == SUBCLASS_3D ||
-           (vendor_of(pci)->makes_gpus && (class == CLASS_DISPLAY || class == CLASS_ACCELERATOR));
+    const struct hwloc_pcidev_attr_s *device = &pci->attr->pcidev;
+    unsigned class = device->class_id >> 8;
+    /* AMD's Instinct GPUs have this class. Intel's devices of it are FPGAs and neural engines. */
+    if (class == CLASS_ACCELERATOR)
+        return vendor_of(pci)->makes_gpus && device->vendor_id != VENDOR_INTEL;
+    if (device->vendor_id == VENDOR_AMD && device->device_id == AMD_SERVER_CONSOLE)
+        return false;
+    return device->class_id == SUBCLASS_3D ||
+           (vendor_of(pci)->makes_gpus && class == CLASS_DISPLAY);
 }
 
 static const char *description_of(struct arena *arena, hwloc_obj_t object, hwloc_obj_t pci)
@@ -93,7 +101,9 @@ int read_devices(struct machine_loader *loader)
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(loader->topology, pci));)
         if (is_gpu(pci))
             TRY(add_device(loader, DEVICE_GPU, pci));
-    size_t gpu_count = machine->device_count;
+        else if (pci->attr->pcidev.class_id >> 8 == CLASS_ACCELERATOR)
+            TRY(add_device(loader, DEVICE_ACCELERATOR, pci));
+    size_t domain_count = machine->device_count;
     for (hwloc_obj_t named = NULL; (named = hwloc_get_next_osdev(loader->topology, named));) {
         hwloc_obj_osdev_type_t type = named->attr->osdev.type;
         if (type == HWLOC_OBJ_OSDEV_NETWORK || type == HWLOC_OBJ_OSDEV_OPENFABRICS)
@@ -103,7 +113,7 @@ int read_devices(struct machine_loader *loader)
     }
     if (machine->device_count)
         qsort(machine->devices, machine->device_count, sizeof *machine->devices, compare_devices);
-    for (size_t i = 0; i < gpu_count; i++)
+    for (size_t i = 0; i < domain_count; i++)
         if (!(machine->devices[i].name = arena_printf(loader->arena, "G%zu", i)))
             return error_no_memory();
     return 0;

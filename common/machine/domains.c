@@ -1,5 +1,5 @@
 /* The affinity domains, from what each CPU belongs to. */
-#include "machine/loader.h"
+#include "machine/numbering.h"
 #include "machine/ordering.h"
 #include "support/error.h"
 
@@ -9,7 +9,7 @@ static size_t count_domains(const struct cw_machine *machine, char letter)
         return machine->node_count;
     size_t count = 0;
     if (letter == 'G') {
-        while (count < machine->device_count && machine->devices[count].kind == DEVICE_GPU)
+        while (count < machine->device_count && device_has_domain(&machine->devices[count]))
             count++;
         return count;
     }

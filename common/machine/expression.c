@@ -1,6 +1,6 @@
 /*
  * expression = term { "@" term }
- * term       = list | domain [ ":" [ list ] ] | "L:" [ domain ":" ] list
+ * term       = list | domain [ ":" [ list | "cores" ] ] | "L:" [ domain ":" ] list
  *            | "E:" domain [ ":" n [ ":" chunk ":" stride [ ":" offset ] ] ]
  *            | ( letter | domain ) ":" ( "scatter" | "balanced" | "cbalanced" ) [ ":" n ]
  * list       = item { "," item }
@@ -71,9 +71,6 @@ static int refuse_cpu(struct resolver *resolver, unsigned cpu, struct token plac
 {
     const struct cw_machine *machine = resolver->machine;
     const char *allowed = set_text(resolver, &machine->allowed);
-    if (idset_has(&machine->offline, cpu))
-        return scan_error(&resolver->in, place, "CPU %u is offline; allowed CPUs: %s", cpu,
-                          allowed);
     if (idset_has(&machine->online, cpu))
         return scan_error(&resolver->in, place,
                           "CPU %u is not allowed by the cpuset or affinity mask; allowed CPUs: %s "
@@ -82,8 +79,8 @@ static int refuse_cpu(struct resolver *resolver, unsigned cpu, struct token plac
     if (cpu >= ID_LIMIT)
         return scan_error(&resolver->in, place, "no CPU has so high a number; allowed CPUs: %s",
                           allowed);
-    return scan_error(&resolver->in, place, "CPU %u does not exist; allowed CPUs: %s", cpu,
-                      allowed);
+    return scan_error(&resolver->in, place, "CPU %u %s; allowed CPUs: %s", cpu,
+                      machine_why_no_cpu(machine, cpu), allowed);
 }
 
 static int refuse_index(struct resolver *resolver, const struct domain *domain, struct token place)
@@ -215,10 +212,12 @@ static int scan_dealing(struct scanner *in, enum dealing *dealing)
             return 0;
         suggestion_offer(&suggestion, dealing_names[*dealing]);
     }
+    suggestion_offer(&suggestion, "cores");
     if (*suggestion.best)
         return scan_error(in, word, "there is no policy %s; did you mean %s?", typed,
                           suggestion.best);
-    return scan_error(in, word, "expected indexes such as 0-3, or scatter, balanced or cbalanced");
+    return scan_error(in, word,
+                      "expected indexes such as 0-3, or cores, scatter, balanced or cbalanced");
 }
 
 static int resolve_dealing(struct resolver *resolver, const struct named_domains *selection)
@@ -246,12 +245,33 @@ static bool at_end_of_term(const struct scanner *in)
     return !*scan_peek(in).start || *scan_peek(in).start == '@';
 }
 
+/* The cores-first order begins with the first allowed thread of each core. */
+static int resolve_cores(struct resolver *resolver, const struct named_domains *selection)
+{
+    struct scanner *in = &resolver->in;
+    const struct domain *domain = selection->domains.first;
+    if (!selection->numbered)
+        return scan_error(in, selection->place,
+                          "%c needs a number, as in %c0:cores; N:cores is the whole node",
+                          domain->letter, domain->letter);
+    TRY(require_one_domain(resolver, selection));
+    if (*scan_peek(in).start == ':')
+        return scan_error(in, scan_peek(in),
+                          "cores takes no number; %s:0-3 is one thread on each of four cores",
+                          domain->name);
+    struct cpu_list firsts = {domain->cores_first.cpus,
+                              machine_cores_in(resolver->machine, &domain->allowed)};
+    return emit_all(resolver, &firsts, scan_since(in, selection->place));
+}
+
 static int resolve_domain(struct resolver *resolver)
 {
     struct scanner *in = &resolver->in;
     struct named_domains selection;
     TRY(scan_selection(resolver, &selection));
     bool more = scan_accept(in, ":") && !at_end_of_term(in);
+    if (more && scan_accept(in, "cores"))
+        return resolve_cores(resolver, &selection);
     if (more && token_is_word(scan_peek(in)))
         return resolve_dealing(resolver, &selection);
     TRY(require_one_domain(resolver, &selection));
@@ -363,6 +383,21 @@ unsigned expression_needs(const char *expression)
         flags |= letter_of(token) == 'G' ? MACHINE_DEVICES : 0;
     }
     return flags;
+}
+
+bool expression_may_name(const char *expression, char letter, unsigned number)
+{
+    struct scanner in = {expression, expression};
+    for (struct token token; (token = scan_peek(&in)).length;) {
+        scan_take(&in, token);
+        struct token next = scan_peek(&in);
+        /* L: stands for N if no domain follows. */
+        if (letter == 'N' && letter_of(token) == 'L')
+            return true;
+        if (letter_of(token) == letter && (!token_is_number(next) || next.value == number))
+            return true;
+    }
+    return false;
 }
 
 bool expression_is_plain(const char *expression)

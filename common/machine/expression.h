@@ -8,6 +8,8 @@ enum { EXPRESSION_LENGTH_LIMIT = 100000, EXPRESSION_RESULT_LIMIT = 65536 };
 
 /* The machine_flags that a machine needs to resolve this expression. */
 unsigned expression_needs(const char *expression);
+/* False if the expression takes no CPU from that domain by the domain's name. */
+bool expression_may_name(const char *expression, char letter, unsigned number);
 /* True if it names no domain, so that machine_load_bare() serves. */
 bool expression_is_plain(const char *expression);
 

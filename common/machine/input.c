@@ -138,6 +138,7 @@ int choose_input(hwloc_topology_t topology, struct arena *scratch, const char *i
     text = tidied(text);
     if (*text != '<')
         return choose_description(topology, text, input);
+    TRY(convert_format(scratch, input, &text));
     if (!text_ends_with(text, "</topology>") || !sets_are_paired(text) ||
         !accepts_xml(topology, text))
         return error_set(

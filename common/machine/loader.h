@@ -3,10 +3,8 @@
 
 #include <hwloc.h>
 
-#include "machine/machine.h"
-
-/* Twice what the kernel can be built for. */
-enum { MACHINE_CPU_LIMIT = 16384 };
+#include "machine/formats.h"
+#include "machine/numbering.h"
 
 struct machine_loader {
     struct cw_machine *machine;
@@ -26,7 +24,6 @@ int read_memory(struct machine_loader *loader);
 int read_caches(struct machine_loader *loader);
 int read_kinds(struct machine_loader *loader);
 int read_devices(struct machine_loader *loader);
-int build_domains(struct cw_machine *machine);
 int write_xml(struct machine_loader *loader);
 
 /* Notes the model's identity in hwloc's tree, where read_identity() finds it again. */
@@ -34,9 +31,5 @@ int store_identity(struct machine_loader *loader);
 
 /* Adds the members of one of hwloc's sets. */
 int idset_add_bitmap(struct arena *arena, struct idset *set, hwloc_const_bitmap_t bitmap);
-
-/* A qsort() result. */
-static inline int order_of(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
+/* The outermost cache that holds a thread's data, or NULL. */
+hwloc_obj_t last_level_of(hwloc_obj_t thread);

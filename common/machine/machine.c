@@ -68,6 +68,16 @@ const struct machine_cpu *machine_cpu(const struct cw_machine *machine, unsigned
     return found ? *found : NULL;
 }
 
+const char *machine_why_no_cpu(const struct cw_machine *machine, unsigned os_index)
+{
+    if (idset_has(&machine->reserved, os_index))
+        return "is not allowed by the saved machine's cpuset";
+    if (!idset_has(&machine->offline, os_index))
+        return "does not exist";
+    return machine->offline_unsure ? "is offline or not allowed (the file does not tell which)"
+                                   : "is offline";
+}
+
 struct domain_span machine_domains(const struct cw_machine *machine, char letter)
 {
     for (size_t i = 0; i < LENGTH(machine->spans); i++)
@@ -141,8 +151,9 @@ const char *domain_noun(char letter)
 const char *memory_kind_name(enum memory_kind kind)
 {
     static const char *const names[] = {
-        [MEMORY_DRAM] = "DRAM", [MEMORY_HBM] = "HBM", [MEMORY_NVM] = "NVM",
-        [MEMORY_CXL] = "CXL",   [MEMORY_GPU] = "GPU", [MEMORY_SPM] = "SPM",
+        [MEMORY_DRAM] = "DRAM",       [MEMORY_HBM] = "HBM", [MEMORY_NVM] = "NVM",
+        [MEMORY_CXL] = "CXL",         [MEMORY_GPU] = "GPU", [MEMORY_SPM] = "SPM",
+        [MEMORY_UNKNOWN] = "unknown",
     };
     return names[kind];
 }

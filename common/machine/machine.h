@@ -57,20 +57,28 @@ struct cache {
     struct cpu_list cpus;            /* the online CPUs that share it, in compact order */
 };
 
-/* MEMORY_SPM is set aside by the firmware for a purpose that it does not tell. */
-enum memory_kind { MEMORY_DRAM, MEMORY_HBM, MEMORY_NVM, MEMORY_CXL, MEMORY_GPU, MEMORY_SPM };
+enum memory_kind {
+    MEMORY_DRAM,
+    MEMORY_HBM,
+    MEMORY_NVM,
+    MEMORY_CXL,
+    MEMORY_GPU,
+    MEMORY_SPM,     /* set aside by the firmware for a purpose that it does not tell */
+    MEMORY_UNKNOWN, /* further memory beside the CPUs' own, with no label */
+};
 
 /* nodes[i] is domain M<i>. */
 struct memory_node {
     unsigned os_index;
     enum memory_kind kind;
+    bool labelled; /* hwloc tells a kind, or that it is a DAX device */
     bool allowed;
     uint64_t total_bytes;
     struct idset local_cpus; /* also of a node whose domain has none */
     unsigned *distances;     /* to each of nodes[], or NULL if unknown */
 };
 
-enum device_kind { DEVICE_GPU, DEVICE_NETWORK, DEVICE_DISK };
+enum device_kind { DEVICE_GPU, DEVICE_ACCELERATOR, DEVICE_NETWORK, DEVICE_DISK };
 
 struct device {
     enum device_kind kind;
@@ -79,6 +87,12 @@ struct device {
     uint64_t bytes;                        /* of a disk, or 0 */
     struct idset local_cpus;
 };
+
+/* GPUs have the first G domains, and other accelerators the next. */
+static inline bool device_has_domain(const struct device *device)
+{
+    return device->kind == DEVICE_GPU || device->kind == DEVICE_ACCELERATOR;
+}
 
 struct saved_file {
     const char *path, *text;
@@ -89,6 +103,8 @@ struct cw_machine {
     bool live; /* this machine, not a saved one */
     struct cpu_identity identity;
     struct idset online, allowed, offline;
+    struct idset reserved;    /* online, but outside a saved machine's cpuset and not described */
+    bool offline_unsure;      /* the file does not tell offline CPUs from reserved ones */
     struct machine_cpu *cpus; /* in compact order */
     size_t cpu_count, core_count, kind_count;
     unsigned threads_per_core; /* of the core that has the most online */
@@ -98,7 +114,7 @@ struct cw_machine {
     size_t node_count;
     struct cache *caches; /* by level, data before instructions, then in compact order */
     size_t cache_count;
-    struct device *devices; /* by kind, then PCI address: devices[i] of the GPUs is G<i> */
+    struct device *devices; /* by kind, then PCI address: G<i> is devices[i] */
     size_t device_count;
     const char *xml; /* with MACHINE_XML */
 
@@ -133,6 +149,9 @@ const struct machine_cpu *machine_cpu(const struct cw_machine *machine, unsigned
 const struct domain *machine_domain(const struct cw_machine *machine, char letter, unsigned number);
 size_t machine_domain_count(const struct cw_machine *machine, char letter);
 struct domain_span machine_domains(const struct cw_machine *machine, char letter);
+
+/* For a CPU that machine_cpu() does not find: "is offline", "does not exist", ... */
+const char *machine_why_no_cpu(const struct cw_machine *machine, unsigned os_index);
 
 /* How many cores a list in compact order has threads on. */
 size_t machine_cores_in(const struct cw_machine *machine, const struct cpu_list *compact);

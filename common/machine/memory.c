@@ -24,7 +24,9 @@ static enum memory_kind kind_of(hwloc_obj_t node)
     for (size_t i = 0; subtype && i < LENGTH(kinds); i++)
         if (text_starts_with(subtype, kinds[i].subtype))
             return kinds[i].kind;
-    return MEMORY_DRAM;
+    /* Memory that came as a DAX device is not the ordinary kind. */
+    bool is_dax = hwloc_obj_get_info_by_name(node, "DAXDevice");
+    return is_dax && !(subtype && text_starts_with(subtype, "DRAM")) ? MEMORY_UNKNOWN : MEMORY_DRAM;
 }
 
 static int compare_nodes(const void *a, const void *b)
@@ -41,6 +43,8 @@ static int read_nodes(struct machine_loader *loader)
          object; object = object->next_cousin) {
         struct memory_node node = {.os_index = object->os_index,
                                    .kind = kind_of(object),
+                                   .labelled = object->subtype ||
+                                               hwloc_obj_get_info_by_name(object, "DAXDevice"),
                                    .allowed = hwloc_bitmap_isset(allowed, object->os_index),
                                    .total_bytes = object->attr->numanode.local_memory};
         TRY(idset_add_bitmap(loader->arena, &node.local_cpus, object->cpuset));
@@ -50,22 +54,68 @@ static int read_nodes(struct machine_loader *loader)
     return 0;
 }
 
-/* A CPU goes to the node with the fewest CPUs among those local to it, then the lowest id. */
-static int assign_cpus(struct machine_loader *loader)
+/* The first M domain among the CPUs that lie below an object and have a local node. */
+static unsigned first_node_below(const struct cw_machine *machine, hwloc_obj_t object)
 {
-    const struct cw_machine *machine = loader->machine;
-    size_t *widths = ARENA_NEW(loader->arena, size_t, machine->node_count);
-    if (!widths)
-        return error_no_memory();
-    for (unsigned i = 0; i < machine->node_count; i++) {
-        widths[i] = idset_count(&machine->nodes[i].local_cpus);
-        IDSET_FOR_EACH (id, &machine->nodes[i].local_cpus) {
-            struct machine_cpu *cpu = (struct machine_cpu *)machine_cpu(machine, (unsigned)id);
-            if (cpu && (cpu->node == NO_DOMAIN || widths[i] < widths[cpu->node]))
-                cpu->node = i;
-        }
+    unsigned first = NO_DOMAIN;
+    for (size_t i = 0; i < machine->cpu_count; i++) {
+        const struct machine_cpu *cpu = &machine->cpus[i];
+        if (cpu->node < first && hwloc_bitmap_isset(object->cpuset, cpu->os_index) &&
+            idset_has(&machine->nodes[cpu->node].local_cpus, cpu->os_index))
+            first = cpu->node;
     }
-    return 0;
+    return first;
+}
+
+/*
+ * A file may lack the node of some CPUs, because it had no memory or was outside the cpuset.
+ * They join the node of their nearest neighbours in the tree.
+ */
+static void adopt_cpus_without_a_node(struct machine_loader *loader)
+{
+    struct cw_machine *machine = loader->machine;
+    for (size_t i = 0; i < machine->cpu_count && machine->node_count; i++) {
+        unsigned node = machine->cpus[i].node;
+        for (hwloc_obj_t above = loader->threads[i]; above && node == NO_DOMAIN;
+             above = above->parent)
+            if (!hwloc_bitmap_iszero(above->nodeset))
+                node = first_node_below(machine, above);
+        machine->cpus[i].node = node == NO_DOMAIN ? 0 : node;
+    }
+}
+
+/* Whether a node is the first memory of some CPU: its own, or beside its own that is empty. */
+static bool is_first_memory(const struct cw_machine *machine, const struct memory_node *node)
+{
+    for (size_t i = 0; i < machine->cpu_count; i++) {
+        const struct memory_node *own = &machine->nodes[machine->cpus[i].node];
+        if (own == node ||
+            (!own->total_bytes && idset_has(&node->local_cpus, machine->cpus[i].os_index)))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Older kernels and versions of hwloc label no memory, so further memory without a label can be
+ * of any kind. On a Xeon Max it is the HBM, of which a socket has 64 GiB.
+ */
+static void judge_further_memory(struct cw_machine *machine)
+{
+    const char *brand = machine->identity.brand;
+    bool is_xeon_max = strstr(brand, "Xeon") && strstr(brand, " Max ");
+    for (size_t i = 0; i < machine->node_count; i++) {
+        struct memory_node *node = &machine->nodes[i];
+        if (!node->total_bytes)
+            continue;
+        if (node->kind == MEMORY_DRAM && !node->labelled && !is_first_memory(machine, node))
+            node->kind = MEMORY_UNKNOWN;
+        bool is_open = node->kind == MEMORY_UNKNOWN || node->kind == MEMORY_SPM;
+        /* Memory without CPUs is also what a node looks like whose CPUs are all offline. */
+        if (is_xeon_max && is_open && node->total_bytes <= 64ULL << 30 &&
+            (node->labelled || !idset_count(&machine->offline)))
+            node->kind = MEMORY_HBM;
+    }
 }
 
 static int copy_distances(struct machine_loader *loader, const struct hwloc_distances_s *matrix)
@@ -109,6 +159,8 @@ static int read_distances(struct machine_loader *loader)
 int read_memory(struct machine_loader *loader)
 {
     TRY(read_nodes(loader));
-    TRY(assign_cpus(loader));
+    TRY(assign_nodes(loader->machine));
+    adopt_cpus_without_a_node(loader);
+    judge_further_memory(loader->machine);
     return read_distances(loader);
 }

@@ -8,7 +8,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-enum { ORDINARY_KINDS = 1 << MEMORY_DRAM | 1 << MEMORY_HBM };
+enum { ORDINARY_KINDS = 1 << MEMORY_DRAM | 1 << MEMORY_HBM | 1 << MEMORY_UNKNOWN };
 
 struct node_choice {
     const struct cw_machine *machine;
@@ -62,6 +62,28 @@ static int add_nearest(const struct node_choice *choice, size_t from, unsigned k
     return (int)best;
 }
 
+/* Tells of the chosen CPUs that are in M<number> only because no node is local to them. */
+static int note_adopted_cpus(const struct node_choice *choice, size_t number, const char **note)
+{
+    const struct domain *domain = machine_domain(choice->machine, 'M', (unsigned)number);
+    struct idset adopted = {0};
+    for (size_t i = 0; i < domain->online.count; i++) {
+        unsigned cpu = domain->online.cpus[i];
+        if (idset_has(choice->cpus, cpu) &&
+            !idset_has(&choice->machine->nodes[number].local_cpus, cpu))
+            TRY(idset_add(choice->arena, &adopted, cpu));
+    }
+    if (!idset_count(&adopted))
+        return 0;
+    const char *cpus = idset_text(choice->arena, &adopted);
+    if (cpus)
+        *note = arena_printf(choice->arena,
+                             "%s%sno memory is local to CPU%s %s, so the nearest is used: M%zu",
+                             *note ? *note : "", *note ? "; " : "",
+                             idset_count(&adopted) > 1 ? "s" : "", cpus, number);
+    return cpus && *note ? 0 : error_no_memory();
+}
+
 int nodes_of_cpus(const struct cw_machine *machine, struct arena *arena, const struct idset *cpus,
                   struct idset *nodes, const char **note)
 {
@@ -73,6 +95,7 @@ int nodes_of_cpus(const struct cw_machine *machine, struct arena *arena, const s
             continue;
         if (is_usable(node)) {
             TRY(idset_add(arena, nodes, node->os_index));
+            TRY(note_adopted_cpus(&choice, i, note));
             continue;
         }
         int nearest = add_nearest(&choice, i, ORDINARY_KINDS);
@@ -90,7 +113,7 @@ int nodes_of_cpus(const struct cw_machine *machine, struct arena *arena, const s
 static int refuse(const struct node_choice *choice, const char *cause)
 {
     const char *valid = "";
-    for (enum memory_kind kind = 0; cause && valid && kind <= MEMORY_SPM; kind++) {
+    for (enum memory_kind kind = 0; cause && valid && kind <= MEMORY_UNKNOWN; kind++) {
         struct idset numbers = {0};
         for (unsigned i = 0; i < choice->machine->node_count; i++)
             if (is_usable(&choice->machine->nodes[i]) && choice->machine->nodes[i].kind == kind)
@@ -98,7 +121,7 @@ static int refuse(const struct node_choice *choice, const char *cause)
         const char *text = idset_text(choice->arena, &numbers);
         if (text && *text)
             valid = arena_printf(choice->arena, "%s%sM%s (%s)", valid, *valid ? ", " : "", text,
-                                 memory_kind_name(kind));
+                                 kind == MEMORY_UNKNOWN ? "kind unknown" : memory_kind_name(kind));
     }
     if (!cause || !valid)
         return error_no_memory();
@@ -109,9 +132,15 @@ static int refuse(const struct node_choice *choice, const char *cause)
 
 static int add_kind(const struct node_choice *choice, enum memory_kind kind)
 {
+    bool may_be_hidden = false;
+    for (size_t i = 0; i < choice->machine->node_count; i++)
+        may_be_hidden |= choice->machine->nodes[i].kind == MEMORY_UNKNOWN;
     for (size_t i = 0; i < choice->machine->node_count; i++)
         if (holds_cpu(choice, i) && add_nearest(choice, i, 1U << kind) < 0)
-            return REFUSE(choice, "there is no %s to use", memory_kind_name(kind));
+            return REFUSE(choice,
+                          may_be_hidden ? "no memory is labelled %s, so name a node by its number"
+                                        : "there is no %s to use",
+                          memory_kind_name(kind));
     return 0;
 }
 

@@ -33,6 +33,9 @@ core) and G (near a GPU).
 *S1:0-3*
 	Its first four CPUs, counting one thread of each core first.
 
+*S1:cores*
+	One thread on each of its cores, which leaves out the SMT siblings.
+
 *E:N:8:1:2*
 	Eight CPUs of N: take one, move on by two.
 

@@ -2,6 +2,7 @@
 <!DOCTYPE topology SYSTEM "hwloc2.dtd">
 <topology version="2.0">
   <object type="Machine" os_index="0" cpuset="0x00051053" complete_cpuset="0x0005307f" nodeset="0x00000002,0x00000104" complete_nodeset="0x00000002,0x00000104" allowed_cpuset="0x00051053" allowed_nodeset="0x00000002,0x00000104" gp_index="1">
+    <info name="CorewiseFile:/proc/sys/kernel/nmi_watchdog" value="0"/>
     <info name="Architecture" value="x86_64"/>
     <object type="Package" os_index="7" cpuset="0x00001003" complete_cpuset="0x00001003" nodeset="0x00000100" complete_nodeset="0x00000100" gp_index="2">
       <object type="NUMANode" os_index="8" cpuset="0x00001003" complete_cpuset="0x00001003" nodeset="0x00000100" complete_nodeset="0x00000100" gp_index="3" local_memory="17179869184"/>

@@ -55,6 +55,8 @@ def complete(request, host, tmp_path):
     ("measure --group=FLOPS_D", "measure --group=FLOPS_DP"),
     ("measure -C N", "measure -C N:"),
     ("pin -c S0", "pin -c S0:"),
+    ("pin -c S0:co", "pin -c S0:cores"),
+    ("measure -C S0:0@M:c", "measure -C S0:0@M:cbalanced"),
     ("topo --input sav", "topo --input saved.xml"),
     ("measure -g MEM sha512s", "measure -g MEM sha512sum"),
     ("measure -g MEM unheard-of --js", "measure -g MEM unheard-of --js"),

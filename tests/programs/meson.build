@@ -14,6 +14,7 @@ uninstrumented = ['b_sanitize=none']
 
 subdir('common')
 subdir('lab')
+subdir('machine')
 subdir('papi')
 foreach area : ['placement', 'counting', 'results', 'regions', 'kernels', 'library', 'compat', 'mpi', 'faults']
   subdir(area)

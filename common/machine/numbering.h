@@ -1,0 +1,34 @@
+/*
+ * The rules that turn what was found about CPUs and NUMA nodes into numbered domains. hwloc's
+ * tree and the short path through sysfs both go through them. Nothing here needs hwloc.
+ */
+#pragma once
+
+#include "machine/machine.h"
+
+/* Twice what the kernel can be built for. */
+enum { MACHINE_CPU_LIMIT = 16384 };
+
+/* For a package's id that the firmware does not tell, and for a part that a CPU is not in. */
+#define NO_PART ((unsigned)-1)
+
+/* A hardware thread and the parts that it lies in. CPUs of one part have the same key for it. */
+struct found_cpu {
+    unsigned os_index, package_id;
+    unsigned package_key, die_key, cache_key, core_key; /* the cache is the last level */
+};
+
+/*
+ * Makes the machine's CPUs from a list in compact order, with their sockets, dies, last-level
+ * caches and cores. The machine's sets of offline and reserved CPUs must be complete.
+ */
+int number_cpus(struct cw_machine *machine, const struct found_cpu *found, size_t count);
+/* Puts each CPU that a node is local to into one M domain. */
+int assign_nodes(struct cw_machine *machine);
+int build_domains(struct cw_machine *machine);
+
+/* A qsort() result. */
+static inline int order_of(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}

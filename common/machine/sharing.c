@@ -1,0 +1,131 @@
+#include "machine/sharing.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool sharing_begin(struct sharing *sharing)
+{
+    IDSET_FOR_EACH (cpu, sharing->online)
+        sharing->sharer_count = (size_t)cpu + 1;
+    sharing->sharers = ARENA_NEW(sharing->arena, struct sharer, sharing->sharer_count);
+    if (!sharing->sharers)
+        return false;
+    for (unsigned cpu = 0; cpu < sharing->sharer_count; cpu++) {
+        sharing->sharers[cpu].cpu = cpu;
+        for (enum sharing_level level = 0; level < SHARING_LEVELS; level++)
+            sharing->sharers[cpu].parts[level] = NO_PART;
+    }
+    return sharing->sharer_count > 0;
+}
+
+bool sharing_read_file(struct sharing *sharing, unsigned cpu, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "cpu%u/%s", cpu, name);
+    int descriptor = openat(sharing->cpu_folder, path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, sharing->text, sizeof sharing->text);
+    close(descriptor);
+    /* A line without its end was cut short. */
+    if (length < 1 || sharing->text[length - 1] != '\n')
+        return false;
+    sharing->text[length - 1] = '\0';
+    return true;
+}
+
+bool sharing_add_part(struct sharing *sharing, enum sharing_level level, const char *list)
+{
+    unsigned lowest = NO_PART, first, last;
+    for (const char *cursor = list; *cursor; cursor += *cursor == ',') {
+        if (!idset_scan_range(&cursor, &first, &last))
+            return false;
+        lowest = lowest == NO_PART ? first : lowest;
+        for (unsigned cpu = first; cpu <= last; cpu++) {
+            if (!idset_has(sharing->online, cpu) || sharing->sharers[cpu].parts[level] != NO_PART)
+                return false;
+            sharing->sharers[cpu].parts[level] = lowest;
+        }
+    }
+    return true;
+}
+
+bool sharing_read_level(struct sharing *sharing, enum sharing_level level, const char *name,
+                        const struct idset *cpus)
+{
+    IDSET_FOR_EACH (cpu, cpus) {
+        const unsigned *part = &sharing->sharers[cpu].parts[level];
+        if (*part != NO_PART)
+            continue;
+        if (!sharing_read_file(sharing, (unsigned)cpu, name) ||
+            !sharing_add_part(sharing, level, sharing->text) || *part == NO_PART)
+            return false;
+    }
+    return true;
+}
+
+/* Sets bit m of cuts[lowest CPU][l] for each part of level l that lies in several of level m. */
+static void mark_cuts(const struct sharing *sharing, uint8_t (*cuts)[SHARING_LEVELS])
+{
+    IDSET_FOR_EACH (cpu, sharing->online) {
+        const unsigned *parts = sharing->sharers[cpu].parts;
+        for (enum sharing_level level = 0; level < SHARING_LEVELS; level++) {
+            if (parts[level] == NO_PART)
+                continue;
+            const unsigned *of_lowest = sharing->sharers[parts[level]].parts;
+            for (enum sharing_level other = 0; other < SHARING_LEVELS; other++)
+                cuts[parts[level]][level] |= (uint8_t)((parts[other] != of_lowest[other]) << other);
+        }
+    }
+}
+
+/* The parts make a tree unless two of one CPU's parts cut each other. */
+static bool parts_nest(const struct sharing *sharing)
+{
+    uint8_t(*cuts)[SHARING_LEVELS] =
+        arena_alloc(sharing->arena, sharing->sharer_count, sizeof *cuts);
+    if (!cuts)
+        return false;
+    mark_cuts(sharing, cuts);
+    IDSET_FOR_EACH (cpu, sharing->online) {
+        const unsigned *parts = sharing->sharers[cpu].parts;
+        for (enum sharing_level a = 1; a < SHARING_LEVELS; a++)
+            for (enum sharing_level b = 0; b < a && parts[a] != NO_PART; b++)
+                if (parts[b] != NO_PART && cuts[parts[a]][a] >> b & cuts[parts[b]][b] >> a & 1)
+                    return false;
+    }
+    return true;
+}
+
+/*
+ * hwloc orders the branches of its tree by their lowest CPUs. Two CPUs branch apart at the largest
+ * parts that they do not share, and those have the lowest CPUs of all that they do not share.
+ */
+static int compare_compactly(const void *left, const void *right)
+{
+    const struct sharer *a = left, *b = right;
+    if (a->package_id != b->package_id)
+        return order_of(a->package_id, b->package_id);
+    unsigned a_branch = a->cpu, b_branch = b->cpu;
+    for (enum sharing_level level = 0; level < SHARING_LEVELS; level++) {
+        if (a->parts[level] == b->parts[level])
+            continue;
+        a_branch = a->parts[level] < a_branch ? a->parts[level] : a_branch;
+        b_branch = b->parts[level] < b_branch ? b->parts[level] : b_branch;
+    }
+    return order_of(a_branch, b_branch);
+}
+
+bool sharing_order(const struct sharing *sharing, struct sharer *ordered)
+{
+    if (!parts_nest(sharing))
+        return false;
+    size_t count = 0;
+    IDSET_FOR_EACH (cpu, sharing->online)
+        ordered[count++] = sharing->sharers[cpu];
+    qsort(ordered, count, sizeof *ordered, compare_compactly);
+    return true;
+}

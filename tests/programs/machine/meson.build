@@ -1,0 +1,1 @@
+executable('domains', 'domains.c', dependencies: core)
