@@ -91,7 +91,9 @@ int print_listing(const struct pin_request *request)
         machine = load_machine(request->common.input, placement_options_needs(&request->placement));
         list_shares(request, machine, &listing);
     } else if (listing.is_expression) {
-        chosen.allowed = resolve_request(request, &machine).cpus;
+        if (!(machine = load_by_short_path(request)))
+            machine = load_machine(request->common.input, request_needs(request));
+        chosen.allowed = resolve_request(request, machine).cpus;
         listing.domains = &chosen;
         listing.count = 1;
     } else {

@@ -1,4 +1,4 @@
-/* pin: parses the options, and runs the program itself or through one of its modules. */
+/* pin: parses the options, and runs the program itself or through its module. */
 #include <dlfcn.h>
 
 #include "launch/companion.h"
@@ -66,10 +66,10 @@ static void check_purpose(const struct pin_request *request)
         die_usage("there is no report to write without --audit or -p");
 }
 
-static int run_module(const char *name, const struct pin_request *request)
+static int run_module(const struct pin_request *request)
 {
     const char *path;
-    or_die(companion_find(&lasting, name, &path));
+    or_die(companion_find(&lasting, "pin-module.so", &path));
     void *module = dlopen(path, RTLD_LAZY);
     __typeof__(pin_module_main) *entry = module ? dlsym(module, "pin_module_main") : NULL;
     if (!entry)
@@ -106,10 +106,14 @@ int main(int argc, char **argv)
     rank_prepare(&request.placement.ranks, program);
 
     if (request.print || request.placement.audit)
-        return run_module("pin-report.so", &request);
-    if (needs_topology(&request.placement))
-        return run_module("pin-machine.so", &request);
+        return run_module(&request);
     static struct cw_machine *machine;
+    if (needs_topology(&request.placement)) {
+        if (!(machine = load_by_short_path(&request)))
+            return run_module(&request);
+        struct placement placement = resolve_request(&request, machine);
+        become_program(&request, &placement);
+    }
     or_die(machine_load_bare(&machine));
     struct placement placement =
         placement_options_resolve_cpus(&lasting, &request.placement, machine);

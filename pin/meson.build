@@ -1,5 +1,5 @@
 # request.h tells why pin comes in parts.
-pin = executable('pin', 'main.c', 'become.c', dependencies: cli, install: true)
+pin = executable('pin', 'main.c', 'become.c', 'resolve.c', dependencies: cli, install: true)
 executable(
   'pin-follow',
   'follow.c',
@@ -15,22 +15,19 @@ executable(
   install_dir: companion_folder,
 )
 
-foreach name, sources : {
-  'machine': ['machine_module.c', 'become.c'],
-  'report': ['report_module.c', 'listing.c'],
-}
-  shared_module(
-    'pin-' + name,
-    sources,
-    'resolve.c',
-    name_prefix: '',
-    dependencies: cli,
-    link_args: '-Wl,--exclude-libs,ALL',
-    gnu_symbol_visibility: 'hidden',
-    install: true,
-    install_dir: companion_folder,
-  )
-endforeach
+shared_module(
+  'pin-module',
+  'become.c',
+  'listing.c',
+  'module.c',
+  'resolve.c',
+  name_prefix: '',
+  dependencies: cli,
+  link_args: '-Wl,--exclude-libs,ALL',
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: companion_folder,
+)
 
 # It is loaded into any program, so it never brings a sanitizer's runtime along.
 shared_module(

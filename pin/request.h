@@ -1,7 +1,7 @@
 /*
- * What pin was asked to do. Start-up is mostly dynamic linking, so pin itself links only libc and
- * loads a module for a request that needs more: pin-machine.so brings hwloc, for domains and
- * memory, and pin-report.so brings tables and JSON as well, for -p and --audit.
+ * What pin was asked to do. Start-up is mostly dynamic linking, so pin itself links only libc. It
+ * reads the usual domains straight from sysfs, and loads pin-module.so, which brings hwloc, tables
+ * and JSON, for all else: K and G domains, --mem, an unusual machine, -p and --audit.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ struct pin_request {
     struct voice voice;
 };
 
-/* Each module's entry. Returns pin's exit status. */
+/* The module's entry. Returns pin's exit status. */
 __attribute__((visibility("default"))) int pin_module_main(const struct pin_request *request);
 
 /* Becomes the program, or ends pin. */
@@ -32,5 +32,10 @@ _Noreturn void become_launcher(const struct pin_request *request);
 /* -p. Returns the exit status. */
 int print_listing(const struct pin_request *request);
 
-/* Loads the machine and resolves the request on it, or ends pin. Only in the modules. */
-struct placement resolve_request(const struct pin_request *request, struct cw_machine **machine);
+/* The machine_flags that the request needs. */
+unsigned request_needs(const struct pin_request *request);
+/* The machine without hwloc's help, or NULL where that will not do. */
+struct cw_machine *load_by_short_path(const struct pin_request *request);
+/* Ends pin if the request cannot be met. */
+struct placement resolve_request(const struct pin_request *request,
+                                 const struct cw_machine *machine);

@@ -3,6 +3,7 @@
 import shutil
 
 from bench.harness import Bench
+from lab import sysfs
 
 
 def synthetic(sockets: int) -> list[str]:
@@ -11,6 +12,11 @@ def synthetic(sockets: int) -> list[str]:
 
 def run(bench: Bench) -> None:
     bench.commands("topo", ["topo"], ["lscpu"], at_most=1.3)
+    with sysfs.Node().shown() as inside:
+        if inside:
+            bench.commands("topo, 256 CPUs", ["topo"], ["lscpu"], at_most=1, runs=30, inside=inside)
+        else:
+            bench.skip("topo, 256 CPUs", "needs a mount namespace")
     for peer in ("lstopo-no-graphics", "likwid-topology"):
         if shutil.which(peer):
             bench.commands("topo", ["topo"], [peer], runs=20)

@@ -62,12 +62,15 @@ class Bench:
         return int(report.read_text())
 
     def medians(self, commands: Sequence[Command], runs: int = 200,
-                env: Mapping[str, str] | None = None) -> list[float]:
-        """Wall times in ms. The commands take turns, so that a change of load meets them all."""
+                env: Mapping[str, str] | None = None, inside: Command = ()) -> list[float]:
+        """Wall times in ms. The commands take turns, so that a change of load meets them all.
+
+        `inside` is a wrapper that sets the scene for all of them, and is not timed.
+        """
         report = self.scratch / "times.json"
         times: list[list[float]] = [[] for _ in commands]
         for _ in range(min(ROUNDS, runs)):
-            self.output(["hyperfine", "--shell=none", "--warmup=1",
+            self.output([*inside, "hyperfine", "--shell=none", "--warmup=1",
                          f"--runs={max(1, runs // ROUNDS)}", f"--export-json={report}",
                          *(shlex.join(map(str, command)) for command in commands)], env)
             for samples, result in zip(times, json.loads(report.read_text())["results"]):
@@ -76,9 +79,9 @@ class Bench:
 
     def commands(self, name: str, ours: Command, peer: Command, *, at_most: float | None = None,
                  peer_name: str = "", runs: int = 200,
-                 env: Mapping[str, str] | None = None) -> None:
+                 env: Mapping[str, str] | None = None, inside: Command = ()) -> None:
         """Compares the median wall times of two commands."""
-        our_time, peer_time = self.medians([ours, peer], runs, env)
+        our_time, peer_time = self.medians([ours, peer], runs, env, inside)
         self.figures(name, our_time, peer_time, peer_name=peer_name or Path(str(peer[0])).name,
                      unit="ms", at_most=at_most)
 

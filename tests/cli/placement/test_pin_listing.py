@@ -68,7 +68,7 @@ def test_an_error_is_folded_on_a_terminal_only(host, small):
     assert " ".join(folded).split() == cause.split() and [expression, mark] == marked
 
 
-@pytest.mark.parametrize("expression, loaded", [("{}", set()), ("N:0", {"hwloc"})])
+@pytest.mark.parametrize("expression, loaded", [("{}", set()), ("K0:0", {"hwloc", "jansson"})])
 def test_only_the_libraries_in_use_are_loaded(pin, cpus, expression, loaded):
     outcome = pin("-c", expression.format(cpus[0]), "true", env={"LD_DEBUG": "files"}, status=0)
     assert set(re.findall(r"file=lib(hwloc|numa|jansson|pfm)", outcome.stderr)) == loaded

@@ -67,3 +67,29 @@ def test_dies_and_nodes_without_memory_or_cpus(guests):
 def test_an_arm_cpu_is_named(arm_guest):
     machine = arm_guest.topo("--json", status=0).json["machine"]
     assert (machine["architecture"], machine["brand"]) == ("aarch64", "Neoverse N1")
+
+
+def assert_both_paths_agree(system):
+    program = system.program("machine/domains")
+    for expression in [], ["S1"], ["M1@D0"]:
+        short, full = (system.run([program, path, *expression], status=0).stdout
+                       for path in ("short", "full"))
+        assert short == full
+
+
+def test_the_short_path_gives_hwlocs_domains(guest, guests):
+    assert_both_paths_agree(guest)
+    with guest.cpuset("3-5,9,12", mems="0,2") as job:
+        assert_both_paths_agree(job)
+    with guest.offline(1, 2, 3, 8):
+        assert_both_paths_agree(guest)
+    assert_both_paths_agree(guests("dies"))
+
+
+def test_the_short_path_finds_a_ranks_whole_cpuset(guest):
+    rank = {"OMPI_COMM_WORLD_RANK": 1, "OMPI_COMM_WORLD_SIZE": 2,
+            "OMPI_COMM_WORLD_LOCAL_RANK": 1, "OMPI_COMM_WORLD_LOCAL_SIZE": 2}
+    command = ["taskset", "-c", "3", "pin", "-p", "--per-domain", "S:1"]
+    with guest.cpuset("3-5,9,12") as job:
+        for through_hwloc in {}, {"HWLOC_HIDE_ERRORS": 1}:
+            assert job.run(command, env={**rank, **through_hwloc}, status=0).stdout == "9,12\n"

@@ -1,7 +1,8 @@
-/* The entry of pin-report.so, which serves -p and --audit. */
+/* The entry of pin-module.so, which serves -p, --audit and placements that need hwloc. */
 #include <corewise/base.h>
 
 #include "cli/audit_view.h"
+#include "cli/load_machine.h"
 #include "launch/audit_csv.h"
 #include "launch/audit_json.h"
 #include "launch/ending.h"
@@ -54,7 +55,8 @@ static int run_audited(const struct pin_request *request)
     static struct cw_machine *machine;
     struct output output =
         common_options_output(&lasting, &request->common, stderr, REPORT_FORMATS);
-    struct placement placement = resolve_request(request, &machine);
+    machine = load_machine(NULL, request_needs(request));
+    struct placement placement = resolve_request(request, machine);
     struct launch *launch;
     struct launch_outcome outcome;
     or_die(launch_prepare(
@@ -74,5 +76,12 @@ static int run_audited(const struct pin_request *request)
 int pin_module_main(const struct pin_request *request)
 {
     voice = request->voice;
-    return request->print ? print_listing(request) : run_audited(request);
+    if (request->print)
+        return print_listing(request);
+    if (request->placement.audit)
+        return run_audited(request);
+    static struct cw_machine *machine;
+    machine = load_machine(NULL, request_needs(request));
+    struct placement placement = resolve_request(request, machine);
+    become_program(request, &placement);
 }
