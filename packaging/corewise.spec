@@ -10,6 +10,7 @@ Version:        1.0.0
 Release:        1%{?dist}
 Summary:        Node topology, thread placement and hardware counters
 License:        MIT
+Group:          Development/Tools
 Source0:        corewise-%{version}.tar.xz
 ExclusiveArch:  x86_64 aarch64
 

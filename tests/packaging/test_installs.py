@@ -13,6 +13,8 @@ TRIAD = lab.SOURCE / "docs/examples/triad.c"
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.13)
 project(triad C)
+# The RPM uses lib64, which only Debian's CMake leaves out.
+set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS TRUE)
 find_package(corewise {version} REQUIRED)
 find_package(OpenMP REQUIRED)
 add_executable(triad triad.c)
