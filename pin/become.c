@@ -14,11 +14,11 @@ void become_program(const struct pin_request *request, const struct placement *p
     exit(status);
 }
 
-void become_launcher(const struct pin_request *request)
+void become_launcher(const struct pin_request *request, unsigned per_bare_host)
 {
-    const struct rank_options *ranks = &request->placement.ranks;
-    struct launcher_job launch = {ranks, request->placement.cpus,
-                                  .rank_command = rank_command(ranks, "", NULL, request->argv)};
+    struct launcher_job launch = {&request->placement.ranks, request->placement.cpus,
+                                  .rank_command = request->rank_command,
+                                  .per_bare_host = per_bare_host};
     become_program(&(struct pin_request){.argv = launcher_command(&launch)},
                    &(struct placement){0});
 }

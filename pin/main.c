@@ -1,6 +1,7 @@
 /* pin: parses the options, and runs the program itself or through its module. */
 #include <dlfcn.h>
 
+#include "cli/launcher.h"
 #include "launch/companion.h"
 #include "machine/expression.h"
 #include "request.h"
@@ -101,8 +102,12 @@ int main(int argc, char **argv)
     common_options_apply(&request.common);
     request.voice = voice;
     check_purpose(&request);
-    if (ranks_want_launcher(&request.placement.ranks) && !request.print)
-        become_launcher(&request);
+    if (ranks_want_launcher(&request.placement.ranks) && !request.print) {
+        request.rank_command = rank_command(&request.placement.ranks, "", NULL, program);
+        if (launcher_needs_capacity(&request.placement.ranks))
+            return run_module(&request);
+        become_launcher(&request, 0);
+    }
     rank_prepare(&request.placement.ranks, program);
 
     if (request.print || request.placement.audit)

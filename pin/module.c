@@ -76,6 +76,11 @@ static int run_audited(const struct pin_request *request)
 int pin_module_main(const struct pin_request *request)
 {
     voice = request->voice;
+    if (request->rank_command.count) {
+        const struct placement_options *options = &request->placement;
+        const struct cw_machine *here = load_machine(NULL, placement_options_needs(options));
+        become_launcher(request, ranks_capacity(&options->ranks, options->cpus, here));
+    }
     if (request->print)
         return print_listing(request);
     if (request->placement.audit)

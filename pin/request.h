@@ -16,7 +16,8 @@ struct pin_request {
     struct placement_options placement;
     bool print;
     const char *delimiter;
-    char *const *argv; /* the program's */
+    char *const *argv;         /* the program's */
+    struct texts rank_command; /* what a launcher is to start, if pin starts one */
     struct voice voice;
 };
 
@@ -27,7 +28,7 @@ __attribute__((visibility("default"))) int pin_module_main(const struct pin_requ
 _Noreturn void become_program(const struct pin_request *request, const struct placement *placement);
 
 /* Becomes the MPI launcher, which starts pin again for each rank; or ends pin. */
-_Noreturn void become_launcher(const struct pin_request *request);
+_Noreturn void become_launcher(const struct pin_request *request, unsigned per_bare_host);
 
 /* -p. Returns the exit status. */
 int print_listing(const struct pin_request *request);

@@ -26,7 +26,7 @@ struct placement resolve_request(const struct pin_request *request,
     /* The default comes after loading, so that with nothing asked for a launcher's mask stands. */
     bool is_placed = options.cpus || ranks_want_shares(&options.ranks, NULL);
     /* Ranks may have one mask in common, and would all put their threads on its first CPUs. */
-    if (!is_placed && job_member().local_count > 1 && !options.ranks.no_share)
+    if (!is_placed && rank_may_share_host(job_member()) && !options.ranks.no_share)
         say_note(
             "the launcher's binding stands; --threads or --per-domain pins each rank's threads");
     else if (!is_placed)

@@ -77,10 +77,10 @@ static const char *choose_file(struct arena *arena, const char *pattern, enum ou
     }
     bool is_own = strstr(pattern, "%r") || strstr(pattern, "%p") || output_is_special(path) ||
                   (strstr(pattern, "%h") && rank.local_count == 1);
-    if (rank.count > 1 && !is_own)
-        die("all %u ranks would write to %s; name a folder, as in -o results/, or put %%r in the "
+    if (rank_has_peers(rank) && !is_own)
+        die("all %sranks would write to %s; name a folder, as in -o results/, or put %%r in the "
             "name",
-            rank.count, path);
+            rank.count ? PHRASE("%u ", rank.count) : "", path);
     return path;
 }
 

@@ -8,6 +8,7 @@ struct launcher_job {
     const char *pool;          /* the CPU expression, or NULL */
     struct texts rank_command; /* what the launcher is to start */
     unsigned per_host;         /* fill one host after another with this many ranks, unless 0 */
+    unsigned per_bare_host;    /* the ranks of a host that the file gives no number, unless 0 */
 };
 
 /*
@@ -16,6 +17,9 @@ struct launcher_job {
  */
 struct texts rank_command(const struct rank_options *options, const char *without,
                           const char *extra, char *const *program);
+
+/* Whether the job's size follows from ranks_capacity(), which is then to be `per_bare_host`. */
+bool launcher_needs_capacity(const struct rank_options *options);
 
 /*
  * The launcher's command, NULL-terminated. Shows it with -V; with --dry-run prints it and ends the

@@ -128,8 +128,10 @@ struct placement placement_options_resolve_cpus(struct arena *arena,
         cpus = rank_share(arena, &options->ranks, options->cpus, machine, &host_cpus);
     else if (options->cpus)
         or_die(expression_resolve(machine, arena, options->cpus, &cpus));
-    if (cpus.count)
+    if (cpus.count) {
+        rank_guard_placement(&options->ranks);
         say_detail("CPUs, in order: %s", (char *)allocated(cpu_list_text(arena, &cpus)));
+    }
     struct placement placement = placement_on(options, cpus);
     placement.host_cpus = host_cpus;
     if (host_cpus.count)

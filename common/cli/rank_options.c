@@ -44,7 +44,7 @@ const struct option_spec rank_option_specs[] = {
      .kind = OPTION_TEXT,
      .offset = FIELD(mpi),
      .argument = "LAUNCHER",
-     .help = "slurm, openmpi, mpich or intelmpi (default: the one found)"},
+     .help = "slurm, openmpi, mpich, mvapich or intelmpi (default: the one found)"},
     {.name = "hostfile",
      .kind = OPTION_TEXT,
      .offset = FIELD(hostfile),
@@ -76,8 +76,9 @@ bool ranks_want_launcher(const struct rank_options *options)
 
 bool ranks_want_shares(const struct rank_options *options, const char *pool)
 {
+    struct rank rank = job_member();
     return options->threads || options->per_domain || options->per_rank ||
-           (pool && !options->no_share && job_member().local_count > 1);
+           (pool && !options->no_share && rank.local_number >= 0 && rank_may_share_host(rank));
 }
 
 unsigned ranks_machine_needs(const struct rank_options *options)
@@ -127,6 +128,25 @@ void ranks_check(const struct rank_options *options)
     rule_of(options);
 }
 
+unsigned ranks_capacity(const struct rank_options *options, const char *pool,
+                        const struct cw_machine *machine)
+{
+    if (options->per_rank)
+        return ranks_named(options->per_rank);
+    struct share_rule rule = rule_of(options);
+    if (pool)
+        or_die(expression_resolve(machine, &lasting, pool, &rule.pool));
+    return (unsigned)or_die(share_rule_capacity(machine, &lasting, &rule));
+}
+
+unsigned ranks_named(const char *expressions)
+{
+    unsigned count = 1;
+    for (; *expressions; expressions++)
+        count += *expressions == '_';
+    return count;
+}
+
 struct cpu_list *ranks_divide(struct arena *arena, const struct rank_options *options,
                               const char *pool, const struct cw_machine *machine, unsigned count)
 {
@@ -150,35 +170,86 @@ struct cpu_list *ranks_divide(struct arena *arena, const struct rank_options *op
     return shares;
 }
 
-void rank_forbid_repinning(void)
+static void forbid_repinning(void)
 {
     setenv("I_MPI_PIN", "off", true);
+    /* MVAPICH's variables start with MV2_ up to version 2, and with MVP_ from version 3 on. */
     setenv("MV2_ENABLE_AFFINITY", "0", true);
+    setenv("MVP_ENABLE_AFFINITY", "0", true);
 }
 
-static void set_variables(const struct rank_options *options, size_t threads)
+/* A note would be lost, since only rank 0 prints those and any rank may find this. */
+static void warn_of_second_name(struct rank rank)
 {
-    char number[24];
-    snprintf(number, sizeof number, "%zu", threads);
-    setenv("OMP_NUM_THREADS", number, rule_of(options).threads != 0);
-    rank_forbid_repinning();
+    /* Hydra numbers the ranks under each name of a host from 0, and tells them that name. */
+    const char *name = getenv("MPIR_CVAR_CH3_INTERFACE_HOSTNAME");
+    if (name && host_is_loopback(name) && rank.local_number == 0 && rank.local_count < rank.count)
+        say_error("rank %d was started on '%s'; if the job has this host under another name too, "
+                  "ranks share CPUs. Give each host one name",
+                  rank.number, name);
+}
+
+void rank_guard_placement(const struct rank_options *options)
+{
+    struct rank rank = job_member();
+    if (rank.number >= 0 || ranks_want_shares(options, NULL))
+        forbid_repinning();
+    if (options->no_share || rank.number < 0)
+        return;
+    if (rank.local_number < 0)
+        say_note("the launcher does not tell its ranks their place on the host, so each takes the "
+                 "whole CPU list; give each a list of its own, with --no-share");
+    warn_of_second_name(rank);
+}
+
+unsigned rank_count_to_divide(struct rank rank)
+{
+    if (rank.number < 0)
+        return 1;
+    if (rank.local_number < 0)
+        die("this launcher does not tell rank %d its place on the host; give each rank its CPUs "
+            "with --no-share",
+            rank.number);
+    unsigned place = (unsigned)rank.local_number;
+    return rank.local_count > place ? rank.local_count : place + 1;
+}
+
+/* Ends the tool if the share would depend on the number of ranks here, which is unknown. */
+static void check_share_is_known(const struct rank_options *options, const char *pool,
+                                 const struct cw_machine *machine, unsigned count)
+{
+    static const char cause[] = "this launcher does not tell how many ranks are on this host";
+    if (options->per_domain || options->per_rank)
+        return;
+    if (!options->threads)
+        die("%s, so they cannot divide the CPU list; say how many CPUs each gets with --threads, "
+            "or give --no-share if the list is this rank's own",
+            cause);
+    /* Once the cores run out, all ranks move to cores with siblings; the earlier cannot know. */
+    struct cpu_list allowed;
+    or_die(idset_to_list(&lasting, &machine->allowed, &allowed));
+    if (!pool && (size_t)count * options->threads > machine_cores_in(machine, &allowed))
+        die("%s, and they need more CPUs than it has cores; say how many with --per-domain N:RANKS",
+            cause);
 }
 
 struct cpu_list rank_share(struct arena *arena, const struct rank_options *options,
                            const char *pool, const struct cw_machine *machine, struct cpu_list *all)
 {
     struct rank rank = job_member();
-    if (rank.number >= 0 && rank.local_number < 0)
-        die("this launcher does not tell rank %d its place on the host; give each rank its CPUs "
-            "with --no-share",
-            rank.number);
-    unsigned place = rank.number < 0 ? 0 : (unsigned)rank.local_number;
-    unsigned count = rank.local_count > place ? rank.local_count : place + 1;
+    unsigned count = rank_count_to_divide(rank);
+    if (rank.number >= 0 && !rank.local_count)
+        check_share_is_known(options, pool, machine, count);
     struct cpu_list *shares = ranks_divide(arena, options, pool, machine, count);
+    struct cpu_list own = shares[rank.number < 0 ? 0 : rank.local_number];
     struct idset taken = {0};
     for (unsigned i = 0; i < count; i++)
         or_die(idset_add_list(arena, &taken, &shares[i]));
     or_die(idset_to_list(arena, &taken, all));
-    set_variables(options, shares[place].count);
-    return shares[place];
+    if (pool && rank_may_share_host(rank))
+        say_note("the ranks of each host divide the CPU list, and rank %d gets %s%s", rank.number,
+                 (char *)allocated(cpu_list_text(arena, &own)),
+                 ranks_want_shares(options, NULL) ? "" : "; --no-share gives each the whole list");
+    setenv("OMP_NUM_THREADS", PHRASE("%zu", own.count), rule_of(options).threads != 0);
+    return own;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "machine/machine.h"
+#include "support/job.h"
 
 /* With --escaped, a word of the program's that starts with this loses it. */
 #define ESCAPE_MARK '%'
@@ -36,8 +37,22 @@ void ranks_check(const struct rank_options *options);
 /* In a rank: sets the variables that were asked for, and restores the program's arguments. */
 void rank_prepare(const struct rank_options *options, char **words);
 
-/* Keeps the MPI library from moving the rank again, inside MPI_Init. */
-void rank_forbid_repinning(void);
+/*
+ * For a process that was given CPUs. If it is a rank, keeps the MPI library from moving it again
+ * inside MPI_Init, and warns where other ranks may have been given the same CPUs.
+ */
+void rank_guard_placement(const struct rank_options *options);
+
+/* How many ranks --per-domain or --per-rank places on this machine. */
+unsigned ranks_capacity(const struct rank_options *options, const char *pool,
+                        const struct cw_machine *machine);
+/* How many ranks have an expression in E1_E2_... */
+unsigned ranks_named(const char *expressions);
+/*
+ * The number of ranks on this host or, where the launcher does not tell it, of those up to this
+ * one. Ends the tool if this rank's place among them is unknown.
+ */
+unsigned rank_count_to_divide(struct rank rank);
 
 /* The lists of `count` ranks on this machine. Ends the tool if there are not so many. */
 struct cpu_list *ranks_divide(struct arena *arena, const struct rank_options *options,

@@ -73,6 +73,36 @@ static bool same_cpus(const struct cpu_list *a, const struct cpu_list *b)
     return a->count == b->count && memcmp(a->cpus, b->cpus, a->count * sizeof *a->cpus) == 0;
 }
 
+/* A domain's CPUs that the job may use and, unless it is NULL, that are in the pool. */
+static int usable_cpus(struct arena *arena, const struct domain *domain, const struct idset *pool,
+                       struct cpu_list *cpus)
+{
+    *cpus = (struct cpu_list){0};
+    for (size_t i = 0; i < domain->allowed.count; i++)
+        if (!pool || idset_has(pool, domain->allowed.cpus[i]))
+            TRY(cpu_list_append(arena, cpus, domain->allowed.cpus[i]));
+    return 0;
+}
+
+int share_rule_capacity(const struct cw_machine *machine, struct arena *arena,
+                        const struct share_rule *rule)
+{
+    struct idset pool = {0};
+    TRY(idset_add_list(arena, &pool, &rule->pool));
+    struct domain_span domains = machine_domains(machine, rule->letter);
+    size_t ranks = 0;
+    for (size_t i = 0; i < domains.count; i++) {
+        struct cpu_list cpus;
+        TRY(usable_cpus(arena, &domains.first[i], rule->pool.count ? &pool : NULL, &cpus));
+        ranks += cpus.count ? rule->per_domain : 0;
+    }
+    if (!ranks)
+        return error_set(ERANGE, "this host has no %c domain with CPUs for the job", rule->letter);
+    return ranks <= ID_LIMIT
+               ? (int)ranks
+               : error_set(ERANGE, "%zu ranks are more than one host can take", ranks);
+}
+
 static int fill_domains(const struct cw_machine *machine, struct arena *arena,
                         const struct share_rule *rule, struct cpu_list *shares, unsigned count)
 {
@@ -82,10 +112,8 @@ static int fill_domains(const struct cw_machine *machine, struct arena *arena,
     unsigned rank = 0, usable = 0;
     for (size_t i = 0; i < domains.count && rank < count; i++) {
         const struct domain *domain = &domains.first[i];
-        struct cpu_list cpus = {0};
-        for (size_t j = 0; j < domain->allowed.count; j++)
-            if (!rule->pool.count || idset_has(&pool, domain->allowed.cpus[j]))
-                TRY(cpu_list_append(arena, &cpus, domain->allowed.cpus[j]));
+        struct cpu_list cpus;
+        TRY(usable_cpus(arena, domain, rule->pool.count ? &pool : NULL, &cpus));
         if (!cpus.count)
             continue;
         usable++;

@@ -13,6 +13,10 @@ struct share_rule {
 /* Reads KIND:RANKS[:THREADS], such as M:1, into a rule. */
 int share_rule_parse(const char *text, struct share_rule *rule);
 
+/* How many ranks a rule with a kind of domain places on this machine. Fails if it is none. */
+int share_rule_capacity(const struct cw_machine *machine, struct arena *arena,
+                        const struct share_rule *rule);
+
 /* Fills in a list for each of the host's `count` ranks. Fails if two would share a CPU. */
 int shares_divide(const struct cw_machine *machine, struct arena *arena,
                   const struct share_rule *rule, struct cpu_list *shares, unsigned count);

@@ -1,6 +1,6 @@
 /* likwid-mpirun: the front end, and each of the ranks that it has the launcher start. */
 #include <signal.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "cli/launcher.h"
 #include "counting.h"
@@ -80,11 +80,11 @@ static int run_rank(const struct likwid_mpirun_options *options, char **program)
     if (rank.local_number < 0)
         die("the launcher did not tell this process its place on the host");
     unsigned place = (unsigned)rank.local_number;
-    unsigned count = rank.local_count > place ? rank.local_count : place + 1;
+    unsigned count = rank_count_to_divide(rank);
     voice.verbose = options->verbose_ranks;
     voice.quiet = rank.number > 0 && !voice.verbose;
     rank_prepare(&options->ranks, program);
-    rank_forbid_repinning();
+    rank_guard_placement(&options->ranks);
     setenv("LIKWID_SILENT", "true", true);
     struct cpu_list *shares = rank_layout_divide(&options->layout, machine, count);
     if (!options->address) {
@@ -111,8 +111,6 @@ static int run_rank(const struct likwid_mpirun_options *options, char **program)
 static char **command_for(struct likwid_mpirun_options *options, const char *role, char **program)
 {
     struct rank_options *ranks = &options->ranks;
-    if (ranks->mpi && strcmp(ranks->mpi, "mvapich2") == 0)
-        ranks->mpi = "mpich";
     if (!ranks->hostfile)
         ranks->hostfile = getenv(getenv("PBS_NODEFILE") ? "PBS_NODEFILE" : "LOADL_HOSTFILE");
     struct launcher_job job = {.options = ranks,

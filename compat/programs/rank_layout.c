@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/rank_options.h"
 #include "cpu_string.h"
 #include "placement/share.h"
 #include "tool.h"
@@ -52,18 +53,13 @@ void rank_layout_check(const struct rank_layout *layout)
 
 unsigned rank_layout_capacity(const struct rank_layout *layout, const struct cw_machine *machine)
 {
-    unsigned count = layout->expressions != NULL;
-    for (const char *c = layout->expressions; c && *c; c++)
-        count += *c == '_';
     if (!layout->per_domain)
-        return count;
+        return layout->expressions ? ranks_named(layout->expressions) : 0;
     struct share_rule rule = spacing_of(layout).rule;
-    struct domain_span domains = machine_domains(machine, rule.letter);
-    for (size_t i = 0; i < domains.count; i++)
-        count += domains.first[i].allowed.count ? rule.per_domain : 0;
-    if (!count)
-        die("-nperdomain %s: this host has no such domain", layout->per_domain);
-    return count;
+    int count = share_rule_capacity(machine, &lasting, &rule);
+    if (count < 0)
+        die("-nperdomain %s: %s", layout->per_domain, cw_last_error());
+    return (unsigned)count;
 }
 
 static unsigned resolve_each(const struct rank_layout *layout, const struct cw_machine *machine,

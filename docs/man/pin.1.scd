@@ -117,8 +117,10 @@ Under *srun* or *mpirun*, the ranks on a host divide its CPUs, or those of *-c*.
 	The list of *-c* is this rank's own.
 
 *--np* _N_; *--mpi* _LAUNCHER_; *--hostfile* _FILE_
-	Start the ranks through slurm, openmpi, mpich or intelmpi. With *-p*, *--np*
-	shows the shares of so many ranks on this host.
+	Start the ranks through slurm, openmpi, mpich, mvapich or intelmpi. With
+	*-p*, *--np* shows the shares of so many ranks on this host. A host file is
+	read by the rules of that launcher, but ranks with several CPUs are spread
+	evenly over its hosts.
 
 *--mpi-options* _WORDS_; *--env* _NAME_[=_VALUE_]; *--dry-run*
 	Give the launcher further options; set a variable for every rank; only print

@@ -76,7 +76,7 @@ static void sweep(struct campaign *campaign, const struct run_request *whole)
 int measure_series(struct invocation *invocation, unsigned repeats, bool scaling,
                    const struct rules *rules)
 {
-    if (job_member().count > 1 && (repeats > 1 || scaling))
+    if (rank_has_peers(job_member()) && (repeats > 1 || scaling))
         die_usage("a rank can run its program only once; repeat the whole job instead");
     struct output output = invocation_output(invocation);
     struct run_request request = invocation_request(invocation, 0);

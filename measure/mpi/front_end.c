@@ -1,5 +1,6 @@
 /* measure --np: the one process that starts the launcher and reports the whole job. */
 #include "cli/launcher.h"
+#include "cli/load_machine.h"
 #include "cli/message.h"
 #include "mpi/collection.h"
 #include "mpi/mpi.h"
@@ -47,5 +48,11 @@ int run_front_end(struct invocation *invocation)
                                .rank_command = rank_command(options, "output json csv",
                                                             courier_option(&collection.courier),
                                                             invocation->words)};
+    if (launcher_needs_capacity(options)) {
+        struct cw_machine *machine =
+            load_machine(NULL, placement_options_needs(&invocation->placement));
+        job.per_bare_host = ranks_capacity(options, job.pool, machine);
+        machine_free(machine);
+    }
     return collection_run(&collection, launcher_command(&job));
 }

@@ -15,13 +15,13 @@ static const struct option_spec specs[] = {{.name = "collect", .kind = OPTION_TE
 void rank_share_units(struct invocation *invocation, struct run_request *request)
 {
     struct rank rank = job_member();
-    if (rank.local_count < 2 || rank.local_number < 0)
+    if (rank.local_count == 1 || rank.local_number < 0)
         return;
     if (rank.local_number > 0) {
         request->units_elsewhere = true;
-    } else if (request->placement->host_cpus.count) {
+    } else if (rank.local_count && request->placement->host_cpus.count) {
         request->plan.cpus = &request->placement->host_cpus;
-    } else if (!request->cpus.count) {
+    } else if (!request->cpus.count || request->placement->host_cpus.count) {
         /* Where the launcher put the others is not known, so take all that the job may use. */
         struct cw_machine *machine = load_machine(NULL, MACHINE_WHOLE_CPUSET);
         struct cpu_list *cpus = allocated(ARENA_NEW(&invocation->arena, struct cpu_list, 1));
@@ -61,13 +61,13 @@ static int drop_older_file(struct observer *self, struct progress *progress)
 static void prepare(struct invocation *invocation)
 {
     static struct observer dropper = {.starting = drop_older_file};
-    if (job_member().count > 1 && !invocation->run.interval_ns) {
+    if (rank_has_peers(job_member()) && !invocation->run.interval_ns) {
         dropper.context = invocation;
         dropper.next = invocation->observers;
         invocation->observers = &dropper;
     }
     rank_prepare(&invocation->placement.ranks, invocation->words);
-    if (job_member().count > 1 && invocation->run.separate)
+    if (rank_has_peers(job_member()) && invocation->run.separate)
         die_usage("a rank can run its program only once; leave out --separate");
 }
 

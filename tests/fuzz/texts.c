@@ -54,13 +54,15 @@ void fuzz_formula(struct input input)
 void fuzz_hosts(struct input input)
 {
     struct hosts hosts;
-    if (!accepted(hosts_parse(input.arena, input.text, "hosts", &hosts)))
+    enum host_rules rules = input.size % (HOST_RULES_HYDRA + 1);
+    if (!accepted(hosts_parse(input.arena, input.text, "hosts", rules, &hosts)) ||
+        hosts.is_for_launcher)
         return;
-    int ranks = hosts_deal(&hosts, input.size % 8);
+    int ranks = hosts_deal(&hosts, (struct host_demand){.ranks = input.size % 8});
     if (!accepted(ranks))
         return;
     for (const struct host_entry *host = hosts.items; host < hosts.items + hosts.count; host++) {
-        PROMISE(*host->name != '-' && (!host->slots || host->ranks <= host->slots));
+        PROMISE(*host->name != '-' && (!host->most || host->ranks <= host->most));
         ranks -= (int)host->ranks;
     }
     PROMISE(ranks == 0);

@@ -29,6 +29,30 @@ LAUNCHERS = {
         "SLURM_NODEID": 3,
         "SLURM_STEP_TASKS_PER_NODE": f"50(x2),9,{count}(x4),1"
     },
+    "pals": lambda rank, count: {
+        "PALS_RANKID": 100 + rank,
+        "PALS_LOCAL_RANKID": rank,
+        "PALS_LOCAL_SIZE": count,
+        "PMIX_RANK": 100 + rank
+    },
+    "pals with Cray's PMI": lambda rank, count: {
+        "PALS_RANKID": 100 + rank,
+        "PALS_LOCAL_RANKID": rank,
+        "PMI_RANK": 100 + rank,
+        "PMI_SIZE": 200,
+        "PMI_LOCAL_SIZE": count
+    },
+    "flux inside slurm": lambda rank, count: {
+        "FLUX_TASK_RANK": rank,
+        "FLUX_TASK_LOCAL_ID": rank,
+        "FLUX_JOB_SIZE": count,
+        "FLUX_JOB_NNODES": 1,
+        "PMI_RANK": rank,
+        "SLURM_PROCID": 0,
+        "SLURM_LOCALID": 0,
+        "SLURM_STEP_ID": 0,
+        "SLURM_STEP_TASKS_PER_NODE": 1
+    },
 }
 
 
@@ -43,11 +67,9 @@ def shares(pin, machines):
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_each_launchers_ranks_divide_the_list(pin, machines, launcher):
-    lists = [
-        pin("--input", machines / "guest.xml", "-p", "-c", "S1:0-5",
-            env=LAUNCHERS[launcher](rank, 3), status=0).stdout for rank in range(3)
-    ]
-    assert lists == ["8,10\n", "12,14\n", "9,11\n"]
+    ranks = [pin("--input", machines / "guest.xml", "-p", "-c", "S1:0-5",
+                 env=LAUNCHERS[launcher](rank, 3), status=0) for rank in range(3)]
+    assert [rank.stdout for rank in ranks] == ["8,10\n", "12,14\n", "9,11\n"]
 
 
 @pytest.mark.parametrize("count, options, expected", [
@@ -118,11 +140,71 @@ def test_an_earlier_jobs_file_does_not_stand_in_for_a_killed_rank(measure):
     assert os.listdir("folder") == []
 
 
-def test_the_shell_of_salloc_is_no_rank(host, cpus):
-    shell = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 4294967290, "SLURM_STEP_NUM_TASKS": 1,
-             "SLURM_PROCID": 0, "SLURM_LOCALID": 0}
-    outcome = host.run(["taskset", "-c", cpus[1], "pin", "-p", "-c", "N"], env=shell, status=0)
-    assert outcome.stdout == f"{cpus[1]}\n"
+NODE = ["--input", "core:8 pu:2", "-p"]
+TASK_0_OF_2 = {"SLURM_JOB_ID": 7, "SLURM_PROCID": 0, "SLURM_LOCALID": 0, "SLURM_NTASKS": 2,
+               "SLURM_TASKS_PER_NODE": 2, "SLURM_NODEID": 0}
+
+
+@pytest.mark.parametrize("variables", [
+    {}, {"SLURM_STEP_ID": -5}, {"SLURM_STEP_ID": 4294967291},
+    {"SLURM_STEP_ID": -6, "SLURM_STEP_NUM_TASKS": 2}, {"SLURM_STEP_ID": 4294967290},
+    {"SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 2, "SLURM_PTY_PORT": 40000, "PMI_RANK": 0,
+     "PALS_RANKID": 0, "PALS_LOCAL_RANKID": 0, "PMI_LOCAL_SIZE": 2},
+])
+def test_batch_scripts_and_interactive_shells_are_no_ranks(host, cpus, variables):
+    env = {**TASK_0_OF_2, **variables}
+    done = host.pin(*NODE, "-c", "0-3", env=env, status=0)
+    assert (done.stdout, done.stderr) == ("0,1,2,3\n", "")
+    done = host.run(["taskset", "-c", cpus[1], "pin", "-p", "-c", "N"], env=env, status=0)
+    assert done.stdout == f"{cpus[1]}\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--threads", 2]])
+def test_a_note_says_that_a_list_is_divided(pin, options):
+    done = pin(*NODE, "-c", "0-3", *options, env={**TASK_0_OF_2, "SLURM_STEP_ID": 0}, status=0)
+    assert "divide the CPU list, and rank 0 gets 0-1" in done.stderr
+
+
+@pytest.mark.parametrize("variable", ["PMI_RANK", "PMIX_RANK"])
+def test_a_rank_with_no_known_place_says_so(pin, variable):
+    done = pin(*NODE, "-c", "0-3", env={variable: 0}, status=0)
+    assert done.stdout == "0,1,2,3\n" and "their place on the host" in done.stderr
+    assert "its place on the host" in pin(*NODE, "--threads", 1, env={variable: 0},
+                                          status=125).stderr
+
+
+def test_where_the_number_of_ranks_on_a_host_is_unknown_no_share_rests_on_it(pin):
+    env = {"FLUX_TASK_RANK": 5, "FLUX_TASK_LOCAL_ID": 1, "FLUX_JOB_SIZE": 8, "FLUX_JOB_NNODES": 2}
+    assert pin(*NODE, "-c", "0-7", "--threads", 2, env=env, status=0).stdout == "2,3\n"
+    assert pin(*NODE, "--threads", 2, env=env, status=0).stdout == "4,6\n"
+    assert pin(*NODE, "--per-domain", "N:4", env=env, status=0).stdout == "4,6\n"
+    for options in ["-c", "0-7"], ["--threads", 5]:
+        assert "how many ranks are on this host" in pin(*NODE, *options, env=env, status=125).stderr
+
+
+@pytest.mark.parametrize("launch, number, place", [
+    ({"PALS_LOCAL_SIZE": 2}, "PALS_RANKID", "PALS_LOCAL_RANKID"),
+    ({"FLUX_JOB_SIZE": 2, "FLUX_JOB_NNODES": 1}, "FLUX_TASK_RANK", "FLUX_TASK_LOCAL_ID"),
+])
+def test_the_files_of_pals_and_flux_merge_unless_they_are_of_two_jobs(measure, launch, number,
+                                                                      place):
+    def run(rank, job, output="results/", status=0):
+        env = {**launch, number: rank, place: rank, "PALS_APID": job, "FLUX_JOB_ID": job}
+        return measure("-o", output, "true", env=env, status=status)
+
+    assert "would write to" in run(0, "first", "all.json", status=125).stderr
+    run(0, "first")
+    run(1, "first")
+    assert "2 ranks on 1 host" in measure("--report", "results", status=0).stdout
+    run(1, "second")
+    assert "from the job first" in measure("--report", "results", status=125).stderr
+
+
+@pytest.mark.parametrize("sharing", [[], ["--no-share"]])
+def test_the_mpi_library_is_told_not_to_pin_again(pin, cpus, sharing):
+    names = ["I_MPI_PIN", "MV2_ENABLE_AFFINITY", "MVP_ENABLE_AFFINITY"]
+    done = pin("-c", cpus[0], *sharing, "printenv", *names, env=LAUNCHERS["hydra"](0, 1), status=0)
+    assert done.stdout.split() == ["off", "0", "0"]
 
 
 def test_cpus_that_a_list_has_over_are_told(pin):
