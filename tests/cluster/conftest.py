@@ -1,13 +1,15 @@
-"""Real launchers, in a network namespace that has nothing but loopback."""
+"""Real launchers, in a network namespace that leads nowhere."""
 
+import functools
 import os
 import shutil
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 
-from lab import mpi
+from lab import conda_mpi, mpi
 from lab.system import Wrapped
 
 NODES = ["n1", "n2"]
@@ -38,6 +40,9 @@ class Site(Wrapped):
         super().__init__(inner, wrapper)
         self.variables = variables
 
+    def having(self, **variables):
+        return Site(self.inner, self.wrapper, {**self.variables, **variables})
+
     def environment(self, changes=None):
         return super().environment({**self.variables, **(changes or {})})
 
@@ -58,6 +63,9 @@ def site(host):
         pytest.skip("needs root, for a network namespace and for slurmd")
     # With 127.0.0.1 alone, getaddrinfo tells Slurm that there is no IPv4.
     set_up = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost"
+    # The daemons of Open MPI 5 do not talk over loopback. Both ends of this link are in here.
+    set_up += (" && ip link add near type veth peer name far && ip link set near up"
+               " && ip link set far up && ip address add 198.51.100.1/24 dev near")
     holder = host.start(["unshare", "--net", "--uts", "sh", "-c", f"{set_up} && echo && exec cat"],
                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     with holder:
@@ -105,3 +113,25 @@ def slurm(host, site, workspace, unshared):
         for daemon in reversed(daemons):
             daemon.terminate()
             daemon.wait()
+
+
+@pytest.fixture(scope="session")
+def mpi_named(request, site, program):
+    """Gives an MPI's launcher, its name for --mpi, a site that has it, and hybrid built for it."""
+    @functools.cache
+    def named(name):
+        if name == "slurm":
+            return SimpleNamespace(launcher="srun", kind=name, site=request.getfixturevalue(name),
+                                   program=program("mpi/hybrid-mpich"))
+        if name not in conda_mpi.PACKAGES:
+            launcher = {"openmpi": "mpirun.openmpi", "mpich": "mpiexec.hydra"}[name]
+            return SimpleNamespace(launcher=launcher, kind=name, site=site,
+                                   program=program(f"mpi/hybrid-{name}"))
+        folder = conda_mpi.install(name)
+        variables = {"PATH": f"{folder}/bin:{site.environment()['PATH']}"}
+        if name == "intelmpi":
+            variables.update(I_MPI_ROOT=folder, FI_PROVIDER_PATH=folder / "lib")
+        return SimpleNamespace(launcher="mpirun", kind=name.rstrip("5"),
+                               site=site.having(**variables),
+                               program=conda_mpi.build_hybrid(name, site.prefix))
+    return named

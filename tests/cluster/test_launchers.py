@@ -1,4 +1,4 @@
-"""A real MPI + OpenMP program under Open MPI, MPICH and Slurm."""
+"""A real MPI + OpenMP program under Open MPI 4 and 5, MPICH, MVAPICH, Intel MPI and Slurm."""
 
 import json
 import os
@@ -10,27 +10,36 @@ import pytest
 
 from lab.mpi import WHOLE_JOB, masks
 
+BINDING = {"openmpi": "--bind-to hwthread", "openmpi5": "--bind-to hwthread",
+           "mpich": "-bind-to hwthread", "mvapich": "-bind-to hwthread",
+           "intelmpi": "-genv I_MPI_PIN_DOMAIN 1", "slurm": "-N 1 --cpu-bind=rank"}
 
-@pytest.fixture(params=["openmpi", "mpich", "slurm"])
-def launcher(request, site, program):
+
+@pytest.fixture(params=BINDING)
+def launcher(request, mpi_named):
     """Its own command binds each rank to one CPU, which is not the one that we will ask for."""
-    command = {
-        "openmpi": "mpirun.openmpi --bind-to hwthread",
-        "mpich": "mpiexec.hydra -bind-to hwthread",
-        "slurm": "srun -N 1 --cpu-bind=rank"
-    }[request.param]
-    is_slurm = request.param == "slurm"
-    return SimpleNamespace(
-        command=command.split(), site=request.getfixturevalue("slurm") if is_slurm else site,
-        options=[
-            "--mpi", request.param, *(["--mpi-options", "-N 1 --exclusive"] if is_slurm else [])
-        ], program=program("mpi/hybrid-" + ("mpich" if is_slurm else request.param)))
+    mpi = mpi_named(request.param)
+    further = ["--mpi-options", "-N 1 --exclusive"] if mpi.kind == "slurm" else []
+    return SimpleNamespace(command=[mpi.launcher, *BINDING[request.param].split()], site=mpi.site,
+                           options=["--mpi", mpi.kind, *further], program=mpi.program)
 
 
 def test_ranks_take_disjoint_shares_in_place_of_the_launchers_binding(launcher, cpus):
     done = launcher.site.run([*launcher.command, "-n", 2, "pin", "-c", f"{cpus[1]},{cpus[0]}",
                               launcher.program], status=0)
     assert masks(done) == {(0, 0): [cpus[1]], (1, 0): [cpus[0]]}
+    assert done.stderr.count("divide the CPU list") == 1, done
+
+
+@pytest.mark.parametrize("sharing", [[], ["--no-share"], ["--threads", 1]])
+@pytest.mark.parametrize("name", ["intelmpi", "mvapich"])
+def test_mpi_init_does_not_move_a_lone_rank(mpi_named, name, cpus, sharing):
+    """The variables are those of a site that has MVAPICH bind its ranks."""
+    mpi = mpi_named(name)
+    done = mpi.site.run(
+        [mpi.launcher, "-n", 1, "pin", *sharing, "-c", cpus[1], mpi.program],
+        env={"MVP_ENABLE_AFFINITY": 1, "MVP_CPU_MAPPING": cpus[0]}, status=0)
+    assert masks(done) == {(0, 0): [cpus[1]]}
 
 
 @pytest.mark.parametrize("tool", [["pin"], ["measure", "-o", "results/"]])
@@ -72,7 +81,9 @@ def test_the_front_end_places_counts_and_merges(launcher, cpus):
 @pytest.mark.parametrize("tool", ["pin", "measure"])
 def test_arguments_and_variables_arrive_byte_for_byte(launcher, tool):
     words = [
-        "a b", "", "--help", "*", ":", "%", "%:", "--mca", "-am", "-n", "$HOME", "'\"", "\udcff\n"
+        "a b", "", "--help", "*", ":", "%", "%:", "--mca", "-am", "-n", "$HOME", "'\"", "\udcff\n",
+        "--map-by", "x", "--rank-by=y", "--bind-to", "--bind-to", "--runtime-options", "z", "--",
+        "--personality", "p", "--prefix", "q", "--app", "r", "--version"
     ]
     done = launcher.site.run([
         tool, *launcher.options, "--np", 1, "--env", "A=x y", "--env", "B", "sh", "-c",

@@ -1,7 +1,10 @@
 """Jobs on two Slurm nodes."""
 
 import os
+import shlex
 from pathlib import Path
+
+import pytest
 
 from lab.mpi import WHOLE_JOB, masks
 
@@ -44,6 +47,29 @@ def test_a_batch_script_is_no_rank(slurm, cpus):
                f"measure -C {cpus[0]},{cpus[1]} -o one.json nproc"], status=0)
     assert Path("log").read_text().splitlines()[-1] == "2"
     slurm.measure("--report", "one.json", status=0)
+
+
+def test_the_shell_of_srun_pty_is_no_rank_but_the_tasks_started_from_it_are(slurm, cpus):
+    Path("typed").write_text(f"""pin -p -c {cpus[0]},{cpus[1]} >shell-$SLURM_PROCID
+        srun --overlap -n 2 --input none -o task-%t pin -q -p -c {cpus[0]},{cpus[1]}
+        """)
+    # Slurm starts the shell in every task, and gives only the first a terminal.
+    shell = ["srun", "-N", "1", "-n", "2", "--cpu-bind=none", "--pty", "sh", "-c",
+             '[ "$SLURM_PROCID" != 0 ] || sh typed; true']
+    slurm.run(["script", "-qec", shlex.join(shell), "/dev/null"], status=0)
+    assert [Path(name).read_text() for name in ["shell-0", "task-0", "task-1"]] == [
+        f"{cpus[0]},{cpus[1]}\n", f"{cpus[0]}\n", f"{cpus[1]}\n"]
+
+
+@pytest.mark.parametrize("options, expected", [
+    (["--np", 2], ["n1", "n2"]), (["--hostfile", "hosts"], ["n1", "n2", "n2"])])
+def test_intel_mpi_in_an_allocation_lays_its_ranks_out_as_asked(slurm, mpi_named, options,
+                                                                expected):
+    Path("hosts").write_text("n1:1\nn2:2\n")
+    intel = mpi_named("intelmpi").site.variables
+    done = slurm.run(["salloc", "-N", 2, "--ntasks-per-node", 2, "pin", "--mpi", "intelmpi",
+                      *options, "sh", "-c", "echo $SLURMD_NODENAME"], env=intel, status=0)
+    assert sorted(done.stdout.split()) == expected
 
 
 def test_a_rank_that_is_killed_is_named_as_missing(slurm):

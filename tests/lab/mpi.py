@@ -6,7 +6,9 @@ WHOLE_JOB = {"host": "", "rank": ""}
 ENV = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
        "OMPI_MCA_rmaps_base_oversubscribe": 1, "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader",
        "OMPI_MCA_oob_tcp_if_include": "lo", "UCX_TLS": "self,posix", "UCX_LOG_LEVEL": "error",
-       "HWLOC_PLUGINS_PATH": "", "OMP_WAIT_POLICY": "passive"}
+       "HWLOC_PLUGINS_PATH": "", "OMP_WAIT_POLICY": "passive",
+       "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+       "I_MPI_FABRICS": "shm", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 
 
 def masks(outcome):
