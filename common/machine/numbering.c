@@ -29,13 +29,13 @@ static struct machine_cpu cpu_after(const struct machine_cpu *previous,
 static unsigned number_last_levels(struct cw_machine *machine, const struct found_cpu *found)
 {
     unsigned count = 0;
-    for (size_t first = 0; first < machine->cpu_count; first++) {
-        if (found[first].cache_key == NO_PART || machine->cpus[first].cache != NO_DOMAIN)
+    for (size_t i = 0; i < machine->cpu_count; i++) {
+        struct machine_cpu *lowest = (struct machine_cpu *)machine_cpu(machine, found[i].cache_key);
+        if (!lowest)
             continue;
-        for (size_t i = first; i < machine->cpu_count; i++)
-            if (found[i].cache_key == found[first].cache_key)
-                machine->cpus[i].cache = count;
-        count++;
+        if (lowest->cache == NO_DOMAIN)
+            lowest->cache = count++;
+        machine->cpus[i].cache = lowest->cache;
     }
     return count;
 }

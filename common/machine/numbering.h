@@ -12,7 +12,7 @@ enum { MACHINE_CPU_LIMIT = 16384 };
 /* For a package's id that the firmware does not tell, and for a part that a CPU is not in. */
 #define NO_PART ((unsigned)-1)
 
-/* A hardware thread and the parts that it lies in. CPUs of one part have the same key for it. */
+/* A hardware thread and the parts that it lies in. A part's key is its lowest CPU. */
 struct found_cpu {
     unsigned os_index, package_id;
     unsigned package_key, die_key, cache_key, core_key; /* the cache is the last level */

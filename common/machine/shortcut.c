@@ -19,7 +19,7 @@ struct shortcut {
     unsigned flags;
     struct sharing sharing;
     unsigned first_cpu;
-    bool has_l2, has_l3;
+    bool has_l2, has_l3, has_clusters;
 };
 
 /* hwloc's variables can change what it finds. */
@@ -123,12 +123,16 @@ static bool read_last_caches(struct shortcut *shortcut)
     return true;
 }
 
-/* On x86 a cluster is just a core or the cores of an L2, as the first CPU's shows. */
+/*
+ * Clusters that are no more than an L2, as on x86, can wait for read_cores(). Larger ones could
+ * hold several last-level caches, and so decide their numbers.
+ */
 static bool read_clusters(struct shortcut *shortcut)
 {
     struct sharing *sharing = &shortcut->sharing;
     if (!sharing_read_file(sharing, shortcut->first_cpu, CLUSTER_LIST))
         return true;
+    shortcut->has_clusters = true;
     const char *cluster = arena_strdup(sharing->arena, sharing->text);
     if (!cluster)
         return false;
@@ -155,6 +159,8 @@ static bool read_cores(struct shortcut *shortcut, const struct idset *cpus)
     struct sharing *sharing = &shortcut->sharing;
     return sharing_read_level(sharing, SHARED_CORE, CORE_LIST, cpus) &&
            siblings_are_one_core(sharing, cpus) &&
+           (!shortcut->has_clusters ||
+            sharing_read_level(sharing, SHARED_CLUSTER, CLUSTER_LIST, cpus)) &&
            (!shortcut->has_l3 || sharing_read_level(sharing, SHARED_L2, L2_LIST, cpus));
 }
 

@@ -1,7 +1,7 @@
 /*
  * A short path to this machine's N, S, D, C and M domains, for pin. hwloc reads some twenty files
  * for each CPU, and every rank of a job would wait for that. This reads one file for each package,
- * die, node and last-level cache, and two for each core of the domains that are asked for.
+ * die, node and last-level cache, and three for each core of the domains that are asked for.
  *
  * A domain has one meaning: what hwloc's tree gives. So the short path gives up on whatever hwloc
  * might read differently, and the caller then loads the whole model.

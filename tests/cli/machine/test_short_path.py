@@ -31,6 +31,7 @@ KNOWN = {
     "L3 in turn": replace(FLAT, l3=in_turn(4)),
     "L2 in turn": replace(FLAT, l2=in_turn(4)),
     "clusters in turn": replace(FLAT, cluster=in_turn(2)),
+    "the first cluster a lone core": replace(FLAT, cluster=in_turn(4), offline=[4, 20]),
     "dies in turn": replace(FLAT, die=in_turn(2), l3=in_turn(4)),
     "each CPU a die": replace(SMALL, threads=1, die=int),
     "no L3": replace(SMALL, l3=None),
