@@ -310,7 +310,7 @@ static bool is_in_allocation(void)
     return getenv("SLURM_JOB_ID") || getenv("PBS_NODEFILE") || getenv("LSB_JOBID");
 }
 
-/* In an allocation, Intel's launcher puts the batch system's layout before its own options. */
+/* In an allocation, Intel's launcher may put the batch system's layout before its options. */
 static bool overrules_layout(const struct launcher_words *command)
 {
     static const char *const layout_options[] = {"-ppn", "-perhost", "-host", "-machine"};

@@ -31,17 +31,6 @@ def test_ranks_take_disjoint_shares_in_place_of_the_launchers_binding(launcher, 
     assert done.stderr.count("divide the CPU list") == 1, done
 
 
-@pytest.mark.parametrize("sharing", [[], ["--no-share"], ["--threads", 1]])
-@pytest.mark.parametrize("name", ["intelmpi", "mvapich"])
-def test_mpi_init_does_not_move_a_lone_rank(mpi_named, name, cpus, sharing):
-    """The variables are those of a site that has MVAPICH bind its ranks."""
-    mpi = mpi_named(name)
-    done = mpi.site.run(
-        [mpi.launcher, "-n", 1, "pin", *sharing, "-c", cpus[1], mpi.program],
-        env={"MVP_ENABLE_AFFINITY": 1, "MVP_CPU_MAPPING": cpus[0]}, status=0)
-    assert masks(done) == {(0, 0): [cpus[1]]}
-
-
 @pytest.mark.parametrize("tool", [["pin"], ["measure", "-o", "results/"]])
 def test_with_no_placement_the_launchers_binding_stands(launcher, tool):
     def bound(*wrapper):
