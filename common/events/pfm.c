@@ -18,6 +18,7 @@ static struct {
     int (*encode)(const char *name, int modes, int system, struct libpfm_request *request);
     int (*event_info)(int event, int system, struct libpfm_event *info);
     int (*attribute_info)(int event, int attribute, int system, struct libpfm_attribute *info);
+    int (*find_event)(const char *name);
     int (*next_event)(int event);
     int (*pmu_info)(int pmu, struct libpfm_pmu *info);
     bool ready;
@@ -32,10 +33,11 @@ static void load_library(void)
     pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
     pfm.event_info = dlsym(library, "pfm_get_event_info");
     pfm.attribute_info = dlsym(library, "pfm_get_event_attr_info");
+    pfm.find_event = dlsym(library, "pfm_find_event");
     pfm.next_event = dlsym(library, "pfm_get_event_next");
     pfm.pmu_info = dlsym(library, "pfm_get_pmu_info");
     pfm.ready = initialize && pfm.encode && pfm.event_info && pfm.attribute_info &&
-                pfm.next_event && pfm.pmu_info && initialize() == LIBPFM_SUCCESS;
+                pfm.find_event && pfm.next_event && pfm.pmu_info && initialize() == LIBPFM_SUCCESS;
 }
 
 bool pfm_is_installed(void)
@@ -59,6 +61,9 @@ static int ask(const char *name, struct answer *answer)
     int result = pfm.encode(name, LIBPFM_PLM3, LIBPFM_OS_PERF_EVENT, &argument);
     snprintf(answer->full_name, NAME_SIZE, "%s", full_name ? full_name : "");
     free(full_name);
+    /* Releases after 4.13 may give up on the kernel's PMUs before they look at the name. */
+    if (result == LIBPFM_ERR_NOTSUPP && pfm.find_event(name) < 0)
+        return LIBPFM_ERR_NOTFOUND;
     struct libpfm_event event = {.size = sizeof event};
     if (result == LIBPFM_SUCCESS)
         result = pfm.event_info(argument.idx, LIBPFM_OS_NONE, &event);

@@ -79,12 +79,13 @@ class Files:
     def write_pmus(self, pmus):
         devices = self.folder / "devices"
         devices.mkdir()
-        write_files(devices / "software", {"type": 1})
+        write_files(devices / "software", {"type": 1, "perf_event_mux_interval_ms": 4})
         rules = []
         for index, pmu in enumerate(pmus):
             number = RAW_TYPE if pmu.name in ("cpu", "cpu_core") else FIRST_DYNAMIC_TYPE + index
             counted_on = self.counting_cpus(pmu)
-            files = {"type": number}
+            # A new libpfm4 takes a folder without the second file for no PMU.
+            files = {"type": number, "perf_event_mux_interval_ms": 4}
             if pmu.shared:
                 files["cpumask"] = listed(sorted(set(counted_on.values())))
             elif pmu.half is not None:
