@@ -5,6 +5,8 @@ Includes run one way between folders, the modules of a folder form no circle, an
 defined twice. With FILEs, only the violations that involve them are reported.
 """
 
+from __future__ import annotations
+
 import os
 import re
 import sys

@@ -3,7 +3,6 @@
 That checks transcription and the packing of bits, not what the silicon counts.
 """
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -13,6 +12,7 @@ import pytest
 import lab
 from cli.data import tables
 from cli.data.families import FAMILIES
+from lab import libpfm
 
 # Where one name of ours stands for an event that a later core or the small cores call otherwise.
 OTHER_NAMES = {
@@ -98,8 +98,7 @@ def test_perf_agrees(host, family, tmp_path):
 
 @families(lambda family: family.tag == "ZEN4")
 def test_libpfm4_agrees(measure, family):
-    if os.uname().machine != "x86_64":
-        pytest.skip("libpfm4 knows Zen only on x86")
+    libpfm.skip_unless_it_knows_recent_cpus()
     machine = machine_of(family)
     codes = tables.from_cpu_file(measure, machine)
     theirs = {name: f"amd64_fam19h_zen4::{other}" for name, other in ZEN4_IN_LIBPFM.items()}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from lab import libpfm
+
 
 def only_counter(node, typed, *arguments):
     [batch] = node.group(typed, *arguments)["batches"]
@@ -34,6 +36,8 @@ def only_counter(node, typed, *arguments):
     ("icelake", "GENERIC_EVENT:PMC0:CONFIG=A3:umask=0x4:THRESHOLD=10:INVERT", 4, 0x108004a3),
 ])
 def test_codes(saved, model, typed, kind, config):
+    if "::" in typed:
+        libpfm.skip_unless_it_knows_recent_cpus()
     counter = only_counter(saved(model), typed)
     assert (counter["type"], int(counter["config"], 16)) == (kind, config)
 
@@ -107,6 +111,8 @@ def test_a_likwid_counter_chooses_the_box_and_stays_as_alias(saved):
     pytest.param(",".join(f"r{n:x}" for n in range(1025)), "at most 1024 events", id="many"),
 ])
 def test_mistakes(saved, typed, message):
+    if typed.startswith("icx::"):
+        libpfm.skip_unless_it_knows_recent_cpus()
     assert message in saved("icelake").refusal(typed)
 
 

@@ -1,6 +1,8 @@
+import fcntl
 import json
 import os
 import re
+import struct
 import termios
 
 import pytest
@@ -61,7 +63,7 @@ def test_an_error_is_folded_on_a_terminal_only(host, small):
     command = ["pin", *small, "-p", "-c", "0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 @ X"]
     cause, *marked = host.run(command, status=125).stderr.splitlines()
     screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, 40))
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 40, 0, 0))
     host.start(command, stderr=terminal).wait()
     *folded, expression, mark = read_screen(screen, terminal).splitlines()
     assert len(cause) > 80 and max(map(len, folded)) <= 40

@@ -22,7 +22,8 @@ static long instructions_of(const struct kernel *kernel, size_t steps)
     if (child == 0) {
         if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0)
             _exit(EXIT_FAILURE);
-        raise(SIGSTOP);
+        /* An old glibc's raise() makes one more system call, which would look like the trap. */
+        kill(getpid(), SIGSTOP);
         kernel->loop(arrays[0], arrays[1], steps);
         __builtin_trap();
     }
