@@ -16,7 +16,8 @@ enum { SHORTEST_PERIOD_NS = 1000000 };
 static bool places_anything(const struct placement_options *options)
 {
     return options->memory || options->skip || options->interleave || options->bind ||
-           options->sweep || options->set_only || options->audit;
+           options->sweep || options->set_only || options->per_thread || options->per_process ||
+           options->audit;
 }
 
 static void check_options(const struct invocation *invocation)

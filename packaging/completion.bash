@@ -22,6 +22,7 @@ _corewise_value() {
         _corewise_offer -W "$("$pin" -p 2>/dev/null | sed -n 's/^Domain //p')" -- "$typed"
         compopt -o nospace
         ;;
+    PID) _corewise_offer -W "$(cd /proc && echo [0-9]*)" -- "$typed" ;;
     FILE*) compopt -o default ;;
     esac
 }

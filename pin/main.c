@@ -35,10 +35,19 @@ static const struct option_spec own_specs[] = {
      .help = "what -p puts between CPUs (default: a comma)",
      .excludes = "json csv",
      .needs = "print"},
+    {.name = "pid",
+     .kind = OPTION_COUNT,
+     .offset = FIELD(pid),
+     .argument = "PID",
+     .help = "place the threads of a running process with -c, or show them with --audit",
+     .excludes = "print per-process membind interleave mem sweep np threads per-domain per-rank "
+                 "no-share mpi hostfile mpi-options env dry-run",
+     .needs = "cpus pin audit"},
     {0},
 };
 
 static const char usage[] = "Usage: pin [OPTION...] PROGRAM [ARGUMENT...]\n"
+                            "       pin --pid PID [-c EXPR] [--audit]\n"
                             "       pin -p [-c EXPR]\n"
                             "Runs a program with each thread on a CPU of its own.\n";
 
@@ -61,7 +70,9 @@ static void check_purpose(const struct pin_request *request)
         return;
     if (common->input)
         die_usage("no program can run on a saved machine; --input goes with -p");
-    if (!*request->argv)
+    if (request->pid && *request->argv)
+        die_usage("--pid runs no program; drop it or '%s'", *request->argv);
+    if (!request->pid && !*request->argv)
         die_usage("name a program to run, or use -p to list the CPUs");
     if (!request->placement.audit && (common->output || common->json || common->csv))
         die_usage("there is no report to write without --audit or -p");
@@ -102,6 +113,8 @@ int main(int argc, char **argv)
     common_options_apply(&request.common);
     request.voice = voice;
     check_purpose(&request);
+    if (request.pid)
+        return run_module(&request);
     if (ranks_want_launcher(&request.placement.ranks) && !request.print) {
         request.rank_command = rank_command(&request.placement.ranks, "", NULL, program);
         if (launcher_needs_capacity(&request.placement.ranks))

@@ -1,4 +1,4 @@
-/* The entry of pin-module.so, which serves -p, --audit and placements that need hwloc. */
+/* The entry of pin-module.so, which serves -p, --audit, --pid and placements that need hwloc. */
 #include <corewise/base.h>
 
 #include "cli/audit_view.h"
@@ -9,6 +9,7 @@
 #include "launch/launch.h"
 #include "request.h"
 #include "results/csv.h"
+#include "running.h"
 #include "support/job.h"
 #include "support/json.h"
 
@@ -73,9 +74,29 @@ static int run_audited(const struct pin_request *request)
     return ending_pass_on(outcome.status);
 }
 
+/* No program of ours runs, so the audit goes to stdout. */
+static int serve_running_process(const struct pin_request *request)
+{
+    static struct cw_machine *machine;
+    struct output output =
+        common_options_output(&lasting, &request->common, stdout, REPORT_FORMATS);
+    pid_t process = running_find(request->pid);
+    struct placement_options options = request->placement;
+    options.ranks.no_share = options.is_running = true;
+    machine = load_machine(NULL, placement_options_needs(&options));
+    struct placement placement = placement_options_resolve(&lasting, &options, machine);
+    if (placement.cpus.count)
+        running_place(process, &placement);
+    if (placement.audit)
+        or_die(output_write(&output, write_audit, running_audit(process, machine, &placement)));
+    return finish_stdout(EXIT_SUCCESS);
+}
+
 int pin_module_main(const struct pin_request *request)
 {
     voice = request->voice;
+    if (request->pid)
+        return serve_running_process(request);
     if (request->rank_command.count) {
         const struct placement_options *options = &request->placement;
         const struct cw_machine *here = load_machine(NULL, placement_options_needs(options));

@@ -15,6 +15,7 @@ struct pin_request {
     struct common_options common;
     struct placement_options placement;
     bool print;
+    unsigned pid; /* of a running process, or 0 */
     const char *delimiter;
     char *const *argv;         /* the program's */
     struct texts rank_command; /* what a launcher is to start, if pin starts one */

@@ -20,6 +20,14 @@ const struct option_spec placement_option_specs[] = {
      .offset = FIELD(set_only),
      .help = "keep the program on the CPUs, but let its threads move among them",
      .excludes = "skip"},
+    {.name = "per-thread",
+     .offset = FIELD(per_thread),
+     .help = "pin each thread even of Java, Go, Node and .NET, which otherwise share the CPUs",
+     .excludes = "set-only"},
+    {.name = "per-process",
+     .offset = FIELD(per_process),
+     .help = "give a CPU to each process that the program starts, and not to each thread",
+     .excludes = "set-only per-thread skip"},
     {.name = "skip",
      .letter = 's',
      .kind = OPTION_TEXT,
@@ -76,18 +84,25 @@ static uint64_t read_skip_mask(const char *text)
 
 static struct placement placement_on(const struct placement_options *options, struct cpu_list cpus)
 {
-    if (!cpus.count && (options->set_only || options->skip))
-        die_usage("--%s needs CPUs to pin to", options->skip ? "skip" : "set-only");
+    const char *refinement = options->skip          ? "skip"
+                             : options->set_only    ? "set-only"
+                             : options->per_thread  ? "per-thread"
+                             : options->per_process ? "per-process"
+                                                    : NULL;
+    if (!cpus.count && refinement)
+        die_usage("--%s needs CPUs to pin to", refinement);
     struct placement placement = {
         .expression = options->cpus,
         .cpus = cpus,
         .set_only = options->set_only,
+        .per_thread = options->per_thread || options->skip,
+        .per_process = options->per_process,
         .skip_mask = options->skip ? read_skip_mask(options->skip) : 0,
         .sweep = options->sweep,
         .audit = options->audit,
         .quiet = voice.quiet,
     };
-    const char *overruled = environment_overruled(&placement);
+    const char *overruled = options->is_running ? NULL : environment_overruled(&placement);
     if (overruled)
         say_note("the CPU list overrules %s; --set-only would leave it in charge", overruled);
     return placement;

@@ -8,7 +8,8 @@
 struct placement_options {
     const char *cpus; /* the expression, or NULL; each tool has its own option for it */
     const char *memory, *skip;
-    bool interleave, bind, sweep, set_only, audit;
+    bool interleave, bind, sweep, set_only, per_thread, per_process, audit;
+    bool is_running;           /* the process is there already, with an environment of its own */
     struct rank_options ranks; /* has a table of its own */
 };
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "launch/companion.h"
+#include "launch/image.h"
 #include "placement/once.h"
 #include "placement/order.h"
 #include "support/error.h"
@@ -147,26 +148,53 @@ static void forget_outer_placement(struct variables *variables)
     unset(variables, VARIABLE_CPUS);
     unset(variables, VARIABLE_SKIP);
     unset(variables, VARIABLE_QUIET);
+    unset(variables, VARIABLE_PER);
     unset(variables, VARIABLE_ONCE);
+    unset(variables, VARIABLE_SAID);
 }
 
-static int add_placement(struct variables *variables, const struct placement *placement)
+/* A value that equals the default may be ours as well: a rank's share sets it earlier. */
+static int size_openmp(struct variables *variables, const struct environment_request *request)
 {
-    forget_outer_placement(variables);
-    if (placement->set_only)
+    size_t count = request->placement->cpus.count;
+    const char *given = value_of(variables, "OMP_NUM_THREADS");
+    if (image_has_thread_counts(request->argv)) {
+        if (strtoul(given, NULL, 10) == count)
+            unset(variables, "OMP_NUM_THREADS");
         return 0;
-    unset_openmp_binders(variables);
-    if (!*value_of(variables, "OMP_NUM_THREADS"))
-        TRY(PUT(variables, "OMP_NUM_THREADS=%zu", placement->cpus.count));
-    if (!placement_is_per_thread(placement))
-        return 0;
+    }
+    return *given || request->placement->per_process ? 0
+                                                     : PUT(variables, "OMP_NUM_THREADS=%zu", count);
+}
 
+static int add_placer(struct variables *variables, const struct placement *placement)
+{
     const char *cpus = cpu_list_text(variables->arena, &placement->cpus);
     if (!cpus)
         return error_no_memory();
     TRY(PUT(variables, VARIABLE_CPUS "=%s", cpus));
-    TRY(put(variables, placement->quiet ? VARIABLE_QUIET "=1" : VARIABLE_ONCE "=" ONCE_UNSET));
-    TRY(add_preload(variables, PLACER_FILE));
+    TRY(put(variables, VARIABLE_ONCE "=" ONCE_UNSET));
+    if (placement->quiet)
+        TRY(put(variables, VARIABLE_QUIET "=1"));
+    if (once_said())
+        TRY(PUT(variables, VARIABLE_SAID "=%x", once_said()));
+    if (placement->per_thread || placement->per_process)
+        TRY(PUT(variables, VARIABLE_PER "=%s", placement->per_thread ? "thread" : "process"));
+    return add_preload(variables, PLACER_FILE);
+}
+
+static int add_placement(struct variables *variables, const struct environment_request *request)
+{
+    const struct placement *placement = request->placement;
+    forget_outer_placement(variables);
+    if (placement->set_only)
+        return 0;
+    unset_openmp_binders(variables);
+    TRY(size_openmp(variables, request));
+    if (placement_hands_out_cpus(placement) && !request->is_foreign)
+        TRY(add_placer(variables, placement));
+    if (!placement_is_per_thread(placement) || request->is_foreign)
+        return 0;
     if (!placement->skip_mask)
         return place_openmp(variables, &placement->cpus);
     /* A skip mask counts every thread, so OpenMP's must take their turns with the rest. */
@@ -174,21 +202,22 @@ static int add_placement(struct variables *variables, const struct placement *pl
     return put(variables, "KMP_AFFINITY=disabled");
 }
 
-int environment_build(struct arena *arena, const struct placement *placement,
-                      const char *const *extra, const char *preload, char ***environment)
+int environment_build(struct arena *arena, const struct environment_request *request,
+                      char ***environment)
 {
+    const struct placement *placement = request->placement;
     struct variables variables = {.arena = arena};
     for (char **entry = environ; entry && *entry; entry++)
         TRY(append(&variables, *entry));
     if (getauxval(AT_SECURE))
         TRY(recover_hidden(&variables));
-    for (; extra && *extra; extra++)
+    for (const char *const *extra = request->extra; extra && *extra; extra++)
         TRY(put(&variables, *extra));
     if (placement->cpus.count)
-        TRY(add_placement(&variables, placement));
+        TRY(add_placement(&variables, request));
     /* The placer comes first, since it tells threads by the code that starts them. */
-    if (preload)
-        TRY(add_preload(&variables, preload));
+    if (request->preload && !request->is_foreign)
+        TRY(add_preload(&variables, request->preload));
     /* The leak check ends a program that is being traced. */
     if (placement->audit)
         TRY(add_item(&variables, "LSAN_OPTIONS", "detect_leaks=0"));

@@ -3,12 +3,17 @@
 
 #include "placement/placement.h"
 
-/*
- * Our own environment with the placement's variables, `extra` (NAME=value) and one more of our
- * libraries to preload. Each of the two may be NULL.
- */
-int environment_build(struct arena *arena, const struct placement *placement,
-                      const char *const *extra, const char *preload, char ***environment);
+struct environment_request {
+    const struct placement *placement;
+    char *const *argv;
+    const char *const *extra; /* further NAME=value, NULL-terminated; may be NULL */
+    const char *preload;      /* one more of our libraries, by its name; may be NULL */
+    bool is_foreign;          /* the program cannot load our libraries */
+};
+
+/* Our own environment, with what the request adds to it. */
+int environment_build(struct arena *arena, const struct environment_request *request,
+                      char ***environment);
 
 /* The name of a variable by which the user places OpenMP threads and that is overruled, or NULL. */
 const char *environment_overruled(const struct placement *placement);

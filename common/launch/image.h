@@ -8,11 +8,30 @@
 /* The file that execvp() would run. */
 bool image_find(const char *name, char path[PATH_MAX]);
 
+/* How the threads of a program, or of a script's interpreter, can be reached. */
+enum image_kind {
+    IMAGE_DYNAMIC,   /* by a preloaded library; also a file that tells us nothing */
+    IMAGE_STATIC,    /* by ptrace; not a setuid program, which would lose its privileges */
+    IMAGE_STATIC_GO, /* the same, but its runtime is a managed one */
+    IMAGE_FOREIGN,   /* not at all: its loader (32-bit, or musl's) cannot load our libraries */
+};
+
+enum image_kind image_kind(const char *path);
+
+/* Whether a follower places the threads of such a program. */
+static inline bool image_needs_follower(enum image_kind kind, bool per_thread)
+{
+    return kind == IMAGE_STATIC || (kind == IMAGE_STATIC_GO && per_thread);
+}
+
+/* Whether Go's linker made this program, static or not. */
+bool image_is_go(const char *path);
+
 /*
- * Whether the program, or a script's interpreter, starts without the loader and so takes no
- * preloaded library. False for a setuid program, which would lose its privileges under ptrace.
+ * Whether this is GROMACS with thread counts on its command line. It ends with an error if
+ * OMP_NUM_THREADS says otherwise, so it must not get our default for that variable.
  */
-bool image_is_static(const char *path);
+bool image_has_thread_counts(char *const *argv);
 
 /* Whether running it changes the caller's identity or capabilities, or it may not be read. */
 bool image_is_guarded(const char *path);

@@ -123,7 +123,7 @@ static int start_follower(struct launch *launch)
 {
     const struct placement *placement = launch->request.placement;
     struct order order = {placement->cpus, .skip_mask = placement->skip_mask,
-                          .quiet = placement->quiet};
+                          .quiet = placement->quiet, .per_thread = placement->per_thread};
     TRY(idset_add_list(&launch->arena, &order.set, &order.list));
     if (placement->audit && (launch->log = memfd_create("corewise-audit", MFD_CLOEXEC)) < 0)
         return error_from_errno("cannot keep the audit");

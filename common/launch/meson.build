@@ -31,6 +31,7 @@ placer_core_sources = files(
   'image.c',
   '../placement/once.c',
   '../placement/order.c',
+  '../placement/runtime.c',
   '../support/arena.c',
   '../support/error.c',
   '../support/idset.c',

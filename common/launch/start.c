@@ -8,22 +8,42 @@
 #include "launch/environment.h"
 #include "launch/image.h"
 #include "placement/memory.h"
+#include "placement/once.h"
 #include "placement/sweep.h"
 #include "placement/thread.h"
 #include "support/error.h"
 #include "support/text.h"
+
+static void say_if_confined(const struct placement *placement, enum image_kind kind,
+                            const char *path)
+{
+    if (kind == IMAGE_FOREIGN)
+        once_say_foreign(placement->quiet, path);
+    else if (kind != IMAGE_DYNAMIC && placement->per_process)
+        once_say(NOTE_FOREIGN, placement->quiet, basename(path),
+                 " is static, so the processes that it forks share the chosen CPUs");
+    else if (kind == IMAGE_STATIC_GO)
+        once_say_managed(placement->quiet, "Go");
+}
 
 int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
                const char *const *variables, const char *preload, struct start *start)
 {
     *start = (struct start){.argv = argv};
     char path[PATH_MAX];
-    if (placement_is_per_thread(placement) && image_find(argv[0], path) && image_is_static(path)) {
+    bool hands_out = placement_hands_out_cpus(placement);
+    enum image_kind kind =
+        (hands_out || preload) && image_find(argv[0], path) ? image_kind(path) : IMAGE_DYNAMIC;
+    if (placement_is_per_thread(placement) && image_needs_follower(kind, placement->per_thread)) {
         start->static_path = arena_strdup(arena, path);
         if (!start->static_path)
             return error_no_memory();
+    } else if (hands_out) {
+        say_if_confined(placement, kind, path);
     }
-    return environment_build(arena, placement, variables, preload, &start->environment);
+    struct environment_request request = {placement, argv, variables, preload,
+                                          .is_foreign = kind == IMAGE_FOREIGN};
+    return environment_build(arena, &request, &start->environment);
 }
 
 int start_exec(const struct start *start)

@@ -131,7 +131,8 @@ static bool on_exec(const struct tracer *tracer, struct task *task)
     task->restart.phase = RESTART_NONE;
     char path[PATH_SIZE];
     begin_process(order, task->process,
-                  order && image_is_static(image_path(task, path)) &&
+                  order &&
+                      image_needs_follower(image_kind(image_path(task, path)), order->per_thread) &&
                       order_position(order, task->id) == WHOLE_LIST);
     return tracer->watch || task->process->is_static;
 }

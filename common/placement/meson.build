@@ -4,6 +4,7 @@ core_sources += files(
   'once.c',
   'order.c',
   'room.c',
+  'runtime.c',
   'share.c',
   'sweep.c',
   'thread.c',

@@ -27,7 +27,10 @@ static bool read_list(struct arena *arena, const char *text, struct cpu_list *li
 bool order_from_environment(struct arena *arena, struct order *order)
 {
     const char *cpus = secure_getenv(VARIABLE_CPUS), *skip = secure_getenv(VARIABLE_SKIP);
+    const char *per = secure_getenv(VARIABLE_PER);
     *order = (struct order){.skip_mask = skip ? strtoull(skip, NULL, 16) : 0,
+                            .per_thread = per && strcmp(per, "thread") == 0,
+                            .per_process = per && strcmp(per, "process") == 0,
                             .quiet = secure_getenv(VARIABLE_QUIET)};
     return cpus && read_list(arena, cpus, &order->list) &&
            idset_add_list(arena, &order->set, &order->list) == 0;
@@ -47,10 +50,9 @@ void order_restart(const struct order *order, struct turn *turn)
 
 static void warn_of_wrap(const struct order *order)
 {
-    if (once_claim() && !order->quiet)
-        dprintf(STDERR_FILENO,
-                "pin: more threads than the %zu CPUs chosen; wrapping round to the first\n",
-                order->list.count);
+    char subject[64];
+    snprintf(subject, sizeof subject, "more threads than the %zu CPUs chosen", order->list.count);
+    once_say(NOTE_WRAP, order->quiet, subject, "; wrapping round to the first");
 }
 
 int order_take(const struct order *order, struct turn *turn, uintptr_t holder)

@@ -12,6 +12,8 @@
 #define VARIABLE_CPUS "COREWISE_PIN_CPUS"
 #define VARIABLE_SKIP "COREWISE_PIN_SKIP"
 #define VARIABLE_QUIET "COREWISE_PIN_QUIET"
+/* "thread" for --per-thread and "process" for --per-process. */
+#define VARIABLE_PER "COREWISE_PIN_PER"
 
 /* As many as a kernel can have. A mask of them fits on any thread's stack. */
 enum { MOST_CPUS = 8192 };
@@ -24,6 +26,7 @@ struct order {
     struct idset set;
     uint64_t skip_mask;
     bool quiet;
+    bool per_thread, per_process; /* as in struct placement */
 };
 
 /* Which CPUs of the list one process has handed out so far. */

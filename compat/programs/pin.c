@@ -6,7 +6,7 @@
 
 struct likwid_pin_options {
     const char *cpus, *delimiter, *skip, *verbosity, *ignored;
-    bool print, interleave, bind, sweep, quiet;
+    bool print, interleave, bind, sweep, quiet, per_thread;
 };
 
 #define FIELD(name) offsetof(struct likwid_pin_options, name)
@@ -20,6 +20,7 @@ static const struct option_spec specs[] = {
     OPTION("membind", 'm', FLAG, bind, NULL, "take memory only from those nodes"),
     OPTION("sweep", 'S', FLAG, sweep, NULL, "first push cached files out of those nodes"),
     OPTION("skip", 's', TEXT, skip, "MASK", "give no CPU to the threads in this hexadecimal mask"),
+    OPTION("per-thread", 0, FLAG, per_thread, NULL, "pin each thread even of Java, Go, Node, .NET"),
     OPTION("quiet", 'q', FLAG, quiet, NULL, "leave out notes"),
     OPTION("verbose", 'V', TEXT, verbosity, "LEVEL", "above 0, say what is being done"),
     OPTION("type", 't', TEXT, ignored, "TYPE", NULL),
@@ -69,5 +70,6 @@ int main(int argc, char **argv)
     if (options.quiet)
         setenv("LIKWID_SILENT", "true", true);
     struct placement placement = tool_place(machine, cpus, options.skip, memory, options.sweep);
+    placement.per_thread |= options.per_thread;
     tool_become(&placement, program);
 }

@@ -80,7 +80,7 @@ starts, with its cause and remedy, and is never shown as 0.
 
 # PLACEMENT AND PARALLEL JOBS
 
-*--set-only*, *--skip*, *--membind*, *--interleave*, *--mem*, *--sweep*, *--audit*
+*--set-only*, *--per-thread*, *--per-process*, *--skip*, *--membind*, *--interleave*, *--mem*, *--sweep*, *--audit*
 	Place threads and memory as *pin*(1) does.
 
 *--np*, *--threads*, *--per-domain*, *--per-rank*, *--no-share*, *--mpi*, *--hostfile*, *--mpi-options*, *--env*, *--dry-run*

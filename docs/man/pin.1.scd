@@ -8,6 +8,8 @@ pin - run a program with each thread on a CPU of its own
 
 *pin* [_OPTION_]... _PROGRAM_ [_ARGUMENT_]...
 
+*pin* *--pid* _PID_ [*-c* _EXPR_] [*--audit*]
+
 *pin* *-p* [*-c* _EXPR_]
 
 # DESCRIPTION
@@ -17,6 +19,11 @@ narrows to the first CPU when it creates a thread. OpenMP threads take the CPUs
 by thread number, and other threads the next free one in order of creation. The
 helper threads of MPI and GPU runtimes take none. More threads than CPUs wrap
 round, with a warning. A mask that the program sets for itself stands.
+
+Java, Go, Node and .NET, and 32-bit programs, are confined to the list with a
+note. Libraries and interpreters that ask for their mask are shown the whole
+list, so that they size their pools by it. The own code of an OpenMP or MPI
+program sees the truth; if it sizes a pool by that, use *--set-only*.
 
 Arguments, streams, descriptors, limits and signals are the program's own.
 Static programs, and all programs under *--audit*, are followed with *ptrace*(2).
@@ -60,6 +67,17 @@ core) and G (near a GPU).
 *--set-only*
 	Keep the program on the CPUs, but let its threads move among them. The
 	environment stays as it is.
+
+*--per-thread*
+	Pin each thread even of Java, Go, Node and .NET. *-s* implies this.
+
+*--per-process*
+	Give a CPU to each process that the program starts, and not to each thread.
+	The first process keeps the whole list.
+
+*--pid* _PID_
+	With *-c*, place the threads that a running process has, by order of creation.
+	With *--audit*, watch them for 0.2 s and report on standard output.
 
 *-s*, *--skip* _MASK_
 	Give no CPU to the threads in this hexadecimal mask; bit 0 is the first that a
@@ -134,10 +152,13 @@ and the list overrules *OMP_PLACES*, *OMP_PROC_BIND*, *GOMP_CPU_AFFINITY*,
 to *LD_PRELOAD*, with variables named COREWISE\_PIN\_... for it. They are put back if
 a script clears them; an inner *pin --set-only* ends that.
 
+*OMP_NUM_THREADS* gets no default with *--per-process*, nor for a GROMACS *mdrun*
+that has *-nt*, *-ntmpi* or *-ntomp*.
+
 # EXIT STATUS
 
 The program's own, or 128 + the signal that ended it. 125 if *pin* itself fails,
-126 if the program cannot be run, and 127 if it is not found.
+126 if the program cannot be run, and 127 if it is not found. With *--pid*, 0 or 125.
 
 If Ctrl-C ends the program, *pin --audit* writes its report and then dies of SIGINT
 too, so that a shell stops its loop. The shell shows status 130.

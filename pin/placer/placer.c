@@ -1,11 +1,12 @@
+/* Sets the placer up in a new process, and keeps its state. */
 #include "placer.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "launch/companion.h"
+#include "launch/image.h"
 #include "placement/once.h"
 
 _Thread_local int given_cpu = WHOLE_LIST;
@@ -23,32 +24,34 @@ const struct libc_calls *libc(void)
 #define FIND(name) calls.name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
         EACH_LIBC_CALL(FIND)
 #undef FIND
+#if __GLIBC_PREREQ(2, 34)
+        calls.bare_fork = (__typeof__(calls.bare_fork))dlsym(RTLD_NEXT, "_Fork");
+        calls.execveat = (__typeof__(calls.execveat))dlsym(RTLD_NEXT, "execveat");
+#endif
         found = true;
     }
     return &calls;
 }
 
-static bool places_follow_list(const char *places, const struct cpu_list *list)
+const char *openmp_places(void)
 {
-    for (size_t i = 0; places && *places == '{'; i++) {
-        char *rest;
-        if (strtoul(places + 1, &rest, 10) != list->cpus[i % list->count] || *rest != '}')
-            break;
-        if (!rest[1])
-            return i + 1 >= list->count;
-        places = rest + 2;
-    }
-    return false;
+    const char *places = getenv("OMP_PLACES");
+    return places ? places : getenv("GOMP_CPU_AFFINITY");
 }
 
-static void begin_forked_process(void)
+/* Takes both "{0},{1}" and "0,1". */
+static bool places_follow_list(const char *places, const struct cpu_list *list)
 {
-    pthread_mutex_init(&state.lock, NULL);
-    order_restart(&state.order, &state.turn);
-    if (given_cpu != WHOLE_LIST && has_our_mask(&state))
-        order_move(&state.order, 0, WHOLE_LIST);
-    given_cpu = WHOLE_LIST;
-    in_openmp_team = false;
+    for (size_t i = 0; places && *places; i++) {
+        char *rest;
+        if (strtoul(places + (*places == '{'), &rest, 10) != list->cpus[i % list->count] ||
+            (*places == '{' && *rest++ != '}'))
+            break;
+        if (*rest != ',')
+            return !*rest && i + 1 >= list->count;
+        places = rest + 1;
+    }
+    return false;
 }
 
 static void read_placement(void)
@@ -62,9 +65,11 @@ static void read_placement(void)
     once_join();
     variables_keep(&arena, self);
     state.turn.holders = ARENA_NEW(&arena, uintptr_t, state.order.list.count);
-    state.made_openmp_places = places_follow_list(getenv("OMP_PLACES"), &state.order.list);
-    is_placing = state.follower && state.turn.holders &&
-                 pthread_atfork(NULL, NULL, begin_forked_process) == 0;
+    state.made_openmp_places = places_follow_list(openmp_places(), &state.order.list);
+    is_placing = state.follower && once_memory() && state.turn.holders &&
+                 pthread_atfork(NULL, NULL, process_begin_forked) == 0;
+    if (is_placing)
+        process_begin(&state);
 }
 
 struct placer *placer_get(void)
@@ -74,11 +79,31 @@ struct placer *placer_get(void)
     return is_placing ? &state : NULL;
 }
 
-/* Set up now: later the program may clear its environment, or hold the loader's lock. */
-__attribute__((constructor)) static void start_early(void)
+static bool variable_equals(const char *name, size_t number)
 {
+    const char *value = getenv(name);
+    return value && strtoul(value, NULL, 10) == number;
+}
+
+/*
+ * Set up now: later the program may clear its environment, or hold the loader's lock. glibc passes
+ * main's arguments to a constructor too.
+ */
+__attribute__((constructor)) static void start_early(int argc, char **argv)
+{
+    (void)argc;
     libc();
-    placer_get();
+    const struct placer *placer = placer_get();
+    if (!placer)
+        return;
+    const struct order *order = &placer->order;
+    if (image_has_thread_counts(argv) && variable_equals("OMP_NUM_THREADS", order->list.count))
+        variables_remove("OMP_NUM_THREADS");
+    /* A team of one creates no thread, so nothing else would narrow its main thread. */
+    if (program_uses_openmp() && !order->per_process &&
+        (variable_equals("OMP_NUM_THREADS", 1) || variable_equals("OMP_THREAD_LIMIT", 1)) &&
+        has_our_mask(placer))
+        narrow_main_thread(order);
 }
 
 bool has_our_mask(const struct placer *placer)
@@ -93,6 +118,7 @@ void adopt_openmp_mask(struct placer *placer)
     if (position == OTHER_MASK)
         return;
     given_cpu = position;
+    process_note_pinning();
     if (!in_openmp_team)
         return;
     pthread_mutex_lock(&placer->lock);

@@ -1,7 +1,7 @@
 /*
  * Intercepts exec and spawn, so that each new program starts on the whole list and a static one
  * gets a follower. This code may run between vfork() and exec, where it shares the parent's memory,
- * so it allocates nothing and changes no variable.
+ * so it allocates nothing and changes no variable of the process.
  */
 #include "placer.h"
 
@@ -13,24 +13,7 @@
 #include <string.h>
 
 #include "launch/image.h"
-
-/* Gives the caller the whole list for its child to inherit. NULL if there is nothing to undo. */
-static const struct placer *widen(void)
-{
-    const struct placer *placer = given_cpu == WHOLE_LIST ? NULL : placer_get();
-    if (!placer || order_position(&placer->order, 0) != given_cpu)
-        return NULL;
-    order_move(&placer->order, 0, WHOLE_LIST);
-    return placer;
-}
-
-static void narrow_again(const struct placer *placer)
-{
-    int code = errno;
-    if (placer)
-        order_move(&placer->order, 0, given_cpu);
-    errno = code;
-}
+#include "placement/once.h"
 
 /* A process can have only one tracer: a debugger, or the audit's follower, which places too. */
 static bool is_traced(void)
@@ -68,13 +51,22 @@ static int run(struct call call)
 {
     const struct placer *placer = placer_get(), *widened = widen();
     bool is_ours = placer && order_position(&placer->order, 0) == WHOLE_LIST;
-    size_t room = is_ours ? variables_room(call.environment) : 0;
-    if (room)
-        call.environment = variables_restore(call.environment, alloca(room));
     char found[PATH_MAX];
     const char *path = call.searches && image_find(call.file, found) ? found : call.file;
-    if (is_ours && (path == found || !call.searches) && image_is_static(path) && !is_traced() &&
-        access(placer->follower, X_OK) == 0) {
+    enum image_kind kind = path == found || !call.searches ? image_kind(path) : IMAGE_DYNAMIC;
+    enum repair repair = kind == IMAGE_FOREIGN ? REPAIR_UNLOAD
+                         : is_ours             ? REPAIR_RESTORE
+                                               : REPAIR_NOTHING;
+    bool places_threads = is_ours && !placer->order.per_process;
+    bool is_followed = places_threads && image_needs_follower(kind, placer->order.per_thread);
+    if (is_ours && kind == IMAGE_FOREIGN)
+        once_say_foreign(placer->order.quiet, path);
+    else if (places_threads && !is_followed && kind == IMAGE_STATIC_GO)
+        once_say_managed(placer->order.quiet, "Go");
+    size_t room = variables_room(call.environment, repair);
+    if (room)
+        call.environment = variables_repair(call.environment, repair, alloca(room));
+    if (is_followed && !is_traced() && access(placer->follower, X_OK) == 0) {
         char **words = alloca(image_follower_word_count(call.argv) * sizeof *words);
         image_follower_words(words, placer->follower, path, call.argv);
         call.file = placer->follower;
@@ -175,6 +167,25 @@ INTERPOSED int fexecve(int fd, char *const argv[], char *const envp[])
 {
     const struct placer *widened = widen();
     int result = libc()->fexecve(fd, argv, envp);
+    narrow_again(widened);
+    return result;
+}
+
+#if __GLIBC_PREREQ(2, 34)
+INTERPOSED int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+    const struct placer *widened = widen();
+    int result = libc()->execveat(fd, path, argv, envp, flags);
+    narrow_again(widened);
+    return result;
+}
+#endif
+
+/* It runs a shell for $(...). */
+INTERPOSED int wordexp(const char *words, wordexp_t *pwordexp, int flags)
+{
+    const struct placer *widened = widen();
+    int result = libc()->wordexp(words, pwordexp, flags);
     narrow_again(widened);
     return result;
 }

@@ -1,28 +1,50 @@
-/* Tells which threading runtime a piece of code belongs to, by the name of its library. */
+/* Tells which threading runtime the program uses, and which one a piece of code belongs to. */
 #include "placer.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
-/* A name matches a file that goes on with '.', '-' or '_', since Python's wheels add a hash. */
-static const char *const *const names[] = {
-    [RUNTIME_OPENMP] = (const char *const[]){"libgomp", "libomp", "libiomp5", NULL},
-    [RUNTIME_POOL] =
-        (const char *const[]){"libtbb", "libopenblas", "libopenblasp", "libopenblas64",
-                              "libscipy_openblas", "libscipy_openblas64", "libblas", NULL},
-    [RUNTIME_HELPER] =
-        (const char *const[]){/* MPI and its launchers */
-                              "libmpi", "libmpich", "libopen-pal", "libopen-rte", "libprrte",
-                              "libpmix", "libpmi", "libpmi2", "libevent", "mca", "libmca",
-                              "libhcoll",
-                              /* Networks; libfabric's providers are lib*-fi.so */
-                              "libucs", "libucp", "libuct", "libucc", "libfabric", "libpsm2",
-                              "libpsm", "libibverbs", "librdmacm",
-                              /* GPUs */
-                              "libcuda", "libcudart", "libcupti", "libnvidia", "libnccl",
-                              "libhsa-runtime64", "libamdhip64", "libze", NULL},
-};
+#include "launch/image.h"
+
+/*
+ * The loader sets each of these weak references if the executable, or a library that it was linked
+ * with, defines the name. So they identify a runtime without a search or a lock.
+ */
+#define IF_LINKED __attribute__((weak, visibility("default")))
+IF_LINKED int omp_in_parallel(void);
+IF_LINKED void MPI_Init(void), Py_Initialize(void);
+IF_LINKED void JLI_Launch(void), crosscall2(void), napi_module_register(void), mono_jit_init(void);
+IF_LINKED extern const char DotNetRuntimeInfo[];
+
+bool program_uses_openmp(void)
+{
+    return omp_in_parallel;
+}
+
+bool program_uses_mpi(void)
+{
+    return MPI_Init;
+}
+
+const char *program_managed_runtime(void)
+{
+    if (JLI_Launch)
+        return "Java";
+    if (napi_module_register)
+        return "Node";
+    if (DotNetRuntimeInfo || mono_jit_init)
+        return ".NET";
+    /* A Go program need not export anything, and its runtime may be a library of a C program. */
+    return (crosscall2 && !*library_at((void *)crosscall2)) || image_is_go("/proc/self/exe") ? "Go"
+                                                                                             : NULL;
+}
+
+bool in_parallel_region(void)
+{
+    /* Any other thread would become known to the OpenMP runtime by asking it. */
+    return in_openmp_team || (omp_in_parallel && is_main_thread() && omp_in_parallel());
+}
 
 #if __GLIBC_PREREQ(2, 35)
 const char *library_at(const void *code)
@@ -63,15 +85,7 @@ const char *library_at(const void *code)
 
 enum runtime runtime_at(const void *code)
 {
-    const char *file = basename(library_at(code));
-    for (enum runtime runtime = RUNTIME_OPENMP; *file && runtime <= RUNTIME_HELPER; runtime++) {
-        for (const char *const *name = names[runtime]; *name; name++) {
-            size_t length = strlen(*name);
-            if (strncmp(file, *name, length) == 0 && file[length] && strchr(".-_", file[length]))
-                return runtime;
-        }
-    }
-    return strstr(file, "-fi.so") ? RUNTIME_HELPER : RUNTIME_UNKNOWN;
+    return runtime_of_library(library_at(code));
 }
 
 static bool follows_call_by_name(const unsigned char *code)
@@ -95,4 +109,10 @@ enum runtime runtime_calling(const void *return_address)
     enum runtime runtime = runtime_at(return_address);
     return runtime != RUNTIME_UNKNOWN && follows_call_by_name(return_address) ? runtime
                                                                               : RUNTIME_UNKNOWN;
+}
+
+bool library_is_calling(const void *return_address)
+{
+    bool is_python = Py_Initialize && !*library_at((void *)Py_Initialize);
+    return is_python || (*library_at(return_address) && follows_call_by_name(return_address));
 }

@@ -3,8 +3,9 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdlib.h>
+
+#include "placement/once.h"
 
 /*
  * What a new thread needs before its own routine runs. It waits at `gate` until its creator has set
@@ -113,19 +114,47 @@ static int take_turn(struct placer *placer, bool is_worker, uintptr_t holder)
     return cpu;
 }
 
-static void narrow_main_thread(const struct order *order)
+void narrow_main_thread(const struct order *order)
 {
-    if (given_cpu == WHOLE_LIST && gettid() == getpid())
+    process_note_pinning();
+    if (given_cpu == WHOLE_LIST && is_main_thread())
         order_move(order, 0, given_cpu = (int)order->list.cpus[0]);
 }
 
-static void place(struct placer *placer, struct thread_start *start, pthread_t thread,
-                  enum runtime runtime, bool has_mask)
+/*
+ * A managed runtime has many more threads than CPUs, most of them asleep, so in order of creation
+ * its busy ones would often share a CPU. From its first thread on, the process is only confined.
+ * `routine` starts the new thread, and finds a runtime that was loaded late.
+ */
+static bool places_threads(struct placer *placer, const void *routine)
 {
-    bool is_ours = has_our_mask(placer);
-    bool binds_itself = runtime == RUNTIME_OPENMP && getenv("OMP_PLACES");
+    static atomic_bool knows_program;
+    const struct order *order = &placer->order;
+    if (order->per_thread || order->per_process || placer->is_managed)
+        return order->per_thread;
+    const char *runtime = knows_program ? NULL : program_managed_runtime();
+    if (!runtime)
+        runtime = runtime_managed_by(library_at(routine));
+    placer->is_managed |= runtime != NULL;
+    knows_program = true;
+    if (runtime && has_our_mask(placer))
+        once_say_managed(order->quiet, runtime);
+    return !runtime;
+}
+
+static void place(struct placer *placer, struct thread_start *start, pthread_t thread,
+                  const void *routine, bool has_mask)
+{
+    if (placer->order.per_process) {
+        start->cpu = given_cpu;
+        return;
+    }
+    enum runtime runtime = runtime_at(routine);
+    bool binds_itself = runtime == RUNTIME_OPENMP && openmp_places();
+    bool is_placed = places_threads(placer, routine), is_ours = has_our_mask(placer);
     start->cpu = take_turn(
-        placer, is_ours && !has_mask && !binds_itself && runtime != RUNTIME_HELPER, thread);
+        placer, is_placed && is_ours && !has_mask && !binds_itself && runtime != RUNTIME_HELPER,
+        thread);
     if (!is_ours) {
         if (binds_itself && placer->made_openmp_places)
             hand_down_own_mask(thread);
@@ -134,7 +163,8 @@ static void place(struct placer *placer, struct thread_start *start, pthread_t t
     start->joins_openmp_team = binds_itself;
     if (!has_mask)
         move_thread(&placer->order, thread, start->cpu);
-    narrow_main_thread(&placer->order);
+    if (is_placed)
+        narrow_main_thread(&placer->order);
 }
 
 INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
@@ -149,7 +179,7 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
     start->routine = start_routine;
     int result = libc()->pthread_create(thread, attr, run_pthread, start);
     if (result == 0)
-        place(placer, start, *thread, runtime_at((void *)start_routine), names_cpus(attr));
+        place(placer, start, *thread, (void *)start_routine, names_cpus(attr));
     release_start(start, result == 0);
     return result;
 }
@@ -165,7 +195,7 @@ INTERPOSED int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
     start->c11_routine = func;
     int result = libc()->thrd_create(thr, run_c11_thread, start);
     if (result == thrd_success)
-        place(placer, start, *thr, runtime_at((void *)func), false);
+        place(placer, start, *thr, (void *)func, false);
     release_start(start, result == thrd_success);
     return result;
 }
@@ -200,9 +230,11 @@ INTERPOSED int thrd_join(thrd_t thr, int *res)
 bool clone_begin(unsigned long flags, uintptr_t stack)
 {
     struct placer *placer = placer_get();
-    if (!placer)
+    if (!placer || (flags & CLONE_THREAD && !places_threads(placer, NULL)))
         return false;
     bool is_ours = has_our_mask(placer);
+    if (!is_ours)
+        process_note_own_mask();
     int cpu = flags & CLONE_THREAD ? take_turn(placer, is_ours, stack) : WHOLE_LIST;
     if (is_ours)
         order_move(&placer->order, 0, cpu);

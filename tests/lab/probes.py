@@ -13,6 +13,12 @@ def masks(outcome):
     return [(label, [mask(word) for word in words]) for label, *words in lines]
 
 
+def cpus_of(text):
+    """The set that a list such as 0-2,5 names."""
+    ranges = [item.split("-") for item in text.split(",")]
+    return {cpu for ends in ranges for cpu in range(int(ends[0]), int(ends[-1]) + 1)}
+
+
 def pages(outcome):
     """The number of pages by node."""
     assert outcome.status == 0, outcome

@@ -13,7 +13,7 @@ import lab
 from lab.probes import masks, warnings
 
 SOURCES = lab.SOURCE / "tests/programs/placement"
-PROBE = ["-O2", "-D_GNU_SOURCE", "-fopenmp", "threads.c", "helper.c"]
+PROBE = ["-O2", "-D_GNU_SOURCE", "-fopenmp", "threads.c", "helper.c", "pool.c"]
 BUILDS = {
     "llvm": ["clang", *PROBE],
     "static-openmp": ["gcc", "-static", *PROBE],
@@ -23,11 +23,12 @@ BUILDS = {
 PYTHON = """
 import os, threading
 seen = [None] * 3
-def note(i): seen[i] = ",".join(map(str, os.sched_getaffinity(0)))
+def note(i): seen[i] = ",".join(map(str, os.sched_getaffinity(threading.get_native_id())))
 threads = [threading.Thread(target=note, args=[i]) for i in range(3)]
 for thread in threads: thread.start()
 for thread in threads: thread.join()
-print("python", *os.sched_getaffinity(0), *seen)
+main, = [line.split()[1] for line in open("/proc/self/status") if "Cpus_allowed_list" in line]
+print("python", main, *seen)
 """
 # Lasts until the follower, which is the second child of pin, has slept a few more times.
 AWAIT_SAMPLES = """

@@ -15,6 +15,7 @@
 #endif
 
 #include "helper.h"
+#include "pool.h"
 #include "probe.h"
 
 static cpu_set_t masks[MOST_THREADS];
@@ -138,6 +139,34 @@ static void helper(int unused)
     print_masks("helper", masks, 1);
 }
 
+static void *size_pool(void *unused)
+{
+    check(pool_read_masks(masks), "pool_read_masks");
+    print_masks("pool", masks, POOL_WAYS);
+    return unused;
+}
+
+static void pool(int in_thread)
+{
+    if (in_thread)
+        run_threads(1, NULL, size_pool);
+    else
+        size_pool(NULL);
+}
+
+static void *count_cpus(void *mask)
+{
+    read_mask(mask);
+    printf("count %d\n", CPU_COUNT((cpu_set_t *)mask));
+    return NULL;
+}
+
+static void count_in_thread(int unused)
+{
+    (void)unused;
+    run_threads(1, NULL, count_cpus);
+}
+
 static cpu_set_t only(int cpu)
 {
     cpu_set_t mask = {0};
@@ -226,10 +255,11 @@ static const struct {
     const char *name;
     void (*run)(int number);
 } steps[] = {
-    {"main", show_main},      {"pthreads", pthreads}, {"c11", c11_threads},
-    {"clone", clones},        {"sleeper", sleeper},   {"helper", helper},
-    {"own", set_own_mask},    {"busy", busy},         {"attribute", thread_with_attribute},
-    {"fork", go_on_in_child}, {"launch", launch},
+    {"main", show_main},        {"pthreads", pthreads}, {"c11", c11_threads},
+    {"clone", clones},          {"sleeper", sleeper},   {"helper", helper},
+    {"own", set_own_mask},      {"busy", busy},         {"attribute", thread_with_attribute},
+    {"fork", go_on_in_child},   {"launch", launch},     {"pool", pool},
+    {"count", count_in_thread},
 #ifdef __x86_64__
     {"syscall", raw_clone},
 #endif

@@ -25,7 +25,7 @@ static void a_full_list_of_8192_wraps_round(void **state)
     struct turn turn = begin("4096-8191,0-4095");
     for (unsigned thread = 1; thread < 8192 + 3; thread++) {
         assert_int_equal(order_take(&order, &turn, thread), (4096 + thread) % 8192);
-        assert_int_equal(once_is_claimed(), thread >= 8192);
+        assert_int_equal(once_said() == NOTE_WRAP, thread >= 8192);
     }
 }
 
