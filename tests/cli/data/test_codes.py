@@ -3,6 +3,7 @@
 That checks transcription and the packing of bits, not what the silicon counts.
 """
 
+import os
 import re
 import shutil
 from pathlib import Path
