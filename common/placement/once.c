@@ -14,6 +14,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "support/macros.h"
+
 static struct run_memory *memory;
 static atomic_uint own_notes, *notes = &own_notes;
 

@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "placement/order.h"
-
 /* The variable starts as ONCE_UNSET; the first process overwrites that with the segment's id. */
 #define VARIABLE_ONCE "COREWISE_PIN_ONCE"
 #define ONCE_UNSET "xxxxxxxx"
@@ -17,13 +15,16 @@
 
 enum once_note { NOTE_WRAP = 1, NOTE_MANAGED = 2, NOTE_FOREIGN = 4, NOTE_COUNTED = 8 };
 
+/* --per-process uses so many entries of a list. */
+enum { MOST_WORKERS = 8192 };
+
 /* pin/placer/processes.c explains the members after the first. */
 struct run_memory {
     atomic_uint notes;
     atomic_int first_process, lock_holder;
     unsigned next_entry;
     atomic_int lineage[1021];
-    int workers[MOST_CPUS];
+    int workers[MOST_WORKERS];
 };
 
 /* Call as the process starts. Without it, the process keeps track of its notes alone. */

@@ -79,10 +79,11 @@ static void place_process(const struct order *order)
 {
     struct run_memory *run = once_memory();
     int self = getpid(), first = 0, code = errno;
-    if (atomic_compare_exchange_strong(&run->first_process, &first, self) || first == self)
+    size_t count = order->list.count < MOST_WORKERS ? order->list.count : MOST_WORKERS;
+    if (!count || atomic_compare_exchange_strong(&run->first_process, &first, self) ||
+        first == self)
         return;
     lock_workers(run, self);
-    size_t count = order->list.count < MOST_CPUS ? order->list.count : MOST_CPUS;
     given_cpu = (int)order->list.cpus[choose_entry(run, count, self)];
     run->lock_holder = 0;
     order_move(order, 0, given_cpu);

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <string>
+#include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
 
@@ -12,6 +13,12 @@
 #include "probe.h"
 
 static cpu_set_t masks[MOST_THREADS];
+
+// Through libc, the main thread of a program without OpenMP or MPI is shown the whole list.
+static void read_true_mask(int task, cpu_set_t *mask)
+{
+    syscall(SYS_sched_getaffinity, task, sizeof *mask, mask);
+}
 
 static int standard_threads()
 {
@@ -26,7 +33,7 @@ static int tbb_workers()
     int count = tbb::this_task_arena::max_concurrency();
     std::atomic<int> arrived(0);
     tbb::parallel_for(0, count, [&](int) {
-        read_mask(&masks[arrived++]);
+        read_true_mask(0, &masks[arrived++]);
         while (arrived < count)
             usleep(1000);
     });
@@ -41,7 +48,7 @@ static int openblas_workers()
     DIR *tasks = opendir("/proc/self/task");
     while (const dirent *task = readdir(tasks))
         if (task->d_name[0] != '.')
-            sched_getaffinity(atoi(task->d_name), sizeof *masks, &masks[count++]);
+            read_true_mask(atoi(task->d_name), &masks[count++]);
     return count;
 }
 
