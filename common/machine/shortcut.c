@@ -1,6 +1,7 @@
 #include "machine/shortcut.h"
 
 #include <fcntl.h>
+#include <hwloc.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -130,7 +131,9 @@ static bool read_last_caches(struct shortcut *shortcut)
 static bool read_clusters(struct shortcut *shortcut)
 {
     struct sharing *sharing = &shortcut->sharing;
-    if (!sharing_read_file(sharing, shortcut->first_cpu, CLUSTER_LIST))
+    /* An older hwloc knows no clusters, and both paths must give the same order. */
+    bool hwloc_knows = HWLOC_VERSION_MAJOR > 2 || HWLOC_VERSION_MINOR >= 6;
+    if (!hwloc_knows || !sharing_read_file(sharing, shortcut->first_cpu, CLUSTER_LIST))
         return true;
     shortcut->has_clusters = true;
     const char *cluster = arena_strdup(sharing->arena, sharing->text);

@@ -11,8 +11,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+# An old hwloc lists the CPUs and nodes in /sys/bus.
 ENTER = """mount --bind "$0/cpu" /sys/devices/system/cpu &&
 mount --bind "$0/node" /sys/devices/system/node &&
+mount --bind "$0/cpu" /sys/bus/cpu/devices &&
+mount --bind "$0/node" /sys/bus/node/devices &&
 mount --bind "$0/cpuinfo" /proc/cpuinfo && exec "$@" """
 FLAGS = " ".join(f"flag{number}" for number in range(170))
 

@@ -39,7 +39,7 @@ KNOWN = {
     "an offline socket": replace(FLAT, cores=24, offline=[*range(8, 16), *range(32, 40)],
                                  numa=lambda core: 0),
     "holes in ids": replace(SMALL, package_id=lambda package: 7 - 4 * package,
-                            numa=lambda core: [33, 2, 8, 9][core // 4]),
+                            numa=lambda core: [33, 0, 8, 9][core // 4]),
     "a node without memory": replace(SMALL, nodes_without_memory=[1]),
     "nodes without CPUs": replace(SMALL, nodes_without_cpus=[4, 5], initiators={4: [0], 5: [2]}),
     "nodes that are their own initiators": replace(SMALL, initiators={0: [0], 1: [1]}),
