@@ -42,7 +42,7 @@ class Emulator:
 
     def boot(self):
         architecture, folder = self.shape.architecture, self.folder
-        image = images.image(architecture)
+        image = images.image(architecture, self.shape.release)
         (folder / "files").mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("init"), folder / "files")
         shutil.copy(self.agent, folder / "files")

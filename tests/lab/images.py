@@ -18,20 +18,23 @@ from lab.stage import check_output
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "corewise-guests"
 MODULES = ["virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay"]
 ARM64_PACKAGES = """
-    libc6 libgcc-s1 libgomp1 libstdc++6 libudev1 libudev-dev libhwloc15 libhwloc-dev libnuma1
-    libnuma-dev libpfm4 libpfm4-dev libjansson4 libjansson-dev libsmartcols1 libsmartcols-dev
-    libcmocka0 libcmocka-dev
+    libc6 libgcc-s1 libgomp1 libstdc++6 libudev1 libudev-dev libhwloc15 libhwloc-dev
+    libpfm4 libpfm4-dev libjansson4 libjansson-dev libcmocka0 libcmocka-dev
     linux-perf libbabeltrace1 libbz2-1.0 libcap2 libcrypt1 libdw1 libelf1 libexpat1 libglib2.0-0
-    liblzma5 libopencsd1 libpcre2-8-0 libperl5.36 libpython3.11 libslang2 libunwind8 libuuid1
-    libzstd1 zlib1g
+    liblzma5 libnuma1 libopencsd1 libpcre2-8-0 libperl5.36 libpython3.11 libslang2 libunwind8
+    libuuid1 libzstd1 zlib1g
 """.split()
+DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LINUX_SOURCE = "linux-source-6.12"
 
 
 class Archive:
-    """The host's package sources for any architecture. It needs no root and installs nothing."""
+    """The host's package sources for any architecture. It needs no root and installs nothing.
 
-    def __init__(self, architecture, scratch):
+    With a release, such as "bullseye", it has that one from the host's Debian mirror instead.
+    """
+
+    def __init__(self, architecture, scratch, release=None):
         self.scratch = scratch
         (scratch / "lists/partial").mkdir(parents=True)
         self.options = [
@@ -39,6 +42,10 @@ class Archive:
             f"-oDir::Cache={scratch}", f"-oAPT::Sandbox::User={getpass.getuser()}",
             f"-oAPT::Architecture={architecture}", f"-oAPT::Architectures={architecture}",
         ]
+        if release:
+            (scratch / "sources.list").write_text(debian_source(release, scratch) + "\n")
+            self.options += [f"-oDir::Etc::SourceList={scratch}/sources.list",
+                             "-oDir::Etc::SourceParts=/dev/null"]
         check_output("apt-get", *self.options, "update")
 
     def kernel_package(self, architecture):
@@ -50,6 +57,15 @@ class Archive:
         for package in self.scratch.glob("*.deb"):
             check_output("dpkg", "-x", package, folder)
             package.unlink()
+
+
+def debian_source(release, scratch):
+    """A line of sources.list for that release, on the mirror that the host uses."""
+    host = Archive("amd64", scratch / "host-sources")
+    mirrors = check_output("apt-get", *host.options, "indextargets", "--format=$(REPO_URI)",
+                           "Origin: Debian", "Label: Debian").split()
+    assert mirrors, "none of this host's package sources is a mirror of Debian"
+    return f"deb [signed-by={DEBIAN_KEYS}] {mirrors[0]} {release} main"
 
 
 def cpio(folder):
@@ -80,8 +96,8 @@ def make_links_relative(root):
             link.symlink_to(os.path.relpath(target, link.parent))
 
 
-def assemble(architecture, scratch):
-    archive = Archive(architecture, scratch)
+def assemble(architecture, release, scratch):
+    archive = Archive(architecture, scratch, release)
     unpacked, initrd, image = scratch / "unpacked", scratch / "initrd", scratch / "image"
     (initrd / "bin").mkdir(parents=True)
     image.mkdir()
@@ -115,11 +131,12 @@ def cached(name, make):
     return CACHE / name
 
 
-def image(architecture):
-    """A folder with kernel, initrd and, for arm64, root."""
+def image(architecture, release=None):
+    """A folder with kernel, initrd and, for arm64, root: of that Debian release, or the host's."""
     packages = ARM64_PACKAGES if architecture == "arm64" else []
     contents = hashlib.sha256(" ".join(MODULES + packages).encode()).hexdigest()[:8]
-    return cached(f"{architecture}-{contents}", lambda scratch: assemble(architecture, scratch))
+    return cached("-".join(filter(None, [architecture, release, contents])),
+                  lambda scratch: assemble(architecture, release, scratch))
 
 
 def event_tables():

@@ -1,12 +1,13 @@
 """The machines that guests can be, as QEMU options."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Shape:
     architecture: str
     options: str
+    release: str = ""  # the Debian whose kernel it boots, if not the host's
 
 
 def node(number, cpus=None, megabytes=512):
@@ -45,3 +46,4 @@ SHAPES = {
     "arm64-smp": arm64("-smp 4,sockets=2,cores=2,threads=1 -m 1G"
                        + node(0, "0-1") + node(1, "2-3")),
 }
+SHAPES["x86-linux-5.10"] = replace(SHAPES["x86"], release="bullseye")
