@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -75,7 +76,9 @@ struct access access_read(void)
 
 struct refusal refusal_of(int error, const struct batch *batch, const struct target *target)
 {
-    struct refusal refusal = {error, batch->kind, batch->pmu, PRIVILEGE_OWN_TASKS, false};
+    struct refusal refusal = {error, batch->kind, batch->pmu, PRIVILEGE_OWN_TASKS,
+                              .is_breakpoint = batch->counter_count == 1 &&
+                                               batch->counters->type == PERF_TYPE_BREAKPOINT};
     for (size_t i = 0; i < batch->counter_count; i++)
         if (batch->counters[i].kernel)
             refusal.needed = PRIVILEGE_KERNEL_MODE;
@@ -142,6 +145,10 @@ static struct gap permission_gap(struct arena *arena, const struct access *acces
 static struct gap absence_gap(struct arena *arena, const struct access *access,
                               const struct refusal *refusal)
 {
+    if (refusal->is_breakpoint)
+        return (struct gap){CW_STATUS_UNSUPPORTED, "the CPU cannot watch this access",
+                            "Give a length of 1, 2, 4 or 8 that divides the address, and w, rw or "
+                            "x; x86 cannot watch reads alone."};
     if (refusal->kind != BATCH_CORE || access->has_core_pmu)
         return (struct gap){
             CW_STATUS_UNSUPPORTED,
@@ -168,6 +175,7 @@ static struct gap choose_gap(struct arena *arena, const struct access *access,
                             "Use a kernel built with CONFIG_PERF_EVENTS, outside any sandbox."};
     case ENOENT:
     case EINVAL:
+    case E2BIG:
     case EOPNOTSUPP:
         return absence_gap(arena, access, refusal);
     case EMFILE:
@@ -178,6 +186,14 @@ static struct gap choose_gap(struct arena *arena, const struct access *access,
     case EBUSY:
         return (struct gap){CW_STATUS_NOT_COUNTED, "another program has the PMU to itself",
                             "Stop the other profiler or monitor."};
+    case ENXIO:
+        return (struct gap){CW_STATUS_UNSUPPORTED,
+                            "the kernel cannot reach the extra register that this event needs",
+                            "Virtual machines hide the off-core, latency and front-end registers; "
+                            "measure on bare metal."};
+    case ENOSPC:
+        return (struct gap){CW_STATUS_NOT_COUNTED, "no counter or debug register was free for it",
+                            "Ask for fewer pinned events (:D) or breakpoints."};
     case ENODEV:
         return (struct gap){CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL};
     case EBADF:

@@ -24,6 +24,7 @@ struct refusal {
     const char *pmu;
     enum privilege needed;
     bool other_process; /* one that we did not start */
+    bool is_breakpoint;
 };
 
 struct access access_read(void);

@@ -31,7 +31,8 @@ static struct silent_counter *find_silent(const struct silence *silence, const s
     for (size_t i = 0; i < silence->count; i++) {
         const struct counter *counter = &silence->counters[i].counter;
         if (counter->type == like->type && counter->config == like->config &&
-            counter->config1 == like->config1 && counter->config2 == like->config2)
+            counter->config1 == like->config1 && counter->config2 == like->config2 &&
+            counter->config3 == like->config3 && counter->flags == like->flags)
             return &silence->counters[i];
     }
     return NULL;
@@ -70,8 +71,9 @@ static int listen_to(struct silence *silence, const struct batch *batch)
         return 0;
     for (size_t i = 0; i < batch->counter_count; i++) {
         const struct counter *counter = &batch->counters[i];
-        /* The work is done in user mode. */
-        if (counter->user && !reading[READING_VALUES + i] && !find_silent(silence, counter))
+        /* The work is done in user mode, and in no guest of ours. */
+        if (counter->user && !(counter->flags & COUNTER_IN_GUEST) && !reading[READING_VALUES + i] &&
+            !find_silent(silence, counter))
             TRY(ARENA_PUSH(&silence->arena, silence->counters, silence->count,
                            (struct silent_counter){.counter = *counter}));
     }

@@ -151,7 +151,8 @@ static int use_accounting(struct plan *plan, unsigned flags)
             TRY(count_by_accounting(plan, batch, i));
             event->gap = (struct gap){0};
             if (falls_back)
-                event->note = "from wait4 or getrusage: on any CPU, kernel mode included";
+                TRY(note_join(&plan->arena, &event->note,
+                              "from wait4 or getrusage: on any CPU, kernel mode included"));
             if (flags & PREPARE_SELF_READING &&
                 accounts_for(&batch->counters[i]) == ACCOUNT_BIT(READ_BYTES))
                 event->note = "includes the program's own reads of its counters";

@@ -82,6 +82,16 @@ static int keep_as_gap(struct probe *probe, struct batch *single, int error)
     return keep(probe->plan, single);
 }
 
+static int note_split_braces(struct plan *plan, const struct batch *batch)
+{
+    for (size_t i = 0; batch->kind != BATCH_SOFTWARE && i < batch->counter_count; i++)
+        if (batch->counters[i].flags & COUNTER_IN_BRACES)
+            TRY(note_join(&plan->arena,
+                          &plan->groups[batch->group].events[batch->counters[i].event].note,
+                          BRACES_SPLIT_NOTE));
+    return 0;
+}
+
 /* Takes counters out until the batch works. Those that work alone are left in `overflow`. */
 static int trim(struct probe *probe, struct batch *batch, struct batch *overflow)
 {
@@ -123,6 +133,10 @@ static int probe_batch(struct probe *probe, struct batch batch)
         overflow.counters = NULL;
         overflow.counter_count = 0;
         TRY(trim(probe, &batch, &overflow));
+        if (overflow.counter_count) {
+            TRY(note_split_braces(probe->plan, &batch));
+            TRY(note_split_braces(probe->plan, &overflow));
+        }
         batch = overflow;
     }
     return 0;

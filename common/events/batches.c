@@ -52,7 +52,14 @@ static int add_candidate(struct batcher *batcher, size_t event, const struct pmu
             return error_no_memory();
         pool->pmu_event = *pmu_event;
     }
-    struct candidate candidate = {.event = event, .pmu_event = pmu_event, .leader = NO_INDEX};
+    const struct encoding *encoding = &batcher->builder->encodings[event];
+    struct candidate candidate = {.event = event,
+                                  .pmu_event = pmu_event,
+                                  .leader = NO_INDEX,
+                                  .braces = encoding->braces,
+                                  .is_weak = encoding->is_weak,
+                                  .stays_apart =
+                                      encoding->flags & (COUNTER_PINNED | COUNTER_EXCLUSIVE)};
     if (!pmu_event->gap.status)
         candidate.requirement = requirement_of(batcher->encoder->catalog, pmu_event);
     return ARENA_PUSH(arena, pool->candidates, pool->count, candidate);
@@ -66,13 +73,18 @@ static int add_candidates(struct batcher *batcher, size_t event)
     return 0;
 }
 
-static size_t find_same_code(const struct candidate_pool *pool, const struct encoding *encoding)
+/* Prefers a candidate in these braces. */
+static size_t find_same_code(const struct candidate_pool *pool, const struct encoding *encoding,
+                             unsigned braces)
 {
-    for (size_t i = 0; i < encoding->pmu_event_count; i++)
-        for (size_t j = 0; j < pool->count; j++)
-            if (pmu_events_alike(pool->candidates[j].pmu_event, &encoding->pmu_events[i]))
-                return j;
-    return NO_INDEX;
+    size_t found = NO_INDEX;
+    for (size_t j = pool->count; j--;)
+        for (size_t i = 0; i < encoding->pmu_event_count; i++)
+            if (pmu_events_alike(pool->candidates[j].pmu_event, &encoding->pmu_events[i]) &&
+                (found == NO_INDEX || pool->candidates[j].braces == braces ||
+                 pool->candidates[found].braces != braces))
+                found = j;
+    return found;
 }
 
 /* The CPU has one register for each top-down event, so the kernel refuses it twice in a batch. */
@@ -81,7 +93,8 @@ static int refuse_repeated_share(const struct batcher *batcher, const struct can
 {
     const struct event *events = batcher->builder->group->events;
     for (size_t i = 0; i < candidate; i++)
-        if (pmu_events_alike(pool->candidates[i].pmu_event, pool->candidates[candidate].pmu_event))
+        if (pool->candidates[i].leader == pool->candidates[candidate].leader &&
+            pmu_events_alike(pool->candidates[i].pmu_event, pool->candidates[candidate].pmu_event))
             return error_set(EEXIST,
                              "%.200s and %.200s are the same top-down event, which can be counted "
                              "only once; keep one",
@@ -94,40 +107,50 @@ static int refuse_repeated_share(const struct batcher *batcher, const struct can
 static int find_leader(struct batcher *batcher, size_t pool, size_t candidate)
 {
     const char *name = batcher->pools[pool].candidates[candidate].requirement.leader;
-    TRY(refuse_repeated_share(batcher, &batcher->pools[pool], candidate));
+    unsigned braces = batcher->pools[pool].candidates[candidate].braces;
     struct encoding encoding;
     int found = encode_text(batcher->encoder, name, &encoding);
     if (found <= 0)
         return found ? found : error_set(ENOENT, "the CPU file's leader=%s is no event", name);
-    if (find_same_code(&batcher->pools[pool], &encoding) == NO_INDEX) {
+    if (find_same_code(&batcher->pools[pool], &encoding, braces) == NO_INDEX) {
         /* The kernel counts all top-down events in the modes of their leader. */
-        encoding.modes =
-            batcher->builder->encodings[batcher->pools[pool].candidates[candidate].event].modes;
+        const struct encoding *led =
+            &batcher->builder->encodings[batcher->pools[pool].candidates[candidate].event];
+        encoding.modes = led->modes;
+        encoding.flags = led->flags;
         int event = builder_add_event(batcher->builder, &encoding);
         TRY(event);
         TRY(add_candidates(batcher, (size_t)event));
     }
     batcher->pools[pool].candidates[candidate].leader =
-        find_same_code(&batcher->pools[pool], &encoding);
-    return 0;
+        find_same_code(&batcher->pools[pool], &encoding, braces);
+    return refuse_repeated_share(batcher, &batcher->pools[pool], candidate);
 }
 
 static struct counter counter_of(const struct batcher *batcher, const struct candidate *candidate)
 {
     const struct pmu_event *pmu_event = candidate->pmu_event;
-    unsigned modes = batcher->builder->encodings[candidate->event].modes;
+    const struct encoding *encoding = &batcher->builder->encodings[candidate->event];
+    unsigned modes = encoding->modes;
     /* PMUs other than the cores' and the software one refuse to leave a mode out. */
     bool knows_modes =
         !pmu_event->pmu || pmu_event->type == PERF_TYPE_SOFTWARE || pmu_event->pmu->core;
-    if (pmu_event_is_shared(pmu_event) || (!modes && !knows_modes))
+    if (pmu_event_is_shared(pmu_event) || (!modes && (!knows_modes || encoding->needs_kernel)))
         modes = MODE_USER | MODE_KERNEL;
     if (!modes)
         modes = MODE_USER | (batcher->kernel ? MODE_KERNEL : 0);
     const uint64_t *config = pmu_event->code.config;
-    return (struct counter){candidate->event,    pmu_event->type,
-                            config[0],           config[1],
-                            config[2],           modes & MODE_USER,
-                            modes & MODE_KERNEL, .code_unknown = pmu_event->code.unknown};
+    return (struct counter){.event = candidate->event,
+                            .type = pmu_event->type,
+                            .config = config[0],
+                            .config1 = config[1],
+                            .config2 = config[2],
+                            .config3 = config[3],
+                            .user = modes & MODE_USER,
+                            .kernel = modes & MODE_KERNEL,
+                            .code_unknown = pmu_event->code.unknown,
+                            .flags = encoding->flags | (encoding->braces ? COUNTER_IN_BRACES : 0) |
+                                     (modes & MODE_HYPERVISOR ? COUNTER_HYPERVISOR : 0)};
 }
 
 static int fill_batch(struct batcher *batcher, const struct candidate_pool *pool, size_t bin,
@@ -211,10 +234,56 @@ static int add_shared(struct batcher *batcher, const struct candidate_pool *pool
     return count ? mark_served(batcher, pool, units[0].noun) : 0;
 }
 
+static int add_note(const struct batcher *batcher, size_t event, const char *note)
+{
+    return note_join(&batcher->plan->arena, &batcher->builder->group->events[event].note, note);
+}
+
+/* What the kernel counts by itself is never multiplexed, so nothing is lost by splitting it. */
+static int note_split_braces(const struct batcher *batcher, const struct candidate_pool *pool)
+{
+    const struct candidate *candidates = pool->candidates;
+    for (size_t i = 0; pool->pmu_event.pmu && !pool->pmu_event.gap.status && i < pool->count; i++)
+        for (size_t j = 0; candidates[i].braces && j < pool->count; j++)
+            if (candidates[j].braces == candidates[i].braces &&
+                candidates[j].bin != candidates[i].bin)
+                TRY(add_note(batcher, candidates[i].event, BRACES_SPLIT_NOTE));
+    return 0;
+}
+
+static bool share_a_pmu(const struct encoding *a, const struct encoding *b)
+{
+    for (size_t i = 0; i < a->pmu_event_count; i++)
+        for (size_t j = 0; j < b->pmu_event_count; j++)
+            if (a->pmu_events[i].pmu == b->pmu_events[j].pmu)
+                return true;
+    return false;
+}
+
+/* Says where the events of a list are not counted as their braces or modifiers suggest. */
+static int note_limits(const struct batcher *batcher)
+{
+    const struct encoding *encodings = batcher->builder->encodings, *first = NULL;
+    for (size_t i = 0; i < batcher->builder->encoding_count; i++) {
+        const struct encoding *encoding = &encodings[i];
+        if (encoding->needs_kernel && encoding->modes && !(encoding->modes & MODE_KERNEL))
+            TRY(add_note(batcher, i, "most tracepoints fire in kernel mode, which is left out"));
+        if (!encoding->braces || !encoding->pmu_event_count)
+            continue;
+        first = first && first->braces == encoding->braces ? first : encoding;
+        if (!share_a_pmu(first, encoding))
+            TRY(add_note(batcher, i,
+                         "counted apart from the first event in its braces, which is on another "
+                         "PMU"));
+    }
+    return 0;
+}
+
 static int add_pool(struct batcher *batcher, struct candidate_pool *pool)
 {
     const struct catalog *catalog = batcher->encoder->catalog;
     candidates_pack(catalog, batcher->builder->group, pool->candidates, pool->count);
+    TRY(note_split_braces(batcher, pool));
     if (pmu_event_is_shared(&pool->pmu_event))
         return add_shared(batcher, pool);
     bool core = pool->pmu_event.pmu && pool->pmu_event.pmu->core;
@@ -253,5 +322,5 @@ int batches_add(struct plan *plan, struct group_builder *builder, const struct i
     for (size_t i = 0; i < batcher.pool_count; i++)
         TRY(add_pool(&batcher, &batcher.pools[i]));
     mark_unserved(&batcher);
-    return 0;
+    return note_limits(&batcher);
 }

@@ -3,17 +3,21 @@
 #include <string.h>
 
 #include "events/catalog.h"
+#include "events/event_list.h"
 #include "events/event_text.h"
 #include "events/inventory.h"
+#include "events/modifiers.h"
 #include "events/names.h"
 #include "events/pfm.h"
+#include "events/tracepoints.h"
 #include "support/text.h"
 
 enum { MOST_TYPED_EVENTS = 1024 };
 
 static bool count_alike(const struct encoding *a, const struct encoding *b)
 {
-    bool alike = a->pmu_event_count == b->pmu_event_count && a->modes == b->modes;
+    bool alike =
+        a->pmu_event_count == b->pmu_event_count && a->modes == b->modes && a->flags == b->flags;
     for (size_t i = 0; alike && i < a->pmu_event_count; i++)
         alike = pmu_events_alike(&a->pmu_events[i], &b->pmu_events[i]);
     return alike;
@@ -84,7 +88,17 @@ int build_quantity_group(struct group_builder *builder, const char *const *names
     return add_runtime(builder);
 }
 
-static int refuse_name(const struct encoder *encoder, char *name, bool alone)
+static void offer_tracepoints(const struct encoder *encoder, struct suggestion *suggestion)
+{
+    const char **names;
+    size_t count;
+    if (tracepoint_has_form(suggestion->typed) &&
+        tracepoints_matching(encoder, "*:*", &names, &count) == 0)
+        for (size_t i = 0; i < count; i++)
+            suggestion_offer(suggestion, names[i]);
+}
+
+static int refuse_name(const struct encoder *encoder, const char *name, bool alone)
 {
     const struct data_files *groups = &encoder->catalog->groups;
     TRY(catalog_need(encoder->catalog, CATALOG_LIKWID_GROUPS));
@@ -94,6 +108,7 @@ static int refuse_name(const struct encoder *encoder, char *name, bool alone)
     for (size_t i = 0; alone && i < groups->count; i++)
         suggestion_offer(&suggestion, groups->items[i].name);
     inventory_suggest(encoder->catalog, encoder->arena, &suggestion);
+    offer_tracepoints(encoder, &suggestion);
     if (!suggestion.best[0] && strchr(name, ':')) {
         struct suggestion before_colon = {
             .typed = arena_strndup(encoder->arena, name, strcspn(name, ":"))};
@@ -109,30 +124,112 @@ static int refuse_name(const struct encoder *encoder, char *name, bool alone)
                : error_prefix(result, "libpfm4 is not installed, so its event names are unknown");
 }
 
-static int add_listed(struct group_builder *builder, char *text, bool alone)
+/* Gives 1 if the text names a quantity, which is then added. */
+static int add_if_quantity(struct group_builder *builder, const char *text)
+{
+    struct catalog *catalog = builder->expander->encoder.catalog;
+    if (generic_event_named(text) || strpbrk(text, ":/") || names_alike(text, "duration_time"))
+        return 0;
+    TRY(catalog_need(catalog, CATALOG_MODEL));
+    const struct quantity *quantity = cpu_model_quantity(&catalog->model, text);
+    if (!quantity || (strcmp(quantity->name, text) != 0 && cpu_model_event(&catalog->model, text)))
+        return 0;
+    return add_bare_quantity(builder, quantity->name);
+}
+
+/* The elapsed time does not add up over CPUs or ranks, so it is a metric. */
+static int add_wall_time(struct group_builder *builder, const struct event *event)
+{
+    struct derived metric = {event->name, .formula.text = "1e9 * time", .note = "in nanoseconds"};
+    if (group_find_metric(builder->group, metric.name) != NO_INDEX)
+        return 0;
+    return group_add_metric(builder->arena, builder->group, &metric);
+}
+
+static int put_in_braces(const struct encoder *encoder, const struct listed_event *listed,
+                         struct encoding *encoding)
+{
+    encoding->braces = listed->braces;
+    TRY(modifiers_apply(encoder, listed->modifiers, encoding));
+    const char *letters = modifiers_that_filter(encoder->arena, listed->modifiers);
+    const char **name = &encoding->event.name;
+    if (letters && *letters && strcmp(*name, listed->text) == 0)
+        *name = arena_printf(encoder->arena, "%s:%s", *name, letters);
+    return letters && *name ? 0 : error_no_memory();
+}
+
+/* An event that stands in a list again is counted again, as NAME#2. */
+static int number_repeat(const struct group_builder *builder, struct encoding *encoding)
+{
+    const char *name = encoding->event.name;
+    size_t twin = group_find_event(builder->group, name);
+    if (twin == NO_INDEX || !count_alike(&builder->encodings[twin], encoding))
+        return 0;
+    if (!builder->encodings[twin].is_listed && !encoding->braces) {
+        builder->encodings[twin].is_listed = true;
+        return 0;
+    }
+    for (unsigned number = 2; group_find_event(builder->group, encoding->event.name) != NO_INDEX;
+         number++)
+        if (!(encoding->event.name =
+                  arena_printf(builder->expander->encoder.arena, "%s#%u", name, number)))
+            return error_no_memory();
+    return 0;
+}
+
+static int add_listed(struct group_builder *builder, const struct listed_event *listed, bool alone)
 {
     const struct encoder *encoder = &builder->expander->encoder;
-    if (!*text)
-        return error_set(EINVAL, "an event's name is empty; is there a stray comma?");
-    if (!generic_event_named(text) && !strpbrk(text, ":/")) {
-        TRY(catalog_need(encoder->catalog, CATALOG_MODEL));
-        const struct cpu_model *model = &encoder->catalog->model;
-        const struct quantity *quantity = cpu_model_quantity(model, text);
-        if (quantity && (strcmp(quantity->name, text) == 0 || !cpu_model_event(model, text)))
-            return add_bare_quantity(builder, quantity->name);
-    }
+    const char *text = listed->text;
+    int found = listed->braces ? 0 : add_if_quantity(builder, text);
+    if (found)
+        return found;
     struct encoding encoding;
-    int found = encode_text(encoder, text, &encoding);
+    TRY(found = encode_text(encoder, text, &encoding));
     if (!found && builder->keep_unknown && encoding.event.alias)
         encoding.event.gap = gap_no_event(encoder->catalog);
-    else if (found <= 0)
-        return found ? found : refuse_name(encoder, text, alone);
+    else if (!found && cpu_model_quantity(&encoder->catalog->model, text))
+        return error_set(EINVAL, "%s is a quantity, and braces take only events", text);
+    else if (!found)
+        return refuse_name(encoder, text, alone);
+    if (encoding.is_wall_time)
+        return add_wall_time(builder, &encoding.event);
     if (encoding.event.alias && group_find_event(builder->group, encoding.event.name) != NO_INDEX)
         encoding.event.name = text;
-    size_t twin = group_find_event(builder->group, encoding.event.name);
-    if (twin != NO_INDEX && !builder->group->quantity_count)
-        return error_set(EEXIST, "%.200s stands twice in the list; keep one", encoding.event.name);
+    encoding.is_listed = true;
+    TRY(put_in_braces(encoder, listed, &encoding));
+    TRY(number_repeat(builder, &encoding));
     return builder_add_event(builder, &encoding);
+}
+
+/* Appends an event to the list, or for a pattern the tracepoints that match it. */
+static int append_matches(const struct encoder *encoder, struct listed_event listed,
+                          struct event_list *list)
+{
+    struct arena *arena = encoder->arena;
+    const char *tail = listed.text + strcspn(listed.text, ":/"), **names = NULL;
+    tail += *tail == ':' ? 1 + strcspn(tail + 1, ":/") : 0;
+    const char *pattern = arena_strndup(arena, listed.text, (size_t)(tail - listed.text));
+    if (!pattern)
+        return error_no_memory();
+    size_t count = 0;
+    if (tracepoint_is_pattern(pattern)) {
+        TRY(tracepoints_matching(encoder, pattern, &names, &count));
+        if (!count && !tracepoints_gap(encoder).status)
+            return error_set(ENOENT,
+                             "no tracepoint matches '%.200s'; tracefs lists them in "
+                             "available_events",
+                             pattern);
+    }
+    if (list->count + (count ? count : 1) > MOST_TYPED_EVENTS)
+        return error_set(E2BIG, "a list may have at most %d events", MOST_TYPED_EVENTS);
+    if (!count)
+        return ARENA_PUSH(arena, list->items, list->count, listed);
+    for (size_t i = 0; i < count; i++) {
+        listed.text = arena_printf(arena, "%s%s", names[i], tail);
+        TRY(listed.text ? ARENA_PUSH(arena, list->items, list->count, listed) : error_no_memory());
+    }
+    return 0;
 }
 
 int build_typed_group(struct group_builder *builder, const char *text)
@@ -150,11 +247,11 @@ int build_typed_group(struct group_builder *builder, const char *text)
 
     builder->group->name = EVENT_LIST_NAME;
     builder->group->is_event_list = true;
-    size_t count = 0;
-    for (char *event; (event = event_list_next(&rest)); count++) {
-        if (count == MOST_TYPED_EVENTS)
-            return error_set(E2BIG, "a list may have at most %d events", MOST_TYPED_EVENTS);
-        TRY(add_listed(builder, event, !count && !rest));
-    }
+    struct event_list typed = {0}, list = {0};
+    TRY(event_list_split(encoder->arena, rest, &typed));
+    for (size_t i = 0; i < typed.count; i++)
+        TRY(append_matches(encoder, typed.items[i], &list));
+    for (size_t i = 0; i < list.count; i++)
+        TRY(add_listed(builder, &list.items[i], list.count == 1 && !list.items[i].braces));
     return add_runtime(builder);
 }

@@ -30,6 +30,44 @@ static int add_pmu_event(const struct encoder *encoder, struct encoding *encodin
     return ARENA_PUSH(encoder->arena, encoding->pmu_events, encoding->pmu_event_count, pmu_event);
 }
 
+int encode_in_kernel(const struct encoder *encoder, uint32_t type, struct code code,
+                     struct encoding *encoding)
+{
+    return add_pmu_event(encoder, encoding, (struct pmu_event){.type = type, .code = code});
+}
+
+void encoding_withdraw(struct encoding *encoding, struct gap gap)
+{
+    encoding->pmu_events = NULL;
+    encoding->pmu_event_count = 0;
+    encoding->event.gap = gap;
+}
+
+/* These codes are the kernel's invention, and sysfs names them wherever it serves them. */
+static bool is_unserved_top_down(const struct encoder *encoder, const struct pmu_event *pmu_event)
+{
+    enum { SLOTS = 0x400, FIRST_SHARE = 0x8000, SECOND_LEVEL = 0x8400, SHARE_BITS = 0x700 };
+    const struct pmu *pmu = pmu_event->pmu;
+    uint64_t code = pmu_event->code.config[0] & UINT16_MAX;
+    bool is_share = (code & ~(uint64_t)SHARE_BITS) == FIRST_SHARE;
+    if (!pmu || !pmu->core || pmu->assumed || pmu_event->generic || (code != SLOTS && !is_share) ||
+        strcmp(encoder->catalog->machine->identity.vendor, "GenuineIntel") != 0)
+        return false;
+    const char *first_of_level = code < SECOND_LEVEL ? "topdown-retiring" : "topdown-heavy-ops";
+    return !pmu_read(pmu, encoder->arena, "events", "slots") ||
+           (is_share && !pmu_read(pmu, encoder->arena, "events", first_of_level));
+}
+
+void encoding_check_top_down(const struct encoder *encoder, struct encoding *encoding)
+{
+    static const struct gap unserved = {
+        CW_STATUS_UNSUPPORTED, "the kernel does not offer this top-down counter",
+        "It needs a recent CPU and Linux 5.10 or later; most virtual machines lack it."};
+    for (size_t i = 0; i < encoding->pmu_event_count; i++)
+        if (is_unserved_top_down(encoder, &encoding->pmu_events[i]))
+            encoding_withdraw(encoding, unserved);
+}
+
 int encoding_mark_other_kinds(const struct encoder *encoder, struct encoding *encoding)
 {
     if (!encoding->pmu_event_count || encoding->event.shared || !encoding->pmu_events[0].pmu->core)
@@ -98,6 +136,7 @@ int encode_terms(const struct encoder *encoder, const struct pmu_list *pmus, con
 {
     for (size_t i = 0; i < pmus->count; i++)
         TRY(add_terms(encoder, pmus->items[i], NULL, terms, encoding));
+    encoding_check_top_down(encoder, encoding);
     return 0;
 }
 
@@ -156,6 +195,7 @@ int encode_defined(const struct encoder *encoder, const struct cpu_event *event,
     encoding->never_occurs &= !encoding->pmu_event_count;
     if (!encoding->pmu_event_count)
         encoding->event.gap = gap;
+    encoding_check_top_down(encoder, encoding);
     return zero_elsewhere ? 0 : encoding_mark_other_kinds(encoder, encoding);
 }
 
@@ -169,8 +209,8 @@ static void drop_twins(struct pmu_list *pmus)
     pmus->count = kept ? kept : pmus->count;
 }
 
-/* A missing PMU is a typing error if one with a similar name exists, and otherwise a gap. */
-static int miss_pmu(const struct encoder *encoder, const char *pattern, struct encoding *encoding)
+int encode_missing_pmu(const struct encoder *encoder, const char *pattern,
+                       struct encoding *encoding)
 {
     struct catalog *catalog = encoder->catalog;
     for (size_t i = 0; i < catalog->model.class_count; i++) {
@@ -187,40 +227,40 @@ static int miss_pmu(const struct encoder *encoder, const char *pattern, struct e
         suggestion_offer(&suggestion, family ? family : name);
     }
     /* The families of one vendor differ in a few letters: uncore_imc, uncore_iio, uncore_irp. */
-    if (suggestion.best[0] && suggestion.distance <= 1)
+    if (suggestion.best[0] && suggestion.distance <= 1 && !names_alike(suggestion.best, pattern))
         return name_unknown("PMU", &suggestion, NULL);
     encoding->event.gap = gap_no_unit(catalog, encoder->arena, pattern, NULL);
+    return 0;
+}
+
+int pmus_named(const struct encoder *encoder, const char *pattern, struct pmu_list *pmus)
+{
+    struct catalog *catalog = encoder->catalog;
+    TRY(catalog_need(catalog, CATALOG_PMUS));
+    TRY(pmus_matching(&catalog->pmus, encoder->arena, pattern, pmus));
+    if (!pmus->count) {
+        const char *long_form = arena_printf(encoder->arena, "uncore_%s", pattern);
+        if (!long_form)
+            return error_no_memory();
+        TRY(pmus_matching(&catalog->pmus, encoder->arena, long_form, pmus));
+    }
+    if (!pmus->count && names_alike(pattern, "cpu"))
+        *pmus = catalog->cores;
+    drop_twins(pmus);
+    for (size_t i = 1; i < pmus->count; i++)
+        if (pmu_is_shared(pmus->items[i]) != pmu_is_shared(pmus->items[0]))
+            return error_set(EINVAL, "%s and %s are too unlike to be added; narrow '%.200s'",
+                             pmus->items[0]->name, pmus->items[i]->name, pattern);
     return 0;
 }
 
 int encode_on_named_pmu(const struct encoder *encoder, const char *pattern, const char *terms,
                         struct encoding *encoding)
 {
-    struct catalog *catalog = encoder->catalog;
-    TRY(catalog_need(catalog, CATALOG_PMUS));
     struct pmu_list pmus = {0};
-    TRY(pmus_matching(&catalog->pmus, encoder->arena, pattern, &pmus));
-    if (!pmus.count) {
-        const char *long_form = arena_printf(encoder->arena, "uncore_%s", pattern);
-        if (!long_form)
-            return error_no_memory();
-        TRY(pmus_matching(&catalog->pmus, encoder->arena, long_form, &pmus));
-    }
-    if (!pmus.count && names_alike(pattern, "cpu"))
-        pmus = catalog->cores;
-    if (!pmus.count)
-        return miss_pmu(encoder, pattern, encoding);
-    drop_twins(&pmus);
-    for (size_t i = 1; i < pmus.count; i++)
-        if (pmu_is_shared(pmus.items[i]) != pmu_is_shared(pmus.items[0]))
-            return error_set(EINVAL, "%s and %s are too unlike to be added; narrow '%.200s'",
-                             pmus.items[0]->name, pmus.items[i]->name, pattern);
-
-    /* As in cpu_atom/cycles/, where the kernel's own name for the event is cpu-cycles. */
-    const struct generic_event *generic = generic_event_named(terms);
-    if (generic && generic->other_name && !pmu_read(pmus.items[0], encoder->arena, "events", terms))
-        terms = generic->other_name;
-    return encode_terms(encoder, &pmus, terms, encoding);
+    TRY(pmus_named(encoder, pattern, &pmus));
+    return pmus.count ? encode_terms(encoder, &pmus, terms, encoding)
+                      : encode_missing_pmu(encoder, pattern, encoding);
 }
 
 int encode_sysfs_name(const struct encoder *encoder, const char *name, struct encoding *encoding)

@@ -1,12 +1,9 @@
-/* Events as users write them. docs/events.md has the syntax. */
+/* One event as users write it. docs/events.md has the syntax. */
 #pragma once
 
 #include "events/encoding.h"
 
 enum { EVENT_MOST_LENGTH = 1024 };
-
-/* Cuts the next event from a list, in place, or gives NULL. Commas in pmu/.../ do not count. */
-char *event_list_next(char **rest);
 
 /*
  * Gives 1 and an encoding, or 0 if no event has that name. Fails on a mistake within a form that

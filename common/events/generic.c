@@ -1,7 +1,10 @@
 #include "events/generic.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
 #include <strings.h>
+
+#include "support/macros.h"
 
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 #define ACCOUNTING(id) ACCOUNTING_TYPE, ACCOUNT_BIT(id)
@@ -32,6 +35,7 @@ const struct generic_event generic_events[] = {
     {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "Emulated instructions", NULL},
     {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES), "Switches to another cgroup", NULL},
     {"dummy", NULL, SOFTWARE(DUMMY), "Counts nothing", NULL},
+    {"bpf-output", NULL, SOFTWARE(BPF_OUTPUT), "Counts nothing; for BPF programs", NULL},
     {"user_time", NULL, ACCOUNTING(USER_NS), "CPU time in user mode", "ns"},
     {"system_time", NULL, ACCOUNTING(SYSTEM_NS), "CPU time in the kernel", "ns"},
     {"waiting-time", NULL, ACCOUNTING(WAITING_NS), "Time spent waiting for a CPU", "ns"},
@@ -63,11 +67,69 @@ const struct generic_event generic_events[] = {
     {0},
 };
 
+/* perf's words for each part of a cache event, by the part's code. */
+static const char *const cache_words[] = {
+    [PERF_COUNT_HW_CACHE_L1D] = "L1-dcache,l1-d,l1d,L1-data",
+    [PERF_COUNT_HW_CACHE_L1I] = "L1-icache,l1-i,l1i,L1-instruction",
+    [PERF_COUNT_HW_CACHE_LL] = "LLC,L2",
+    [PERF_COUNT_HW_CACHE_DTLB] = "dTLB,d-tlb,Data-TLB",
+    [PERF_COUNT_HW_CACHE_ITLB] = "iTLB,i-tlb,Instruction-TLB",
+    [PERF_COUNT_HW_CACHE_BPU] = "branch,branches,bpu,btb,bpc",
+    [PERF_COUNT_HW_CACHE_NODE] = "node",
+};
+static const char *const operation_words[] = {
+    [PERF_COUNT_HW_CACHE_OP_READ] = "load,loads,read",
+    [PERF_COUNT_HW_CACHE_OP_WRITE] = "store,stores,write",
+    [PERF_COUNT_HW_CACHE_OP_PREFETCH] = "prefetch,prefetches,speculative-read,speculative-load",
+};
+static const char *const result_words[] = {
+    [PERF_COUNT_HW_CACHE_RESULT_ACCESS] = "refs,reference,ops,access",
+    [PERF_COUNT_HW_CACHE_RESULT_MISS] = "misses,miss",
+};
+
+/* Moves past one of the words and its hyphen, and gives its code; -1 if none stands there. */
+static int take_word(const char **text, const char *const *words, size_t count)
+{
+    for (size_t code = 0; code < count; code++) {
+        for (const char *word = words[code]; *word; word += *word == ',') {
+            size_t length = strcspn(word, ",");
+            const char *end = strncasecmp(*text, word, length) == 0 ? *text + length : NULL;
+            if (end && (!*end || (*end == '-' && end[1]))) {
+                *text = end + (*end == '-');
+                return (int)code;
+            }
+            word += length;
+        }
+    }
+    return -1;
+}
+
+/* A cache, and then an operation, a result, or both in either order. */
+static bool parse_cache_event(const char *name, uint64_t *config)
+{
+    int cache = take_word(&name, cache_words, LENGTH(cache_words));
+    if (cache < 0 || !*name)
+        return false;
+    int result = take_word(&name, result_words, LENGTH(result_words));
+    int operation = take_word(&name, operation_words, LENGTH(operation_words));
+    if (result < 0)
+        result = take_word(&name, result_words, LENGTH(result_words));
+    *config = (uint64_t)cache | (uint64_t)(operation < 0 ? 0 : operation) << 8 |
+              (uint64_t)(result < 0 ? 0 : result) << 16;
+    return !*name;
+}
+
 const struct generic_event *generic_event_named(const char *name)
 {
     for (const struct generic_event *event = generic_events; event->name; event++)
         if (strcasecmp(event->name, name) == 0 ||
             (event->other_name && strcasecmp(event->other_name, name) == 0))
+            return event;
+    uint64_t config;
+    if (!strchr(name, '-') || !parse_cache_event(name, &config))
+        return NULL;
+    for (const struct generic_event *event = generic_events; event->name; event++)
+        if (event->type == PERF_TYPE_HW_CACHE && event->config == config)
             return event;
     return NULL;
 }

@@ -37,5 +37,5 @@ bool generic_event_needs_no_pmu(const struct generic_event *event);
 /* Ended by one without a name. */
 extern const struct generic_event generic_events[];
 
-/* In any letter case; NULL if there is none. */
+/* In any letter case, and with any of perf's words for a cache event; NULL if there is none. */
 const struct generic_event *generic_event_named(const char *name);

@@ -15,6 +15,28 @@
 static const char counter_kinds[] = CORE_COUNTERS
     ",PWR,TMP,VTG,CPMC,DFC,UMC,SCF,MBOX,MDEV,CBOX,SBOX,UBOX,WBOX,BBOX,PBOX,RBOX,IBOX,HBM,UPI,QBOX";
 
+/* The PMUs behind those kinds of counter, beside any that a CPU file names with likwid=. */
+static const char *const kind_pmus[][2] = {
+    {"MBOX", "uncore_imc"},
+    {"MDEV", "uncore_imc_free_running"},
+    {"HBM", "uncore_hbm|uncore_mchbm"},
+    {"CBOX", "uncore_cbox|uncore_cha"},
+    {"UPI", "uncore_upi"},
+    {"QBOX", "uncore_qpi"},
+    {"SBOX", "uncore_sbox|uncore_qpi|uncore_upi"},
+    {"UBOX", "uncore_ubox|uncore_clock|uncore_arb"},
+    {"WBOX", "uncore_pcu"},
+    {"BBOX", "uncore_ha|uncore_m2m"},
+    {"PBOX", "uncore_r2pcie|uncore_m2pcie"},
+    {"RBOX", "uncore_r3qpi|uncore_m3upi"},
+    {"IBOX", "uncore_irp|uncore_iio"},
+    {"PWR", "power|power_core"},
+    {"CPMC", "amd_l3"},
+    {"DFC", "amd_df"},
+    {"UMC", "amd_umc"},
+    {"SCF", "nvidia_scf_pmu"},
+};
+
 struct counter_name {
     char kind[8];
     bool has_box; /* MBOX3C0 and MBOX3FIX are on box 3; PMC3 names no box */
@@ -59,9 +81,73 @@ const char *likwid_fixed_event(const struct catalog *catalog, const char *counte
 static void withdraw(const struct encoder *encoder, struct encoding *encoding, const char *reason,
                      const char *remedy)
 {
-    encoding->pmu_events = NULL;
-    encoding->pmu_event_count = 0;
-    encoding->event.gap = gap_stated(encoder->catalog, reason, remedy);
+    encoding_withdraw(encoding, gap_stated(encoder->catalog, reason, remedy));
+}
+
+static const char *pmus_of_kind(const char *kind)
+{
+    for (size_t i = 0; i < LENGTH(kind_pmus); i++)
+        if (names_alike(kind, kind_pmus[i][0]))
+            return kind_pmus[i][1];
+    return NULL;
+}
+
+static bool is_of_kind(const struct pmu_event *pmu_event, const char *kind)
+{
+    if (!pmu_event->pmu || (pmu_event->class && name_listed(pmu_event->class->likwid, kind)))
+        return true;
+    const char *pattern = pmus_of_kind(kind);
+    return pattern ? pmu_name_matches(pattern, pmu_event->pmu->name)
+                   : !pmu_event_is_shared(pmu_event);
+}
+
+/* LIKWID gives one name to events of several units, such as CAS_COUNT_RD for DDR and HBM. */
+static const struct cpu_event *event_of_kind(const struct cpu_model *model, const char *name,
+                                             const char *kind)
+{
+    const struct cpu_event *found = NULL;
+    for (const struct cpu_event *line = model->events; line < model->events + model->event_count;
+         line++) {
+        bool is_named = names_alike(line->name, name);
+        if (!line->terms || !(is_named || name_listed(line->aliases, name)) ||
+            !name_listed(cpu_model_class(model, line->label)->likwid, kind))
+            continue;
+        if (is_named)
+            return line;
+        found = line;
+    }
+    return found;
+}
+
+static int keep_kind(const struct encoder *encoder, const char *kind, struct encoding *encoding)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < encoding->pmu_event_count; i++)
+        if (is_of_kind(&encoding->pmu_events[i], kind))
+            encoding->pmu_events[kept++] = encoding->pmu_events[i];
+    if (kept || !encoding->pmu_event_count) {
+        encoding->pmu_event_count = kept;
+        return 0;
+    }
+    const char *pmu = encoding->pmu_events[0].pmu->name;
+    const char *reason =
+        arena_printf(encoder->arena, "it is an event of %.*s, which has no %s counters",
+                     (int)pmu_family_length(pmu), pmu, kind);
+    withdraw(encoder, encoding, reason, "measure -e lists the events of each unit.");
+    return reason ? 0 : error_no_memory();
+}
+
+static int encode_on_kind(const struct encoder *encoder, const char *name, const char *kind,
+                          struct encoding *encoding)
+{
+    const struct cpu_event *own =
+        pmus_of_kind(kind) ? event_of_kind(&encoder->catalog->model, name, kind) : NULL;
+    if (own)
+        TRY(encode_defined(encoder, own, encoding));
+    int found = own ? 1 : encode_name(encoder, name, encoding);
+    if (found > 0)
+        TRY(keep_kind(encoder, kind, encoding));
+    return found;
 }
 
 /* An event with no code yet, on the PMUs that have the counter. */
@@ -73,22 +159,53 @@ static int encode_blank(const struct encoder *encoder, const struct counter_name
     for (size_t i = 0; !pattern && i < model->class_count; i++)
         if (name_listed(model->classes[i].likwid, counter->kind))
             pattern = model->classes[i].pattern;
+    pattern = pattern ? pattern : pmus_of_kind(counter->kind);
     if (pattern)
         return encode_on_named_pmu(encoder, pattern, "config=0", encoding);
     encoding->event.gap = gap_no_event(encoder->catalog);
     return 0;
 }
 
-/* LIKWID's groups add up every box that a CPU could have, so one that is absent adds 0. */
-static void keep_box(const struct encoder *encoder, unsigned long box, struct encoding *encoding)
+/*
+ * LIKWID's number for one of a unit's PMUs. It counts within a socket, whereas AMD's memory
+ * controllers are numbered across the node.
+ */
+static size_t box_number(const struct encoder *encoder, const struct encoding *encoding,
+                         size_t index)
 {
-    if (box < encoding->pmu_event_count) {
-        encoding->pmu_events += box;
-        encoding->pmu_event_count = 1;
-    } else if (encoding->pmu_event_count) {
+    enum { ICE_LAKE_SP = 0x6A, ICE_LAKE_D = 0x6C, CHANNELS = 3, CONTROLLERS = 4 };
+    const struct pmu *pmu = encoding->pmu_events[index].pmu;
+    size_t number = 0;
+    for (size_t i = 0; i < index; i++)
+        number +=
+            pmu->assumed || idset_intersects(&encoding->pmu_events[i].pmu->owners, &pmu->owners);
+    /*
+     * Ice Lake's controllers have three channels, of which any two are in use, and LIKWID has two
+     * boxes. The idle channel reads 0, so the second box takes both the second and the third.
+     */
+    const struct cpu_identity *cpu = &encoder->catalog->machine->identity;
+    if (cpu->family == 6 && (cpu->model == ICE_LAKE_SP || cpu->model == ICE_LAKE_D) &&
+        pmu_name_matches("uncore_imc", pmu->name) &&
+        encoding->pmu_event_count == (size_t)CHANNELS * CONTROLLERS)
+        return number / CHANNELS * 2 + (number % CHANNELS > 0);
+    return number;
+}
+
+/* LIKWID's groups add up every box that a CPU could have, so one that is absent adds 0. */
+static int keep_box(const struct encoder *encoder, unsigned long box, struct encoding *encoding)
+{
+    struct pmu_event *kept = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < encoding->pmu_event_count; i++)
+        if (box_number(encoder, encoding, i) == box)
+            TRY(ARENA_PUSH(encoder->arena, kept, count, encoding->pmu_events[i]));
+    if (!count && encoding->pmu_event_count) {
         withdraw(encoder, encoding, "this machine has no such box", NULL);
         encoding->never_occurs = true;
     }
+    encoding->pmu_events = kept;
+    encoding->pmu_event_count = count;
+    return 0;
 }
 
 /* The sysfs term for an option; NULL if there is no such option. */
@@ -158,7 +275,7 @@ static int encode_on_counter(const struct encoder *encoder, const char *name,
     else if (names_alike(name, "GENERIC_EVENT"))
         TRY(encode_blank(encoder, counter, encoding));
     else
-        return encode_name(encoder, name, encoding);
+        return encode_on_kind(encoder, name, counter->kind, encoding);
     return 1;
 }
 
@@ -180,8 +297,9 @@ int encode_likwid(const struct encoder *encoder, const char *name, const char *c
         if (!(encoding->event.name = arena_printf(encoder->arena, "%s:%s", name, counter)))
             return error_no_memory();
     if (parsed.has_box && encoding->event.shared)
-        keep_box(encoder, parsed.box, encoding);
+        TRY(keep_box(encoder, parsed.box, encoding));
     for (char *option; (option = strsep(&options, ":"));)
         TRY(apply_option(encoder, option, encoding));
+    encoding_check_top_down(encoder, encoding);
     return 1;
 }

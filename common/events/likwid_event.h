@@ -6,7 +6,7 @@
 /* Whether the text starts with a counter's name, which ends it or is followed by a colon. */
 bool likwid_is_counter(const char *text);
 
-/* As encode_text(). The counter becomes the event's alias, and chooses the box of a unit. */
+/* As encode_text(). The counter becomes the event's alias, and chooses the unit and its box. */
 int encode_likwid(const struct encoder *encoder, const char *name, const char *counter,
                   struct encoding *encoding);
 

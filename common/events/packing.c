@@ -51,10 +51,8 @@ static bool fits(const struct packer *packer, const struct union_of_bins *bins)
 }
 
 /* A bin has the number of one of its candidates. */
-static bool merge_if_fits(const struct packer *packer, const struct union_of_bins *bins)
+static void merge(const struct packer *packer, const struct union_of_bins *bins)
 {
-    if (bins->count < 2 || !fits(packer, bins))
-        return false;
     size_t first = NO_INDEX;
     for (size_t i = 0; i < packer->count; i++) {
         if (holds(bins, packer->candidates[i].bin)) {
@@ -62,7 +60,31 @@ static bool merge_if_fits(const struct packer *packer, const struct union_of_bin
             packer->candidates[i].bin = first;
         }
     }
-    return true;
+}
+
+static void merge_if_fits(const struct packer *packer, const struct union_of_bins *bins)
+{
+    for (size_t i = 0; i < packer->count; i++)
+        if (packer->candidates[i].stays_apart && holds(bins, packer->candidates[i].bin))
+            return;
+    if (bins->count > 1 && fits(packer, bins))
+        merge(packer, bins);
+}
+
+/* Our limits are cautious, so the kernel judges braces that are not weak. Gives their end. */
+static size_t keep_braces_together(const struct packer *packer, size_t first)
+{
+    struct candidate *candidates = packer->candidates;
+    struct union_of_bins bins = {0};
+    size_t end = first;
+    for (; end < packer->count && candidates[end].braces == candidates[first].braces; end++)
+        include(&bins, candidates[end].bin);
+    if (!candidates[first].braces || bins.too_many ||
+        (candidates[first].is_weak && !fits(packer, &bins)))
+        return end;
+    merge(packer, &bins);
+    candidates[first].stays_apart = true;
+    return end;
 }
 
 static void include_quantity(const struct packer *packer, const struct derived *quantity,
@@ -112,6 +134,8 @@ void candidates_pack(const struct catalog *catalog, const struct group *group,
     struct packer packer = {catalog, group, candidates, count};
     for (size_t i = 0; i < count; i++)
         candidates[i].bin = candidates[i].leader != NO_INDEX ? candidates[i].leader : i;
+    for (size_t i = 0; i < count;)
+        i = keep_braces_together(&packer, i);
     keep_formulas_together(&packer);
     fill_bins(&packer);
 }

@@ -8,10 +8,13 @@ struct candidate {
     size_t event;
     const struct pmu_event *pmu_event;
     struct requirement requirement;
-    size_t leader; /* the candidate that must lead it, or NO_INDEX */
-    size_t bin;    /* the result: those with the same number share a batch */
+    size_t leader;   /* the candidate that must lead it, or NO_INDEX */
+    unsigned braces; /* as in its encoding */
+    bool is_weak;
+    bool stays_apart; /* its batch takes no further events, as it is pinned or in braces */
+    size_t bin;       /* the result: those with the same number share a batch */
 };
 
-/* Keeps the events of each metric together where they fit, and else those of each quantity. */
+/* Keeps braces together, and where they fit the events of each metric, or else of each quantity. */
 void candidates_pack(const struct catalog *catalog, const struct group *group,
                      struct candidate *candidates, size_t count);

@@ -7,6 +7,21 @@
 #include "events/group.h"
 #include "support/idset.h"
 
+/* What perf's modifiers and braces ask of a counter. */
+enum counter_flags {
+    COUNTER_HYPERVISOR = 1 << 0,
+    COUNTER_NOT_IDLE = 1 << 1,
+    COUNTER_IN_GUEST = 1 << 2, /* with neither this nor the next, both count */
+    COUNTER_IN_HOST = 1 << 3,
+    COUNTER_PINNED = 1 << 4, /* this and the next hold for its whole batch */
+    COUNTER_EXCLUSIVE = 1 << 5,
+    COUNTER_IN_BRACES = 1 << 6,
+};
+
+/* For the events in braces that do not share a batch after all. */
+#define BRACES_SPLIT_NOTE                                                                          \
+    "the events in its braces do not fit on the counters at once, and take turns"
+
 /* One thing to read: a perf event, or a sum of the kernel's accounts. */
 struct counter {
     size_t event; /* in its batch's group, or NO_INDEX; an event is the sum of its counters */
@@ -15,6 +30,8 @@ struct counter {
     bool user, kernel; /* the modes counted; a shared unit knows no modes */
     bool code_unknown; /* only the real machine's sysfs would tell it; see plan.assumed */
     bool is_gauge;     /* it reads a level, such as peak memory, which is never subtracted */
+    unsigned flags;
+    uint64_t config3;
 };
 
 enum batch_kind {

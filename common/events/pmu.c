@@ -94,6 +94,7 @@ static int load(struct pmu *pmu)
     pmu->type = (uint32_t)type;
     TRY(read_cpus(pmu, "cpus", &pmu->cpus));
     pmu->core = strcmp(pmu->name, "cpu") == 0 || idset_count(&pmu->cpus) > 0;
+    pmu->has_no_cpus = !pmu->core && pmu_read(pmu, pmu->all->arena, "", "cpus");
     if (!pmu->core)
         TRY(read_cpus(pmu, "cpumask", &pmu->owners));
     pmu->loaded = true;
@@ -123,10 +124,11 @@ int pmus_matching(struct pmus *pmus, struct arena *arena, const char *pattern,
                   struct pmu_list *list)
 {
     for (struct pmu *pmu = pmus->items; pmu < pmus->items + pmus->count; pmu++) {
-        if (pmu_name_matches(pattern, pmu->name)) {
-            TRY(load(pmu));
+        if (!pmu_name_matches(pattern, pmu->name))
+            continue;
+        TRY(load(pmu));
+        if (!pmu->has_no_cpus)
             TRY(ARENA_PUSH(arena, list->items, list->count, pmu));
-        }
     }
     return 0;
 }

@@ -15,6 +15,7 @@ struct pmu {
 
     struct pmus *all;
     bool loaded;
+    bool has_no_cpus; /* a kind of core that is switched off; such a PMU is never listed */
     struct term_format *formats; /* those read so far; without bits if there is no such term */
     size_t format_count;
 };

@@ -9,10 +9,10 @@
 #include "events/ranges.h"
 #include "support/text.h"
 
-/* The index of "config", "config1" or "config2", or -1. */
+/* The index of a config word by its name, or -1. */
 static int config_word(const char *name, size_t length)
 {
-    static const char *const names[CONFIG_WORDS] = {"config", "config1", "config2"};
+    static const char *const names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
     for (int i = 0; i < CONFIG_WORDS; i++)
         if (length == strlen(names[i]) && strncasecmp(name, names[i], length) == 0)
             return i;
@@ -128,12 +128,24 @@ static int read_scale(const struct pmu *pmu, struct arena *arena, const char *na
     return 0;
 }
 
+/* Without sysfs any word may name an event, unless the terms have a code or it is nearly a term. */
+static bool may_be_in_sysfs(struct pmu *pmu, const char *name, const char *typed,
+                            const struct code *code)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < pmu->format_count; i++)
+        suggestion_offer(&suggestion, pmu->formats[i].term);
+    return !pmu->format_count ||
+           !(code->unknown || code->config[0] || strcasestr(typed, "event=") ||
+             strcasestr(typed, "config=") || (suggestion.best[0] && suggestion.distance <= 1));
+}
+
 /* `typed` is what the user wrote, which must supply each value that sysfs leaves open as "?". */
 static int set_named_event(struct pmu *pmu, struct arena *arena, const char *name,
                            const char *typed, struct code *code)
 {
     char *rest = pmu_read(pmu, arena, "events", name);
-    if (!rest && pmu->assumed) {
+    if (!rest && pmu->assumed && may_be_in_sysfs(pmu, name, typed, code)) {
         code->unknown = true;
         return 0;
     }

@@ -8,7 +8,7 @@
 
 struct pmu;
 
-enum { CONFIG_WORDS = 3 };
+enum { CONFIG_WORDS = 4 };
 
 /* Where a term's value goes. Its low bits fill the mask from the bottom up. */
 struct bit_field {

@@ -1,5 +1,7 @@
 #include "events/units.h"
 
+#include <string.h>
+
 #include "support/error.h"
 
 static const char letters[] = {[REACH_MACHINE] = 'N', [REACH_SOCKET] = 'S', [REACH_DIE] = 'D',
@@ -87,11 +89,24 @@ static struct unit_instance unit_at(const struct unit_search *search, unsigned o
                                   domain_noun(letters[reach])};
 }
 
+/* AMD has one energy counter a socket, though Linux 6.10 and 6.11 name a CPU of each die. */
+static bool is_one_a_socket(const struct cw_machine *machine, const struct pmu *pmu)
+{
+    const char *vendor = machine->identity.vendor;
+    return strcmp(pmu->name, "power") == 0 &&
+           (strcmp(vendor, "AuthenticAMD") == 0 || strcmp(vendor, "HygonGenuine") == 0);
+}
+
 int units_serving(const struct encoder *encoder, const struct pmu_event *pmu_event,
                   const struct idset *cpus, struct unit_instance **units, size_t *count)
 {
     struct unit_search search = {encoder, encoder->catalog->machine, pmu_event->pmu->owners};
     enum reach stated = pmu_event->class ? pmu_event->class->reach : REACH_NONE;
+    if (is_one_a_socket(search.machine, pmu_event->pmu)) {
+        search.owners = (struct idset){0};
+        stated = REACH_SOCKET;
+        TRY(count_parts(&search, &pmu_event->pmu->owners, stated, &search.owners));
+    }
     if (stated == REACH_CACHE ||
         idset_count(&search.owners) > machine_domain_count(search.machine, 'D'))
         TRY(catalog_need_caches(encoder->catalog, &search.machine));

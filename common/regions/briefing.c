@@ -16,10 +16,11 @@ static json_t *batch_to_array(struct arena *arena, const struct batch *batch)
     json_t *counters = json_array();
     for (const struct counter *it = batch->counters; it < batch->counters + batch->counter_count;
          it++)
-        counters = appended(counters, json_pack("[I I I I I b b b]", (json_int_t)it->event,
+        counters = appended(counters, json_pack("[I I I I I b b b i I]", (json_int_t)it->event,
                                                 (json_int_t)it->type, (json_int_t)it->config,
                                                 (json_int_t)it->config1, (json_int_t)it->config2,
-                                                it->user, it->kernel, it->is_gauge));
+                                                it->user, it->kernel, it->is_gauge, (int)it->flags,
+                                                (json_int_t)it->config3));
     return json_pack("[i i s s? s s o o o]", (int)batch->group, batch->kind, batch->pmu,
                      batch->unit, idset_text(arena, &batch->cpus),
                      idset_text(arena, &batch->served), gap_to_array(&batch->gap),
@@ -82,7 +83,9 @@ static int read_counter_array(struct arena *arena, json_t *json, struct batch *b
         return damaged();
     return ARENA_PUSH(arena, batch->counters, batch->counter_count,
                       {(size_t)event, (uint32_t)type, (uint64_t)config, (uint64_t)config1,
-                       (uint64_t)config2, user, kernel, .is_gauge = is_gauge});
+                       (uint64_t)config2, user, kernel, .is_gauge = is_gauge,
+                       .flags = (unsigned)json_integer_value(json_array_get(json, 8)),
+                       .config3 = (uint64_t)json_integer_value(json_array_get(json, 9))});
 }
 
 static int read_batch_array(struct arena *arena, json_t *json, struct batch *batch)

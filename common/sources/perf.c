@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -30,13 +31,42 @@ static void inherit_threads_only(struct perf_event_attr *attributes)
     flags[INHERIT_THREAD_BIT / 8] |= 1U << INHERIT_THREAD_BIT % 8;
 }
 
-static int counter_open(const struct counter *counter, bool shared, const struct target *target,
-                        int leader)
+/* Headers before Linux 6.3 cannot name config3, and such kernels take it only if it is 0. */
+static int open_with_config3(const struct perf_event_attr *attributes, uint64_t config3,
+                             const struct target *target, int leader)
 {
+    enum { CONFIG3_OFFSET = 128, SIZE_WITH_CONFIG3 = 136 };
+    union {
+        struct perf_event_attr named;
+        uint64_t words[SIZE_WITH_CONFIG3 / sizeof(uint64_t)];
+    } longer;
+    memset(&longer, 0, sizeof longer);
+    memcpy(&longer, attributes, sizeof *attributes);
+    longer.named.size = sizeof longer;
+    longer.words[CONFIG3_OFFSET / sizeof(uint64_t)] = config3;
+    return (int)syscall(SYS_perf_event_open, &longer, target->task, target->cpu, leader,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
+static bool any_has(const struct batch *batch, unsigned flag)
+{
+    for (size_t i = 0; i < batch->counter_count; i++)
+        if (batch->counters[i].flags & flag)
+            return true;
+    return false;
+}
+
+static int counter_open(const struct batch *batch, const struct counter *counter,
+                        const struct target *target, int leader)
+{
+    bool shared = batch->kind == BATCH_SHARED;
+    bool is_breakpoint = counter->type == PERF_TYPE_BREAKPOINT;
+    unsigned places = counter->flags & (COUNTER_IN_GUEST | COUNTER_IN_HOST);
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
         .type = counter->type,
-        .config = counter->config,
+        .config = is_breakpoint ? 0 : counter->config,
+        .bp_type = is_breakpoint ? (uint32_t)counter->config : 0,
         .config1 = counter->config1,
         .config2 = counter->config2,
         .read_format =
@@ -46,12 +76,22 @@ static int counter_open(const struct counter *counter, bool shared, const struct
         .inherit = target->inherit,
         .exclude_user = !shared && !counter->user,
         .exclude_kernel = !shared && !counter->kernel,
-        .exclude_hv = !shared && !(counter->user && counter->kernel),
+        .exclude_hv = !shared && !(counter->user && counter->kernel) &&
+                      !(counter->flags & COUNTER_HYPERVISOR),
+        .exclude_idle = (counter->flags & COUNTER_NOT_IDLE) != 0,
+        .exclude_host = places == COUNTER_IN_GUEST,
+        .exclude_guest = places == COUNTER_IN_HOST,
+        .pinned = leader < 0 && any_has(batch, COUNTER_PINNED),
+        .exclusive = leader < 0 && any_has(batch, COUNTER_EXCLUSIVE),
     };
     if (target->threads_only)
         inherit_threads_only(&attributes);
-    return (int)syscall(SYS_perf_event_open, &attributes, target->task, target->cpu, leader,
-                        PERF_FLAG_FD_CLOEXEC);
+    int descriptor = open_with_config3(&attributes, counter->config3, target, leader);
+    if (descriptor >= 0 || errno != EOPNOTSUPP || batch->kind != BATCH_CORE || places)
+        return descriptor;
+    /* Apple's PMU cannot count in a guest, and wants to be told not to. */
+    attributes.exclude_guest = true;
+    return open_with_config3(&attributes, counter->config3, target, leader);
 }
 
 int perf_open(const struct batch *batch, const struct target *target, int *descriptors,
@@ -63,7 +103,7 @@ int perf_open(const struct batch *batch, const struct target *target, int *descr
         descriptors[i] = -1;
     for (size_t i = 0; i < batch->counter_count; i++) {
         descriptors[i] =
-            counter_open(&batch->counters[i], shared, shared ? &unit : target, descriptors[0]);
+            counter_open(batch, &batch->counters[i], shared ? &unit : target, descriptors[0]);
         if (descriptors[i] < 0) {
             int result = error_from_errno("cannot open an event of %s", batch->pmu);
             descriptors_close(descriptors, i);
@@ -155,6 +195,9 @@ static int read_batch(const struct source_handle *handle, const struct target *t
         if (!descriptor_is_ours(handle->descriptors, clock_ticks()))
             return -EBADF;
         ssize_t got = read(handle->descriptors->number, reading, size);
+        /* A pinned group that found no room reads as empty. */
+        if (got == 0 && any_has(handle->batch, COUNTER_PINNED))
+            return -ENOSPC;
         /* The kernel breaks up the groups of a CPU that goes offline. */
         if (got >= 0)
             return (size_t)got == size && reading[0] == count ? 0 : -ENODEV;

@@ -26,7 +26,7 @@ static const struct cw_value *lone_line(const struct cw_table *table, const char
     const struct cw_table_info *info = cw_table_describe(table);
     bool is_quantity = info->metric_count > 1; /* the runtime is always there */
     if (strcmp(info->group, EVENT_LIST_NAME) != 0 ||
-        (strchr(name, ',') && (is_quantity || info->event_count > 1)))
+        (strpbrk(name, ",*?[") && (is_quantity || info->event_count > 1)))
         return NULL;
     return cw_table_value(table, is_quantity ? info->event_count : 0, CW_TOTAL);
 }

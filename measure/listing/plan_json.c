@@ -19,15 +19,23 @@ static json_t *describe_counter(const struct plan *plan, const struct batch *bat
         return json_pack("{ss}", "name", name);
     const char *modes = batch->kind == BATCH_SHARED || (counter->user && counter->kernel) ? "all"
                         : counter->user                                                   ? "user"
-                                        : "kernel";
+                        : counter->kernel                                                 ? "kernel"
+                                          : "hypervisor";
+    static const char flag_letters[] = "hIGHDe"; /* in the order of enum counter_flags */
+    char letters[sizeof flag_letters] = "", *end = letters;
+    for (unsigned i = 0; flag_letters[i]; i++)
+        if (counter->flags >> i & 1)
+            *end++ = flag_letters[i];
     bool type_unknown =
         batch->kind == BATCH_ACCOUNTING ||
         (plan->assumed && (batch->kind == BATCH_SHARED || idset_count(&batch->cpus)));
-    return json_pack("{ss so so so so ss}", "name", name, "type",
+    return json_pack("{ss so so so so so ss ss}", "name", name, "type",
                      type_unknown ? json_null() : json_integer(counter->type), "config",
                      describe_config(counter, counter->config), "config1",
                      describe_config(counter, counter->config1), "config2",
-                     describe_config(counter, counter->config2), "modes", modes);
+                     describe_config(counter, counter->config2), "config3",
+                     describe_config(counter, counter->config3), "modes", modes, "modifiers",
+                     letters);
 }
 
 static json_t *describe_batches(const struct plan *plan, size_t group)

@@ -71,7 +71,7 @@ static void write_help(FILE *stream, const json_t *root)
 
 static bool same_codes(const json_t *a, const json_t *b)
 {
-    static const char *const keys[] = {"name", "config", "config1", "config2"};
+    static const char *const keys[] = {"name", "config", "config1", "config2", "config3"};
     const json_t *others = json_object_get(b, "counters"), *counter;
     bool same = json_array_size(json_object_get(a, "counters")) == json_array_size(others);
     FOR_EACH_IN (counter, a, "counters")
@@ -119,10 +119,13 @@ static const char *code_words(const json_t *counter, bool shared)
     const char *text = PHRASE("config=%s", text_at(counter, "config"));
     if (json_is_integer(type) && !shared)
         text = PHRASE("type=%lld %s", json_integer_value(type), text);
-    for (const char *const *key = (const char *[]){"config1", "config2", NULL}; *key; key++)
+    for (const char *const *key = (const char *[]){"config1", "config2", "config3", NULL}; *key;
+         key++)
         if (strcmp(text_at(counter, *key), "0x0") != 0)
             text = PHRASE("%s %s=%s", text, *key, text_at(counter, *key));
-    return shared ? text : PHRASE("%s %s", text, text_at(counter, "modes"));
+    text = shared ? text : PHRASE("%s %s", text, text_at(counter, "modes"));
+    const char *letters = text_at(counter, "modifiers");
+    return *letters ? PHRASE("%s :%s", text, letters) : text;
 }
 
 static void print_batch(struct plan_page *page, const json_t *group, const json_t *batch,

@@ -34,6 +34,8 @@ GENERIC_NAMES = ["cpu-cycles", "instructions", "cache-references", "cache-misses
                  "stalled-cycles-backend", "ref-cycles"]
 TOPDOWN = {"slots": 0x400, "topdown-retiring": 0x8000, "topdown-bad-spec": 0x8100,
            "topdown-fe-bound": 0x8200, "topdown-be-bound": 0x8300}
+TOPDOWN_LEVEL_2 = {"topdown-heavy-ops": 0x8400, "topdown-br-mispredict": 0x8500,
+                   "topdown-fetch-lat": 0x8600, "topdown-mem-bound": 0x8700}
 # Events that only counters 0-3 can count.
 ICELAKE_NARROW = [0x51, 0xf0, 0xf1, 0xf2, 0x08, 0x49, 0x85]
 SAPPHIRE_NARROW = [0x51, 0x23, 0x25, 0x26, 0x11, 0x12, 0x13]
@@ -63,7 +65,8 @@ def intel_core(counters, narrow=(), topdown=False, name="cpu", formats=(), half=
         traits += exactly("fixed", [0x400]) + exactly("slots", [0x400])
         traits += [("topdown", EVERY_BIT & ~0x700, 0x8000)]
     formats = {**CORE, "offcore_rsp": "config1:0-63", **dict(formats)}
-    return core(name, formats, counters, generic, TOPDOWN if topdown else {}, traits=traits,
+    shares = TOPDOWN | ({} if narrow is ICELAKE_NARROW else TOPDOWN_LEVEL_2)
+    return core(name, formats, counters, generic, shares if topdown else {}, traits=traits,
                 half=half)
 
 

@@ -53,7 +53,8 @@ def test_the_same_top_down_event_twice_is_refused(saved):
 
 
 def test_an_unknown_intel_model_keeps_its_top_down_events_together(saved):
-    node = saved("unknown", files={"cpu/events/slots": "event=0x00,umask=0x4"})
+    node = saved("unknown", files={"cpu/events/slots": "event=0x00,umask=0x4",
+                                   "cpu/events/topdown-retiring": "event=0x00,umask=0x80"})
     shares = [0x8000, 0x8100, 0x8200, 0x8300]
     assert node.batches(raw(*shares)) == [("cpu", [0x400, *shares])]
 

@@ -6,6 +6,7 @@
  *   pmu      KEY counters; VALUE is 1 for a shared unit
  *   held     KEY of them are taken: a group that needs them opens, and cannot be switched on
  *   error    every event fails with errno KEY
+ *   host     an event fails unless it leaves out guests, as on Apple's CPUs
  *   cpu      an event for CPU KEY is counted on CPU VALUE
  *   generic  the generic event KEY has the raw code VALUE
  * The other kinds are traits of the events for which config & KEY == VALUE:
@@ -115,6 +116,8 @@ static int find_event(struct request *request)
     const struct rule *error = next_rule(request->pmu, request->pmu->type, "error");
     if (error)
         return (int)error->key;
+    if (next_rule(request->pmu, request->pmu->type, "host") && !request->attr.exclude_guest)
+        return EOPNOTSUPP;
     bool only_listed = next_rule(request->pmu, request->pmu->type, "valid");
     return only_listed && !trait(request, "valid") ? EINVAL : 0;
 }
@@ -172,10 +175,12 @@ static void log_open(const struct request *request, long descriptor, int error)
         line, sizeof line,
         "{\"pmu\": \"%s\", \"type\": %u, \"config\": %llu, \"config1\": %llu, \"pid\": %d, "
         "\"cpu\": %d, \"leader\": %d, \"inherit\": %d, \"exclude_user\": %d, "
-        "\"exclude_kernel\": %d, \"fd\": %ld, \"errno\": %d}\n",
+        "\"exclude_kernel\": %d, \"exclude_hv\": %d, \"exclude_idle\": %d, \"exclude_host\": %d, "
+        "\"exclude_guest\": %d, \"pinned\": %d, \"exclusive\": %d, \"fd\": %ld, \"errno\": %d}\n",
         request->pmu ? request->pmu->pmu : unplayed, attr->type, attr->config, attr->config1,
         request->pid, request->cpu, request->leader, attr->inherit, attr->exclude_user,
-        attr->exclude_kernel, descriptor, error);
+        attr->exclude_kernel, attr->exclude_hv, attr->exclude_idle, attr->exclude_host,
+        attr->exclude_guest, attr->pinned, attr->exclusive, descriptor, error);
     /* The test may have left no descriptor for the log. */
     int log = open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (log >= 0 && (write(log, line, (size_t)length) != length || close(log)))
