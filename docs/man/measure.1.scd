@@ -34,8 +34,8 @@ starts, with its cause and remedy, and is never shown as 0.
 
 *-g*, *--group* _GROUP_|_EVENTS_
 	A group such as MEM, or events separated by commas: generic names,
-	libpfm4 names, rNNNN or pmu/term=value/. Several take turns and are
-	extrapolated.
+	libpfm4 names, rNNNN, pmu/term=value/ or tracepoints, with the braces and
+	modifiers of *perf-list*(1). Several take turns and are extrapolated.
 
 *-T*, *--turn* _TIME_
 	The length of a turn, with its unit. The default is 100ms.
