@@ -161,6 +161,17 @@ static int use_accounting(struct plan *plan, unsigned flags)
     return 0;
 }
 
+static int note_own_calls(struct plan *plan)
+{
+    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
+         batch++)
+        for (size_t i = 0; i < batch->counter_count; i++)
+            if (batch->counters[i].type == PERF_TYPE_TRACEPOINT)
+                TRY(note_join(&plan->arena, &event_of(plan, batch, i)->note,
+                              "the program's own reads of its counters may fire it too"));
+    return 0;
+}
+
 /* A NULL `pmu` stands for any. */
 static bool counts_on_cores(const struct plan *plan, size_t group, const char *pmu)
 {
@@ -221,6 +232,8 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     if (cpu_wide)
         drop_batches(plan, BATCH_ACCOUNTING, no_program);
     TRY(cpu_wide ? disown_cpu_time(plan) : use_accounting(plan, flags));
+    if (flags & PREPARE_SELF_READING)
+        TRY(note_own_calls(plan));
     return find_served_cpus(plan, catalog->machine);
 }
 

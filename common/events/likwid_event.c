@@ -137,8 +137,8 @@ static int keep_kind(const struct encoder *encoder, const char *kind, struct enc
     return reason ? 0 : error_no_memory();
 }
 
-static int encode_on_kind(const struct encoder *encoder, const char *name, const char *kind,
-                          struct encoding *encoding)
+static int encode_if_of_kind(const struct encoder *encoder, const char *name, const char *kind,
+                             struct encoding *encoding)
 {
     const struct cpu_event *own =
         pmus_of_kind(kind) ? event_of_kind(&encoder->catalog->model, name, kind) : NULL;
@@ -147,6 +147,33 @@ static int encode_on_kind(const struct encoder *encoder, const char *name, const
     int found = own ? 1 : encode_name(encoder, name, encoding);
     if (found > 0)
         TRY(keep_kind(encoder, kind, encoding));
+    return found;
+}
+
+/* Intel's name for an event starts with its unit, which LIKWID leaves to the counter. */
+static int encode_on_kind(const struct encoder *encoder, const char *name, const char *kind,
+                          struct encoding *encoding)
+{
+    static const char *const prefixes[][2] = {{"MBOX", "UNC_M_"},
+                                              {"HBM", "UNC_MCHBM_"},
+                                              {"CBOX", "UNC_CHA_"},
+                                              {"CBOX", "UNC_C_"},
+                                              {"UPI", "UNC_UPI_"}};
+    const struct encoding blank = *encoding;
+    int found = encode_if_of_kind(encoder, name, kind, encoding);
+    for (size_t i = 0; found >= 0 && !encoding->pmu_event_count && i < LENGTH(prefixes); i++) {
+        if (!names_alike(kind, prefixes[i][0]))
+            continue;
+        const char *full = arena_printf(encoder->arena, "%s%s", prefixes[i][1], name);
+        struct encoding other = blank;
+        int result = full ? encode_if_of_kind(encoder, full, kind, &other) : error_no_memory();
+        if (result == -ENOMEM)
+            return result;
+        if (result > 0 && (other.pmu_event_count || !found)) {
+            *encoding = other;
+            found = 1;
+        }
+    }
     return found;
 }
 

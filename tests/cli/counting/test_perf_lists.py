@@ -51,6 +51,14 @@ def test_tracepoints_agree_with_perf(traced):
     assert (counts["syscalls:sys_enter_write"], counts["sched:sched_process_fork"]) == (1000, 2)
 
 
+def test_tracepoints_in_regions(traced, program):
+    report = traced.measure("-O", "-m", "-g", "syscalls:sys_enter_read,syscalls:sys_enter_fsync",
+                            program("regions/serial"), "plain", 10, status=0).csv
+    assert report.value("syscalls:sys_enter_fsync", region="work") == 0
+    reads = report.row("syscalls:sys_enter_read", region="work")
+    assert int(reads["value"]) == 1 and "own reads" in reads["note"]
+
+
 def test_tracefs_may_be_mounted_anywhere(host, perf_events):
     node = after(host, f"{HIDE} && mount -t tracefs nodev /sys/kernel/debug")
     outcome = node.measure("-O", "-g", "syscalls:sys_enter_write/name=w/", *COPY, status=0)

@@ -3,6 +3,15 @@
 import pytest
 
 FORMATS = {"event": "config:0-7", "umask": "config:8-15"}
+WITH_HBM = """\
+EXTENDS intel-ice-lake-sp
+MATCH
+vendor=GenuineIntel family=0x17 model=0x42
+PMUS
+hbm uncore_hbm counters=4 per=die likwid=HBM
+EVENTS
+UNC_MCHBM_CAS_COUNT.RD hbm event=0x05,umask=0xCF
+"""
 
 
 def boxes(family, count, first_type):
@@ -41,10 +50,11 @@ def test_an_event_is_not_counted_on_a_counter_of_another_unit(saved, typed):
     assert not group["batches"] and "which has no" in group["events"][0]["reason"]
 
 
-def test_an_hbm_counter_never_counts_ddr(saved):
-    node = saved("sapphire", files=boxes("uncore_hbm", 2, 50))
+def test_an_hbm_counter_counts_hbm(saved, write):
+    write(".config/corewise/cpus/mine.txt", WITH_HBM)
+    node = saved("unknown", files=boxes("uncore_hbm", 2, 50))
     assert pmus(node, "GENERIC_EVENT:HBM1C0:CONFIG=5", "-c", "0") == ["uncore_hbm_1"]
-    assert "uncore_imc_1" not in pmus(node, "CAS_COUNT_RD:HBM1C0", "-c", "0")
+    assert node.batches("CAS_COUNT_RD:HBM1C0", "-c", "0") == [("uncore_hbm_1", [0xcf05])]
     assert pmus(node, "CAS_COUNT_RD:MBOX1C0", "-c", "0") == ["uncore_imc_1"]
 
 

@@ -80,3 +80,18 @@ def test_core_metrics_stand_where_dram_is_denied(guest):
     assert {row["value"] for row in denied} == {""}
     assert all(any(part in row["name"] for row in denied) for part in ["bandwidth", "intensity"])
     assert advice(0) in words(outcome.stderr)
+
+
+def test_the_advice_for_tracefs_works(guest):
+    def writes():
+        return guest.measure("-O", "-g", "syscalls:sys_enter_write", "dd", "if=/dev/zero",
+                             "of=/dev/null", "count=50", "status=none", root=False,
+                             status=0).csv.row("syscalls:sys_enter_write")
+
+    with guest.sysctl(PARANOID, 2):
+        for status in "unsupported", "denied":
+            row = writes()
+            assert row["status"] == status
+            guest.run(row["note"].split("sudo ")[1], status=0)
+        assert writes()["value"] == "50"
+    guest.run("chmod 700 /sys/kernel/tracing && umount /sys/kernel/tracing", status=0)
