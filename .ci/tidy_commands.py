@@ -11,7 +11,7 @@ from pathlib import Path
 
 def plain_command(source: Path, file: Path) -> dict[str, object]:
     folders = [source / "common", source / "measure", source / "tests/programs/common",
-               *sorted(source.glob("common/**/include"))]
+               source / "common/include", source / "compat/liblikwid/include"]
     target = ["--target=aarch64-linux-gnu"] if file.stem == "aarch64" else []
     return {
         "directory":

@@ -12,14 +12,14 @@ enum { WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static int reserve(struct arena *arena, struct idset *set, size_t word_count)
 {
-    if (word_count <= set->word_count)
+    if (set->words && word_count <= set->word_count)
         return 0;
     if (word_count < 2 * set->word_count)
         word_count = 2 * set->word_count;
     unsigned long *words = ARENA_NEW(arena, unsigned long, word_count);
     if (!words)
         return error_no_memory();
-    if (set->word_count)
+    if (set->words)
         memcpy(words, set->words, set->word_count * sizeof *words);
     *set = (struct idset){words, word_count};
     return 0;
