@@ -37,6 +37,9 @@ core = declare_dependency(
   dependencies: core_dependencies,
 )
 
+# For data/tables/update.py.
+executable('condense', 'events/condense.c', dependencies: core, build_by_default: false)
+
 libcorewise = shared_library(
   'corewise',
   link_whole: core_archive,

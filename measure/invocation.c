@@ -92,6 +92,7 @@ struct run_request invocation_request(struct invocation *invocation, unsigned ma
         or_die(expression_resolve(machine, &invocation->arena, counted, &request.cpus));
     rank_share_units(invocation, &request);
     or_die(catalog_load(machine, &request.catalog));
+    or_die(catalog_use_tables(request.catalog, run->tables));
     return request;
 }
 

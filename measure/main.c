@@ -50,6 +50,9 @@ static void parse(struct invocation *invocation, int argc, char **argv)
     invocation->words = argv + first_word;
     invocation->word_count = (size_t)(argc - first_word);
     invocation->placement.cpus = invocation->run.pinned_cpus;
+    for (size_t i = 0; i < invocation->run.metrics.count; i++)
+        texts_add(&invocation->run.groups, arena_printf(&invocation->arena, METRIC_PREFIX "%s",
+                                                        invocation->run.metrics.items[i]));
     common_options_apply(&invocation->common);
 }
 

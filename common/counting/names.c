@@ -41,7 +41,9 @@ static int offer_entry(void *context, const struct event_entry *entry)
     struct name_offer *walk = context;
     if (entry->origin == NAME_QUANTITY)
         return walk->kind == CW_NAME_QUANTITY ? offer(walk, entry->name, entry->about, NULL) : 0;
-    return walk->kind == CW_NAME_EVENT ? offer(walk, entry->name, entry->about, NULL) : 0;
+    return walk->kind == CW_NAME_EVENT && entry->origin != NAME_METRIC
+               ? offer(walk, entry->name, entry->about, NULL)
+               : 0;
 }
 
 int cw_counters_list(enum cw_name_kind kind,

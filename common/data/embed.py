@@ -2,11 +2,13 @@
 """Compiles files into the programs.
 
 embed.py table OUTPUT DEPFILE ROOT      the CPU and group files, as builtin.h declares them
+embed.py events OUTPUT DEPFILE ROOT     the event tables, likewise
 embed.py strings OUTPUT HEADER FILE...  each file as a string: page.css becomes asset_page_css
 """
 
 import sys
 from pathlib import Path
+from typing import Dict, Iterable
 
 
 def literal(data: bytes) -> str:
@@ -38,13 +40,50 @@ def write_table(output: Path, depfile: Path, root: Path) -> None:
         f'const struct builtin_file builtin_files[] = {{\n{"".join(rows)}{{0}},\n}};\n'
     )
     # A folder's own time changes when a file is added to it.
-    inputs = (str(path).replace(" ", "\\ ") for path in [root, *folders, *paths] if path.exists())
+    write_depfile(output, depfile, [root, *folders, *paths])
+
+
+def write_depfile(output: Path, depfile: Path, paths: Iterable[Path]) -> None:
+    inputs = (str(path).replace(" ", "\\ ") for path in paths if path.exists())
     depfile.write_text(f"{output}: {' '.join(inputs)}\n")
+
+
+def folded_name(line: str) -> str:
+    return line.split()[0].lower().replace(".", "_").replace(":", "_")
+
+
+def write_events(output: Path, depfile: Path, root: Path) -> None:
+    """Related CPUs share half of their lines, so each line is kept once."""
+    origin, *index = (root / "tables/index").read_text().splitlines()
+    starts: Dict[str, int] = {}
+    size = 0
+    arrays: Dict[Path, str] = {}
+    rows = []
+    for name, cpus in map(str.split, index):
+        path = root / "tables" / f"{Path(name).name}.txt"
+        lines = sorted(path.read_text().splitlines()[1:], key=folded_name)
+        for line in lines:
+            if starts.setdefault(line, size) == size:
+                size += len(line.encode()) + 1
+        array = path.stem.replace("-", "_")
+        numbers = ",".join(str(starts[line]) for line in lines)
+        arrays[path] = f"static const uint32_t {array}[] = {{{numbers}}};\n"
+        rows.append(f'{{"{name}", "{cpus}", {array}, {len(lines)}}},\n')
+    text = "\n".join(literal(line.encode() + b"\0") for line in starts)
+    output.write_text(
+        f'#include "data/builtin.h"\n\n{"".join(arrays.values())}'
+        f'const struct builtin_table builtin_tables[] = {{\n{"".join(rows)}{{0}},\n}};\n'
+        f'const char builtin_table_origin[] = "{" ".join(origin.split()[2:4]).rstrip(",")}";\n'
+        f'const char builtin_table_text[] =\n{text} "";\n'
+    )
+    write_depfile(output, depfile, [root / "tables/index", *arrays])
 
 
 if __name__ == "__main__":
     paths = map(Path, sys.argv[2:])
     if sys.argv[1] == "table":
         write_table(*paths)
+    elif sys.argv[1] == "events":
+        write_events(*paths)
     else:
         write_strings(*paths)

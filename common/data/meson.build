@@ -7,3 +7,9 @@ core_sources += custom_target(
   depfile: 'builtin.d',
   command: [embed, 'table', '@OUTPUT@', '@DEPFILE@', meson.current_source_dir()],
 )
+core_sources += custom_target(
+  'builtin-events',
+  output: 'builtin_events.c',
+  depfile: 'builtin_events.d',
+  command: [embed, 'events', '@OUTPUT@', '@DEPFILE@', meson.current_source_dir()],
+)

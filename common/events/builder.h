@@ -16,6 +16,7 @@ struct group_builder {
 /* Each fills an empty group. */
 int build_typed_group(struct group_builder *builder, const char *text);
 int build_group_from_file(struct group_builder *builder, const struct group_file *file);
+int build_metric_group(struct group_builder *builder, const char *names);
 int build_quantity_group(struct group_builder *builder, const char *const *names, size_t count);
 
 /* Gives the index of the event of that name, which is added if the group lacks it. */

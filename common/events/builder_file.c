@@ -20,6 +20,7 @@ struct file_builder {
     struct gap ruled_out;
     /* Of the metric at hand. */
     bool keeping, lacks_input, optional;
+    bool only_asking; /* an unknown name needs no suggestion, which takes long to find */
 };
 
 /* A group file may serve several CPUs, so an event that this one does not know is only a gap. */
@@ -105,7 +106,7 @@ static int expand_input(struct file_builder *state, const char **name, struct ex
     if (fixed)
         encoding.event.alias = *name;
     if (!found && !state->optional)
-        return refuse_input(state, *name);
+        return state->only_asking ? -ENOENT : refuse_input(state, *name);
     if (!found)
         encoding.event.gap = gap_no_event(encoder->catalog);
     return expansion_of_event(encoder->arena, &encoding, expansion);
@@ -131,10 +132,12 @@ static bool is_formula(struct file_builder *state, const char *text)
     struct formula formula;
     if (formula_parse(state->encoder->arena, text, &formula) < 0)
         return false;
-    state->optional = false;
+    struct file_builder asking = *state;
+    asking.optional = false;
+    asking.only_asking = true;
     for (size_t i = 0; i < formula.name_count; i++) {
         const char *name = formula.names[i];
-        if (!variable_spelling(name) && expand_input(state, &name, &(struct expansion){0}) < 0)
+        if (!variable_spelling(name) && expand_input(&asking, &name, &(struct expansion){0}) < 0)
             return false;
     }
     return true;

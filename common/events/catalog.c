@@ -22,9 +22,16 @@ void catalog_free(struct catalog *catalog)
 {
     if (!catalog)
         return;
+    tables_release(&catalog->tables);
     machine_free(catalog->with_caches);
     arena_release(&catalog->arena);
     free(catalog);
+}
+
+int catalog_use_tables(struct catalog *catalog, const char *folder)
+{
+    catalog->tables_folder = folder;
+    return folder ? tables_check_folder(&catalog->arena, folder, &catalog->machine->identity) : 0;
 }
 
 const char *catalog_cpu_name(struct catalog *catalog)

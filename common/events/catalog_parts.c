@@ -34,6 +34,13 @@ static int load_pmus(struct catalog *catalog)
     return pmus_cores(&catalog->pmus, arena, &catalog->cores);
 }
 
+static int load_tables(struct catalog *catalog)
+{
+    TRY(catalog_need(catalog, CATALOG_PMUS));
+    return tables_load(&catalog->arena, catalog->tables_folder, &catalog->machine->identity,
+                       catalog->match.table, &catalog->tables);
+}
+
 static int load_groups(struct catalog *catalog)
 {
     catalog->groups = (struct data_files){0};
@@ -49,12 +56,10 @@ static int load_likwid_groups(struct catalog *catalog)
 
 int catalog_need(struct catalog *catalog, enum catalog_part part)
 {
-    static int (*const loaders[])(struct catalog *) = {[CATALOG_MATCH] = load_match,
-                                                       [CATALOG_MODEL] = load_model,
-                                                       [CATALOG_PMUS] = load_pmus,
-                                                       [CATALOG_GROUPS] = load_groups,
-                                                       [CATALOG_LIKWID_GROUPS] =
-                                                           load_likwid_groups};
+    static int (*const loaders[])(struct catalog *) = {
+        [CATALOG_MATCH] = load_match,   [CATALOG_MODEL] = load_model,
+        [CATALOG_PMUS] = load_pmus,     [CATALOG_TABLES] = load_tables,
+        [CATALOG_GROUPS] = load_groups, [CATALOG_LIKWID_GROUPS] = load_likwid_groups};
     if (!(catalog->parts & 1U << part))
         TRY(loaders[part](catalog));
     catalog->parts |= 1U << part;

@@ -4,6 +4,7 @@
 #include "events/cpu_file.h"
 #include "events/group.h"
 #include "events/pmu.h"
+#include "events/tables.h"
 
 struct catalog {
     struct arena arena;
@@ -18,12 +19,16 @@ struct catalog {
     struct pmu_list cores;
     bool watchdog; /* the NMI watchdog holds a counter */
     struct data_files groups;
+    const char *tables_folder; /* the user's choice, or NULL */
+    struct tables tables;
+    struct pmu_list table_units; /* assumed for a saved machine, besides `pmus` */
 };
 
 enum catalog_part {
     CATALOG_MATCH,
     CATALOG_MODEL,         /* with the match */
     CATALOG_PMUS,          /* with the cores, the watchdog and the model */
+    CATALOG_TABLES,        /* with the PMUs */
     CATALOG_GROUPS,        /* Corewise's, the user's among them */
     CATALOG_LIKWID_GROUPS, /* those, and then the ones that the user keeps for LIKWID */
 };

@@ -8,7 +8,7 @@
 /* The file that matches, and what its MATCH line adds. */
 struct cpu_match {
     const struct data_file *file; /* NULL if none does */
-    const char *title, *likwid, *pfm;
+    const char *title, *likwid, *pfm, *table;
 };
 
 int cpu_match_find(struct arena *arena, const struct data_files *files,

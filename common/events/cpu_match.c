@@ -32,7 +32,7 @@ static int condition_holds(const struct cpu_identity *identity, const char *key,
     }
     return error_set(EINVAL,
                      "'%.200s' is none of vendor, family, model, stepping, implementer, "
-                     "part, likwid and pfm",
+                     "part, likwid, pfm and table",
                      key);
 }
 
@@ -49,6 +49,8 @@ static int read_match(void *context, struct line *line)
             match.likwid = value;
         } else if (names_alike(key, "pfm")) {
             match.pfm = value;
+        } else if (names_alike(key, "table")) {
+            match.table = value;
         } else {
             int result = condition_holds(matcher->identity, key, value);
             TRY(result);

@@ -55,25 +55,37 @@ static int add_folder(struct arena *arena, const char *folder, struct data_files
     return 0;
 }
 
-static int add_user_files(struct arena *arena, const char *kind, struct data_files *files)
+static int push_folder(struct arena *arena, const char *folder, const char ***folders,
+                       size_t *count)
 {
+    return folder ? ARENA_PUSH(arena, *folders, *count, folder) : error_no_memory();
+}
+
+int data_folders(struct arena *arena, const char ***folders, size_t *count)
+{
+    *folders = NULL;
+    *count = 0;
     const char *path = secure_getenv("COREWISE_PATH");
     while (path && *(path += strspn(path, ":"))) {
-        int length = (int)strcspn(path, ":");
-        TRY(add_folder(arena, arena_printf(arena, "%.*s/%s", length, path, kind), files));
+        size_t length = strcspn(path, ":");
+        TRY(push_folder(arena, arena_strndup(arena, path, length), folders, count));
         path += length;
     }
     const char *config = secure_getenv("XDG_CONFIG_HOME"), *home = secure_getenv("HOME");
     if (config && *config == '/')
-        return add_folder(arena, arena_printf(arena, "%s/corewise/%s", config, kind), files);
+        return push_folder(arena, arena_printf(arena, "%s/corewise", config), folders, count);
     if (home)
-        return add_folder(arena, arena_printf(arena, "%s/.config/corewise/%s", home, kind), files);
+        return push_folder(arena, arena_printf(arena, "%s/.config/corewise", home), folders, count);
     return 0;
 }
 
 int data_files_add_kind(struct arena *arena, const char *kind, struct data_files *files)
 {
-    TRY(add_user_files(arena, kind, files));
+    const char **folders;
+    size_t count;
+    TRY(data_folders(arena, &folders, &count));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_folder(arena, arena_printf(arena, "%s/%s", folders[i], kind), files));
     for (const struct builtin_file *builtin = builtin_files; builtin->folder; builtin++) {
         if (strcmp(builtin->folder, kind) != 0)
             continue;

@@ -17,7 +17,9 @@ struct data_files {
     size_t count;
 };
 
-/* Adds all files of a kind, "cpus" or "groups": on COREWISE_PATH, in the XDG folder, built in. */
+/* Where the user's own files may be: the folders on COREWISE_PATH, and then the XDG folder. */
+int data_folders(struct arena *arena, const char ***folders, size_t *count);
+/* Adds all files of a kind, "cpus" or "groups": the user's, and then those built in. */
 int data_files_add_kind(struct arena *arena, const char *kind, struct data_files *files);
 /* Adds the groups that the user keeps for LIKWID on that architecture. */
 int data_files_add_likwid(struct arena *arena, const char *architecture, struct data_files *files);

@@ -15,7 +15,8 @@ struct pmu_event {
     const struct generic_event *generic; /* or NULL */
     uint32_t type;
     struct code code;
-    struct gap gap; /* set for a kind of core that lacks the event */
+    uint64_t counters; /* the mask of those that its table allows, or 0 */
+    struct gap gap;    /* set for a kind of core that lacks the event */
 };
 
 enum modes { MODE_USER = 1 << 0, MODE_KERNEL = 1 << 1, MODE_HYPERVISOR = 1 << 2 };

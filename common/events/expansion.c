@@ -123,7 +123,7 @@ static bool is_one_operand(const char *text)
             text += strcspn(text, "}");
         else if (*text == '(' || *text == ')')
             depth = *text == '(' ? depth + 1 : depth - 1;
-        else if (!depth && strchr("+-*/%^", *text))
+        else if (!depth && strchr("+-*/%^<>", *text))
             return false;
     }
     return true;

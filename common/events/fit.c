@@ -6,7 +6,7 @@
 #include "events/ranges.h"
 
 /* Every core PMU of the last fifteen years has at least these. */
-enum { SURE_CORE_COUNTERS = 4, EXTRA_REGISTERS = 2, COUNTER_BITS = 64 };
+enum { SURE_CORE_COUNTERS = 4, COUNTER_BITS = 64 };
 
 /* 0 for no limit. A unit that nothing describes gets one event at a time. */
 static uint64_t general_counters(const struct catalog *catalog, const struct pmu_event *pmu_event)
@@ -82,6 +82,39 @@ static void presume_top_down(const struct pmu_event *pmu_event, struct limit *li
         *limit = (struct limit){.leader = is_share ? "slots" : NULL};
 }
 
+/* A table's counters hold where no CPU file describes the PMU, and else narrow the file's. */
+static uint64_t within_table(const struct pmu_event *pmu_event, uint64_t counters)
+{
+    const struct pmu_class *class = pmu_event->class;
+    uint64_t allowed = pmu_event->counters;
+    if (!allowed || !(allowed & GENERAL_COUNTERS) || !class || !class->counters)
+        return allowed ? allowed : counters;
+    /* The tables are for SMT on. What fits every counter then also fits those that SMT off adds. */
+    uint64_t with_smt = (UINT64_C(1) << class->counters) - 1;
+    uint64_t narrowed = counters & (allowed | ~GENERAL_COUNTERS);
+    return (allowed & with_smt) == with_smt || !narrowed ? counters : narrowed;
+}
+
+static enum extra_register extra_register_of(const struct pmu_event *pmu_event)
+{
+    if (!pmu_event->code.config[1])
+        return EXTRA_NONE;
+    if (!pmu_event->pmu->core)
+        return EXTRA_FILTER;
+    switch (pmu_event->code.config[0] & 0xff) {
+    case 0x2a:
+    case 0x2b:
+    case 0xb7:
+    case 0xbb:
+        return EXTRA_OFFCORE;
+    case 0xcd:
+    case 0xd0:
+        return EXTRA_LATENCY;
+    default:
+        return EXTRA_FRONTEND;
+    }
+}
+
 struct requirement requirement_of(const struct catalog *catalog, const struct pmu_event *pmu_event)
 {
     uint64_t general = general_counters(catalog, pmu_event);
@@ -89,14 +122,16 @@ struct requirement requirement_of(const struct catalog *catalog, const struct pm
     if (pmu_event->pmu && pmu_event->class)
         limit = pmu_event->generic ? limit_of_generic(pmu_event->class, pmu_event->generic)
                                    : limit_of_code(pmu_event);
-    bool on_intel_core = pmu_event->pmu && pmu_event->pmu->core &&
-                         strcmp(catalog->machine->identity.vendor, "GenuineIntel") == 0;
-    if (on_intel_core)
+    bool on_intel = pmu_event->pmu && (pmu_event->pmu->core || pmu_event_is_shared(pmu_event)) &&
+                    strcmp(catalog->machine->identity.vendor, "GenuineIntel") == 0;
+    if (on_intel && pmu_event->pmu->core)
         presume_top_down(pmu_event, &limit);
     return (struct requirement){
-        .counters = general ? limit.counters & (general | ~GENERAL_COUNTERS) : 0,
+        .counters =
+            within_table(pmu_event, general ? limit.counters & (general | ~GENERAL_COUNTERS) : 0),
         .pair = limit.pair,
-        .extra_register = on_intel_core && pmu_event->code.config[1],
+        .extra = on_intel ? extra_register_of(pmu_event) : EXTRA_NONE,
+        .extra_value = pmu_event->code.config[1],
         .leader = limit.leader,
     };
 }
@@ -139,6 +174,20 @@ static bool add_need(struct counter_assignment *assignment, uint64_t counters)
     return assign(assignment, assignment->count++, &tried);
 }
 
+static bool extra_registers_suffice(const struct requirement *requirements, size_t count)
+{
+    size_t used[EXTRA_FILTER + 1] = {0};
+    for (const struct requirement *each = requirements; each < requirements + count; each++) {
+        const struct requirement *first = requirements;
+        while (first->extra != each->extra || first->extra_value != each->extra_value)
+            first++;
+        if (each->extra && first == each &&
+            ++used[each->extra] > (each->extra == EXTRA_OFFCORE ? 2U : 1U))
+            return false;
+    }
+    return true;
+}
+
 bool requirements_fit(const struct catalog *catalog, const struct pmu_event *pmu_event,
                       const struct requirement *requirements, size_t count)
 {
@@ -150,13 +199,11 @@ bool requirements_fit(const struct catalog *catalog, const struct pmu_event *pmu
                                      .generic = generic_event_named("cycles")};
         add_need(&assignment, requirement_of(catalog, &watchdog).counters);
     }
-    size_t registers = 0;
     for (size_t i = 0; i < count; i++) {
         /* AMD's large events take two counters. Such CPUs restrict no event, so any two will do. */
         if (!add_need(&assignment, requirements[i].counters) ||
             (requirements[i].pair && !add_need(&assignment, general_counters(catalog, pmu_event))))
             return false;
-        registers += requirements[i].extra_register;
     }
-    return registers <= EXTRA_REGISTERS;
+    return extra_registers_suffice(requirements, count);
 }

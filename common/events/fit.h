@@ -3,12 +3,16 @@
 
 #include "events/encoding.h"
 
+/* Where Intel's PMUs keep an event's config1. A core has two for off-core responses, else one. */
+enum extra_register { EXTRA_NONE, EXTRA_OFFCORE, EXTRA_LATENCY, EXTRA_FRONTEND, EXTRA_FILTER };
+
 /* What one event needs from its PMU. */
 struct requirement {
-    uint64_t counters;   /* a mask of those that would do; 0 if it needs none */
-    bool pair;           /* it takes two counters */
-    bool extra_register; /* Intel's off-core response and latency filters */
-    const char *leader;  /* the event that must lead its batch, or NULL */
+    uint64_t counters; /* a mask of those that would do; 0 if it needs none */
+    bool pair;         /* it takes two counters */
+    enum extra_register extra;
+    uint64_t extra_value; /* events that want the same value share the register */
+    const char *leader;   /* the event that must lead its batch, or NULL */
 };
 
 enum { MOST_IN_BATCH = 32 };

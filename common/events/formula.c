@@ -76,6 +76,12 @@ static double variance(double *values, size_t count)
     return mean(values, count);
 }
 
+static double choose(double *values, size_t count)
+{
+    (void)count;
+    return isnan(values[0]) ? NAN : values[values[0] != 0 ? 1 : 2];
+}
+
 static const struct function functions[] = {
     {"abs", .of_one = fabs},      {"floor", .of_one = floor},    {"ceil", .of_one = ceil},
     {"sqrt", .of_one = sqrt},     {"cbrt", .of_one = cbrt},      {"exp", .of_one = exp},
@@ -84,7 +90,7 @@ static const struct function functions[] = {
     {"atan", .of_one = atan},     {"arcsin", .of_one = asin},    {"arccos", .of_one = acos},
     {"arctan", .of_one = atan},   {"min", .of_many = minimum},   {"max", .of_many = maximum},
     {"sum", .of_many = sum},      {"avg", .of_many = mean},      {"mean", .of_many = mean},
-    {"var", .of_many = variance}, {"median", .of_many = median},
+    {"var", .of_many = variance}, {"median", .of_many = median}, {"if", .of_many = choose},
 };
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -148,7 +154,7 @@ static int emit_name(struct formula_parser *parser, const char *name, size_t len
                 0);
 }
 
-static int parse_sum(struct formula_parser *parser);
+static int parse_comparison(struct formula_parser *parser);
 
 static int parse_call(struct formula_parser *parser, const char *name, size_t length)
 {
@@ -160,11 +166,14 @@ static int parse_call(struct formula_parser *parser, const char *name, size_t le
     size_t count = 0;
     do {
         parser->cursor++;
-        TRY(parse_sum(parser));
+        TRY(parse_comparison(parser));
         count++;
     } while (peek(parser) == ',' && function->of_many);
     if (peek(parser) != ')')
         return expected(parser, "')'");
+    if (function->of_many == choose && count != 3)
+        return error_set(EINVAL, "in the formula '%.200s', 'if' needs a condition and two values",
+                         parser->formula->text);
     parser->cursor++;
     return emit(parser, (struct formula_step){CALL, .index = count, .function = function}, count);
 }
@@ -175,7 +184,7 @@ static int parse_operand(struct formula_parser *parser)
     const char *start = parser->cursor;
     if (first == '(') {
         parser->cursor++;
-        TRY(parse_sum(parser));
+        TRY(parse_comparison(parser));
         if (peek(parser) != ')')
             return expected(parser, "')'");
         parser->cursor++;
@@ -248,6 +257,11 @@ static int parse_sum(struct formula_parser *parser)
     return parse_chain(parser, "+-", parse_product);
 }
 
+static int parse_comparison(struct formula_parser *parser)
+{
+    return parse_chain(parser, "<>", parse_sum);
+}
+
 int formula_parse(struct arena *arena, const char *text, struct formula *formula)
 {
     if (strlen(text) > FORMULA_MOST_LENGTH)
@@ -256,13 +270,19 @@ int formula_parse(struct arena *arena, const char *text, struct formula *formula
     if (!formula->text)
         return error_no_memory();
     struct formula_parser parser = {.arena = arena, .formula = formula, .cursor = formula->text};
-    TRY(parse_sum(&parser));
+    TRY(parse_comparison(&parser));
     return peek(&parser) ? expected(&parser, "an operator") : 0;
 }
 
 static double apply(char symbol, double left, double right)
 {
+    if (isnan(left) || isnan(right))
+        return NAN;
     switch (symbol) {
+    case '<':
+        return left < right;
+    case '>':
+        return left > right;
     case '+':
         return left + right;
     case '-':
@@ -276,6 +296,15 @@ static double apply(char symbol, double left, double right)
     default:
         return pow(left, right);
     }
+}
+
+/* Only `if` has a value without one of its arguments: the one that it does not choose. */
+static double call(const struct function *function, double *values, size_t count)
+{
+    for (size_t i = 0; function->of_many != choose && i < count; i++)
+        if (isnan(values[i]))
+            return NAN;
+    return function->of_many(values, count);
 }
 
 double formula_evaluate(const struct formula *formula, const double *values)
@@ -297,10 +326,9 @@ double formula_evaluate(const struct formula *formula, const double *values)
         } else {
             stack[size] = top;
             size -= step->index - 1;
-            top = step->function->of_many(stack + size, step->index);
+            top = call(step->function, stack + size, step->index);
         }
-        if (!isfinite(top))
-            return NAN;
+        top = isfinite(top) ? top : NAN;
     }
     return top;
 }

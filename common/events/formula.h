@@ -1,5 +1,5 @@
 /*
- * Arithmetic over named values: + - * / % ^, parentheses, and functions such as min and sqrt.
+ * Arithmetic over named values: + - * / % ^ < >, parentheses, and functions such as min and if.
  * A name is a word, which may hold dots, colons and = as in PMC0:UMASK=0x1, or any text in braces.
  */
 #pragma once
@@ -8,7 +8,7 @@
 
 #include "support/arena.h"
 
-enum { FORMULA_MOST_NAMES = 256, FORMULA_MOST_DEPTH = 64, FORMULA_MOST_LENGTH = 16384 };
+enum { FORMULA_MOST_NAMES = 256, FORMULA_MOST_DEPTH = 64, FORMULA_MOST_LENGTH = 262144 };
 
 struct formula {
     const char *text;
@@ -20,7 +20,7 @@ struct formula {
 
 int formula_parse(struct arena *arena, const char *text, struct formula *formula);
 
-/* values[i] belongs to names[i]. NaN if any step, such as a division by zero, has no value. */
+/* values[i] belongs to names[i]. NaN if a step that counts, such as 1/0, has no value. */
 double formula_evaluate(const struct formula *formula, const double *values);
 
 /* A name as a formula must spell it; NULL when memory runs out. */

@@ -14,6 +14,7 @@ static const char *const variable_names[VARIABLE_COUNT] = {
     [VARIABLE_INVERSE_CLOCK] = "inverseClock",
     [VARIABLE_SOCKETS] = "num_sockets",
     [VARIABLE_NODES] = "num_numadomains",
+    [VARIABLE_UNITS] = "num_units",
     [VARIABLE_TRUE] = "true",
     [VARIABLE_FALSE] = "false",
 };

@@ -37,8 +37,9 @@ enum variable {
     VARIABLE_INVERSE_CLOCK, /* inverseClock */
     VARIABLE_SOCKETS,       /* num_sockets */
     VARIABLE_NODES,         /* num_numadomains */
-    VARIABLE_TRUE,          /* true */
-    VARIABLE_FALSE,         /* false */
+    VARIABLE_UNITS, /* num_units: the shared units that the formula's event is summed over */
+    VARIABLE_TRUE,  /* true */
+    VARIABLE_FALSE, /* false */
     VARIABLE_COUNT,
 };
 

@@ -8,6 +8,7 @@
 #include "events/names.h"
 #include "events/pfm.h"
 #include "support/error.h"
+#include "support/text.h"
 
 int inventory_cpu(struct catalog *catalog, struct arena *arena, struct cpu_description *cpu)
 {
@@ -51,8 +52,20 @@ int inventory_groups(struct catalog *catalog, struct arena *arena, const char **
     return 0;
 }
 
-const char *inventory_about(const struct catalog *catalog, const char *name)
+const char *inventory_about(struct catalog *catalog, const char *name)
 {
+    const struct table *table = &catalog->tables.parsed;
+    for (size_t i = 0; i < table->metric_count; i++) {
+        if (!text_starts_with(name, table->metrics[i].name))
+            continue;
+        const char *title = table_metric_title(&catalog->arena, &table->metrics[i]);
+        if (title && strcmp(title, name) == 0)
+            return table->metrics[i].about;
+    }
+    for (size_t i = 0; i < table->event_count; i++)
+        if (strcasecmp(table->events[i].name, name) == 0 &&
+            !cpu_model_quantity(&catalog->model, name))
+            return table->events[i].about;
     const struct quantity *quantity = cpu_model_quantity(&catalog->model, name);
     return quantity ? quantity->about : NULL;
 }
@@ -94,6 +107,44 @@ static int visit_defined(const struct name_walk *walk)
     return 0;
 }
 
+static bool is_in_cpu_file(const struct cpu_model *model, const struct table_event *event)
+{
+    const struct cpu_event *defined = cpu_model_event(model, event->name);
+    return defined && defined->terms;
+}
+
+static int visit_table(const struct name_walk *walk)
+{
+    struct tables *tables = &walk->catalog->tables;
+    struct table all;
+    size_t described;
+    TRY(tables_list_events(tables, walk->arena, &all, &described));
+    for (size_t i = 0; i < all.event_count; i++) {
+        const struct table_event *event = &all.events[i];
+        if (!is_in_cpu_file(&walk->catalog->model, event))
+            TRY(visit_entry(walk,
+                            (struct event_entry){
+                                NAME_TABLE, event->name, event->pmus ? event->pmus : "cpu",
+                                event->terms, .about = event->about,
+                                .source = i < described ? tables->folder : builtin_table_origin}));
+    }
+    return 0;
+}
+
+static int visit_metrics(const struct name_walk *walk)
+{
+    const struct table *table = &walk->catalog->tables.parsed;
+    for (size_t i = 0; i < table->metric_count; i++) {
+        const struct table_metric *metric = &table->metrics[i];
+        TRY(visit_entry(
+            walk, (struct event_entry){NAME_METRIC,
+                                       arena_printf(walk->arena, METRIC_PREFIX "%s", metric->name),
+                                       metric->pmus, .aliases = metric->groups,
+                                       .about = metric->about, .source = metric->path}));
+    }
+    return 0;
+}
+
 /* The boxes of a unit have the same events, so the first stands for all. */
 static int visit_sysfs(const struct name_walk *walk)
 {
@@ -125,10 +176,12 @@ int inventory_names(struct catalog *catalog, struct arena *arena, event_visitor 
                     void *context)
 {
     struct name_walk walk = {catalog, arena, visit, context};
-    TRY(catalog_need(catalog, CATALOG_PMUS));
+    TRY(catalog_need(catalog, CATALOG_TABLES));
     TRY(visit_defined(&walk));
+    TRY(visit_table(&walk));
     TRY(visit_sysfs(&walk));
-    return pfm_for_each(catalog, visit_pfm, &walk);
+    TRY(pfm_for_each(catalog, visit_pfm, &walk));
+    return visit_metrics(&walk);
 }
 
 static int offer_event(void *suggestion, const struct event_entry *entry)

@@ -21,10 +21,18 @@ int inventory_cpu(struct catalog *catalog, struct arena *arena, struct cpu_descr
 int inventory_groups(struct catalog *catalog, struct arena *arena, const char ***names,
                      size_t *count);
 
-/* What a quantity of a plan means, or NULL. */
-const char *inventory_about(const struct catalog *catalog, const char *name);
+/* What a quantity of a plan or a vendor's metric means, or NULL. */
+const char *inventory_about(struct catalog *catalog, const char *name);
 
-enum name_origin { NAME_QUANTITY, NAME_GENERIC, NAME_CPU_FILE, NAME_SYSFS, NAME_LIBPFM };
+enum name_origin {
+    NAME_QUANTITY,
+    NAME_GENERIC,
+    NAME_CPU_FILE,
+    NAME_TABLE,
+    NAME_SYSFS,
+    NAME_LIBPFM,
+    NAME_METRIC,
+};
 
 struct event_entry {
     enum name_origin origin;
@@ -35,7 +43,7 @@ struct event_entry {
 /* The entry's texts last only for the call. */
 typedef int event_visitor(void *context, const struct event_entry *entry);
 
-/* Calls back for each quantity and event, by origin, until a call fails. */
+/* Calls back for each quantity, event and vendor's metric, by origin, until a call fails. */
 int inventory_names(struct catalog *catalog, struct arena *arena, event_visitor *visit,
                     void *context);
 /* Offers each of those names as the correction of a mistyped one. */

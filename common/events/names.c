@@ -6,15 +6,20 @@ static int fold(char c)
 {
     if (c == '.' || c == ':')
         return '_';
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
+}
+
+int names_compare(const char *a, size_t length, const char *b)
+{
+    for (size_t i = 0; i < length; i++)
+        if (fold(a[i]) != fold(b[i]))
+            return fold(a[i]) - fold(b[i]);
+    return b[length] ? -1 : 0;
 }
 
 static bool alike_up_to(const char *a, size_t length, const char *b)
 {
-    for (size_t i = 0; i < length; i++)
-        if (fold(a[i]) != fold(b[i]))
-            return false;
-    return !b[length];
+    return names_compare(a, length, b) == 0;
 }
 
 bool names_alike(const char *a, const char *b)

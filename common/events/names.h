@@ -8,6 +8,8 @@
 
 /* Equal but for letter case and the separators . : _ in which vendors and tools differ. */
 bool names_alike(const char *a, const char *b);
+/* Orders the first `length` characters of one name and the whole of another in that way. */
+int names_compare(const char *a, size_t length, const char *b);
 /* Whether a list separated by commas, or NULL, holds a name like this. */
 bool name_listed(const char *list, const char *name);
 

@@ -4,8 +4,16 @@
 #include "events/batches.h"
 #include "events/plan.h"
 #include "support/error.h"
+#include "support/text.h"
 
 enum { MOST_GROUPS = 256 };
+
+static int build_group(struct group_builder *builder, const char *text)
+{
+    return text_starts_with(text, METRIC_PREFIX)
+               ? build_metric_group(builder, text + strlen(METRIC_PREFIX))
+               : build_typed_group(builder, text);
+}
 
 static int fill_plan(struct plan *plan, const struct encoder *encoder,
                      const struct plan_request *request)
@@ -30,7 +38,7 @@ static int fill_plan(struct plan *plan, const struct encoder *encoder,
         struct group_builder builder = {&expander, &plan->arena, .group = &plan->groups[i],
                                         .keep_unknown = request->keep_unknown};
         TRY(i < typed_count
-                ? build_typed_group(&builder, typed[i])
+                ? build_group(&builder, typed[i])
                 : build_quantity_group(&builder, request->quantities, request->quantity_count));
         TRY(batches_add(plan, &builder, cpus, request->kernel));
     }

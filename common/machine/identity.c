@@ -25,6 +25,8 @@ static const struct field {
     {"CPUStepping", "stepping", NUMBER(stepping, "%u")},
     {"CPUImplementer", "CPU implementer", NUMBER(implementer, "0x%x")},
     {"CPUPart", "CPU part", NUMBER(part, "0x%x")},
+    {"CPUVariant", "CPU variant", NUMBER(variant, "0x%x")},
+    {"CPURevision", "CPU revision", NUMBER(revision, "%u")},
     {"CPUSVEBits", NULL, NUMBER(sve_bits, "%u")},
 };
 

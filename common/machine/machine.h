@@ -17,6 +17,7 @@ struct cpu_identity {
     const char *vendor, *brand;       /* "GenuineIntel"; the name that the CPU gives itself */
     unsigned family, model, stepping; /* x86 */
     unsigned implementer, part;       /* Arm */
+    unsigned variant, revision;       /* Arm: the 1 and the 2 of r1p2 */
     unsigned sve_bits;                /* 0 without SVE */
     bool is_virtual, has_avx;         /* x86, and known of the live machine only */
 };

@@ -89,6 +89,18 @@ void value_absorb_quality(struct value *value, const struct value *input)
     }
 }
 
+static struct value evaluate_units(const struct derived *derived, const struct value *inputs)
+{
+    for (size_t i = 0; i < derived->formula.name_count; i++) {
+        size_t slot = derived->inputs[i];
+        /* A missing event has the better reason to give. */
+        if (slot >= VARIABLE_COUNT && (inputs[slot - VARIABLE_COUNT].units ||
+                                       status_is_missing(inputs[slot - VARIABLE_COUNT].status)))
+            return known(inputs[slot - VARIABLE_COUNT].units);
+    }
+    return missing(CW_STATUS_NONE, NULL, NULL);
+}
+
 static struct value evaluate_derived(const struct derived *derived, const struct value *inputs,
                                      const struct circumstances *circumstances)
 {
@@ -99,8 +111,9 @@ static struct value evaluate_derived(const struct derived *derived, const struct
     for (size_t i = 0; i < derived->formula.name_count; i++) {
         size_t slot = derived->inputs[i];
         has_inputs |= slot >= VARIABLE_COUNT;
-        struct value input = slot >= VARIABLE_COUNT
-                                 ? inputs[slot - VARIABLE_COUNT]
+        struct value input = slot >= VARIABLE_COUNT ? inputs[slot - VARIABLE_COUNT]
+                             : slot == VARIABLE_UNITS
+                                 ? evaluate_units(derived, inputs)
                                  : evaluate_variable((enum variable)slot, circumstances);
         if (input.status == CW_STATUS_NONE)
             return input;
@@ -138,8 +151,10 @@ static void evaluate_from_events(const struct group *group,
 void evaluate_counts(const struct group *group, const struct circumstances *circumstances,
                      const struct count *counts, struct values *values)
 {
-    for (size_t i = 0; i < group->event_count; i++)
+    for (size_t i = 0; i < group->event_count; i++) {
         values->events[i] = evaluate_event(&group->events[i], &counts[i]);
+        values->events[i].units = circumstances->units;
+    }
     evaluate_from_events(group, circumstances, values);
 }
 
@@ -148,6 +163,7 @@ void evaluate_row(const struct run *run, const struct section *section, const st
 {
     struct circumstances circumstances = circumstances_of(run, row->seconds);
     circumstances.units_only = row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX;
+    circumstances.units = row->kind == SCOPE_UNIT;
     evaluate_counts(&run->groups[section->group], &circumstances, row->counts, values);
 }
 
@@ -179,6 +195,9 @@ int evaluate_total(struct arena *arena, const struct run *run, const struct sect
         if (total.status == CW_STATUS_NONE && status_is_missing(group->events[i].gap.status))
             total.status = group->events[i].gap.status;
         values->events[i] = evaluate_event(&group->events[i], &total);
+        for (size_t j = 0; j < section->row_count; j++)
+            values->events[i].units += section->rows[j].kind == SCOPE_UNIT &&
+                                       section->rows[j].counts[i].status != CW_STATUS_NONE;
     }
     struct circumstances circumstances = circumstances_of(run, section->seconds);
     evaluate_from_events(group, &circumstances, values);
@@ -191,6 +210,7 @@ int evaluate_prospects(struct arena *arena, const struct group *group, struct va
     for (size_t i = 0; i < group->event_count; i++) {
         const struct gap *gap = &group->events[i].gap;
         values->events[i] = gap->status ? missing(gap->status, gap->reason, gap->remedy) : known(1);
+        values->events[i].units = 1;
     }
     const struct circumstances any = {.seconds = 1, .nominal_hz = 1, .sockets = 1, .nodes = 1};
     evaluate_from_events(group, &any, values);

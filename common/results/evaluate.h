@@ -5,7 +5,8 @@
 
 struct value {
     enum cw_status status;
-    bool is_count; /* `count` holds it exactly */
+    bool is_count;  /* `count` holds it exactly */
+    unsigned units; /* of an event: how many shared units it is summed over */
     uint64_t count;
     double number;      /* NaN unless the status has a number */
     double coverage;    /* from 0 to 1 */
@@ -18,6 +19,7 @@ struct value {
 struct circumstances {
     double seconds, nominal_hz;
     unsigned sockets, nodes;
+    unsigned units;  /* 1 in the scope of one whole shared unit, else 0 */
     bool units_only; /* a shared unit's scope, where only what stems from its events exists */
 };
 

@@ -83,7 +83,8 @@ static void mark_restated(const struct group *group, const struct derived *metri
     const struct generic_event *generic =
         event == NO_INDEX ? NULL : generic_event_named(group->events[event].name);
     if (generic && generic_event_needs_no_pmu(generic) &&
-        !strpbrk(metric->formula.text + strspn(metric->formula.text, "0123456789.e-* "), "+*/%^("))
+        !strpbrk(metric->formula.text + strspn(metric->formula.text, "0123456789.e-* "),
+                 "+*/%^<>("))
         event_lines[event].is_restated = true;
 }
 

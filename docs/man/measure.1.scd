@@ -37,6 +37,14 @@ starts, with its cause and remedy, and is never shown as 0.
 	libpfm4 names, rNNNN, pmu/term=value/ or tracepoints, with the braces and
 	modifiers of *perf-list*(1). Several take turns and are extrapolated.
 
+*--metric* _NAME_,...
+	A group made of these metrics, or groups of metrics, from the vendor's
+	table. It needs *--tables*, or the tables on *COREWISE_PATH*.
+
+*--tables* _FOLDER_
+	Read the vendors' events, descriptions and metrics from Linux's source, or
+	from its folder tools/perf/pmu-events. Names and codes are built in.
+
 *-T*, *--turn* _TIME_
 	The length of a turn, with its unit. The default is 100ms.
 

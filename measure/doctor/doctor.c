@@ -113,7 +113,7 @@ static bool asked;
 static const struct option_spec specs[] = {
     {.name = "doctor",
      .help = "say what you can count here, and how to get the rest",
-     .excludes = "input group pin cpus timeline duration pid system"},
+     .excludes = "input group metric pin cpus timeline duration pid system"},
     {0},
 };
 

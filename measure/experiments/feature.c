@@ -12,7 +12,8 @@ static struct experiment_options {
 } options;
 
 #define FIELD(name) offsetof(struct experiment_options, name)
-#define OF_A_RUN "pin cpus group marker timeline duration pid repeat scaling input np mpi hostfile"
+#define OF_A_RUN                                                                                   \
+    "pin cpus group metric marker timeline duration pid repeat scaling input np mpi hostfile"
 
 static const struct option_spec specs[] = {
     {.name = "repeat",

@@ -12,30 +12,54 @@ static const struct origin {
     [NAME_QUANTITY] = {"quantity", "Quantities, which mean the same on every CPU"},
     [NAME_GENERIC] = {"generic", "The kernel's generic events"},
     [NAME_CPU_FILE] = {"cpu-file", "Events of the CPU file"},
+    [NAME_TABLE] = {"table", "Events of the vendor's table"},
     [NAME_SYSFS] = {"sysfs", "Events that the PMUs name in sysfs"},
     [NAME_LIBPFM] = {"libpfm4", "Events that libpfm4 knows"},
+    [NAME_METRIC] = {"metric", "The vendor's metrics"},
 };
 
 struct gathering {
     const struct event_survey *survey;
     json_t *events;
     struct suggestion nearest;
+    json_t *tried; /* by their PMUs, the first of the table's events that could be planned */
 };
 
-static struct gap gap_of(const struct event_survey *survey, const struct event_entry *entry)
+static struct gap gap_of(const struct event_survey *survey, const struct event_entry *entry,
+                         bool opens)
 {
     struct plan_request request = {.cpus = survey->request.cpus, .kernel = survey->request.kernel};
     bool is_quantity = entry->origin == NAME_QUANTITY;
     *(is_quantity ? &request.quantities : &request.groups) = &entry->name;
     *(is_quantity ? &request.quantity_count : &request.group_count) = 1;
     const struct plan *plan;
-    if (survey_try(survey, &request, &plan) < 0)
+    if ((opens ? survey_try(survey, &request, &plan)
+               : plan_make(survey->catalog, &request, (struct plan **)&plan)) < 0)
         return (struct gap){CW_STATUS_UNSUPPORTED, arena_strdup(&lasting, cw_last_error()), NULL};
     const struct group *group = &plan->groups[0];
-    struct gap gap = group->quantity_count ? metric_gap(group, group->metrics) : group->events->gap;
+    struct gap gap = entry->origin == NAME_METRIC
+                         ? metric_gap(group, &group->metrics[group->metric_count - 1])
+                     : group->quantity_count ? metric_gap(group, group->metrics)
+                                             : group->events->gap;
     or_die(gap_keep(&lasting, &gap));
     plan_free(plan);
     return gap;
+}
+
+/* Opening thousands of events on every box would take minutes, so one stands for its PMU. */
+static json_t *with_verdict(struct gathering *gathering, const struct event_entry *entry,
+                            json_t *event)
+{
+    bool is_of_table = entry->origin == NAME_TABLE;
+    struct gap gap = gap_of(gathering->survey, entry, !is_of_table);
+    if (!is_of_table || gap.status)
+        return with_gap(event, gap);
+    if (!json_object_get(gathering->tried, entry->pmu))
+        json_object_set_new_nocheck(
+            gathering->tried, entry->pmu,
+            with_gap(json_object(), gap_of(gathering->survey, entry, true)));
+    json_object_update(allocated(event), json_object_get(gathering->tried, entry->pmu));
+    return event;
 }
 
 static bool is_wanted(const struct event_entry *entry, const char *search)
@@ -56,14 +80,16 @@ static int add_entry(void *context, const struct event_entry *entry)
                               origins[entry->origin].key, "pmu", text_json(entry->pmu), "terms",
                               text_json(entry->terms), "aliases", text_json(entry->aliases),
                               "about", text_json(entry->about), "source", text_json(entry->source));
-    json_array_append_new(gathering->events, with_gap(event, gap_of(survey, entry)));
+    json_array_append_new(gathering->events, with_verdict(gathering, entry, event));
     return 0;
 }
 
 static void gather(const struct event_survey *survey, json_t *root)
 {
-    struct gathering gathering = {survey, json_array(), {.typed = survey->search}};
+    struct gathering gathering = {
+        survey, json_array(), {.typed = survey->search}, allocated(json_object())};
     or_die(inventory_names(survey->catalog, &lasting, add_entry, &gathering));
+    json_decref(gathering.tried);
     json_object_set_new(root, "events", gathering.events);
     if (json_array_size(gathering.events))
         return;
@@ -105,7 +131,9 @@ static const char *details_of(const json_t *event)
     const char *aliases = text_at(event, "aliases"), *text = about ? about : "";
     if (terms)
         text = PHRASE("%s%s%s: %s", text, *text ? "\n" : "", text_at(event, "pmu"), spaced(terms));
-    if (aliases)
+    if (aliases && strcmp(text_at(event, "kind"), origins[NAME_METRIC].key) == 0)
+        text = PHRASE("%s%sin %s", text, *text ? "\n" : "", spaced(aliases));
+    else if (aliases)
         text = PHRASE("%s%salso %s", text, terms ? "\n" : "; ", spaced(aliases));
     return text;
 }

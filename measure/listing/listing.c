@@ -21,19 +21,19 @@ static const struct option_spec specs[] = {
      .letter = 'a',
      .offset = FIELD(groups),
      .help = "list the groups, and whether each can be counted here",
-     .excludes = "list-events find-events describe explain group"},
+     .excludes = "list-events find-events describe explain group metric"},
     {.name = "list-events",
      .letter = 'e',
      .offset = FIELD(events),
      .help = "list the quantities and events",
-     .excludes = "find-events describe explain group"},
+     .excludes = "find-events describe explain group metric"},
     {.name = "find-events",
      .letter = 'E',
      .kind = OPTION_TEXT,
      .offset = FIELD(search),
      .argument = "TEXT",
      .help = "list those with this text in their name or description",
-     .excludes = "describe explain group"},
+     .excludes = "describe explain group metric"},
     {.name = "describe",
      .letter = 'H',
      .offset = FIELD(help),
@@ -146,6 +146,7 @@ static int run_listing(struct invocation *invocation)
         setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
 
     or_die(catalog_load(machine, &survey.catalog));
+    or_die(catalog_use_tables(survey.catalog, run->tables));
     json_t *root = allocated(json_pack("{so}", "cpu", describe_cpu(&survey)));
     chosen_listing()->gather(&survey, root);
     or_die(output_write(&output, write_document, root));

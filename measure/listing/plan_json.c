@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "support/text.h"
 
 /* As text, because JSON's integers end at 63 bits. */
 static json_t *describe_config(const struct counter *counter, uint64_t config)
@@ -121,7 +122,10 @@ static json_t *describe_group(const struct event_survey *survey, const struct pl
     }
     for (size_t i = 0; i < group->metric_count; i++) {
         const struct derived *metric = &group->metrics[i];
-        json_array_append_new(metrics, describe_derived(metric, NULL, metric_gap(group, metric)));
+        const char *about = text_starts_with(typed, METRIC_PREFIX)
+                                ? inventory_about(survey->catalog, metric->name)
+                                : NULL;
+        json_array_append_new(metrics, describe_derived(metric, about, metric_gap(group, metric)));
     }
     return json_pack("{ss ss? so so so so so so so}", "name", group->name, "summary",
                      group->summary, "file", text_json(file.path), "description",

@@ -7,7 +7,8 @@
 
 struct run_options {
     const char *pinned_cpus, *counted_cpus;
-    struct texts groups;
+    struct texts groups, metrics; /* after parsing, the groups include the metrics */
+    const char *tables;
     unsigned pid;
     bool system, kernel, strict, separate, boxes, per_cpu, totals, paused;
     uint64_t turn_ns, interval_ns, duration_ns, delay_ns;

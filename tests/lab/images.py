@@ -113,11 +113,12 @@ def assemble(architecture, release, scratch):
     return image
 
 
-def extract_event_tables(scratch):
-    Archive("amd64", scratch).unpack([LINUX_SOURCE], scratch)
-    tables = f"{LINUX_SOURCE}/tools/perf/pmu-events/arch"
-    check_output("tar", "-xf", f"usr/src/{LINUX_SOURCE}.tar.xz", tables, cwd=scratch)
-    return scratch / tables
+def extract_event_tables(archive, package):
+    archive.unpack([package], archive.scratch)
+    tables = f"{package}/tools/perf/pmu-events/arch"
+    check_output("tar", "-xf", f"usr/src/{package}.tar.xz", "-I", "xz -T0", "--occurrence", tables,
+                 cwd=archive.scratch)
+    return archive.scratch / tables
 
 
 def cached(name, make):
@@ -141,4 +142,18 @@ def image(architecture, release=None):
 
 def event_tables():
     """The folder tools/perf/pmu-events/arch of Linux's source."""
-    return cached(f"{LINUX_SOURCE}-events", extract_event_tables)
+    return cached(f"{LINUX_SOURCE}-events",
+                  lambda scratch: extract_event_tables(Archive("amd64", scratch), LINUX_SOURCE))
+
+
+def newer_event_tables(version):
+    """The same of that release of Linux, or None once Debian's backports have moved on."""
+    def make(scratch):
+        archive, package = Archive("amd64", scratch, "trixie-backports"), f"linux-source-{version}"
+        if package in check_output("apt-cache", *archive.options, "pkgnames", package).split():
+            return extract_event_tables(archive, package)
+        (scratch / "nothing").mkdir()
+        return scratch / "nothing"
+
+    folder = cached(f"linux-source-{version}-events", make)
+    return folder if any(folder.iterdir()) else None

@@ -15,7 +15,10 @@ SONAME = "libcorewise.so.1"
 def load() -> ctypes.CDLL:
     """The library that belongs to the `measure` on PATH, or else the one that the loader finds."""
     measure = shutil.which("measure")
-    beside = sorted(Path(measure).resolve().parent.parent.glob(f"lib*/{SONAME}")) if measure else []
+    # Debian has a folder for each architecture, such as lib/x86_64-linux-gnu.
+    folders = ["lib*", f"lib/{os.uname().machine}-*"]
+    beside = [path for folder in folders if measure
+              for path in sorted(Path(measure).resolve().parent.parent.glob(f"{folder}/{SONAME}"))]
     try:
         return ctypes.CDLL(str(beside[0]) if beside else SONAME)
     except OSError as error:

@@ -60,7 +60,7 @@ def test_a_search_ignores_case_and_separators_and_knows_each_source(saved):
     found = node.measure("-E", "CAS:count", "--json").json["events"]
     assert {"UNC_M_CAS_COUNT.RD", "uncore_imc/cas_count_read/"} <= {e["name"] for e in found}
     kinds = {event["kind"] for event in node.measure("-e", "--json").json["events"]}
-    assert kinds == {"quantity", "generic", "cpu-file", "sysfs", "libpfm4"}
+    assert kinds == {"quantity", "generic", "cpu-file", "table", "sysfs", "libpfm4"}
     assert "did you mean dp_flops?" in node.measure("-E", "dp_flpos").stderr
 
 

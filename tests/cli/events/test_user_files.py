@@ -185,7 +185,7 @@ def test_mistakes_in_a_cpu_file(saved, write, old, new, message):
 def test_recipes_that_double_at_each_step_are_refused(saved, write):
     steps = "".join(f"q{n + 1} = q{n} + q{n}\n" for n in range(30))
     write(".config/corewise/cpus/mine.txt", f"{CPU}q0 = PLAIN\n{steps}")
-    assert "more than 16384 characters" in saved("unknown").refusal("q30")
+    assert "more than 262144 characters" in saved("unknown").refusal("q30")
 
 
 FAULT_EVENTS = "EVENTSET\nPF page-faults\nMJ major-faults\nMETRICS\n"

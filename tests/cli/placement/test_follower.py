@@ -74,7 +74,7 @@ def test_an_audit_needs_the_proc_of_its_namespace(host, namespace, tmp_path, too
                                status=0).stderr
 
 
-def test_a_program_whose_namespace_starts_with_it_ends(host, namespace):
+def test_a_program_whose_namespace_starts_with_it_ends(host, uninstrumented, namespace):
     """Without --fork our children are in the new namespace, and the first waits for the rest."""
     host.run(["unshare", "--map-root-user", "--pid", "measure", "sh", "-c", "exit 43"], status=43)
     audited = ["unshare", "--map-root-user", "--pid", "pin", "--audit", "true"]
