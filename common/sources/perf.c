@@ -42,7 +42,7 @@ static int open_with_config3(const struct perf_event_attr *attributes, uint64_t 
     } longer;
     memset(&longer, 0, sizeof longer);
     memcpy(&longer, attributes, sizeof *attributes);
-    longer.named.size = sizeof longer;
+    longer.named.size = config3 ? sizeof longer : sizeof *attributes;
     longer.words[CONFIG3_OFFSET / sizeof(uint64_t)] = config3;
     return (int)syscall(SYS_perf_event_open, &longer, target->task, target->cpu, leader,
                         PERF_FLAG_FD_CLOEXEC);

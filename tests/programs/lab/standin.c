@@ -195,6 +195,7 @@ static long open_event(syscall_function real, struct request *request, long flag
     if (request->leader >= 0)
         group = groups[request->leader % MOST_DESCRIPTORS];
     struct perf_event_attr attr = request->attr;
+    attr.size = sizeof attr;
     int error = request->cpu == group.asked_cpu ? 0 : EINVAL;
     if (!error && attr.type != PERF_TYPE_SOFTWARE && !(error = admit(request, &group))) {
         attr.type = PERF_TYPE_SOFTWARE;
