@@ -97,6 +97,9 @@ static int encode_bare(const struct encoder *encoder, char *name, struct encodin
     int found = encode_tracepoint(encoder, name, encoding);
     found = found ? found : encode_name(encoder, name, encoding);
     found = found ? found : encode_bare_cache(encoder, name, encoding);
+    /* perf's name for it, where sysfs lacks it. */
+    if (!found && strcmp(name, "slots") == 0)
+        found = encode_name(encoder, "TOPDOWN.SLOTS", encoding);
     if (found > 0 && strncasecmp(name, "L2-", 3) == 0 && generic_event_named(name))
         encoding->event.note = "perf's L2 means the last-level cache";
     return found;

@@ -70,7 +70,7 @@ def test_boxes_are_numbered_within_a_socket(saved):
 
 
 @pytest.mark.parametrize("typed", ["TMA", "topdown-retiring", "TOPDOWN.SLOTS", "r8000",
-                                   "cpu/event=0,umask=0x81/"])
+                                   "cpu/event=0,umask=0x81/", "{slots,topdown-retiring}"])
 def test_top_down_codes_need_their_names_in_sysfs(saved, typed):
     node = saved("icelake", without=["cpu/events"])
     codes = [code for _, batch in node.batches(typed) for code in batch]
