@@ -10,7 +10,7 @@
 
 #include "events/names.h"
 #include "events/pfm_abi.h"
-#include "support/text.h"
+#include "events/table_event.h"
 
 enum { NAME_SIZE = 512 };
 
@@ -51,6 +51,8 @@ struct answer {
     struct perf_event_attr attr;
     char full_name[NAME_SIZE]; /* pmu::EVENT:UMASK:modifier=value:... */
     struct libpfm_pmu pmu;
+    struct libpfm_event event;
+    int index; /* of the event */
 };
 
 static int ask(const char *name, struct answer *answer)
@@ -64,10 +66,11 @@ static int ask(const char *name, struct answer *answer)
     /* Releases after 4.13 may give up on the kernel's PMUs before they look at the name. */
     if (result == LIBPFM_ERR_NOTSUPP && pfm.find_event(name) < 0)
         return LIBPFM_ERR_NOTFOUND;
-    struct libpfm_event event = {.size = sizeof event};
+    answer->event.size = sizeof answer->event;
+    answer->index = argument.idx;
     if (result == LIBPFM_SUCCESS)
-        result = pfm.event_info(argument.idx, LIBPFM_OS_NONE, &event);
-    return result == LIBPFM_SUCCESS ? pfm.pmu_info(event.pmu, &answer->pmu) : result;
+        result = pfm.event_info(answer->index, LIBPFM_OS_NONE, &answer->event);
+    return result == LIBPFM_SUCCESS ? pfm.pmu_info(answer->event.pmu, &answer->pmu) : result;
 }
 
 /* LIKWID writes EVENT_UMASK for EVENT:UMASK, so each underscore is tried as the colon. */
@@ -85,43 +88,84 @@ static int ask_in_any_spelling(char *name, struct answer *answer)
     return result;
 }
 
-/* Where libpfm4 4.13 disagrees with Intel's tables. */
-static const struct correction {
-    const char *name;
-    uint64_t wrong, right;
-} corrections[] = {
-    {"icx::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x200, 0x2a4},
-    {"icl::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x200, 0x2a4},
-    {"spr::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x200, 0x2a4},
-    {"spr::TOPDOWN:BAD_SPEC_SLOTS:", 0x400, 0x4a4},
-    {"spr::TOPDOWN:BR_MISPREDICT_SLOTS:", 0x800, 0x8a4},
-    {"spr::TOPDOWN:MEMORY_BOUND_SLOTS:", 0x1000, 0x10a4},
-    {"spr::CPU_CLK_UNHALTED:THREAD:", 0x200, 0x3c},
-    {"icx::INST_RETIRED:ANY:", 0x100, 0xc0},
-    {"spr::INST_RETIRED:ANY:", 0x1c0, 0xc0},
-};
-
-static const char *const miscoded[] = {
-    "spr::ARITH:IDIV_ACTIVE:",
-    "spr::UOPS_RETIRED:MS:",
-    "spr::INT_MISC:UNKNOWN_BRANCH_CYCLES:",
-    "spr::MEM_TRANS_RETIRED:STORE_SAMPLE:",
-    "icx::MEM_LOAD_MISC_RETIRED:UC:",
-    "skx::UOPS_RETIRED:STALL_CYCLES:",
-    "skx::UOPS_RETIRED:TOTAL_CYCLES:",
-};
-
-/* False if the code cannot be trusted. */
-static bool correct(struct answer *answer)
+/* Gives 1 and adds the bits that the vendor's table has for an event's unit mask, or else 0. */
+static int ask_table(const struct encoder *encoder, const struct answer *answer, const char *mask,
+                     struct code *code)
 {
-    for (const struct correction *fix = corrections; fix < corrections + LENGTH(corrections); fix++)
-        if (text_starts_with(answer->full_name, fix->name) &&
-            (answer->attr.config & 0xffff) == fix->wrong)
-            answer->attr.config ^= fix->wrong ^ fix->right;
-    for (size_t i = 0; i < LENGTH(miscoded); i++)
-        if (text_starts_with(answer->full_name, miscoded[i]))
-            return false;
-    return true;
+    struct encoding encoding = {0};
+    const char *name = arena_printf(encoder->arena, "%s.%s", answer->event.name, mask);
+    TRY(name ? encode_table_name(encoder, name, &encoding) : error_no_memory());
+    if (!encoding.pmu_event_count || encoding.event.shared)
+        return 0;
+    code->config[0] |= encoding.pmu_events[0].code.config[0];
+    code->config[1] |= encoding.pmu_events[0].code.config[1];
+    return 1;
+}
+
+/* libpfm4's code for the same event with only this unit mask; all 0 if it has none. */
+static struct code code_with_mask(const struct answer *answer, const char *mask)
+{
+    char name[NAME_SIZE];
+    struct answer other;
+    snprintf(name, sizeof name, "%s::%s:%.200s", answer->pmu.name, answer->event.name, mask);
+    if (ask(name, &other) != LIBPFM_SUCCESS)
+        return (struct code){0};
+    return (struct code){.config = {other.attr.config, other.attr.config1}};
+}
+
+/* The table may know the mask only by another of libpfm4's names for it. */
+static int ask_table_by_any_name(const struct encoder *encoder, const struct answer *answer,
+                                 const char *mask, struct code *code)
+{
+    struct code typed = code_with_mask(answer, mask);
+    int found = ask_table(encoder, answer, mask, code);
+    for (int i = 0; !found && typed.config[0] && i < answer->event.nattrs; i++) {
+        struct libpfm_attribute other = {.size = sizeof other};
+        if (pfm.attribute_info(answer->index, i, LIBPFM_OS_NONE, &other) != LIBPFM_SUCCESS ||
+            other.type != LIBPFM_ATTR_UMASK)
+            continue;
+        struct code its = code_with_mask(answer, other.name);
+        if (its.config[0] == typed.config[0] && its.config[1] == typed.config[1])
+            found = ask_table(encoder, answer, other.name, code);
+    }
+    return found;
+}
+
+/*
+ * libpfm4 has wrong codes for dozens of Intel's events. So the table's code takes its place, with
+ * what the user's modifiers changed in libpfm4's. The name is cut up.
+ */
+static int correct(const struct encoder *encoder, char *name, struct answer *answer)
+{
+    const uint64_t counter_mask = 0xff000000;
+    const struct catalog *catalog = encoder->catalog;
+    bool is_this_cpu =
+        catalog->machine->live
+            ? answer->pmu.is_present
+            : catalog->match.pfm && names_alike(catalog->match.pfm, answer->pmu.name);
+    if (!is_this_cpu || answer->pmu.type != LIBPFM_PMU_TYPE_CORE ||
+        strcmp(catalog->machine->identity.vendor, "GenuineIntel") != 0)
+        return 0;
+    char *rest = strstr(name, "::") ? strstr(name, "::") + 2 : name;
+    strsep(&rest, ":.");
+    struct code right = {0}, plain = {0};
+    for (const char *word; (word = strsep(&rest, ":."));) {
+        if (strchr(word, '=') || strlen(word) == 1)
+            continue;
+        int found = ask_table_by_any_name(encoder, answer, word, &right);
+        if (found <= 0)
+            return found;
+        plain.config[0] |= code_with_mask(answer, word).config[0];
+        plain.config[1] |= code_with_mask(answer, word).config[1];
+    }
+    if (!right.config[0])
+        return 0;
+    uint64_t changed = answer->attr.config ^ plain.config[0];
+    changed |= changed & counter_mask ? counter_mask : 0;
+    answer->attr.config = (right.config[0] & ~changed) | (answer->attr.config & changed);
+    if (answer->attr.config1 == plain.config[1])
+        answer->attr.config1 = right.config[1];
+    return 0;
 }
 
 /* libpfm4 falls back on the core's type for a unit that sysfs lacks, so its type is only a hint. */
@@ -158,11 +202,6 @@ static int use_answer(const struct encoder *encoder, struct answer *answer, bool
                       struct encoding *encoding)
 {
     const struct perf_event_attr *attr = &answer->attr;
-    if (!correct(answer))
-        return error_set(EINVAL,
-                         "libpfm4's code for %s disagrees with the vendor's; give it as "
-                         "cpu/event=...,umask=.../",
-                         encoding->event.name);
     if (!attr->exclude_kernel &&
         (answer->pmu.type == LIBPFM_PMU_TYPE_CORE || strstr(answer->full_name, ":k=1")))
         encoding->modes = MODE_KERNEL | (attr->exclude_user ? 0 : MODE_USER);
@@ -206,8 +245,10 @@ int encode_pfm_name(const struct encoder *encoder, const char *name, struct enco
         return error_set(EINVAL, "%s needs a unit mask; measure -E %s lists them", name, name);
     if (result == LIBPFM_ERR_NOTSUPP)
         encoding->event.gap = gap_stated(catalog, "the kernel offers no PMU for this event", NULL);
-    else if (result == LIBPFM_SUCCESS)
+    if (result == LIBPFM_SUCCESS) {
+        TRY(correct(encoder, prefixed, &answer));
         TRY(use_answer(encoder, &answer, strstr(name, "::"), encoding));
+    }
     return result == LIBPFM_SUCCESS || result == LIBPFM_ERR_NOTSUPP;
 }
 

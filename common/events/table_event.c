@@ -98,6 +98,10 @@ static int add_entry(const struct encoder *encoder, const struct table_event *ev
     struct encoding part = {0};
     const char *terms = terms_for(encoder->arena, pmus.items[0], event->terms);
     int result = terms ? encode_terms(encoder, &pmus, terms, &part) : error_no_memory();
+    if ((result == -ENOENT || result == -ERANGE) && pmus.items[0]->assumed) {
+        *gap = gap_no_unit(encoder->catalog, encoder->arena, pmus.items[0]->name, NULL);
+        return 0;
+    }
     if (result == -ENOENT || result == -ERANGE) {
         const char *pmu = pmus.items[0]->name;
         const char *reason =

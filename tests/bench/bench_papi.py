@@ -19,6 +19,11 @@ def run(bench: Bench) -> None:
     if not REAL_PAPI.exists():
         bench.skip("libpapi", "PAPI is not installed")
         return
-    ours, peer = times(bench), times(bench, LD_PRELOAD=str(REAL_PAPI))
+    ours = times(bench)
+    try:
+        peer = times(bench, LD_PRELOAD=str(REAL_PAPI))
+    except RuntimeError:
+        bench.skip("libpapi", "PAPI counts nothing on a CPU that its libpfm4 does not know")
+        return
     for name in ours:
         bench.figures(f"libpapi, {name}", ours[name], peer[name], peer_name="PAPI", unit="ns")

@@ -42,6 +42,7 @@ void fuzz_events(struct input input);
 void fuzz_group(struct input input);
 void fuzz_cpu(struct input input);
 void fuzz_sysfs(struct input input);
+void fuzz_table(struct input input);
 void fuzz_result(struct input input);
 void fuzz_ledger(struct input input);
 

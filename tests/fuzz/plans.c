@@ -1,7 +1,8 @@
-/* All that goes into a plan: event strings, group files, CPU files and the PMUs in sysfs. */
+/* All that goes into a plan: event strings, group and CPU files, tables, and sysfs. */
 #include <string.h>
 
 #include "events/catalog_parts.h"
+#include "events/table_map.h"
 #include "fuzz.h"
 #include "support/text.h"
 
@@ -115,5 +116,30 @@ void fuzz_sysfs(struct input input)
     PROMISE(catalog_load(&machine, &catalog) >= 0);
     try_events(catalog, events);
     try_plan(catalog, "dram_bytes,package_joules,cycles");
+    catalog_free(catalog);
+}
+
+/* The first line is a map file's pattern, and the rest one of perf's JSON files. */
+void fuzz_table(struct input input)
+{
+    struct catalog *catalog;
+    PROMISE(catalog_load(sample_machine(input.size % 3), &catalog) >= 0);
+    PROMISE(catalog_need(catalog, CATALOG_TABLES) >= 0);
+    accepted(cpu_id_matches(&catalog->machine->identity, strsep(&input.text, "\n")));
+    struct table_file file = {"INPUT.json", input.text};
+    struct tables *tables = &catalog->tables;
+    tables->folder = "INPUT";
+    tables->unparsed = &file;
+    tables->file_count = 1;
+    struct table all;
+    size_t described;
+    tables->builtin = NULL;
+    if (accepted(tables_list_events(tables, input.arena, &all, &described))) {
+        for (size_t i = 0; i < described && i < 8; i++)
+            try_events(catalog, arena_strdup(input.arena, all.events[i].name));
+        for (size_t i = 0; i < tables->parsed.metric_count && i < 8; i++)
+            try_plan(catalog,
+                     arena_printf(input.arena, METRIC_PREFIX "%s", tables->parsed.metrics[i].name));
+    }
     catalog_free(catalog);
 }

@@ -15,6 +15,7 @@ static const struct {
     {"group", fuzz_group},
     {"cpu", fuzz_cpu},
     {"sysfs", fuzz_sysfs},
+    {"table", fuzz_table},
     {"result", fuzz_result},
     {"ledger", fuzz_ledger},
 };

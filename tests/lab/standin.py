@@ -41,7 +41,7 @@ class Files:
     """
 
     def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=(),
-                 virtual=False):
+                 virtual=False) -> None:
         if "vendor_id" not in cpuinfo:
             pytest.skip("the stand-in PMU needs an x86 machine")
         self.folder = Path(tempfile.mkdtemp(prefix="standin-", dir=workspace))

@@ -103,15 +103,12 @@ def test_a_likwid_counter_chooses_the_box_and_stays_as_alias(saved):
     ("uncore_imx/event=1/", "did you mean uncore_imc?"),
     ("uncore_imc/event=1/u", "cannot tell user from kernel"),
     ("*/event=1/", "too unlike"),
-    ("icx::MEM_LOAD_MISC_RETIRED:UC", "disagrees with the vendor's"),
     ("L1D_REPLACEMENT:PMC0:LOUD", "no counter option 'LOUD'"),
     ("nothing.txt", "No such file"),
     pytest.param("x" * 2000, "at most 1024 characters", id="long"),
     pytest.param(",".join(f"r{n:x}" for n in range(1025)), "at most 1024 events", id="many"),
 ])
 def test_mistakes(saved, typed, message):
-    if typed.startswith("icx::"):
-        libpfm.skip_unless_it_knows_recent_cpus()
     assert message in saved("icelake").refusal(typed)
 
 
