@@ -6,6 +6,7 @@ core_sources += files(
   'region_tree.c',
   'remarks.c',
   'run.c',
+  'share_tree.c',
   'sheets.c',
   'text.c',
   'words.c',

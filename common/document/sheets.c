@@ -53,12 +53,15 @@ struct line_grids line_grids_add(struct document *document, const char *const *t
             document_add_grid(document, kind == LINE_EVENT ? "Event" : "Metric", titles, count);
         grids.of_kind[kind]->has_like_columns = true;
     }
+    grids.tree = share_tree_add(document, titles, count);
     return grids;
 }
 
 struct grid_row *line_grids_add_row(struct document *document, const struct line_grids *grids,
                                     const struct sheet_line *line)
 {
+    if (line->share.path)
+        return share_tree_add_row(document, grids->tree, line);
     return document_add_row(document, grids->of_kind[line->kind], line_words(document, line));
 }
 
@@ -138,9 +141,12 @@ void describe_sheet(struct document *document, const struct sheet *sheet)
     struct line_grids grids = line_grids_add(document, titles, FIRST_SCOPE_COLUMN + beside);
     for (size_t i = 0; beside && i < LENGTH(grids.of_kind); i++)
         grids.of_kind[i]->columns[FIRST_SCOPE_COLUMN].starts_block = true;
+    if (beside)
+        grids.tree->grid->columns[FIRST_SCOPE_COLUMN].starts_block = true;
     for (size_t i = 0; i < sheet->line_count; i++)
         if (line_is_shown(sheet, &sheet->lines[i]))
             describe_line(document, &grids, sheet, &sheet->lines[i], scopes);
+    share_tree_finish(document, grids.tree, sheet->lines, sheet->line_count);
     if (beside < sheet->column_count)
         describe_scopes(document, sheet, scopes);
     document_check(document, footnotes_add_sheet(&document->footnotes, sheet));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "document/document.h"
+#include "document/share_tree.h"
 
 /* "Group MEM", "Region solve, group MEM". */
 const char *section_words(struct document *document, const char *region, const char *group);
@@ -13,11 +14,13 @@ struct grid_cell percent_cell(struct document *document, const struct value *qua
 /* How a number came about; blank if it was measured, or there is none. */
 struct grid_cell quality_cell(struct document *document, const struct value *value);
 
-/* A grid of events and one of metrics, with the same columns. */
+/* Grids of events, of metrics and of the metrics that form a tree, with the same columns. */
 struct line_grids {
     struct grid *of_kind[LINE_METRIC + 1];
+    struct share_tree *tree;
 };
 
+/* The first column is the total. After the last row comes share_tree_finish(). */
 struct line_grids line_grids_add(struct document *document, const char *const *titles,
                                  size_t count);
 struct grid_row *line_grids_add_row(struct document *document, const struct line_grids *grids,

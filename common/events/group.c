@@ -77,6 +77,24 @@ int gap_keep(struct arena *arena, struct gap *gap)
     return own(arena, &gap->reason) && own(arena, &gap->remedy) ? 0 : error_no_memory();
 }
 
+int share_depth(const char *path)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
+    const char *word = path;
+    for (int depth = 0; depth < DEEPEST_SHARE; depth++) {
+        size_t length = strspn(word, letters);
+        if (length && !word[length])
+            return depth;
+        if (!length || word[length] != '/')
+            break;
+        word += length + 1;
+    }
+    return error_set(EINVAL,
+                     "a place in the tree is up to %d words in lower case, as in backend/memory, "
+                     "not '%.200s'",
+                     DEEPEST_SHARE, path);
+}
+
 static int check_new(const struct group *group, const char *name, size_t found, size_t count)
 {
     if (found != NO_INDEX)
@@ -121,9 +139,13 @@ static int bind_formula(struct arena *arena, const struct group *group, input_fi
 static int add_derived(struct arena *arena, const struct group *group, input_finder *find,
                        const struct derived *source, struct derived **items, size_t *count)
 {
-    struct derived copy = {.name = source->name, .note = source->note, .gap = source->gap};
-    if (!own(arena, &copy.name) || !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0)
+    struct derived copy = {
+        .name = source->name, .note = source->note, .gap = source->gap, .share = source->share};
+    if (!own(arena, &copy.name) || !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0 ||
+        !own(arena, &copy.share.path) || !own(arena, &copy.share.meaning))
         return error_no_memory();
+    if (copy.share.path)
+        TRY(share_depth(copy.share.path));
     TRY(check_new(group, copy.name, find_derived(*items, *count, copy.name), *count));
     if (source->formula.text)
         TRY(bind_formula(arena, group, find, source->formula.text, &copy));

@@ -43,6 +43,15 @@ enum variable {
     VARIABLE_COUNT,
 };
 
+enum { DEEPEST_SHARE = 8 };
+
+/* A metric's place in a tree of shares, such as top-down analysis has. Zeroed if it has none. */
+struct tree_place {
+    const char *path;    /* words and slashes: "backend/memory" is a part of "backend" */
+    const char *meaning; /* a clause that says what it means if this is the bottleneck, or NULL */
+    double threshold;    /* up to this value it is no bottleneck */
+};
+
 /* A quantity or a metric. */
 struct derived {
     const char *name;       /* a metric's ends with its unit: "DP [MFLOP/s]" */
@@ -50,6 +59,7 @@ struct derived {
     size_t *inputs; /* per name of the formula: a variable, or VARIABLE_COUNT + an input's index */
     const char *note;
     struct gap gap;
+    struct tree_place share;
 };
 
 #define EVENT_LIST_NAME "Custom"
@@ -79,13 +89,16 @@ size_t group_find_metric(const struct group *group, const char *name);
 
 /*
  * Each adds a deep copy and returns its index. A scale of 0 stands for 1. Of a `struct derived`
- * only name, formula.text, note and gap are read; the formula's names must exist by now.
+ * only name, formula.text, note, gap and share are read; the formula's names must exist by now.
  */
 int group_add_event(struct arena *arena, struct group *group, const struct event *event);
 int group_add_quantity(struct arena *arena, struct group *group, const struct derived *quantity);
 int group_add_metric(struct arena *arena, struct group *group, const struct derived *metric);
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group);
+
+/* How many parts a path lies below its root; an error if it is no path. */
+int share_depth(const char *path);
 
 /* Makes the gap's texts the arena's own. */
 int gap_keep(struct arena *arena, struct gap *gap);

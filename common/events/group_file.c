@@ -119,17 +119,40 @@ static int read_metric(void *context, struct line *line)
         return error_set(E2BIG, "a group may have at most %d metrics", MOST_LINES_OF_A_KIND);
     return ARENA_PUSH(reader->arena, file->metrics, file->metric_count,
                       (struct metric_line){name, formula, NULL, optional, line->path, line->number,
-                                           is_last_word});
+                                           .is_last_word = is_last_word});
 }
 
-/* LIKWID's files know no notes, and may indent their metrics. */
+/* "tree=backend/memory above=20" */
+static int read_share(char *settings, struct tree_place *share)
+{
+    share->path = cut_value(next_word(&settings));
+    TRY(share_depth(share->path));
+    for (char *key; (key = next_word(&settings));) {
+        const char *value = cut_value(key);
+        if (!names_alike(key, "above") || !value || !text_to_double(value, &share->threshold))
+            return error_set(EINVAL, "after tree= may only come a number, as in above=20");
+    }
+    return 0;
+}
+
+static bool starts_with_word(const char *text, const char *word)
+{
+    size_t length = strlen(word);
+    return strncasecmp(text, word, length) == 0 && strspn(text + length, " \t");
+}
+
+/* LIKWID's files know no such details, and may indent their metrics. */
 static int read_metric_detail(void *context, struct line *line)
 {
     struct group_file *file = ((struct group_file_reader *)context)->file;
-    if (strncasecmp(line->text, "note", 4) != 0 || !strspn(line->text + 4, " \t"))
+    struct metric_line *metric = &file->metrics[file->metric_count - 1];
+    if (strncasecmp(line->text, "tree=", strlen("tree=")) == 0)
+        return read_share(line->text, &metric->share);
+    bool is_meaning = metric->share.path && starts_with_word(line->text, "means");
+    if (!is_meaning && !starts_with_word(line->text, "note"))
         return read_metric(context, line);
     next_word(&line->text);
-    file->metrics[file->metric_count - 1].note = line->text;
+    *(is_meaning ? &metric->share.meaning : &metric->note) = line->text;
     return 0;
 }
 

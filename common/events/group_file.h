@@ -2,6 +2,7 @@
 #pragma once
 
 #include "events/data_files.h"
+#include "events/group.h"
 
 struct labelled_event {
     const char *label; /* in LIKWID's files, a counter with its options */
@@ -16,6 +17,7 @@ struct metric_line {
     const char *path;
     unsigned line;
     bool is_last_word; /* the line has no equals sign, so its last word was taken for the formula */
+    struct tree_place share;
 };
 
 struct group_file {

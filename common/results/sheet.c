@@ -139,7 +139,8 @@ int sheet_new(struct arena *arena, const struct group *group, bool with_calls, s
         *line = (struct sheet_line){.kind = LINE_METRIC,
                                     .role = role_of(group, metric),
                                     .name = metric->name,
-                                    .unit = unit_in_name(arena, metric->name)};
+                                    .unit = unit_in_name(arena, metric->name),
+                                    .share = metric->share};
         TRY(gather_caveats(arena, group, metric, &line->caveats));
         mark_restated(group, metric, sheet->lines + with_calls);
     }

@@ -17,6 +17,7 @@ struct sheet_line {
     const char *name;
     const char *unit;                    /* or NULL; a metric's name ends with it as well */
     const char *caveats;                 /* its own and those of all its inputs, or NULL */
+    struct tree_place share;             /* a metric's place in a tree, if it has one */
     struct value *cells;                 /* one for each column; not all need exist */
     struct value statistics[STAT_COUNT]; /* only the total exists if no cell does */
 };

@@ -208,6 +208,11 @@ static int read_derived(struct result_reader *reader, struct group *group, json_
                                   .note = string_member(json, "note")};
         TRY(unpack(json, "a quantity or metric", "{ss}", "name", &derived.name));
         TRY(read_gap(json, &derived.gap));
+        json_t *tree = json_object_get(json, "tree");
+        if (tree)
+            TRY(unpack(tree, "a metric's place in the tree", "{ss s?s s?F}", "path",
+                       &derived.share.path, "meaning", &derived.share.meaning, "above",
+                       &derived.share.threshold));
         TRY(add(reader->arena, group, &derived));
     }
     return 0;

@@ -148,6 +148,11 @@ static json_t *derived_to_json(const struct derived *items, size_t count)
     for (size_t i = 0; i < count; i++) {
         json_t *json =
             json_pack("{ss ss?}", "name", items[i].name, "formula", items[i].formula.text);
+        const struct tree_place *share = &items[i].share;
+        if (share->path)
+            json = with_member(json, "tree",
+                               json_pack("{ss ss* sf}", "path", share->path, "meaning",
+                                         share->meaning, "above", share->threshold));
         array = appended(array, with_caveats(json, items[i].note, &items[i].gap));
     }
     return array;

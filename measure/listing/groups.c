@@ -5,10 +5,13 @@
 #include "listing/survey.h"
 #include "report/words.h"
 
-/* Whether a metric is what the group is about: counted, and not taken over from another group. */
+/*
+ * Whether a metric is what the group is about: counted, and not taken over from another group,
+ * unless it is part of the tree.
+ */
 static bool is_own(const struct group_file *file, const struct derived *metric)
 {
-    bool counted = false, own = false;
+    bool counted = false, own = metric->share.path;
     for (size_t i = 0; i < metric->formula.name_count; i++)
         counted |= metric->inputs[i] >= VARIABLE_COUNT;
     for (size_t i = 0; i < file->metric_count; i++)

@@ -84,6 +84,7 @@ static void describe_distribution(struct document *document, const struct sheet 
         if (line_is_shown(by_rank, line))
             fill_distribution(document, line_grids_add_row(document, &grids, line), by_rank, line,
                               scopes);
+    share_tree_finish(document, grids.tree, by_rank->lines, by_rank->line_count);
     document_check(document, footnotes_add_sheet(&document->footnotes, by_rank));
 }
 

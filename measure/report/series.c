@@ -49,8 +49,14 @@ void describe_repeats(struct document *document, const struct cw_result *result)
         document_check(document, lineup_add_series(&document->scratch, &lineup, item, &set));
         section_chapter_add(document, topic->region, topic->group);
         struct line_grids grids = line_grids_add(document, titles, SERIES_COLUMNS);
-        for (size_t i = 0; i < set.count; i++)
+        struct sheet_line *medians =
+            document_need(document, ARENA_NEW(&document->scratch, struct sheet_line, set.count));
+        for (size_t i = 0; i < set.count; i++) {
             describe_series(document, &grids, &set.series[i]);
+            medians[i] = set.series[i].line;
+            medians[i].statistics[STAT_TOTAL] = set.series[i].median;
+        }
+        share_tree_finish(document, grids.tree, medians, set.count);
     }
 }
 
