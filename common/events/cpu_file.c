@@ -16,7 +16,7 @@ struct cpu_file_reader {
     const struct data_files *files;
     struct lineage *lineage;
     struct cpu_model *model;
-    bool generic, defined;
+    bool generic, builtin, defined;
     const char *source_of_codes;
     struct pmu_class *class;
     bool own_formats, own_limits;
@@ -216,6 +216,7 @@ static int read_recipe(void *context, struct line *line)
         return error_set(E2BIG, "%s has more than %d recipes", name, MOST_RECIPES);
     struct recipe recipe = {.formula = names_alike(formula, "none") ? NULL : formula,
                             .generic = reader->generic,
+                            .builtin = reader->builtin,
                             .path = line->path,
                             .line = line->number};
     reader->quantity = quantity;
@@ -263,6 +264,7 @@ static int read_file(struct cpu_file_reader reader, const struct data_file *file
         {"QUANTITIES", .row = read_recipe, .detail = read_recipe_detail},
         {0},
     };
+    reader.builtin = file->text != NULL;
     return sections_read(reader.arena, reader.lineage, file, keywords, &reader, NULL);
 }
 

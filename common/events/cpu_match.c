@@ -1,4 +1,6 @@
 /* Chooses the CPU file by its MATCH lines, without reading what else the files define. */
+#include <string.h>
+
 #include "events/cpu_file.h"
 #include "events/names.h"
 #include "events/ranges.h"
@@ -20,7 +22,8 @@ static int condition_holds(const struct cpu_identity *identity, const char *key,
     } fields[] = {
         {"family", identity->family, x86},     {"model", identity->model, x86},
         {"stepping", identity->stepping, x86}, {"implementer", identity->implementer, arm},
-        {"part", identity->part, arm},
+        {"part", identity->part, arm},         {"variant", identity->variant, arm},
+        {"revision", identity->revision, arm},
     };
     if (names_alike(key, "vendor"))
         return name_listed(value, identity->vendor);
@@ -32,7 +35,7 @@ static int condition_holds(const struct cpu_identity *identity, const char *key,
     }
     return error_set(EINVAL,
                      "'%.200s' is none of vendor, family, model, stepping, implementer, "
-                     "part, likwid, pfm and table",
+                     "part, variant, revision, likwid, pfm and table",
                      key);
 }
 
@@ -84,6 +87,19 @@ static const struct keyword keywords[] = {
     {0},
 };
 
+/*
+ * Our own files are known to be sound, and a blank line ends their MATCH. Reading only that far
+ * keeps the search quick however many there are. Gives 0 if the file has no MATCH.
+ */
+static int cut_after_match(struct arena *arena, struct data_file *file)
+{
+    const char *match = strstr(file->text, "\nMATCH\n");
+    const char *end = match ? strstr(match, "\n\n") : NULL;
+    if (end && !(file->text = arena_strndup(arena, file->text, (size_t)(end - file->text))))
+        return error_no_memory();
+    return match != NULL;
+}
+
 int cpu_match_find(struct arena *arena, const struct data_files *files,
                    const struct cpu_identity *identity, struct cpu_match *match)
 {
@@ -92,7 +108,10 @@ int cpu_match_find(struct arena *arena, const struct data_files *files,
         const struct data_file *file = &files->items[i];
         struct matcher matcher = {identity, {file, .title = file->name}, false};
         struct arena scratch = {0};
-        int result = sections_read(&scratch, &(struct lineage){0}, file, keywords, &matcher, NULL);
+        struct data_file head = *file;
+        int result = head.text ? cut_after_match(&scratch, &head) : 1;
+        if (result > 0)
+            result = sections_read(&scratch, &(struct lineage){0}, &head, keywords, &matcher, NULL);
         if (result >= 0 && matcher.matched) {
             arena_adopt(arena, &scratch);
             *match = matcher.match;

@@ -59,7 +59,7 @@ struct recipe {
     const char *formula; /* NULL for "none" */
     const char *note, *because, *remedy;
     enum { ALWAYS, WITH_SMT, WITHOUT_SMT } when;
-    bool generic;
+    bool generic, builtin;
     const char *path;
     unsigned line;
 };

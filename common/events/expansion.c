@@ -61,6 +61,7 @@ static int expand_constant(const struct encoder *encoder, const char *name,
 struct attempt {
     struct expander *expander;
     const struct quantity *quantity;
+    bool builtin;
     struct expansion expansion;
 };
 
@@ -77,7 +78,15 @@ static int expand_event(struct attempt *attempt, const char *name, struct expans
     } else {
         int found = encode_text(encoder, name, &encoding);
         TRY(found);
-        if (!found) {
+        /* A user's file may extend ours for a CPU that has another table, or none. */
+        if (!found && attempt->builtin) {
+            const char *reason =
+                arena_printf(encoder->arena, "no table here has the event %s", name);
+            encoding.event.gap = gap_stated(encoder->catalog, reason,
+                                            "Define it in the CPU file, or name a table there.");
+            if (!reason)
+                return error_no_memory();
+        } else if (!found) {
             struct suggestion suggestion = {.typed = name};
             inventory_suggest(encoder->catalog, encoder->arena, &suggestion);
             return name_unknown("event or quantity", &suggestion, "define it under EVENTS");
@@ -152,7 +161,7 @@ static int try_recipe(struct expander *expander, const struct quantity *quantity
                                    : gap_no_event(catalog)};
         return 0;
     }
-    struct attempt attempt = {expander, quantity, {.note = recipe->note}};
+    struct attempt attempt = {expander, quantity, recipe->builtin, {.note = recipe->note}};
     expander->generic_depth += recipe->generic;
     int result = formula_rewrite(expander->encoder.arena, recipe->formula, replace_in_recipe,
                                  &attempt, &attempt.expansion.formula);
