@@ -14,9 +14,12 @@ from pathlib import Path
 from typing import Any, Iterable
 
 MARK = "<!-- common/data/tabulate.py writes the rest of this page. -->\n"
-MOST_COLUMNS = 6
 NOTES = {"vendor": "CPUVendor", "family": "CPUFamilyNumber", "model": "CPUModelNumber",
-         "stepping": "CPUStepping", "implementer": "CPUImplementer", "part": "CPUPart"}
+         "stepping": "CPUStepping", "implementer": "CPUImplementer", "part": "CPUPart",
+         "variant": "CPUVariant", "revision": "CPURevision"}
+MAKERS = {"Intel": ("Intel",), "AMD": ("AMD",), "Arm": ("Arm", "Ampere", "Fujitsu")}
+RARE = {"DDR_HBM", "FLOPS_HP", "HBM"}
+NO_SUCH_EVENT = "this CPU has no such event"
 Listing = dict[str, Any]
 
 
@@ -47,13 +50,18 @@ def saved_machine(notes: dict[str, str], hybrid: bool) -> str:
     return f'<?xml version="1.0"?>\n<topology version="2.0">{machine}{kinds}</topology>\n'
 
 
+def is_hybrid(name: str, texts: dict[str, str]) -> bool:
+    bases = " ".join(re.findall(r"(?m)^EXTENDS (.*)", texts[name])).split()
+    return "\natom " in texts[name] or any(is_hybrid(base, texts) for base in bases)
+
+
 def listings(measure: str) -> list[Listing]:
-    texts = [path.read_text() for path in (Path(__file__).parent / "cpus").glob("*.txt")]
+    texts = {path.stem: path.read_text() for path in (Path(__file__).parent / "cpus").glob("*.txt")}
     found = []
     with tempfile.TemporaryDirectory() as home:
         machine = Path(home) / "machine.xml"
-        for text in filter(first_match, texts):
-            machine.write_text(saved_machine(first_match(text), hybrid="cpu_atom" in text))
+        for name in [name for name, text in texts.items() if first_match(text)]:
+            machine.write_text(saved_machine(first_match(texts[name]), is_hybrid(name, texts)))
             # With an empty home, the user's own files stay out of it.
             command = ["env", "-u", "COREWISE_PATH", "-u", "XDG_CONFIG_HOME", f"HOME={home}",
                        measure, "--input", str(machine), "-a", "--json"]
@@ -66,38 +74,47 @@ def table(rows: Iterable[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
 
 
-def cells(listing: Listing, notes: list[str]) -> dict[str, str]:
-    """By group. A caveat of BASIC holds for nearly all groups, and is marked only there."""
-    groups = {group["name"]: group for group in listing["groups"]}
-    marked = {}
-    for name, group in groups.items():
-        caveats = [caveat for caveat in group["caveats"]
-                   if name == "BASIC" or caveat not in groups["BASIC"]["caveats"]]
-        texts = [group["reason"]] if group["reason"] else caveats
-        notes += [text for text in texts if text not in notes]
-        numbers = ",".join(str(notes.index(text) + 1) for text in texts)
-        marked[name] = group["state"] + (f"<sup>{numbers}</sup>" if numbers else "")
-    return marked
+def groups_in(listing: Listing, state: str) -> dict[str, str]:
+    """The reason of each group that is in this state."""
+    return {group["name"]: group["reason"]
+            for group in listing["groups"] if group["state"] == state}
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def cell(listing: Listing, state: str, said: set[str], reasons: list[str]) -> str:
+    """The CPU's groups in that state, with the number of a reason after those that share it."""
+    names: dict[str, list[str]] = {}
+    for name, reason in groups_in(listing, state).items():
+        if name not in said:
+            names.setdefault(reason, []).append(name)
+    plain = names.pop(NO_SUCH_EVENT, [])
+    reasons += [reason for reason in names if reason not in reasons]
+    return "; ".join([*(f"{quoted(names[reason])}<sup>{reasons.index(reason) + 1}</sup>"
+                        for reason in names), *filter(None, [quoted(plain)])])
+
+
+def section(maker: str, cpus: list[Listing], reasons: list[str]) -> str:
+    """What none of a maker's CPUs has is said once, and what few have is said of those."""
+    absent = set.intersection(*(set(groups_in(listing, "no")) for listing in cpus)) - RARE
+    rows = [[listing["cpu"]["name"].removeprefix(f"{maker} "), listing["cpu"]["checked"],
+             quoted(sorted(RARE & set(groups_in(listing, "yes")))),
+             *(cell(listing, state, absent | RARE, reasons) for state in ["no", "partly"])]
+            for listing in cpus]
+    lacking = textwrap.fill(f"None of these has {quoted(sorted(absent))}.", 100) + "\n\n"
+    return (f"### {maker}\n\n{lacking if absent else ''}" +
+            table([["CPU", "Checked with", "Also has", "Lacks", "Has in part"], *rows]))
 
 
 def tables(cpus: list[Listing]) -> str:
-    notes: list[str] = []
-    parts = [table([["CPU", "File", "Checked with"],
-                    *([cpu["name"], f"`{Path(cpu['file']).name}`", cpu["checked"]]
-                      for cpu in (listing["cpu"] for listing in cpus))])]
-    intel = [listing for listing in cpus if listing["cpu"]["name"].startswith("Intel")]
-    amd = [listing for listing in cpus if listing["cpu"]["name"].startswith("AMD")]
-    for kin in [intel, amd, [listing for listing in cpus if listing not in intel + amd]]:
-        for start in range(0, len(kin), MOST_COLUMNS):
-            columns = {listing["cpu"]["name"]: cells(listing, notes)
-                       for listing in kin[start:start + MOST_COLUMNS]}
-            parts.append(table([["Group", *columns],
-                                *([f"`{group['name']}`",
-                                   *(column[group["name"]] for column in columns.values())]
-                                  for group in cpus[0]["groups"])]))
-    parts.append("".join(textwrap.fill(f"{number}. {note[0].upper()}{note[1:]}.", 100,
+    reasons: list[str] = []
+    parts = [section(maker, [cpu for cpu in cpus if cpu["cpu"]["name"].startswith(starts)], reasons)
+             for maker, starts in MAKERS.items()]
+    parts.append("".join(textwrap.fill(f"{number}. {reason[0].upper()}{reason[1:]}.", 100,
                                        subsequent_indent="    ") + "\n"
-                         for number, note in enumerate(notes, 1)))
+                         for number, reason in enumerate(reasons, 1)))
     return "\n".join(parts)
 
 

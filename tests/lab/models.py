@@ -1,4 +1,4 @@
-"""The PMUs that Linux offers on several x86 CPUs, for the stand-in."""
+"""The PMUs that Linux offers on several CPUs, for the stand-in."""
 
 from dataclasses import dataclass, field
 
@@ -14,6 +14,7 @@ class Pmu:
     half: int = None  # of the CPUs, for a kind of core
     generic: dict = field(default_factory=dict)  # the raw code of each PERF_COUNT_HW_* id
     traits: list = field(default_factory=list)  # (trait, mask, value): see standin.c
+    caps: dict = field(default_factory=dict)  # the files of caps/
 
 
 @dataclass
@@ -24,9 +25,11 @@ class Model:
     stepping: int
     name: str
     pmus: list
+    arm: dict = None  # the lines of /proc/cpuinfo that take the place of the x86 ones
 
 
 EVERY_BIT = 2**64 - 1
+ALL_CPUS = -1  # in place of a half
 BASIC = {"event": "config:0-7", "umask": "config:8-15"}
 CORE = {**BASIC, "edge": "config:18", "inv": "config:23", "cmask": "config:24-31"}
 GENERIC_NAMES = ["cpu-cycles", "instructions", "cache-references", "cache-misses",
@@ -100,6 +103,54 @@ def zen(fabric, fabric_counters, channels_per_socket, sockets):
             Pmu("amd_df", fabric, fabric_counters),
             *(Pmu(f"amd_umc_{n}", umc, 4, socket=n // channels_per_socket)
               for n in range(channels_per_socket * sockets))]
+
+
+def uncore(name, count, umask="config:8-15,32-55"):
+    return [Pmu(f"uncore_{name}_{n}", {**BASIC, "umask": umask}, 4) for n in range(count)]
+
+
+def hybrid(model, name, small="cpu_atom", counters=8, formats=()):
+    return Model("GenuineIntel", 6, model, 4, name, [
+        intel_core(counters, SAPPHIRE_NARROW * (counters == 8), topdown=True, name="cpu_core",
+                   formats=formats, half=0),
+        intel_core(8, name=small, half=1), power(cores=1, pkg=2, gpu=4),
+        *free_running(2, {"data_total": 0x10ff, "data_read": 0x20ff, "data_write": 0x30ff})])
+
+
+def arm(implementer, part, slots, *units):
+    cores = Pmu("armv8_pmuv3_0", {"event": "config:0-15"}, 6, shared=False, half=ALL_CPUS,
+                traits=exactly("fixed", [0x11]), caps={"slots": f"{slots:#010x}"})
+    return Model("", 0, 0, 0, "", [cores, *units],
+                 {"CPU implementer": hex(implementer), "CPU variant": "0x0", "CPU part": hex(part),
+                  "CPU revision": 0})
+
+
+def mesh(events):
+    """The kernel names the events of the home nodes that the mesh has: (type, id, occupid)."""
+    formats = {"type": "config:0-15", "eventid": "config:16-26", "occupid": "config:27-30"}
+    text = "type={:#x},eventid={:#x},occupid={:#x}"
+    return Pmu("arm_cmn_0", formats, 4, {name: text.format(*code) for name, code in events.items()})
+
+
+def more_models():
+    """For the tests of their own CPU files; what holds for every model is tested on models()."""
+    dmc = {"event": "config2:3-8", "clkdiv2": "config2:9"}
+    return {
+        "xeon-max": Model("GenuineIntel", 6, 0x8f, 8, "Intel(R) Xeon(R) CPU Max 9480", [
+            intel_core(8, SAPPHIRE_NARROW, topdown=True), *uncore("imc", 2), *uncore("hbm", 2),
+            *uncore("upi", 2)]),
+        "sierra": Model("GenuineIntel", 6, 0xaf, 3, "Intel(R) Xeon(R) 6780E", [intel_core(8)]),
+        "meteor": hybrid(0xaa, "Intel(R) Core(TM) Ultra 7 155H"),
+        # Of the three kinds of core, the middle one is left out, since two CPUs must do.
+        "arrow": hybrid(0xc5, "Intel(R) Core(TM) Ultra 9 285H", "cpu_lowpower", 10,
+                        {"umask": "config:8-15,40-47"}),
+        "n2": arm(0x41, 0xd49, 5, mesh({"hnf_mc_reqs": (5, 0xd, 0), "hnf_mc_retries": (5, 0xc, 0)}),
+                  *(Pmu(f"arm_dmc620_10008c{n}00", dmc, 1) for n in (0, 4))),
+        "n3": arm(0x41, 0xd8e, 5, mesh({
+            "hns_mc_reqs_local_sn": (0x200, 0xd, 1), "hns_mc_reqs_remote_sn": (0x200, 0x3b, 1),
+            "hns_mc_retries_local": (0x200, 0xc, 0), "hns_mc_retries_remote": (0x200, 0x3a, 0)})),
+        "ampere": arm(0xc0, 0xac3, 4),
+    }
 
 
 def models(sockets):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.models import EVERY_BIT, models
+from lab.models import ALL_CPUS, EVERY_BIT, models, more_models
 
 RAW_TYPE, FIRST_DYNAMIC_TYPE = 4, 20
 
@@ -50,7 +50,7 @@ class Files:
         self.find_sockets(cpuinfo)
         self.owners = [next((cpu for cpu in owners if cpu in cpus), cpus[0])
                        for cpus in self.sockets]
-        chosen = models(len(self.sockets))[model]
+        chosen = (models(len(self.sockets)) | more_models())[model]
         self.write_cpuinfo(cpuinfo, chosen, virtual)
         self.write_pmus([pmu for pmu in chosen.pmus
                          if not any(fnmatch(pmu.name, pattern) for pattern in without)])
@@ -71,6 +71,9 @@ class Files:
                   "stepping": model.stepping, "model name": model.name}
         for name, value in fields.items():
             text = re.sub(rf"(?m)^({name}\t+: ).*", rf"\g<1>{value}", text)
+        if model.arm:
+            lines = "".join(f"{name}\t: {value}\n" for name, value in model.arm.items())
+            text = re.sub(r"(?m)^processor\t.*\n", rf"\g<0>{lines}", text)
         text = text.replace(" hypervisor", "")
         if virtual:
             text = re.sub(r"(?m)^flags\t.*", r"\g<0> hypervisor", text)
@@ -94,6 +97,8 @@ class Files:
             write_files(devices / pmu.name / "format", pmu.formats)
             if pmu.events:
                 write_files(devices / pmu.name / "events", pmu.events)
+            if pmu.caps:
+                write_files(devices / pmu.name / "caps", pmu.caps)
             rules += self.rules(pmu, number, counted_on)
         (self.folder / "rules").write_text("".join(f"{rule}\n" for rule in rules))
 
@@ -103,7 +108,7 @@ class Files:
             return {cpu: self.owners[socket if pmu.socket is None else pmu.socket]
                     for socket, cpus in enumerate(self.sockets) for cpu in cpus}
         cpus = sorted(cpu for cpus in self.sockets for cpu in cpus)
-        if pmu.half is None:
+        if pmu.half in (None, ALL_CPUS):
             return {cpu: cpu for cpu in [-1, *cpus]}
         middle = len(cpus) // 2
         cpus = cpus[middle:] if pmu.half else cpus[:middle]

@@ -118,6 +118,16 @@ def test_the_usual_presets_are_served(host, prefix, perf_events, model):
     assert bool(caveat) == (model == "zen3")
 
 
+@pytest.mark.parametrize("model, more", [
+    ("zen3", ""), ("zen4", "FMA_INS FAD_INS FML_INS FDV_INS FSQ_INS"),
+    ("n2", "L2_LDM L2_STM TOT_IIS SYC_INS CSR_SUC"),
+])
+def test_zen_and_neoverse_serve_what_they_can(host, prefix, perf_events, model, more):
+    listing = host.standin(model).run([prefix / COMPAT / "bin/papi_avail", "-a"], status=0).stdout
+    assert set(re.findall(r"(?m)^PAPI_(\w+)", listing)) >= set(
+        f"FP_INS VEC_INS L2_DCM L2_DCA L1_DCR L1_DCW {more}".split())
+
+
 def test_regions_tell_a_presets_caveat(host, program, perf_events):
     outcome = host.standin("zen3").run([program("papi/regions")], status=0,
                                        env={"PAPI_EVENTS": "PAPI_DP_OPS"})

@@ -10,11 +10,12 @@ JSON_FIELDS = {"event": "EventCode", "umask": "UMask", "edge": "EdgeDetect", "an
 
 
 def encode(family, terms):
-    """config and config1. Only AMD has events and umasks of more than 8 bits in these files."""
+    """config and config1. Only AMD has events of more than 8 bits in these files."""
     event, umask = terms.get("event", 0), terms.get("umask", 0)
     if not family.vendor:
         return event, 0
-    config = event & 0xff | event >> 8 << 32 | (umask & 0xff) << 8 | umask >> 8 << 24
+    config = event & 0xff | event >> 8 << 32 | (umask & 0xff) << 8
+    config |= umask >> 8 << (24 if family.vendor == "AuthenticAMD" else 40)
     config |= sum(terms.get(name, 0) << shift for name, shift in SHIFTS.items())
     return config, terms.get("offcore_rsp", 0) | terms.get("frontend", 0)
 
@@ -43,17 +44,21 @@ def from_perf(host, family, folder):
     return table
 
 
-def from_linux(family, arch):
-    """`arch` is tools/perf/pmu-events/arch of a kernel's source."""
+def linux_entries(family, arch):
+    """The events and metrics in `arch`, which is a kernel's tools/perf/pmu-events/arch."""
     def entries(folder):
         lists = [json.loads(path.read_text()) for path in folder.glob("*.json")]
         return [entry for entries in lists if isinstance(entries, list) for entry in entries]
 
-    standard = {entry.get("EventName", "").upper(): entry for entry in entries(arch / "arm64")}
+    standard = {entry.get("EventName", entry.get("MetricName", "")).upper(): entry
+                for entry in entries(arch / "arm64")}
+    return [standard.get(entry.get("ArchStdEvent", "?").upper(), {}) | entry
+            for entry in entries(arch / family.linux) if entry.get("Unit") != "cpu_lowpower"]
+
+
+def from_linux(family, arch):
     table = {}
-    for entry in entries(arch / family.linux):
-        if "ArchStdEvent" in entry:
-            entry = standard.get(entry["ArchStdEvent"].upper(), {}) | entry
+    for entry in linux_entries(family, arch):
         if "EventName" in entry:
             terms = {term: int(entry.get(field, "0").split(",")[0], 0)
                      for term, field in JSON_FIELDS.items()}

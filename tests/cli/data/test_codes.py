@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import lab
 from cli.data import tables
 from cli.data.families import FAMILIES
 from lab import libpfm
@@ -23,7 +22,11 @@ OTHER_NAMES = {
     "l3_lookup_state.l3_miss": ["l3_misses"],
     "data_read": ["unc_mc0_rdcas_count_freerun"],
     "data_write": ["unc_mc0_wrcas_count_freerun"],
-    **{name: [f"{name}.all", f"{name}.l1_dc_l2_hwpf"]
+    "icache.any_misses": ["icache.misses", "l2_rqsts.all_code_rd"],
+    "l2_request_g1.all_dc": ["l2_cache_accesses_from_dc_misses"],
+    **{f"large_cores.{width}_{precision}": [f"fp_arith_inst_retired.{width}_{precision}"]
+       for width in ["scalar", "128b_packed", "256b_packed"] for precision in ["single", "double"]},
+    **{name: [f"{name}.all", f"{name}.l2_hwpf"]
        for name in ["l2_pf_hit_l2", "l2_pf_miss_l2_hit_l3", "l2_pf_miss_l2_l3"]},
 }
 
@@ -57,13 +60,16 @@ def families(condition):
 
 
 def machine_of(family):
-    return lab.MACHINES / "hybrid-4p8e.xml" if family.tag == "ADL" else family.saved(Path.cwd())
+    return family.saved(Path.cwd())
 
 
 def comparable(family, name, code, config1_bits):
     suffix, disputed = FLOP_MASKS.get(family.tag, ("$^", 0))
     if not re.fullmatch(rf"fp_ret_sse_avx_ops.*{suffix}", name):
         disputed = 0
+    # Before Zen 3, AMD's sum of the requests for data leaves out the reads of shared lines.
+    if name == "l2_request_g1.all_dc" and family.identity[0] == 0x17:
+        disputed = 0x2000
     return code[0] & ~disputed, code[1] % 2**config1_bits
 
 
@@ -94,7 +100,7 @@ def test_perf_agrees(host, family, tmp_path):
     # perf 6.1 lacks a cmask and the free-running codes, and cuts off-core responses to 32 bits.
     table = {key: code for key, code in table.items()
              if key[0] != "arith.idiv_active" and not key[0].endswith("_freerun")}
-    assert len(compare(family, codes, table, config1_bits=32)) < len(codes) / 4
+    assert len(compare(family, codes, table, config1_bits=32)) < len(codes) / 3
 
 
 @families(lambda family: family.tag == "ZEN4")

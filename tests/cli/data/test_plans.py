@@ -53,7 +53,8 @@ def test_each_group_fits_or_has_a_reason(measure, family, tmp_path):
                 assert len(raw) <= 4, batch
             else:
                 needed = general_counters_needed(family, raw, plan["cpu"]["nmi_watchdog"])
-                assert needed <= (6 if batch["pmu"] == "cpu_atom" else family.counters), batch
+                small = 6 if family.tag == "ADL" else 8
+                assert needed <= (small if batch["pmu"] == "cpu_atom" else family.counters), batch
 
 
 @every_family
@@ -64,7 +65,18 @@ def test_each_quantity_and_event_resolves_and_is_described(measure, family, tmp_
     described = {entry["name"] for entry in ours if entry["about"]}
     for entry in ours:
         assert entry["name"] in described and ".txt:" not in (entry.get("reason") or ""), entry
+        assert "no table here" not in (entry.get("reason") or ""), entry
         assert entry["kind"] == "quantity" or entry["source"], entry
+
+
+def test_a_users_file_may_extend_ours_for_a_cpu_without_a_table(measure, tmp_path):
+    (tmp_path / "cpus").mkdir()
+    (tmp_path / "cpus/mine.txt").write_text("EXTENDS intel-broadwell-ep\nMATCH\nmodel=0x3D\n")
+    machine = replace(BY_NAME["broadwellx"], identity=(6, 0x3d, 4)).saved(tmp_path)
+    listed = measure("--input", machine, "-a", "--json", env={"COREWISE_PATH": tmp_path}, status=0)
+    groups = {group["name"]: group for group in listed.json["groups"]}
+    assert groups["TMA"]["state"] == groups["FLOPS_DP"]["state"] == "yes"
+    assert "no table here has the event" in groups["TMA_MEM"]["reason"]
 
 
 @pytest.mark.parametrize("model", models(1))
@@ -91,13 +103,15 @@ def test_the_driver_accepts_every_group(host, perf_events, cpus, model):
     ("skylakex", (6, 0x55, 5), "Intel Cascade Lake"),
     ("icelakex", (6, 0x6c, 1), "Intel Ice Lake-SP"),
     ("alderlake", (6, 0xb7, 1), "Intel Alder and Raptor Lake"),
-    ("alderlake", (6, 0xbe, 0), "generic"),  # only small cores
-    ("amdzen2", (0x17, 0x08, 2), "generic"),  # Zen+
+    ("alderlake", (6, 0xb5, 0), "Intel Meteor Lake"),  # Arrow Lake-U
+    ("alderlake", (6, 0xcc, 0), "generic"),  # Panther Lake
+    ("amdzen2", (0x17, 0x08, 2), "AMD Zen 1"),  # Zen+
     ("amdzen3", (0x19, 0x21, 0), "AMD Zen 3"),
     ("amdzen4", (0x19, 0x61, 2), "AMD Zen 4"),
     ("amdzen4", (0x19, 0xa0, 2), "AMD Zen 4"),
     ("amdzen5", (0x1a, 0x50, 0), "generic"),  # Zen 6
-    ("neoverse-n1", (0x41, 0xd49), "generic"),  # N2
+    ("n2", (0x41, 0xd49, 2), "Arm Neoverse N2 before r0p3"),
+    ("n2", (0x41, 0xd48), "generic"),  # Cortex-X2
 ])
 def test_neighbouring_models_are_told_apart(measure, tmp_path, name, identity, title):
     machine = replace(BY_NAME[name], identity=identity).saved(tmp_path)
@@ -107,7 +121,9 @@ def test_neighbouring_models_are_told_apart(measure, tmp_path, name, identity, t
 @pytest.mark.parametrize("name, group, words", [
     ("haswellx", "FLOPS_DP", "no event for floating-point"),
     ("neoverse-n1", "FLOPS_SP", "no event for floating-point"),
-    ("neoverse-n1", "MEM", "memory controllers"),
+    ("amdzen1", "MEM", "no sum of DRAM traffic"),
+    ("ampereone", "FLOPS_DP", "not their operations"),
+    ("amdzen4", "FLOPS_AVX", "counts instructions by vector width"),
     ("amdzen3", "TMA", "before Zen 4"),
     ("a64fx", "L3", "no L3"),
 ])
@@ -147,13 +163,37 @@ def test_a_missing_l3_driver_is_named(host, model):
     ("broadwellx", "dp_flops", {0x01c7: 1, 0x04c7: 2, 0x10c7: 4}),
     ("haswellx", "dram_bytes", {0x0304: 64, 0x0c04: 64}),
     ("skylake", "dram_bytes", {0x01: 64, 0x02: 64}),
+    ("a64fx", "hp_flops", {0x80c3: 1, 0x80c2: 4}),
+    ("amdzen1", "dp_flops", {0xf003: 1}),
+    ("amdzen1", "sp_flops", {0x0f03: 1}),
+    ("haswellx", "link_sent_bytes", {0x0200: 8}),
+    ("icelake", "dram_bytes", {0x01: 64, 0x02: 64}),
+    ("tigerlake", "dram_bytes", {0x20ff: 64, 0x30ff: 64}),
+    ("lunarlake", "l2_load_bytes", {0x0451: 64}),
+    ("grandridge", "dram_write_bytes", {0xf005: 64, 0xf006: 64}),
+    # Data only, and on Zen 5 the prefetches of L2 only, as in AMD's own metrics.
+    ("amdzen2", "l2_load_bytes", {0xe860: 64}),
+    ("amdzen4", "l2_misses", {0x0964: 1, 0xff71: 1, 0xff72: 1}),
+    ("amdzen5", "l2_accesses", {0xf160: 1, 0x1f70: 1, 0x1f71: 1, 0x1f72: 1}),
+    # The instruction cache's own events miscount on these.
+    ("amdzen1", "l1i_misses", {0x1060: 1}),
+    ("amdzen2", "l1i_misses", {0x1060: 1}),
+    ("amdzen5", "l1i_misses", {0x1060: 1}),
+    # Behind PAPI's presets.
+    ("amdzen3", "vector_instructions", {0x04cb: 1}),
+    ("amdzen4", "vector_instructions", {0x3808: 1}),
+    ("amdzen4", "fp_instructions", {0xff0a: 1}),
+    ("amdzen5", "fma_instructions", {0x040a: 1, 0x400a: 1}),
+    ("neoverse-n1", "l2_data_misses", {0x17: 1}),
+    ("neoverse-n2-v2", "fp_instructions", {0x8014: 1, 0x8018: 1, 0x801c: 1}),
+    ("neoverse-n3", "l2_misses", {0x17: 1, 0x28: 1}),
     ("sierraforest", "dram_read_bytes", {0xcf05: 64, 0xcf06: 64}),
 ])
 def test_weights_on_cpus_that_have_no_stand_in(measure, tmp_path, name, quantity, weights):
     group = measure("--input", BY_NAME[name].saved(tmp_path), "--explain", "--json", "-g", quantity,
                     status=0).json["groups"][0]
     codes = {counter["name"]: int(counter["config"], 0)
-             for batch in group["batches"] for counter in batch["counters"]}
+             for batch in group["batches"] for counter in batch["counters"] if "config" in counter}
 
     def weight(event):
         formula = group["quantities"][0]["formula"]
@@ -164,10 +204,27 @@ def test_weights_on_cpus_that_have_no_stand_in(measure, tmp_path, name, quantity
     assert {code: weight(event) for event, code in codes.items()} == weights
 
 
+@pytest.mark.parametrize("name, events, words", [
+    ("amdzen5", "ic_tag_hit_miss.instruction_cache_miss", "erratum 1583"),
+    ("amdzen2", "ic_fw32_miss", "miscounts"),
+    ("sierraforest", "branch_instructions", "SRF6 and SRF7"),
+    ("sierraforest", "conditional_branches", "SRF7"),
+    ("meteorlake", "branch_instructions", "MTL012 and MTL013"),
+    ("haswellx", "l2_misses", "HSD78"),
+    ("broadwellx", "dtlb_misses", "BDM69"),
+])
+def test_a_count_with_an_erratum_has_a_caveat(measure, tmp_path, name, events, words):
+    plan = measure("--input", BY_NAME[name].saved(tmp_path), "--explain", "--json", "-g", events,
+                   status=0)
+    assert words in plan.stdout
+
+
 @pytest.mark.parametrize("name, events, codes", [
     ("icelakex", "INSTR_RETIRED_ANY:FIXC0,CPU_CLK_UNHALTED_CORE:FIXC1,CPU_CLK_UNHALTED_REF:FIXC2,"
      "TOPDOWN_SLOTS:FIXC3,FP_ARITH_INST_RETIRED_SCALAR_DOUBLE:PMC0,CAS_COUNT_RD:MBOX0C0",
      {0xc0, 0x3c, 0x300, 0x400, 0x1c7, 0xf04}),
+    ("sapphirerapids", "CAS_COUNT_RD,CAS_COUNT_WR:HBM0C0,TXL_FLITS_ALL_DATA:UPI0C0",
+     {0xcf05, 0xf005, 0x0f02}),
     ("amdzen4", "RETIRED_INSTRUCTIONS:PMC0,CPU_CLOCKS_UNHALTED:PMC1,MAX_CPU_CLOCK:FIXC2",
      {0xc0, 0x76, 0x100000120}),
 ])
@@ -176,6 +233,14 @@ def test_likwids_names_are_aliases(measure, tmp_path, name, events, codes):
                    status=0).json
     assert codes == {int(counter["config"], 0) for batch in plan["groups"][0]["batches"]
                      for counter in batch["counters"] if counter["type"] != 1}
+
+
+def test_an_alias_of_two_units_means_ddr_unless_its_counter_says_otherwise(measure, tmp_path):
+    plan = measure("--input", BY_NAME["sapphirerapids"].saved(tmp_path), "--explain", "--json",
+                   "-g", "CAS_COUNT_RD,CAS_COUNT_WR:HBM0C0", status=0).json
+    assert {batch["pmu"]: int(batch["counters"][0]["config"], 0)
+            for batch in plan["groups"][0]["batches"] if batch["scope"]} == {
+                "uncore_imc": 0xcf05, "uncore_hbm": 0xf005}
 
 
 def test_the_tables_in_the_manual_are_current(host):

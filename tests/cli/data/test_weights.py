@@ -95,13 +95,103 @@ def test_an_unknown_model_has_cycles_and_instructions_but_no_operations(host, cp
     ("skylake", "L2", 0x0151, "L2D load"), ("skylake", "L3", 0x1ff1, "L3 load"),
     ("icelake", "L2", 0x10f0, "L2D evict"), ("icelake", "L3", 0x40f0, "L3 evict"),
     ("sapphire", "L3", 0x1f25, "L3 load"), ("sapphire", "L3", 0x0226, "L3 evict"),
-    ("zen3", "L2", 0xf960, "L2D load"), ("zen5", "L2", 0xf160, "L2D load"),
+    ("zen3", "L2", 0xe860, "L2D load"), ("zen5", "L2", 0xe060, "L2D load"),
+    ("zen5", "L3", 0x1f72, "L3 load"), ("n3", "L3", 0x28, "L3 load"),
     ("zen4", "L3", 0x0964, "L3 load"), ("zen4", "L3", 0xff72, "L3 load"),
 ])
 def test_a_cache_line_is_64_bytes(host, cpus, model, group, code, metric):
-    report = run(host, model, {"cpu": [code]}, group, cpus[0])
+    report = run(host, model, {"cpu": [code], "armv8*": [code]}, group, cpus[0])
     for name in (metric, group):
         assert weight(report, f"{name} bandwidth [MBytes/s]") == pytest.approx(64, 1e-4)
+
+
+@pytest.mark.parametrize("model", ["meteor", "arrow"])
+def test_later_hybrids_add_the_operations_of_their_small_cores(host, cpus, model):
+    report = run(host, model, {"cpu_atom": [0x01c8], "cpu_lowpower": [0x01c8]}, "FLOPS_DP",
+                 cpus[-1])
+    assert weight(report, "DP [MFLOP/s]") == pytest.approx(1, 1e-4)
+    assert report.status("AVX DP [MFLOP/s]") == "unsupported"
+    report = run(host, model, {"cpu_core": [0x10c7]}, "FLOPS_DP", cpus[0])
+    assert report.value("DP [MFLOP/s]") == report.value("AVX DP [MFLOP/s]") > 0
+
+
+@pytest.mark.parametrize("group, code, metric", [
+    ("ICACHE", 0x0280, "L1I miss rate"), ("L2CACHE", 0x0024, "L2 request rate"),
+    ("L2CACHE", 0x0124, "L2 miss rate"), ("divider_cycles", 0x010003cd, "divider_cycles"),
+])
+def test_small_cores_count_their_caches_and_divider(host, cpus, group, code, metric):
+    report = run(host, "hybrid", {"cpu_atom": [0xc0, code]}, group, cpus[-1])
+    assert report.status(metric) == "measured"
+    assert report.value(metric) == 1 if "rate" in metric else report.value(metric) >= PAGES
+
+
+def test_half_precision_weighs_each_width(host, cpus):
+    for code, operations in {0x01cf: 1, 0x02cf: 2, 0x04cf: 8, 0x08cf: 16, 0x10cf: 32}.items():
+        report = run(host, "sapphire", {"cpu": [code]}, "FLOPS_HP", cpus[0])
+        assert weight(report, "HP [MFLOP/s]") == pytest.approx(operations, 1e-4)
+        assert report.value("Vectorization ratio [%]") == (100 if operations > 2 else 0)
+
+
+@pytest.mark.parametrize("model, codes", [
+    ("zen4", [0x0408, 0x0808, 0x1008, 0x2008]), ("zen5", [0x0408, 0x0808, 0x1008, 0x2008]),
+    ("icelake", [0x03c7, 0x0cc7, 0x30c7, 0xc0c7]),
+])
+def test_instructions_are_counted_by_width(host, cpus, model, codes):
+    for code, width in zip(codes, ["Scalar", "128-bit", "256-bit", "512-bit"]):
+        report = run(host, model, {"cpu": [code]}, "VECTOR", cpus[0])
+        assert weight(report, f"{width} [MUOPS/s]") == pytest.approx(1, 1e-4)
+    report = run(host, model, {"cpu": codes}, "VECTOR", cpus[0])
+    assert report.value("Vectorization ratio [%]") == 75
+
+
+@pytest.mark.parametrize("model, group, faults, expected", [
+    ("icelake", "CYCLE_ACTIVITY", [0x3c, 0x100010a3, 0x080008a3],
+     {"Cycles without execution": 0, "Cycles with a load": 100, "Cycles with an L1D miss": 100,
+      "Cycles with an L2 miss": 0}),
+    ("skylake", "CYCLE_STALLS", [0x3c, 0x040004a3, 0x140014a3, 0x0c000ca3],
+     {"Execution stall rate": 100, "Stalls caused by memory loads": 100,
+      "Stalls caused by L1D misses rate": 100, "Stalls caused by L2 misses": 0}),
+    ("sapphire", "CYCLE_STALLS", [0x3c, 0x040004a3, 0x050021a6],
+     {"Stalls caused by memory loads rate": 100, "Stalls caused by L1D misses": 0}),
+])
+def test_stalls_are_shares_of_cycles(host, cpus, model, group, faults, expected):
+    report = run(host, model, {"cpu": faults}, group, cpus[0])
+    assert {name: report.value(f"{name} [%]") for name in expected} == pytest.approx(expected)
+
+
+HOME_NODE, HOME_NODE_S = 0x0d0005, 0x080d0200
+
+
+@pytest.mark.parametrize("model, group, faults, without, lines", [
+    ("xeon-max", "HBM", {"uncore_hbm_?": [0xcf05], "uncore_hbm_1": [0xf005]}, [],
+     {"HBM read": 64, "HBM write": 32, "HBM": 96}),
+    ("xeon-max", "DDR_HBM", {"uncore_hbm_0": [0xcf05], "uncore_imc_?": [0xf005]}, [],
+     {"HBM": 32, "DDR read": 0, "DDR": 128}),
+    ("xeon-max", "UPI", {"uncore_upi_?": [0x0f02], "uncore_upi_0": [0x0f03]}, [],
+     {"Sent": 128 / 9, "Received": 64 / 9}),
+    ("n2", "MEM", {"arm_cmn_0": [HOME_NODE]}, [], {"Memory": 64}),
+    ("n2", "MEM", {"arm_cmn_0": [HOME_NODE, 0x0c0005]}, [], {"Memory": 0}),  # all are retries
+    ("n3", "MEM", {"arm_cmn_0": [HOME_NODE_S, 0x083b0200]}, [], {"Memory": 128}),
+    ("n2", "MEM", {"arm_dmc620_*": [0]}, ["arm_cmn_0"], {"Memory": 128}),
+])
+def test_units_weigh_their_transfers(host, cpu_wide_events, cpus, model, group, faults, without,
+                                     lines):
+    """A unit counts the faults of all programs on its CPU, so it is compared with itself."""
+    node = host.standin(model, faults=faults, without=without, owners=cpus[:1])
+    report = node.measure("-O", "-C", cpus[0], "-g", group, "--per-box", node.program("touch"),
+                          20 * PAGES, status=0).csv
+    counts = [int(row["value"]) for row in report.select(kind="event")
+              if "/" in row["scope"] and row["value"] not in ("", "0")]
+    assert min(counts) >= 20 * PAGES
+    for name, size in lines.items():
+        volume = 1e9 * report.value(f"{name} data volume [GBytes]")
+        spread = 128 * (max(counts) - min(counts)) + 1
+        assert volume == pytest.approx(size * min(counts), rel=1e-4, abs=spread)
+
+
+def test_a_xeon_without_hbm_says_so(host):
+    plan = host.standin("sapphire").measure("--explain", "--json", "-g", "HBM", status=0).json
+    assert "only Xeon Max has HBM" in plan["groups"][0]["metrics"][-1]["reason"]
 
 
 @pytest.mark.parametrize("model, cpu, faults, shares", [

@@ -6,11 +6,13 @@ from cli.data import tables
 from cli.data.families import FAMILIES
 
 LIBPFM = {"N1": "arm_n1", "V1": "arm_v1", "V2": "arm_v2", "A64FX": "arm_a64fx"}
-# Grace's fabric is no core PMU, and libpfm4 has other names for the rest.
-OTHERS = {"cmem_rd_data", "cmem_wr_total_bytes", "_0inst_commit", "l1i_cache", "l2d_cache"}
+# Grace's fabric and the memory controller are no core PMUs, and libpfm4 renames the rest.
+OTHERS = {"cmem_rd_data", "cmem_wr_total_bytes", "clkdiv2_allocate",
+          "_0inst_commit", "l1i_cache", "l2d_cache"}
 
 
-@pytest.mark.parametrize("family", [family for family in FAMILIES if not family.vendor], ids=str)
+@pytest.mark.parametrize("family", [family for family in FAMILIES if family.tag in LIBPFM],
+                         ids=str)
 def test_libpfm4_agrees(measure, arm_guest, tmp_path, family):
     machine = family.saved(tmp_path)
     ours = {f"{LIBPFM[family.tag]}::{name}": code
