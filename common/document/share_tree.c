@@ -33,8 +33,7 @@ static bool is_part_of(const char *path, const char *whole)
     return strncmp(path, whole, length) == 0 && !whole[length];
 }
 
-/* Where the next part of a path belongs among the first rows: after its whole and all below that.
- */
+/* Where a part belongs among the first rows: after its whole and all below that. */
 static size_t place_of(const struct share_tree *tree, const size_t *order, size_t count,
                        const char *path)
 {

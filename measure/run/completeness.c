@@ -19,9 +19,16 @@ static const struct gap outliving = {
 
 static const uint64_t GRACE_NS = 250000000, GLANCE_NS = 2000000, LONGEST_TICK_NS = 10000000;
 
+/* The accounts of a program that we started leave out the time before its exec already. */
+static uint64_t accounted(const struct run_state *state, uint64_t accounts)
+{
+    return growth(state->request->command ? 0 : accounts_sum(&state->before, accounts),
+                  accounts_sum(&state->set.tree->accounts, accounts));
+}
+
 static uint64_t accounted_cpu_ns(const struct run_state *state)
 {
-    return accounts_sum(&state->set.tree->accounts, CPU_TIME_ACCOUNTS);
+    return accounted(state, CPU_TIME_ACCOUNTS);
 }
 
 /* Runtimes leave helpers that end a moment after them, and do next to nothing more. */
@@ -38,6 +45,17 @@ static bool is_outlived(struct run_state *state)
 }
 
 /*
+ * The kernel charges a task from the moment that it is woken, while its CPU may still be leaving a
+ * sleep state. Its events count only once it has been switched in.
+ */
+static uint64_t switching_ns(const struct run_state *state)
+{
+    enum { WAKING_NS = 100000, SWITCHING_NS = 5000 };
+    return WAKING_NS * accounted(state, ACCOUNT_BIT(VOLUNTARY_SWITCHES)) +
+           SWITCHING_NS * accounted(state, ACCOUNT_BIT(FORCED_SWITCHES));
+}
+
+/*
  * A task's events end before the kernel has taken it apart and freed its memory. What that costs on
  * this machine is judged by the program's own fork. A running process's accounts lag by a tick.
  */
@@ -46,9 +64,10 @@ static uint64_t tolerance_ns(const struct run_state *state, uint64_t used_ns)
     const struct process_tree *tree = state->set.tree;
     if (!state->request->command)
         return used_ns / 10 + (1 + state->set.part_count) * LONGEST_TICK_NS;
+    uint64_t fork_ns = accounts_sum(&state->before, CPU_TIME_ACCOUNTS);
     uint64_t ending_ns =
-        2 * state->cpu_before_ns * tree->task_count + tree->accounts.values[ACCOUNT_PEAK_BYTES] / 4;
-    return used_ns / 50 + 10 * state->cpu_before_ns + sooner(ending_ns + 1, used_ns / 3 + 1);
+        2 * fork_ns * tree->task_count + tree->accounts.values[ACCOUNT_PEAK_BYTES] / 4;
+    return used_ns / 50 + 10 * fork_ns + sooner(ending_ns + 1, used_ns / 3 + 1);
 }
 
 static const struct gap *new_shortfall(struct run_state *state, const char *reason,
@@ -61,10 +80,9 @@ static const struct gap *new_shortfall(struct run_state *state, const char *reas
 static int check_cpu_time(struct run_state *state)
 {
     struct task_time time = counter_set_task_time(&state->set, state->latest);
-    uint64_t used_ns =
-        growth(state->request->command ? 0 : state->cpu_before_ns, accounted_cpu_ns(state));
+    uint64_t used_ns = accounted_cpu_ns(state);
     uint64_t unseen_ns = growth(time.anywhere_ns, used_ns);
-    if (!time.is_known || unseen_ns <= tolerance_ns(state, used_ns))
+    if (!time.is_known || unseen_ns <= tolerance_ns(state, used_ns) + switching_ns(state))
         return 0;
     double percent = 100 * (double)unseen_ns / (double)used_ns;
     const struct gap *gap = new_shortfall(

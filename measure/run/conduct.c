@@ -218,13 +218,14 @@ int stage_conduct(struct run_state *state, struct launch_outcome *outcome)
     if (!state->progress.paused)
         switch_counting(state, true, state->start.ns);
     if (state->request->pid) {
+        process_tree_want(state->set.tree, SWITCH_ACCOUNTS); /* for the check of CPU time */
         process_tree_look(state->set.tree);
-        state->cpu_before_ns = accounts_sum(&state->set.tree->accounts, CPU_TIME_ACCOUNTS);
+        state->before = state->set.tree->accounts;
     }
     int result = subject_start(&state->subject, outcome);
     if (result >= 0 && state->request->command) {
         process_tree_begin(state->set.tree, &outcome->usage);
-        state->cpu_before_ns = accounts_sum(&state->set.tree->before_exec, CPU_TIME_ACCOUNTS);
+        state->before = state->set.tree->before_exec;
     }
     if (result >= 0)
         result = attend(state, outcome);

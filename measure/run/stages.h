@@ -17,7 +17,7 @@ struct run_state {
     bool cpu_wide; /* all that runs on the CPUs counts */
     struct instant start, end;
     struct stopwatch on_time; /* in which counting was not paused */
-    uint64_t cpu_before_ns;   /* that the subject had used when the run began */
+    struct accounts before;   /* what the subject had used when the run began */
     bool was_paused;
     bool troubled; /* a failure during the run has been noted */
 };

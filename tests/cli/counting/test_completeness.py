@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import signal
+import sys
 from subprocess import PIPE
 
 import pytest
@@ -55,6 +56,24 @@ def test_children_from_before_the_run_are_not_the_programs(host, tmp_path):
 def test_many_short_processes_are_not_taken_for_unseen_work(measure):
     script = "for i in $(seq 300); do /bin/true; done"
     assert measure("-O", "-g", "OS", "sh", "-c", script).csv.status("CPU time [s]") == "measured"
+
+
+def test_waking_up_is_not_taken_for_unseen_work(measure):
+    naps = "import time\nfor _ in range(3000): time.sleep(0.0001)"
+    report = measure("-O", "-g", "OS", sys.executable, "-c", naps, status=0).csv
+    assert report.value("Voluntary switches") > 1000
+    assert report.status("CPU time [s]") == "measured"
+
+
+def test_nor_is_it_in_a_running_process(host):
+    naps = "import time\nprint(flush=True)\nwhile True: time.sleep(0.0001)"
+    with host.start([sys.executable, "-c", naps], stdout=PIPE) as target:
+        try:
+            target.stdout.readline()
+            report = host.measure("-O", "-S", "1s", "-g", "faults", "--pid", target.pid, status=0)
+        finally:
+            target.kill()
+    assert report.csv.status("faults") == "measured"
 
 
 def test_work_that_the_kernel_hides_is_missed_and_its_share_is_told(measure, program):
