@@ -24,7 +24,10 @@ static bool alike_up_to(const char *a, size_t length, const char *b)
 
 bool names_alike(const char *a, const char *b)
 {
-    return alike_up_to(a, strlen(a), b);
+    for (; fold(*a) == fold(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
 }
 
 bool name_listed(const char *list, const char *name)
