@@ -81,7 +81,8 @@ static void write_rows(FILE *stream, const struct verification *verification,
     result_csv_value(stream, &place, "total", &line, &check->counted);
     if (!status_has_number(check->counted.status))
         return;
-    const struct value expected = {CW_STATUS_DECLARED, true, check->expected, .coverage = 1};
+    const struct value expected = {CW_STATUS_DECLARED, .is_count = true, .count = check->expected,
+                                   .coverage = 1};
     line.name = PHRASE("%s expected", check->quantity);
     result_csv_value(stream, &place, "total", &line, &expected);
     const struct value error = {check->counted.status, .number = 100 * check_error(check),

@@ -29,7 +29,7 @@ def assert_refused(outcome, limit):
     (sizes.event_bytes, 1024),
     (sizes.groups, 256),
     (sizes.formula_depth, 64),
-    (sizes.formula_bytes, 16384),
+    (sizes.formula_bytes, 262144),
     (sizes.formula_names, 256),
     (sizes.group_events, 2048),
     (sizes.group_metrics, 2048),
