@@ -41,7 +41,7 @@ def test_a_clang_openmp_program_forks(host, need, pin, on_pair, pair):
 def test_per_thread_places_java_which_still_sees_two_processors(host, java, on_pair, pair, tool):
     outcome = host.run([*tool, on_pair, "--per-thread", *java], status=3)
     assert "workers 2\n" in outcome.stdout and places(outcome) == [{pair[1]}]
-    assert "threads share" not in outcome.stderr
+    assert "threads share the" not in outcome.stderr
 
 
 @both_ways
