@@ -18,7 +18,7 @@ module corewise
   integer, parameter, public :: cw_int64 = c_int64_t
   integer, parameter, public :: CW_STATUS_NONE = 0, CW_STATUS_MEASURED = 1, CW_STATUS_SCALED = 2, &
     CW_STATUS_DECLARED = 3, CW_STATUS_UNDEFINED = 4, CW_STATUS_NOT_COUNTED = 5, &
-    CW_STATUS_DENIED = 6, CW_STATUS_UNSUPPORTED = 7, CW_STATUS_PARTIAL = 8
+    CW_STATUS_DENIED = 6, CW_STATUS_UNSUPPORTED = 7, CW_STATUS_PARTIAL = 8, CW_STATUS_SAMPLED = 9
   integer, parameter, public :: CW_COUNT_KERNEL = 1, CW_COUNT_MULTIPLEX = 2, CW_COUNT_STRICT = 4
   integer, parameter, public :: CW_MARKER_PIN = 1, CW_MARKER_KERNEL = 2
 

@@ -104,7 +104,11 @@ void invocation_release(struct run_request *request)
 
 struct output invocation_output(struct invocation *invocation)
 {
-    return common_options_output(&invocation->arena, &invocation->common, stderr, RESULT_FORMATS);
+    struct output output =
+        common_options_output(&invocation->arena, &invocation->common, stderr, RESULT_FORMATS);
+    if (output.format == FORMAT_FOLDED && !invocation->takes_stacks)
+        die_usage("a .folded file holds call stacks; add --stacks");
+    return output;
 }
 
 static int announce(struct observer *self, struct progress *progress)

@@ -14,6 +14,7 @@ struct invocation {
     char **words; /* the plain words, NULL-terminated: a program and its arguments, or files */
     size_t word_count;
     struct observer *observers; /* of every run */
+    bool takes_stacks;          /* so a picture is a flame graph */
     bool announced;             /* what cannot be counted has been said */
     struct inputs *inputs;      /* set if the program is to run more than once */
 };

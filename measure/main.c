@@ -6,6 +6,7 @@
 #include "launch/ending.h"
 #include "listing/listing.h"
 #include "mpi/mpi.h"
+#include "profile/profile.h"
 #include "regions/regions.h"
 #include "roofline/roofline.h"
 #include "run/mode.h"
@@ -13,8 +14,8 @@
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature,  &listing_feature, &mpi_feature,    &experiments_feature,
-    &roofline_feature, &verify_feature,  &doctor_feature,
+    &regions_feature,     &profile_feature,  &listing_feature, &mpi_feature,
+    &experiments_feature, &roofline_feature, &verify_feature,  &doctor_feature,
 };
 
 static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"

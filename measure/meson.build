@@ -6,6 +6,7 @@ measure_dependencies = [cli]
 subdir('report')
 subdir('run')
 subdir('regions')
+subdir('profile')
 subdir('experiments')
 subdir('mpi')
 subdir('doctor')

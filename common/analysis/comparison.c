@@ -35,6 +35,9 @@ static enum verdict judge(const struct series *a, const struct series *b, double
         return VERDICT_SAME;
     if (a->low.number <= b->high.number && b->low.number <= a->high.number)
         return VERDICT_WITHIN_NOISE;
+    bool is_single = a->sample_count == 1 || b->sample_count == 1;
+    if (is_single && fabs(difference) <= hypot(a->median.margin, b->median.margin))
+        return VERDICT_WITHIN_NOISE;
     /* Three runs a side are just enough. A single run shows no noise, so it is never enough. */
     bool enough = a->sample_count > 1 && b->sample_count > 1 &&
                   chance_of_separation(a->sample_count, b->sample_count) < 0.101;
@@ -58,6 +61,7 @@ static struct change change_between(const struct series *a, const struct series 
                                                          : -(double)(from->count - to->count);
     change.difference.number = difference;
     change.percent.number = difference ? 100 * difference / fabs(from->number) : 0;
+    change.percent.margin *= 100 / fabs(from->number);
     if (!isfinite(change.percent.number))
         change.percent = (struct value){CW_STATUS_UNDEFINED, .number = NAN, .note = "A is 0"};
     change.verdict = judge(a, b, difference);

@@ -187,6 +187,7 @@ static void add_share(struct totals *totals, const struct share *share)
         totals->counts[i] = own_count(share, i);
     struct circumstances circumstances =
         circumstances_of(share->part->run, share->unit ? share->unit->seconds : section->seconds);
+    circumstances.time_error = section->time_error;
     circumstances.units_only = share->unit;
     evaluate_counts(own, &circumstances, totals->counts, &totals->own);
 
@@ -225,6 +226,7 @@ static void finish_total(struct totals *totals, const struct topic *topic)
         totals->total.events[i] = evaluate_event(&totals->group.events[i], &count);
     }
     struct circumstances circumstances = circumstances_of(topic->parts[0].run, topic->seconds);
+    circumstances.time_error = topic->time_error;
     circumstances.nominal_hz = 0;
     for (size_t i = 0; i < topic->part_count; i++) {
         double hz = topic->parts[i].run->nominal_hz;
@@ -282,7 +284,7 @@ int sheet_by_rank(struct arena *arena, const struct topic *topic, struct sheet *
     TRY(list_shares(arena, topic, &shares, &count));
     if (outlasts_units(shares, topic->part_count, count))
         TRY(note_short_watch(arena, &totals.group));
-    TRY(sheet_new(arena, &totals.group, topic->region, count, sheet));
+    TRY(sheet_new(arena, &totals.group, topic->region && !topic->sampled, count, sheet));
     for (size_t i = 0; i < count; i++) {
         const struct share *share = &shares[i];
         const struct run *run = share->part->run;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'call_tree.c',
   'clash.c',
   'comparison.c',
   'export_csv.c',

@@ -53,7 +53,9 @@ struct topic topic_of_section(const struct run *run, const struct section *secti
                           .group_number = group_number,
                           .is_interval = section->is_interval,
                           .end_time = section->end_time,
-                          .seconds = section->seconds};
+                          .seconds = section->seconds,
+                          .time_error = section->time_error,
+                          .sampled = section->sampled};
 }
 
 static int add_part(struct job_gatherer *gatherer, struct part part, size_t group, size_t interval)
@@ -72,6 +74,7 @@ static int add_part(struct job_gatherer *gatherer, struct part part, size_t grou
     }
     struct topic *topic = &job->topics[number];
     topic->end_time = fmax(topic->end_time, section->end_time);
+    topic->time_error = fmax(topic->time_error, section->time_error);
     topic->seconds = fmax(topic->seconds, section->seconds);
     struct part *slot = ARENA_APPEND(gatherer->arena, topic->parts, topic->part_count);
     if (!slot)

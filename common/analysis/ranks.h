@@ -17,7 +17,9 @@ struct topic {
     size_t group_number; /* tells apart groups of one name */
     bool is_interval;
     double end_time, seconds; /* the latest and the longest of the parts */
-    struct part *parts;       /* by rank */
+    double time_error;        /* of the longest */
+    enum sampled_kind sampled;
+    struct part *parts; /* by rank */
     size_t part_count;
 };
 

@@ -38,6 +38,7 @@ struct account {
     struct value amounts[WORK_COUNT];
     double seconds[WORK_COUNT];
     size_t threads;
+    bool is_sampled;
 };
 
 struct work_book {
@@ -105,7 +106,8 @@ static struct account *open_account(struct arena *arena, struct work_book *books
         return NULL;
     account = ARENA_APPEND(arena, books->accounts, books->count);
     if (account)
-        *account = (struct account){.region = section->region, .parent = section->parent};
+        *account = (struct account){
+            .region = section->region, .parent = section->parent, .is_sampled = section->sampled};
     return account;
 }
 
@@ -182,6 +184,7 @@ static struct value absent(enum cw_status status, const char *reason)
 static struct value with_number(struct value value, double number)
 {
     value.is_count = false;
+    value.margin = value.margin && value.number ? fabs(number) * value_error(&value) : 0;
     value.number = status_has_number(value.status) ? number : NAN;
     return value;
 }
@@ -250,8 +253,8 @@ static struct load memory_load(const struct run *run, const struct account *acco
     struct load load = load_of(run, account, WORK_DRAM);
     if (!is_known(&load) && has_work(account, WORK_DECLARED_BYTES))
         load = declared_load(run, account, WORK_DECLARED_BYTES);
-    /* Without the traffic to DRAM, a cache's says nothing about what binds. */
-    if (!is_known(&load))
+    /* Without the traffic to DRAM, a cache's says little; but it is all that a function has. */
+    if (!is_known(&load) && !account->is_sampled)
         return load;
     return heavier(heavier(load, load_of(run, account, WORK_L3)), load_of(run, account, WORK_L2));
 }
@@ -279,6 +282,9 @@ static int add_caveats(struct arena *arena, struct roofline_point *point,
         TRY(add_caveat(arena, point, "It has no DP FLOPs; -g MEM_SP counts single precision."));
     if (point->figures[ROOFLINE_SHARE].number > 100 * SLACK)
         TRY(add_caveat(arena, point, "Its work is overstated, or the ceiling was measured low."));
+    if (account->is_sampled)
+        TRY(add_caveat(arena, point,
+                       "A function's traffic is a cache's, so DRAM may bind it more."));
     if (account->threads && account->threads < point->binding->cpu_count)
         TRY(add_caveat(arena, point,
                        arena_printf(arena,
@@ -302,6 +308,12 @@ static int place(struct arena *arena, const struct run *run, const struct accoun
     figures[ROOFLINE_BANDWIDTH] = with_number(memory.rate, 1e-6 * memory.rate.number);
     figures[ROOFLINE_INTENSITY] = with_number(both, compute.rate.number / memory.rate.number);
     figures[ROOFLINE_SHARE] = with_number(both, 100 * share_of(&binding));
+    for (size_t i = ROOFLINE_INTENSITY; both.margin && i <= ROOFLINE_SHARE; i++) {
+        double error = hypot(value_error(&compute.rate), value_error(&memory.rate));
+        figures[i].margin = error * figures[i].number;
+        if (error > WIDEST_RATIO_ERROR)
+            figures[i] = absent(CW_STATUS_UNDEFINED, "there are too few samples for a ratio");
+    }
     if (status_has_number(both.status) && memory.rate.number == 0)
         figures[ROOFLINE_INTENSITY] = absent(CW_STATUS_UNDEFINED, "it moved no data");
     if (status_has_number(both.status) && share_of(&binding) == 0)
@@ -316,13 +328,22 @@ static int place(struct arena *arena, const struct run *run, const struct accoun
     return point->caveat ? 0 : error_no_memory();
 }
 
+/* A profile lists its hottest functions first. */
+static bool is_to_place(const struct work_book *books, const struct section *section,
+                        size_t *functions)
+{
+    if (!section->sampled || find_account(books, section->region))
+        return !section->is_interval;
+    return section->library && !section->parent && ++*functions <= FEW_FUNCTIONS;
+}
+
 static int place_all(struct arena *arena, struct work_book *books, const struct run *run,
                      struct roofline_point **points)
 {
     if (!books->index || !ARENA_APPEND(arena, books->accounts, books->count))
         return error_no_memory();
-    for (size_t i = 0; i < run->section_count; i++)
-        if (!run->sections[i].is_interval)
+    for (size_t i = 0, functions = 0; i < run->section_count; i++)
+        if (is_to_place(books, &run->sections[i], &functions))
             TRY(book_section(arena, books, run, &run->sections[i]));
     sum_declared_work(books, run);
     if (!(*points = ARENA_NEW(arena, struct roofline_point, books->count)))

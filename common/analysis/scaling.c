@@ -60,6 +60,8 @@ static struct value ratio(const struct value *above, const struct value *below, 
                           .coverage = 1};
     value_absorb_quality(&value, above);
     value_absorb_quality(&value, below);
+    if (value.margin)
+        value.margin = value.number * hypot(value_error(above), value_error(below));
     return isfinite(value.number) ? value : (struct value){CW_STATUS_UNDEFINED, .number = NAN};
 }
 
@@ -128,11 +130,15 @@ int scaling_gather(struct arena *arena, const struct cw_result *result,
         TRY(gather_step(result, step + 1, &steps[step]));
     }
     const struct series *last = NULL;
+    size_t functions = 0;
     for (size_t i = 0; i < steps[0].set.count; i++) {
         const struct series *series = &steps[0].set.series[i];
         if (series->line.role != ROLE_RUNTIME || (last && series_same_section(series, last)))
             continue;
         last = series;
+        /* A profile lists its hottest functions first. */
+        if (series->sampled && (series->sampled != SAMPLED_FUNCTION || ++functions > FEW_FUNCTIONS))
+            continue;
         struct scaling_curve *curve = ARENA_APPEND(arena, *curves, *count);
         if (!curve)
             return error_no_memory();

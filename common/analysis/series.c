@@ -115,6 +115,7 @@ static int summarise(struct arena *arena, struct series *series, size_t repeat_c
     size_t margin = interval_margin(n, &series->confidence);
     series->median = midpoint(&sorted[(n - 1) / 2], &sorted[n / 2]);
     value_absorb_quality(&series->median, &quality);
+    series->median.margin = sorted[n / 2].margin;
     series->lowest = sorted[0];
     series->highest = sorted[n - 1];
     series->low = sorted[margin];
@@ -181,7 +182,8 @@ static int add_sheet(struct arena *arena, struct series_set *set, size_t first,
         if (!series) {
             if (!(series = ARENA_APPEND(arena, set->series, set->count)))
                 return error_no_memory();
-            *series = (struct series){topic->group, topic->region, .line = *line};
+            *series = (struct series){topic->group, topic->region, topic->sampled, topic->parent,
+                                      .line = *line};
         }
         TRY(ARENA_PUSH(arena, series->samples, series->sample_count, line->statistics[STAT_TOTAL]));
     }

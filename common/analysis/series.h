@@ -7,6 +7,8 @@
 /* One event or metric of one group and region. */
 struct series {
     const char *group, *region;
+    enum sampled_kind sampled;
+    bool is_nested;         /* its region lies within another */
     struct sheet_line line; /* its kind, name and unit */
     struct value *samples;  /* a run's or a job's total each, in the order of the repeats */
     size_t sample_count;

@@ -51,6 +51,7 @@ static int add_part(struct counter_set *set, struct set_part part)
 static int add_on_cpu(struct counter_set *set, struct target target, int cpu)
 {
     target.cpu = cpu;
+    target.sampling = set->sampling;
     struct set_part part = {
         .target = target,
         .kinds = KINDS_PERF & ~set->left_out,

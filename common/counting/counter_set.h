@@ -29,6 +29,7 @@ struct counter_set {
     bool for_regions;  /* it is one thread's, and only markers read it */
     bool leaves_room;  /* see struct target */
     unsigned left_out; /* kinds of batch that others count for the tasks */
+    const struct sample_request *sampling; /* for the parts on `cpus`, or NULL */
 
     struct arena arena;
     struct set_part *parts;

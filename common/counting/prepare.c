@@ -77,12 +77,13 @@ static int add_metric(struct arena *arena, struct group *group, const char *name
     return group_add_metric(arena, group, &(struct derived){name, .formula.text = formula});
 }
 
-static int add_basics(struct plan *plan, size_t index, bool kernel)
+/* Adds the first `count` of them. */
+static int add_basics(struct plan *plan, size_t index, size_t count, bool kernel)
 {
     struct arena *arena = &plan->arena;
     struct group *group = &plan->groups[index];
     struct batch batch = {.group = index, .kind = BATCH_SOFTWARE, .pmu = "software"};
-    for (const struct basic_event *basic = basics; basic < basics + LENGTH(basics); basic++) {
+    for (const struct basic_event *basic = basics; basic < basics + count; basic++) {
         const struct generic_event *generic = generic_event_named(basic->event);
         if (group_find_event(group, basic->event) == NO_INDEX) {
             TRY(add_counter(arena, &batch,
@@ -95,7 +96,7 @@ static int add_basics(struct plan *plan, size_t index, bool kernel)
             TRY(group_add_quantity(
                 arena, group, &(struct derived){basic->quantity, .formula.text = basic->formula}));
         TRY(add_metric(arena, group, basic->metric, basic->quantity));
-        if (generic->config == PERF_COUNT_SW_TASK_CLOCK)
+        if (generic->config == PERF_COUNT_SW_TASK_CLOCK && count > 1)
             TRY(add_metric(arena, group, "CPUs used", "cpu_seconds / time"));
     }
     return batch.counter_count ? plan_add_batch(plan, &batch) : 0;
@@ -225,7 +226,9 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     size_t probed = plan->batch_count;
     for (size_t i = 0; i < plan->group_count; i++) {
         if (flags & PREPARE_BASICS && lost_all_hardware(plan, i))
-            TRY(add_basics(plan, i, kernel));
+            TRY(add_basics(plan, i, LENGTH(basics), kernel));
+        else if (flags & PREPARE_CPU_TIME)
+            TRY(add_basics(plan, i, 1, kernel));
         TRY(add_witnesses(plan, &catalog->cores, i));
     }
     TRY(plan_probe(plan, probed, cpu_wide));

@@ -13,6 +13,7 @@ enum prepare_flags {
     PREPARE_UNITS_ELSEWHERE = 1 << 2, /* another rank counts the shared units */
     PREPARE_SELF_READING = 1 << 3,    /* the counted program reads counters itself */
     PREPARE_PERF_ONLY = 1 << 4, /* accounting stands in for nothing, as it has no value by CPU */
+    PREPARE_CPU_TIME = 1 << 5,  /* every group gets CPU time */
 };
 
 /* Leaves NULL on failure. */

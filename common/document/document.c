@@ -125,6 +125,15 @@ void document_start_notes(struct document *document)
     }
 }
 
+const struct chart *document_find_chart(const struct document *document, enum block_kind kind)
+{
+    for (size_t i = 0; i < document->chapter_count; i++)
+        for (size_t j = 0; j < document->chapters[i].block_count; j++)
+            if (document->chapters[i].blocks[j].kind == kind)
+                return document->chapters[i].blocks[j].chart;
+    return NULL;
+}
+
 bool chapter_has_words(const struct chapter *chapter)
 {
     for (size_t i = 0; i < chapter->block_count; i++)

@@ -25,6 +25,7 @@ enum block_kind {
     /* Only a page draws charts, so what they show must be in a fact or a grid as well. */
     BLOCK_PLACEMENT_CHART,
     BLOCK_ROOFLINE_CHART,
+    BLOCK_FLAME_CHART,
 };
 
 /* The runs whose CPUs are marked on their machine, or the one run whose ceilings are drawn. */
@@ -33,6 +34,7 @@ struct chart {
     size_t run_count;
     const struct roofline_point *points;
     size_t point_count;
+    const struct profile *profile; /* whose call stacks a flame graph shows */
 };
 
 struct document_block {
@@ -123,5 +125,7 @@ void document_add_footnote(struct document *document, const char *name, const st
 /* Tells the footnotes so far, and sends all further blocks to the notes. */
 void document_start_notes(struct document *document);
 
+/* The first chart of that kind, or NULL. */
+const struct chart *document_find_chart(const struct document *document, enum block_kind kind);
 /* Whether a drawer that has no charts finds anything in the chapter. */
 bool chapter_has_words(const struct chapter *chapter);

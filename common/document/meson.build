@@ -2,6 +2,7 @@ core_sources += files(
   'audit.c',
   'document.c',
   'footnotes.c',
+  'functions.c',
   'grid.c',
   'region_tree.c',
   'remarks.c',

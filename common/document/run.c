@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/merge.h"
+#include "document/functions.h"
 #include "document/region_tree.h"
 #include "document/remarks.h"
 #include "document/sheets.h"
@@ -194,6 +195,17 @@ static void describe_regions(const struct topic_walk *walk, const struct topic *
     }
 }
 
+static struct sheet sheet_of_function(const struct function_list *list, size_t index)
+{
+    return sheet_of_topic(list->context, list->topics[index]);
+}
+
+static size_t describe_function(const struct function_list *list, size_t index,
+                                const struct sheet *sheet)
+{
+    return describe_topic(list->context, list->topics[index], sheet, CHAPTER_FOLDED);
+}
+
 static void describe_group(const struct topic_walk *walk, size_t group)
 {
     const struct job *job = walk->job;
@@ -203,10 +215,14 @@ static void describe_group(const struct topic_walk *walk, size_t group)
         if (topic->group_number == group && topic->is_interval)
             describe_interval(walk, topic, &timeline);
     size_t region_count = 0;
+    struct function_list functions = {
+        .context = walk, .sheet_of = sheet_of_function, .describe = describe_function};
     for (const struct topic *topic = job->topics; topic < end; topic++) {
         if (topic->group_number != group || topic->is_interval)
             continue;
-        if (topic->region) {
+        if (topic->sampled) {
+            *DOCUMENT_APPEND(walk->document, functions.topics, functions.count) = topic;
+        } else if (topic->region) {
             *DOCUMENT_APPEND(walk->document, regions, region_count) = topic;
         } else {
             struct sheet sheet = sheet_of_topic(walk, whole = topic);
@@ -215,6 +231,7 @@ static void describe_group(const struct topic_walk *walk, size_t group)
     }
     if (region_count)
         describe_regions(walk, whole, regions, region_count);
+    describe_functions(walk->document, &functions);
 }
 
 void describe_job_groups(struct document *document, const struct job *job,

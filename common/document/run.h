@@ -22,7 +22,7 @@ void describe_notices(struct document *document, struct run *const *runs, size_t
 typedef void topic_describer(struct document *document, const struct job *job,
                              const struct topic *topic, const struct sheet *by_rank);
 
-/* For each group: the timeline, the whole run, the tree of regions, and each region. */
+/* For each group: the timeline, the whole run, the tree of regions, each region, and functions. */
 void describe_groups(struct document *document, const struct run *run);
 void describe_job_groups(struct document *document, const struct job *job,
                          topic_describer *describe);

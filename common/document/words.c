@@ -64,9 +64,13 @@ const char *quality_words(struct arena *arena, const struct value *value)
 {
     if (!status_has_number(value->status) || value->status == CW_STATUS_MEASURED)
         return "";
+    char text[64];
+    if (value->status == CW_STATUS_SAMPLED && value_error(value)) {
+        text_format(text, sizeof text, "sampled +-%.1f%%", 100 * value_error(value));
+        return arena_strdup(arena, text);
+    }
     if (value->status != CW_STATUS_SCALED)
         return cw_status_name(value->status);
-    char text[64];
     text_format(text, sizeof text, value->error ? "scaled %.3g%% +-%.1f%%" : "scaled %.3g%%",
                 floor(1000 * value->coverage) / 10, 100 * value->error);
     return arena_strdup(arena, text);

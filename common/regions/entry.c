@@ -7,6 +7,7 @@
 #include <corewise/marker.h>
 
 #include "regions/sampling.h"
+#include "regions/trail.h"
 #include "regions/units.h"
 #include "sources/user_read.h"
 #include "support/error.h"
@@ -132,6 +133,9 @@ static int add(struct marker_thread *thread, const char *name, struct ledger_ent
     TRY(table_make_room(&thread->table));
     if (!(*entry = entry_new(thread, name)))
         return -ENOSPC;
+    if (!thread->trail)
+        thread->trail = trail_new(thread->ledger);
+    (*entry)->traits |= thread->trail ? TRAIT_TRAILED : 0;
     table_put(&thread->table,
               (struct entry_slot){hash_of(name), ledger_offset(thread->ledger, *entry)});
     ledger_link(thread->ledger, &thread->record->entries, &(*entry)->next);

@@ -40,6 +40,7 @@ enum region_kind { REGION_UNUSED, REGION_OF_THREAD, REGION_OF_PROCESS };
 
 struct ledger {
     uint32_t version;
+    uint32_t trails; /* see trail.h; 0 unless they are wanted */
     uint64_t capacity, used;
     struct instant created;
     uint32_t threads, process_count, region_count;

@@ -13,6 +13,7 @@
 #include "regions/nesting.h"
 #include "regions/presence.h"
 #include "regions/sampling.h"
+#include "regions/trail.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
 #include "sources/user_read.h"
@@ -150,6 +151,8 @@ RARE static int start_any(struct marker_thread *thread, struct ledger_entry *ent
     else if (thread->core_paused)
         whole_process_resume_core(thread);
     push(thread, entry);
+    if (entry->traits & TRAIT_TRAILED)
+        trail_add(thread->trail, entry->region);
     /* The units' stretch lies within the region's time, so that their rates are not overstated. */
     if (entry->traits & TRAIT_UNITS) {
         entry->start_tick = clock_ticks();
@@ -266,6 +269,8 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     }
     nesting_take_back(thread, entry);
     entry_unlink(thread, entry);
+    if (entry->traits & TRAIT_TRAILED)
+        trail_add(thread->trail, thread->open ? thread->open->region : 0);
     if (!(entry->traits & (TRAIT_UNREAD | TRAIT_PROCESS))) {
         thread_read(thread, thread->reading);
         keep_for_whole_run(thread, now);

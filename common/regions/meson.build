@@ -18,6 +18,7 @@ core_sources += files(
   'standalone.c',
   'thread.c',
   'totals.c',
+  'trail.c',
   'units.c',
   'whole_process.c',
   'whole_run.c',

@@ -74,6 +74,7 @@ enum {
     TRAIT_UNREAD = 1 << 5,  /* the open call is not read */
     TRAIT_PENDING = 1 << 6, /* the open call has recursed, declared work or been split */
     TRAIT_CHOSEN = 1 << 7,  /* the open call is read, and stands for others that are not */
+    TRAIT_TRAILED = 1 << 8, /* its starts and stops go into the thread's trail */
 };
 
 /* A thread's entries by name: open addressing, at most half full. */
@@ -125,4 +126,5 @@ struct marker_thread {
     uint64_t *aside, *aside_sums;  /* the reading at a step aside, and all work done aside */
     uint64_t *unit_scratch;
     uint64_t random_state;
+    struct trail *trail; /* or NULL */
 };

@@ -30,10 +30,13 @@ void result_csv_value(FILE *stream, const struct csv_place *place, const char *s
         if (value->status == CW_STATUS_SCALED || value->coverage < 1)
             text_format(coverage, sizeof coverage, "%.4g", value->coverage);
     }
-    char error[48];
-    if (value->error)
-        text_format(error, sizeof error, "error %.1f%% at 95%% confidence", 100 * value->error);
-    const char *remarks[] = {place->label, value->error ? error : NULL, value->note,
+    char error[64] = "";
+    if (value_error(value))
+        text_format(error, sizeof error, "error %.1f%% at 95%% confidence",
+                    100 * value_error(value));
+    else if (value->margin)
+        text_format(error, sizeof error, "at most %.3g at 95%% confidence", value->margin);
+    const char *remarks[] = {place->label, *error ? error : NULL, value->note,
                              status_has_number(value->status) ? place->note : value->remedy};
     for (size_t i = 0, used = 0; i < LENGTH(remarks); i++, used = strlen(note))
         if (remarks[i])

@@ -31,6 +31,13 @@ struct circumstances circumstances_of(const struct run *run, double seconds)
                                   .nodes = run->machine.nodes};
 }
 
+double value_error(const struct value *value)
+{
+    if (!value->margin)
+        return value->error;
+    return value->number ? value->margin / fabs(value->number) : 0;
+}
+
 struct value evaluate_event(const struct event *event, const struct count *count)
 {
     const struct gap *gap = count->gap ? count->gap : &event->gap;
@@ -43,6 +50,7 @@ struct value evaluate_event(const struct event *event, const struct count *count
             .number = (double)count->value * event->scale,
             .coverage = count_coverage(count),
             .error = count->error && count->value ? count->error / (double)count->value : 0,
+            .margin = count->wanted_ns ? 0 : count->error * event->scale,
             .note = is_partial ? gap->reason : event->note,
             .remedy = is_partial ? gap->remedy : NULL};
     if (count->status == CW_STATUS_NONE)
@@ -58,7 +66,8 @@ static struct value evaluate_variable(enum variable variable, const struct circu
 {
     switch (variable) {
     case VARIABLE_TIME:
-        return known(given->seconds);
+        return (struct value){given->time_error ? CW_STATUS_SAMPLED : CW_STATUS_MEASURED,
+                              .number = given->seconds, .coverage = 1, .margin = given->time_error};
     case VARIABLE_NOMINAL_HZ:
     case VARIABLE_INVERSE_CLOCK:
         if (given->nominal_hz <= 0)
@@ -85,6 +94,7 @@ void value_absorb_quality(struct value *value, const struct value *input)
         }
         value->status = status_worst(value->status, input->status);
         value->error = input->error ? hypot(value->error, input->error) : value->error;
+        value->margin = input->margin ? hypot(value->margin, input->margin) : value->margin;
         value->coverage = fmin(value->coverage, input->coverage);
     }
 }
@@ -101,10 +111,27 @@ static struct value evaluate_units(const struct derived *derived, const struct v
     return missing(CW_STATUS_NONE, NULL, NULL);
 }
 
-static struct value evaluate_derived(const struct derived *derived, const struct value *inputs,
-                                     const struct circumstances *circumstances)
+/* How far the formula's value moves when each input in turn goes to the ends of its margin. */
+static double formula_margin(const struct formula *formula, double *numbers, const double *margins)
 {
-    double numbers[FORMULA_MOST_NAMES];
+    double middle = formula_evaluate(formula, numbers), margin = 0;
+    for (size_t i = 0; i < formula->name_count; i++) {
+        double number = numbers[i];
+        numbers[i] = number + margins[i];
+        double above = fabs(formula_evaluate(formula, numbers) - middle);
+        numbers[i] = number - margins[i];
+        double below = fabs(formula_evaluate(formula, numbers) - middle);
+        numbers[i] = number;
+        margin = isfinite(above + below) ? hypot(margin, fmax(above, below)) : INFINITY;
+    }
+    return margin;
+}
+
+static struct value evaluate_derived(const struct derived *derived, const struct value *inputs,
+                                     const struct circumstances *circumstances, bool is_metric)
+{
+    double numbers[FORMULA_MOST_NAMES], margins[FORMULA_MOST_NAMES];
+    size_t estimates = 0;
     struct value value = known(NAN);
     value.note = derived->note;
     bool has_inputs = false;
@@ -119,6 +146,8 @@ static struct value evaluate_derived(const struct derived *derived, const struct
             return input;
         value_absorb_quality(&value, &input);
         numbers[i] = input.number;
+        margins[i] = input.margin;
+        estimates += input.margin > 0;
     }
     if (circumstances->units_only && !has_inputs)
         return missing(CW_STATUS_NONE, NULL, NULL);
@@ -127,6 +156,12 @@ static struct value evaluate_derived(const struct derived *derived, const struct
     if (!status_has_number(value.status))
         return value;
     value.number = formula_evaluate(&derived->formula, numbers);
+    if (estimates) {
+        value.margin = formula_margin(&derived->formula, numbers, margins);
+        bool is_vague = value.margin > WIDEST_RATIO_ERROR * fabs(value.number);
+        if (isinf(value.margin) || (is_metric && estimates > 1 && is_vague))
+            return missing(CW_STATUS_UNDEFINED, "there are too few samples for a ratio", NULL);
+    }
     return isnan(value.number) ? missing(CW_STATUS_UNDEFINED, "its formula divides by zero", NULL)
                                : value;
 }
@@ -136,7 +171,7 @@ void evaluate_metrics(const struct group *group, const struct circumstances *cir
 {
     for (size_t i = 0; i < group->metric_count; i++)
         values->metrics[i] =
-            evaluate_derived(&group->metrics[i], values->quantities, circumstances);
+            evaluate_derived(&group->metrics[i], values->quantities, circumstances, true);
 }
 
 static void evaluate_from_events(const struct group *group,
@@ -144,7 +179,7 @@ static void evaluate_from_events(const struct group *group,
 {
     for (size_t i = 0; i < group->quantity_count; i++)
         values->quantities[i] =
-            evaluate_derived(&group->quantities[i], values->events, circumstances);
+            evaluate_derived(&group->quantities[i], values->events, circumstances, false);
     evaluate_metrics(group, circumstances, values);
 }
 
@@ -162,6 +197,7 @@ void evaluate_row(const struct run *run, const struct section *section, const st
                   struct values *values)
 {
     struct circumstances circumstances = circumstances_of(run, row->seconds);
+    circumstances.time_error = row->time_error;
     circumstances.units_only = row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX;
     circumstances.units = row->kind == SCOPE_UNIT;
     evaluate_counts(&run->groups[section->group], &circumstances, row->counts, values);
@@ -200,6 +236,7 @@ int evaluate_total(struct arena *arena, const struct run *run, const struct sect
                                        section->rows[j].counts[i].status != CW_STATUS_NONE;
     }
     struct circumstances circumstances = circumstances_of(run, section->seconds);
+    circumstances.time_error = section->time_error;
     evaluate_from_events(group, &circumstances, values);
     return 0;
 }

@@ -11,13 +11,18 @@ struct value {
     double number;      /* NaN unless the status has a number */
     double coverage;    /* from 0 to 1 */
     double error;       /* of an estimate from a sample, as a share of the number; else 0 */
+    double margin;      /* of one from a profile: the same as an amount, since it may be 0 */
     const char *note;   /* why there is no number, or a caveat, or NULL */
     const char *remedy; /* or NULL */
 };
 
+/* A ratio of estimates has a number only if its margin is within this share of it. */
+#define WIDEST_RATIO_ERROR 0.5
+
 /* What formulas know besides the counts. */
 struct circumstances {
     double seconds, nominal_hz;
+    double time_error; /* of `seconds`, if they rest on samples */
     unsigned sockets, nodes;
     unsigned units;  /* 1 in the scope of one whole shared unit, else 0 */
     bool units_only; /* a shared unit's scope, where only what stems from its events exists */
@@ -47,6 +52,9 @@ int evaluate_prospects(struct arena *arena, const struct group *group, struct va
 
 /* Makes a value no better than one of its inputs, in status and in coverage. */
 void value_absorb_quality(struct value *value, const struct value *input);
+
+/* Half of the 95% confidence interval as a share of the number; 0 if there is no such share. */
+double value_error(const struct value *value);
 
 struct value evaluate_event(const struct event *event, const struct count *count);
 /* An event's sum over a section's rows. */

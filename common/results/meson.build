@@ -4,6 +4,7 @@ core_sources += files(
   'evaluate.c',
   'notice.c',
   'outline.c',
+  'profile.c',
   'result.c',
   'sheet.c',
   'store_read.c',

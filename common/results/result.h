@@ -13,6 +13,7 @@
 #include "placement/placement.h"
 #include "results/count.h"
 #include "results/notice.h"
+#include "results/profile.h"
 
 enum scope_kind {
     SCOPE_CPU,    /* "cpu12" */
@@ -27,9 +28,13 @@ struct row {
     const char *scope;
     int cpu; /* a CPU row's; a thread's last; else -1 */
     double seconds;
+    double time_error;    /* of seconds that rest on samples, as a count's; else 0 */
     uint64_t calls;       /* of a region */
     struct count *counts; /* one for each event of the section's group */
 };
+
+/* What a profile has found a region to be. The regions that a program marks are not sampled. */
+enum sampled_kind { NOT_SAMPLED, SAMPLED_FUNCTION, SAMPLED_LIBRARY, SAMPLED_KINDS };
 
 /* One group's counts over one stretch of a run. Its total is the sum of its rows. */
 struct section {
@@ -41,6 +46,9 @@ struct section {
     double end_time;  /* of an interval, in seconds from the start */
     double seconds;   /* the time that the total's rates are over */
     const char *note; /* a caveat for all its values, or NULL */
+    enum sampled_kind sampled;
+    const char *library; /* of a function; NULL for a stand-in such as "function:[kernel]" */
+    double time_error;   /* as a row's */
     struct row *rows;
     size_t row_count;
 };
@@ -114,7 +122,8 @@ struct run {
     size_t notice_count;
     struct ceiling *ceilings;
     size_t ceiling_count;
-    struct audit *audit; /* or NULL */
+    struct audit *audit;     /* or NULL */
+    struct profile *profile; /* or NULL */
 };
 
 struct cw_result {

@@ -206,6 +206,7 @@ void sheet_line_summarise(const struct sheet *sheet, struct sheet_line *line)
         statistics[STAT_MIN] = *lowest;
         statistics[STAT_MAX] = *highest;
         statistics[STAT_MEAN].number = sum / count;
+        statistics[STAT_MEAN].margin /= count;
     }
 }
 
@@ -216,7 +217,7 @@ int sheet_of_section(struct arena *arena, const struct run *run, const struct se
     size_t column_count = 0;
     for (size_t i = 0; i < section->row_count; i++)
         column_count += section->rows[i].kind != SCOPE_WHOLE;
-    TRY(sheet_new(arena, group, section->region, column_count, sheet));
+    TRY(sheet_new(arena, group, section->region && !section->sampled, column_count, sheet));
 
     struct values values;
     TRY(evaluate_total(arena, run, section, &values));

@@ -28,7 +28,7 @@ struct sheet_column {
     int cpu;
 };
 
-/* A region's sheet starts with the metric "Calls". */
+/* A marked region's sheet starts with the metric "Calls". */
 struct sheet {
     struct sheet_column *columns;
     size_t column_count;

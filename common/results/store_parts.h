@@ -7,6 +7,7 @@
 #define RESULT_FORMAT_NAME "corewise-result"
 
 extern const char *const scope_kind_names[SCOPE_WHOLE + 1];
+extern const char *const sampled_kind_names[SAMPLED_KINDS];
 /* A stored result tells the kind of a ceiling by these, and reports show them. */
 extern const char *const ceiling_names[CEILING_OTHER];
 

@@ -151,12 +151,24 @@ static int read_row(struct result_reader *reader, const struct run *run, struct 
         return error_no_memory();
     row->cpu = cpu;
     row->seconds = seconds;
+    row->time_error = fabs(json_number_value(json_object_get(json, "seconds_error")));
     for (size_t i = 0; i < group->event_count; i++) {
         json_t *count = json_object_get(counts, group->events[i].name);
         if (count)
             TRY(read_count(reader->arena, count, &row->counts[i]));
     }
     return member_u64(json, "calls", UINT64_MAX, &row->calls);
+}
+
+/* A kind that only a later release knows leaves an ordinary region. */
+static int read_sampled(struct result_reader *reader, json_t *json, struct section *section)
+{
+    const char *name = section->region ? string_member(json, "sampled") : NULL;
+    for (enum sampled_kind kind = SAMPLED_FUNCTION; name && kind < SAMPLED_KINDS; kind++)
+        if (strcmp(name, sampled_kind_names[kind]) == 0)
+            section->sampled = kind;
+    section->time_error = fabs(json_number_value(json_object_get(json, "seconds_error")));
+    return member_text(reader, json, "library", &section->library);
 }
 
 static int read_section(struct result_reader *reader, struct run *run, json_t *json)
@@ -178,6 +190,7 @@ static int read_section(struct result_reader *reader, struct run *run, json_t *j
     section->exceeds_parent = json_is_true(json_object_get(json, "exceeds_parent"));
     TRY(member_text(reader, json, "parent", &section->parent));
     TRY(member_text(reader, json, "note", &section->note));
+    TRY(read_sampled(reader, json, section));
     size_t i;
     json_array_foreach (rows, i, row)
         TRY(read_row(reader, run, section, row));
@@ -341,6 +354,8 @@ static int read_findings(struct result_reader *reader, json_t *json, struct run 
         ceiling->cpu_count = (unsigned)cpu_count;
         TRY(member_text(reader, item, "kernel", &ceiling->kernel));
     }
+    if ((item = json_object_get(json, "profile")))
+        TRY(profile_from_json(reader->arena, item, &run->profile));
     const json_t *audit = json_object_get(json, "audit");
     return audit ? audit_from_json(reader->arena, audit, &run->audit) : 0;
 }

@@ -14,6 +14,9 @@ const char *const scope_kind_names[] = {
     [SCOPE_BOX] = "box", [SCOPE_WHOLE] = "whole",
 };
 
+const char *const sampled_kind_names[] = {
+    [SAMPLED_FUNCTION] = "function", [SAMPLED_LIBRARY] = "library"};
+
 const char *const ceiling_names[] = {
     [CEILING_DP] = "DP", [CEILING_SP] = "SP", [CEILING_L1] = "L1",
     [CEILING_L2] = "L2", [CEILING_L3] = "L3", [CEILING_DRAM] = "DRAM"};
@@ -37,6 +40,11 @@ static json_t *with_text(json_t *object, const char *key, const char *text)
     return text ? with_member(object, key, text_or_null(text)) : object;
 }
 
+static json_t *with_error(json_t *object, const char *key, double error)
+{
+    return error && isfinite(error) ? with_member(object, key, json_real(error)) : object;
+}
+
 json_t *value_to_json(const struct value *value)
 {
     json_t *number = !status_has_number(value->status) ? json_null()
@@ -45,6 +53,7 @@ json_t *value_to_json(const struct value *value)
     json_t *json = json_pack("{ss so}", "status", cw_status_name(value->status), "value", number);
     if (value->status == CW_STATUS_PARTIAL)
         json = with_text(json, "note", value->note);
+    json = with_error(json, "error", value->margin);
     return status_has_number(value->status) && value->coverage < 1
                ? with_member(json, "coverage", json_real(value->coverage))
                : json;
@@ -66,8 +75,7 @@ static json_t *count_to_json(const struct count *count)
                              status_has_number(count->status) ? exact(count->value) : json_null());
     if (status_has_number(count->status) && count->raw != count->value)
         json = with_member(json, "raw", exact(count->raw));
-    if (count->error)
-        json = with_member(json, "error", json_real(count->error));
+    json = with_error(json, "error", count->error);
     if (count->gap)
         json = with_caveats(json, NULL, count->gap);
     if (count->running_ns != count->wanted_ns)
@@ -94,7 +102,8 @@ static json_t *row_to_json(const struct group *group, const struct section *sect
                              "seconds", row->seconds);
     if (row->cpu >= 0)
         json = with_member(json, "cpu", json_integer(row->cpu));
-    if (section->region)
+    json = with_error(json, "seconds_error", row->time_error);
+    if (section->region && !section->sampled)
         json = with_member(json, "calls", exact(row->calls));
     json_t *counts = json_object(), *metrics = json_object();
     for (size_t i = 0; i < group->event_count; i++)
@@ -121,6 +130,9 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
                              section->is_interval ? json_real(section->end_time) : json_null(),
                              "seconds", section->seconds);
     json = with_text(with_text(json, "parent", section->parent), "note", section->note);
+    json = with_text(json, "sampled", sampled_kind_names[section->sampled]);
+    json = with_text(json, "library", section->library);
+    json = with_error(json, "seconds_error", section->time_error);
     if (section->exceeds_parent)
         json = with_member(json, "exceeds_parent", json_true());
     json_t *rows = json_array();
@@ -259,6 +271,8 @@ json_t *run_head_to_json(const struct run *run)
     json = with_text(json, "launch", run->launch);
     if (run->audit)
         json = with_member(json, "audit", audit_to_json(run->audit));
+    if (run->profile)
+        json = with_member(json, "profile", profile_to_json(run->profile));
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);

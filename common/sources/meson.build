@@ -4,5 +4,6 @@ core_sources += files(
   'descriptors.c',
   'perf.c',
   'process_tree.c',
+  'samples.c',
   'user_read.c',
 )

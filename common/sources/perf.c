@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sources/samples.h"
 #include "sources/user_read.h"
 #include "support/error.h"
 
@@ -56,6 +57,11 @@ static bool any_has(const struct batch *batch, unsigned flag)
     return false;
 }
 
+static bool is_to_sample(const struct batch *batch, const struct target *target)
+{
+    return target->sampling && target->sampling->kind == batch->kind;
+}
+
 static int counter_open(const struct batch *batch, const struct counter *counter,
                         const struct target *target, int leader)
 {
@@ -86,6 +92,12 @@ static int counter_open(const struct batch *batch, const struct counter *counter
     };
     if (target->threads_only)
         inherit_threads_only(&attributes);
+    /* The members of a group must share its clock, even those that take no samples. */
+    if (is_to_sample(batch, target))
+        sample_request_apply(counter_can_sample(batch, (size_t)(counter - batch->counters))
+                                 ? target->sampling
+                                 : &(struct sample_request){0},
+                             &attributes);
     int descriptor = open_with_config3(&attributes, counter->config3, target, leader);
     if (descriptor >= 0 || errno != EOPNOTSUPP || batch->kind != BATCH_CORE || places)
         return descriptor;
@@ -168,10 +180,12 @@ static int open_batch(struct arena *arena, struct source_handle *handle,
     bool direct = suits_user_reads(batch, target);
     int result = direct ? open_for_user_reads(arena, batch, target, descriptors)
                         : perf_open(batch, target, descriptors, NULL);
-    if (result < 0 && (direct || target->threads_only)) {
-        /* Older kernels know neither request. */
+    handle->is_sampling = result >= 0 && is_to_sample(batch, target);
+    if (result < 0 && (direct || target->threads_only || is_to_sample(batch, target))) {
+        /* Older kernels know neither request, and some PMUs have no interrupt to sample with. */
         struct target plain = *target;
         plain.threads_only = false;
+        plain.sampling = NULL;
         result = perf_open(batch, &plain, descriptors, NULL);
     }
     TRY(result);
@@ -242,4 +256,10 @@ bool batch_leads_top_down(const struct batch *batch)
         if (counter_is_top_down_share(&batch->counters[i]))
             return true;
     return false;
+}
+
+bool counter_can_sample(const struct batch *batch, size_t index)
+{
+    return !batch_leads_top_down(batch) ||
+           (index && !counter_is_top_down_share(&batch->counters[index]));
 }

@@ -22,3 +22,5 @@ extern const struct batch clock_batch;
 /* Intel keeps top-down metrics as 8-bit fractions, which stay exact only if they are read often. */
 bool counter_is_top_down_share(const struct counter *counter);
 bool batch_leads_top_down(const struct batch *batch);
+/* Those fractions cannot be sampled, nor can the slots that lead them. */
+bool counter_can_sample(const struct batch *batch, size_t index);

@@ -14,6 +14,16 @@
 
 enum { CALLING_THREAD = 0, ALL_TASKS = -1, OWN_PROCESS = -2, ANY_CPU = -1 };
 
+/* Has counters write samples as they count. They need a ring buffer, and so a target's `cpu`. */
+struct sample_request {
+    enum batch_kind kind; /* the batches of other kinds only count */
+    uint64_t period;      /* the events between two samples, or 0 to let the kernel vary it */
+    uint64_t per_second;  /* of a task, which the kernel then aims at */
+    uint64_t registers;   /* a bit for each to add to a sample, along with the top of the stack */
+    uint32_t stack_bytes;
+    bool follows_tasks; /* also record forks, execs, exits and mappings of code */
+};
+
 /* Whose work counts. A shared batch counts its unit, whatever the target. */
 struct target {
     pid_t task;        /* a thread's id, CALLING_THREAD, ALL_TASKS, or for accounting OWN_PROCESS */
@@ -22,7 +32,8 @@ struct target {
     bool threads_only; /* with `inherit`: not the processes, where the kernel can tell them apart */
     bool starts_at_exec;
     bool leaves_room; /* the program did not ask for these descriptors, and may need them itself */
-    struct process_tree *tree; /* for accounting: these processes, in place of `task` */
+    struct process_tree *tree;             /* for accounting: these processes, in place of `task` */
+    const struct sample_request *sampling; /* or NULL */
 };
 
 /* The words of a batch's reading. All but the first grow, so readings subtract word by word. */
@@ -41,6 +52,7 @@ struct source_handle {
     struct event_descriptor *descriptors; /* one for each counter, or NULL */
     user_page *pages; /* for the counted thread to read without a system call, or NULL */
     pid_t mapper;     /* the process that has those pages, as a fork does not copy them */
+    bool is_sampling;
 };
 
 /* The calls that return int give 0 or -errno. Only `open` leaves a message. */

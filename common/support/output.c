@@ -18,9 +18,10 @@ static const struct {
     const char *suffix;
     enum output_format format;
 } suffixes[] = {
-    {".txt", FORMAT_TEXT},   {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
-    {".jsonl", FORMAT_JSON}, {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
-    {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
+    {".txt", FORMAT_TEXT},      {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
+    {".jsonl", FORMAT_JSON},    {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
+    {".html", FORMAT_HTML},     {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
+    {".folded", FORMAT_FOLDED},
 };
 
 const char *output_suffix(enum output_format format)

@@ -17,6 +17,7 @@ enum output_format {
     FORMAT_SVG = 1 << 4,
     FORMAT_HTML = 1 << 5,
     FORMAT_MARKDOWN = 1 << 6,
+    FORMAT_FOLDED = 1 << 7, /* call stacks, one a line, as flame graph tools read them */
 };
 
 struct output {

@@ -14,6 +14,7 @@ static const char *const names[] = {
     [CW_STATUS_DENIED] = "denied",
     [CW_STATUS_UNSUPPORTED] = "unsupported",
     [CW_STATUS_PARTIAL] = "partial",
+    [CW_STATUS_SAMPLED] = "sampled",
 };
 
 const char *cw_status_name(enum cw_status status)

@@ -8,7 +8,8 @@
 static inline bool status_has_number(enum cw_status status)
 {
     return status == CW_STATUS_MEASURED || status == CW_STATUS_SCALED ||
-           status == CW_STATUS_DECLARED || status == CW_STATUS_PARTIAL;
+           status == CW_STATUS_DECLARED || status == CW_STATUS_PARTIAL ||
+           status == CW_STATUS_SAMPLED;
 }
 
 /* It exists in its scope, and has no number. */
@@ -29,12 +30,17 @@ static inline bool status_is_gap(enum cw_status status)
     return status == CW_STATUS_NOT_COUNTED || status_is_refusal(status);
 }
 
-/* From best to worst: measured, scaled, declared, partial, then those without a number. */
+static inline int status_rank(enum cw_status status)
+{
+    return status == CW_STATUS_SAMPLED ? 2 * CW_STATUS_SCALED + 1 : 2 * (int)status;
+}
+
+/* From best to worst: measured, scaled, sampled, declared, partial, then those without a number. */
 static inline bool status_is_worse(enum cw_status status, enum cw_status than)
 {
     if (status_is_missing(status) != status_is_missing(than))
         return status_is_missing(status);
-    return status > than;
+    return status_rank(status) > status_rank(than);
 }
 
 static inline enum cw_status status_worst(enum cw_status a, enum cw_status b)

@@ -82,6 +82,7 @@ static int planned(struct observer *self, struct progress *progress)
                                  "group to group; with -m and -t, give only one such group");
     TRY(marked->ledger =
             briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map));
+    progress->ledger = &marked->map;
     TRY(handover_open(&marked->handover));
     if ((marked->likwid_file = memfd_create("likwid-results", MFD_CLOEXEC)) < 0)
         return error_from_errno("cannot create a file in memory");

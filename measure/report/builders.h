@@ -17,4 +17,6 @@ void describe_scaling(struct document *document, const struct cw_result *result)
 void describe_roofline(struct document *document, const struct run *run, const char *which);
 /* The same for the first few ranks of a job, or steps of a sweep. */
 void describe_rooflines(struct document *document, const struct cw_result *result);
+/* The lines and call stacks of all runs together; nothing if they have none. */
+void describe_profile(struct document *document, const struct cw_result *result);
 void describe_rulings(struct document *document, const struct rulings *rulings);

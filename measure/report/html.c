@@ -96,6 +96,9 @@ static void draw_blocks(struct document *document, FILE *stream, const struct ch
         case BLOCK_ROOFLINE_CHART:
             draw_roofline(document, stream, block->chart);
             break;
+        case BLOCK_FLAME_CHART:
+            draw_flame(document, stream, block->chart);
+            break;
         }
     }
 }
@@ -134,6 +137,9 @@ static void fill_slot(struct document *document, FILE *stream, const char *slot)
         markup(stream, "%s", cw_version());
     else if (text_starts_with(slot, "{{styles}}"))
         fprintf(stream, "%s\n%s\n%s", asset_colours_css, asset_page_css, asset_chart_css);
+    else if (text_starts_with(slot, "{{policy}}") &&
+             document_find_chart(document, BLOCK_FLAME_CHART))
+        fputs("; script-src 'unsafe-inline'", stream);
     else if (text_starts_with(slot, "{{contents}}"))
         draw_contents(document, stream);
     else if (text_starts_with(slot, "{{chapters}}"))

@@ -1,10 +1,12 @@
 report_sources = files(
   'comparison.c',
+  'flame_chart.c',
   'html.c',
   'job.c',
   'markdown.c',
   'markup.c',
   'placement_chart.c',
+  'profile.c',
   'report.c',
   'result.c',
   'roofline.c',
@@ -15,7 +17,7 @@ report_sources = files(
 )
 page_assets = custom_target(
   'page-assets',
-  input: ['chart.css', 'colours.css', 'page.css', 'page.html'],
+  input: ['chart.css', 'colours.css', 'flame.js', 'page.css', 'page.html'],
   output: 'assets.c',
   command: [embed, 'strings', '@OUTPUT@', 'report/assets.h', '@INPUT@'],
 )

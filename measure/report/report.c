@@ -9,6 +9,13 @@
 #include "report/builders.h"
 #include "report/drawers.h"
 
+static void draw_picture(struct document *document, FILE *stream)
+{
+    bool is_flame = document_find_chart(document, BLOCK_FLAME_CHART) &&
+                    !document_find_chart(document, BLOCK_ROOFLINE_CHART);
+    (is_flame ? draw_flame_alone : draw_rooflines_alone)(document, stream);
+}
+
 int report_draw(FILE *stream, enum output_format format, document_builder *build,
                 const void *subject)
 {
@@ -24,7 +31,8 @@ int report_draw(FILE *stream, enum output_format format, document_builder *build
     document_drawer *draw = is_text                     ? draw_text
                             : format == FORMAT_MARKDOWN ? draw_markdown
                             : format == FORMAT_HTML     ? draw_page
-                                                        : draw_rooflines_alone;
+                            : format == FORMAT_FOLDED   ? draw_folded_stacks
+                                                        : draw_picture;
     return document_write(&document, build, subject, draw, stream);
 }
 
@@ -72,7 +80,7 @@ void report_rescue(enum output_format format, const struct ruled_result *ruled, 
 {
     if (error != -ENOMEM) {
         say_error("%s; the result follows here instead", cw_last_error());
-        bool is_picture = format & (FORMAT_SVG | FORMAT_HTML);
+        bool is_picture = format & (FORMAT_SVG | FORMAT_HTML | FORMAT_FOLDED);
         if (report_write(stderr, is_picture ? FORMAT_JSON : format, ruled) != -ENOMEM)
             return;
     }

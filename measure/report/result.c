@@ -100,6 +100,7 @@ void describe_result(struct document *document, const void *ruled_result)
             document_add_chapter(document, NULL, CHAPTER_MAIN);
         describe_run(document, result->runs[i]);
     }
+    describe_profile(document, result);
     if (is_summed)
         describe_rooflines(document, result);
     document_start_notes(document);

@@ -55,7 +55,8 @@ void describe_roofline(struct document *document, const struct run *run, const c
     const char *subject = document_need(document, roofline_subject(&document->arena, run));
     document_add_chapter(document, document_text(document, "Roofline of %s%s", subject, which),
                          CHAPTER_MAIN);
-    document_add_chart(document, BLOCK_ROOFLINE_CHART, (struct chart){&run, 1, points, count});
+    document_add_chart(document, BLOCK_ROOFLINE_CHART,
+                       (struct chart){&run, 1, points, .point_count = count});
     describe_ceilings(document, run);
 
     static const char *const titles[] = {"MFLOP/s",  "MBytes/s", "FLOP/Byte",

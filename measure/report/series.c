@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/scaling.h"
+#include "document/functions.h"
 #include "document/sheets.h"
 #include "report/builders.h"
 #include "support/status.h"
@@ -30,6 +31,48 @@ static void describe_series(struct document *document, const struct line_grids *
         row_add_bar(document, row, document_text(document, "run %zu", i + 1), &series->samples[i]);
 }
 
+/* The functions of one group, each with its item in the lineup. */
+struct repeated_functions {
+    struct function_list list;
+    struct document *document;
+    const struct lineup *lineup;
+    size_t *items, item_count;
+};
+
+/* Its totals are the medians. */
+static struct sheet sheet_of_medians(const struct function_list *list, size_t index)
+{
+    const struct repeated_functions *functions = list->context;
+    struct document *document = functions->document;
+    struct series_set set = {0};
+    arena_release(&document->scratch);
+    document_check(document, lineup_add_series(&document->scratch, functions->lineup,
+                                               functions->items[index], &set));
+    struct sheet sheet = {.lines = document_need(document, ARENA_NEW(&document->scratch,
+                                                                     struct sheet_line, set.count)),
+                          .line_count = set.count};
+    for (size_t i = 0; i < set.count; i++) {
+        sheet.lines[i] = set.series[i].line;
+        sheet.lines[i].statistics[STAT_TOTAL] = set.series[i].median;
+    }
+    return sheet;
+}
+
+static void describe_repeated_functions(struct document *document, const struct lineup *lineup,
+                                        size_t group)
+{
+    struct repeated_functions functions = {
+        {.context = &functions, .sheet_of = sheet_of_medians}, document, .lineup = lineup};
+    for (size_t item = 0; item < lineup->count; item++) {
+        const struct topic *topic = lineup->items[item].topics[0];
+        if (topic->sampled && topic->group_number == group) {
+            *DOCUMENT_APPEND(document, functions.list.topics, functions.list.count) = topic;
+            *DOCUMENT_APPEND(document, functions.items, functions.item_count) = item;
+        }
+    }
+    describe_functions(document, &functions.list);
+}
+
 void describe_repeats(struct document *document, const struct cw_result *result)
 {
     static const char *const titles[SERIES_COLUMNS] = {"median", "status", "low", "high", "spread"};
@@ -44,6 +87,8 @@ void describe_repeats(struct document *document, const struct cw_result *result)
                       floor(100 * series_confidence(lineup.repeat_count))));
     for (size_t item = 0; item < lineup.count; item++) {
         const struct topic *topic = lineup.items[item].topics[0];
+        if (topic->sampled && !document->is_verbose)
+            continue;
         struct series_set set = {0};
         arena_release(&document->scratch);
         document_check(document, lineup_add_series(&document->scratch, &lineup, item, &set));
@@ -58,6 +103,8 @@ void describe_repeats(struct document *document, const struct cw_result *result)
         }
         share_tree_finish(document, grids.tree, medians, set.count);
     }
+    for (size_t group = 0; group < result->runs[0]->group_count; group++)
+        describe_repeated_functions(document, &lineup, group);
 }
 
 static void describe_curve(struct document *document, const struct scaling_curve *curve)

@@ -62,8 +62,8 @@ static void prepare(struct invocation *invocation)
 {
     static const char *flops_and_traffic = "MEM_DP";
     const char *file = invocation->common.output;
-    /* An SVG file shows only the roofline, so asking for one implies --roofline. */
-    if (!asked && !(file && output_format_of(file) == FORMAT_SVG))
+    /* An SVG file shows the roofline, unless it is to have a flame graph. */
+    if (!asked && (!file || output_format_of(file) != FORMAT_SVG || invocation->takes_stacks))
         return;
     if (!invocation->run.groups.count)
         invocation->run.groups = (struct texts){&flops_and_traffic, 1};

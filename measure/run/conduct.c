@@ -40,6 +40,7 @@ static void set_paused(struct run_state *state, bool paused)
     state->progress.paused = paused;
     state->was_paused = true;
     switch_counting(state, !paused, clock_now_ns());
+    NOTIFY(state, switched);
 }
 
 /* The latest reading starts the next interval. */

@@ -22,7 +22,8 @@ static int make_plan(struct run_state *state)
     unsigned flags = PREPARE_BASICS | (state->cpu_wide ? PREPARE_CPU_WIDE : 0) |
                      (request->units_elsewhere ? PREPARE_UNITS_ELSEWHERE : 0);
     for (const struct observer *each = request->observers; each; each = each->next)
-        flags |= each->program_reads ? PREPARE_SELF_READING : 0;
+        flags |= (each->program_reads ? PREPARE_SELF_READING : 0) |
+                 (each->needs_cpu_time ? PREPARE_CPU_TIME : 0);
     TRY(plan_prepare(request->catalog, &wanted, flags, &state->layout.plan));
     state->set.layout = &state->layout;
     state->progress.set = &state->set;

@@ -18,6 +18,7 @@ struct progress {
     const struct gap *outliving; /* at the end, if some of its processes run on; else NULL */
     size_t group;                /* whose turn it is; past the last if the program switches them */
     bool paused;
+    const struct ledger_map *ledger; /* of the markers, from their observer's `planned`; or NULL */
 };
 
 struct observer;
@@ -27,7 +28,8 @@ typedef int observer_call(struct observer *self, struct progress *progress);
 struct observer {
     struct observer *next;
     void *context;
-    bool program_reads; /* the program will read counters itself */
+    bool program_reads;  /* the program will read counters itself */
+    bool needs_cpu_time; /* in every group */
     /* `planned` may set these, and may have the set leave some kinds of batch to the program. */
     const char *const *variables; /* NAME=value for the program, NULL-terminated */
     const char *preload;          /* the name of one of our libraries, for the program to load */
@@ -36,6 +38,7 @@ struct observer {
     observer_call *planned;  /* before the fork */
     observer_call *starting; /* just before the exec */
     observer_call *readable;
+    observer_call *switched; /* counting has been paused, or goes on */
     int (*interval)(struct observer *self, struct progress *progress,
                     const struct section *section);
     /* The run has its times and status, and the engine's own sections. */
@@ -78,3 +81,9 @@ struct run_request {
 
     struct observer *observers;
 };
+
+/* The CPUs that the subject may use if none are chosen. Our own mask binds only what we start. */
+static inline const struct idset *request_reach(const struct run_request *request)
+{
+    return request->command ? &request->machine->allowed : &request->machine->online;
+}

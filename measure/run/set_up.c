@@ -67,7 +67,8 @@ static int prefer_totals(struct run_state *state)
         request->command && (!request->cpus.count || covers_allowed(request->machine, &set->cpus));
     bool is_costly = cpus && cpus * cpus * events_per_cpu(state->layout.plan, *set->cpus.cpus) >
                                  AFFORDABLE_COPIES;
-    if (!confined || state->cpu_wide || (request->rows == ROWS_PER_CPU && !set->left_out) ||
+    if (!confined || state->cpu_wide || set->sampling ||
+        (request->rows == ROWS_PER_CPU && !set->left_out) ||
         (request->rows != ROWS_TOTALS && !is_costly))
         return 0;
     set->cpus.count = 0;
@@ -98,6 +99,8 @@ static int choose_rows(struct run_state *state)
         set->breakdown = BY_THREAD;
     if (!set->cpus.count && (state->cpu_wide || set->breakdown == BY_CPU))
         TRY(idset_to_list(&state->arena, &request->machine->allowed, &set->cpus));
+    if (!set->cpus.count && set->sampling)
+        TRY(idset_to_list(&state->arena, request_reach(request), &set->cpus));
     TRY(cpu_list_distinct(&state->arena, &set->cpus, &set->cpus));
     return prefer_totals(state);
 }

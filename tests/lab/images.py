@@ -22,7 +22,7 @@ ARM64_PACKAGES = """
     libpfm4 libpfm4-dev libjansson4 libjansson-dev libcmocka0 libcmocka-dev
     linux-perf libbabeltrace1 libbz2-1.0 libcap2 libcrypt1 libdw1 libelf1 libexpat1 libglib2.0-0
     liblzma5 libnuma1 libopencsd1 libpcre2-8-0 libperl5.36 libpython3.11 libslang2 libunwind8
-    libuuid1 libzstd1 zlib1g
+    libuuid1 libzstd1 zlib1g libdw-dev libelf-dev
 """.split()
 DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LINUX_SOURCE = "linux-source-6.12"

@@ -16,6 +16,7 @@ subdir('common')
 subdir('lab')
 subdir('machine')
 subdir('papi')
+subdir('profile')
 foreach area : ['placement', 'counting', 'results', 'regions', 'kernels', 'library', 'compat', 'mpi', 'faults']
   subdir(area)
 endforeach

@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-/* How a value came about. Measured, scaled, declared and partial values have a number. */
+/* How a value came about. Measured, scaled, sampled, declared and partial ones have a number. */
 enum cw_status {
     CW_STATUS_NONE,        /* the value does not exist in this scope */
     CW_STATUS_MEASURED,    /* counted all the time */
@@ -32,6 +32,7 @@ enum cw_status {
     CW_STATUS_DENIED,      /* this user may not count it */
     CW_STATUS_UNSUPPORTED, /* this machine cannot count it */
     CW_STATUS_PARTIAL,     /* known to leave out some work; its note has the cause */
+    CW_STATUS_SAMPLED,     /* estimated from the samples of a profile */
 };
 
 /* The library's release, such as "1.0.0". */

@@ -1,0 +1,66 @@
+#include "analysis/call_tree.h"
+
+int profile_reach(struct arena *arena, struct profile *profile, struct name_index *known,
+                  size_t caller, const char *name)
+{
+    int number = name_index_number(known, "%zu %s", caller, name);
+    if (number >= 0 && (size_t)number == profile->frame_count)
+        TRY(ARENA_PUSH(arena, profile->frames, profile->frame_count, {caller, name, 0}));
+    return number;
+}
+
+int profile_add_line(struct arena *arena, struct profile *profile, struct name_index *known,
+                     const struct profile_line *line)
+{
+    int number = name_index_number(known, "%s\n%s\n%u", line->function, line->file, line->number);
+    TRY(number);
+    if ((size_t)number == profile->line_count)
+        return ARENA_PUSH(arena, profile->lines, profile->line_count, *line);
+    profile->lines[number].samples += line->samples;
+    return 0;
+}
+
+static int add_profile(struct arena *arena, struct profile *sum, struct name_index *lines,
+                       struct name_index *frames, const struct profile *profile)
+{
+    size_t *in_sum = ARENA_NEW(arena, size_t, profile->frame_count);
+    if (!in_sum)
+        return error_no_memory();
+    sum->period = profile->period;
+    sum->samples += profile->samples;
+    for (size_t i = 0; i < profile->line_count; i++)
+        TRY(profile_add_line(arena, sum, lines, &profile->lines[i]));
+    for (size_t i = 0; i < profile->frame_count; i++) {
+        const struct profile_frame *frame = &profile->frames[i];
+        size_t caller = frame->caller == NO_INDEX ? NO_INDEX : in_sum[frame->caller];
+        int found = profile_reach(arena, sum, frames, caller, frame->name);
+        TRY(found);
+        in_sum[i] = (size_t)found;
+        sum->frames[found].samples += frame->samples;
+    }
+    return 0;
+}
+
+int profiles_add_up(struct arena *arena, struct run *const *runs, size_t count, struct profile *sum)
+{
+    struct name_index lines = {0}, frames = {0};
+    int result = 0;
+    *sum = (struct profile){0};
+    for (size_t i = 0; result >= 0 && i < count; i++)
+        if (runs[i]->profile)
+            result = add_profile(arena, sum, &lines, &frames, runs[i]->profile);
+    name_index_release(&lines);
+    name_index_release(&frames);
+    return result;
+}
+
+uint64_t *profile_inclusive(struct arena *arena, const struct profile *profile)
+{
+    uint64_t *samples = ARENA_NEW(arena, uint64_t, profile->frame_count);
+    for (size_t i = profile->frame_count; samples && i--;) {
+        samples[i] += profile->frames[i].samples;
+        if (profile->frames[i].caller != NO_INDEX)
+            samples[profile->frames[i].caller] += samples[i];
+    }
+    return samples;
+}

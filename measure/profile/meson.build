@@ -1,0 +1,29 @@
+measure_sources += files('profile.c')
+
+# Only libdw's headers are needed here. The library is loaded when a profile is taken.
+libdw = dependency('libdw', required: false)
+libdw_headers = libdw.found() ? [libdw.partial_dependency(compile_args: true)] : []
+if cc.has_header('elfutils/libdwelf.h', dependencies: libdw_headers, required: get_option('profile'))
+  measure_dependencies += [libdw_headers, libdl]
+  measure_sources += files(
+    'address_space.c',
+    'binary.c',
+    'debug_info.c',
+    'details.c',
+    'estimates.c',
+    'key_table.c',
+    'libdw.c',
+    'names.c',
+    'observer.c',
+    'references.c',
+    'rings.c',
+    'samplers.c',
+    'sections.c',
+    'symbols.c',
+    'tally.c',
+    'threads.c',
+    'unwind.c',
+  )
+else
+  measure_sources += files('absent.c')
+endif
