@@ -18,15 +18,18 @@ BuildRequires:  gcc
 BuildRequires:  meson >= 0.56
 BuildRequires:  pkgconfig(hwloc) >= 2.2
 BuildRequires:  pkgconfig(jansson) >= 2.11
+BuildRequires:  pkgconfig(libdw)
 %if %{with man}
 BuildRequires:  scdoc
 %endif
 %if 0%{?suse_version}
 BuildRequires:  gcc-fortran
 Recommends:     libpfm4
+Recommends:     libdw1
 %else
 BuildRequires:  gcc-gfortran
 Recommends:     libpfm
+Recommends:     elfutils-libs
 %endif
 
 %description

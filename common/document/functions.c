@@ -188,7 +188,7 @@ static void describe_table(struct document *document, const struct function_list
         if (has_details)
             row->chapter = list->describe(list, rows[i].index, &sheet);
     }
-    if (rest && all_ns > 0)
+    if (rest_ns > 0)
         document_add_row(document, grid, document_text(document, "(%zu more)", rest))
             ->cells[SHARE_COLUMN] = percent_cell(document, NULL, 100 * rest_ns / all_ns);
 }

@@ -8,10 +8,10 @@
 /* Sums over any number of frames and runs stay exact below this. */
 static const json_int_t MOST_SAMPLES = 1LL << 40;
 
-/* Poisson's spread, widened so that it holds for few samples: none at all may mean 3. */
-double samples_margin(double samples)
+/* The binomial spread, widened so that it holds for few samples: none at all may mean 3. */
+double samples_margin(double samples, double all)
 {
-    return hypot(1.96 * sqrt(samples), 3);
+    return hypot(1.96 * sqrt(samples < all ? samples * (1 - samples / all) : 0), 3);
 }
 
 json_t *profile_to_json(const struct profile *profile)

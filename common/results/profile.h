@@ -40,8 +40,8 @@ struct profile {
     size_t frame_count;
 };
 
-/* Half of the 95% confidence interval of a number of samples. */
-double samples_margin(double samples);
+/* Half of the 95% confidence interval of a number of samples, out of `all`. */
+double samples_margin(double samples, double all);
 
 /* NULL when memory runs out. */
 json_t *profile_to_json(const struct profile *profile);

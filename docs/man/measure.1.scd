@@ -54,6 +54,17 @@ starts, with its cause and remedy, and is never shown as 0.
 *-m*, *--marker*
 	Count the regions that the program marks.
 
+*--profile*
+	Also sample, and show the hottest functions and libraries with the group's
+	metrics. They are the regions _function:NAME_ and _library:NAME_.
+
+*--lines*
+	A profile with the hottest lines of source.
+
+*--stacks*
+	A profile with callers and inclusive time. *-o* with _.html_ or _.svg_ draws
+	a flame graph, and with _.folded_ writes the stacks for other viewers.
+
 *-t*, *--timeline* _TIME_
 	Also report each interval of this length, as it ends. A file that another
 	timeline is being written to is refused.

@@ -95,12 +95,12 @@ static double margin_of(const struct channel *channel, const struct channel_tota
     if (channel->periods[0]) {
         double first = (double)sum->samples[0], second = (double)sum->samples[1];
         return fmax(
-            total->weight * samples_margin(first + second),
+            total->weight * samples_margin(first + second, total->counted / total->weight),
             fabs(first * (double)channel->periods[0] - second * (double)channel->periods[1]));
     }
     /* As the kernel changes a period it drops what has been counted towards it, unevenly. */
     double astray = total->counted ? fabs(1 - total->sampled / total->counted) : 0;
-    return hypot(1.96 * sqrt(sum->squares), total->weight * samples_margin(0)) +
+    return hypot(1.96 * sqrt(sum->squares), total->weight * samples_margin(0, 0)) +
            astray * sum->periods;
 }
 
@@ -125,5 +125,7 @@ struct count estimate_rest(const struct estimator *estimator, size_t channel, do
 {
     const struct channel_total *total = &estimator->totals[channel];
     double weight = channel == TIME_CHANNEL ? USUAL_TICK_NS : total->weight;
-    return sampled_count(total, amount, weight ? weight * samples_margin(amount / weight) : 0);
+    return sampled_count(total, amount,
+                         weight ? weight * samples_margin(amount / weight, total->counted / weight)
+                                : 0);
 }

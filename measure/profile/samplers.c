@@ -11,7 +11,7 @@
 #include "support/job.h"
 
 /* In the golden ratio, which keeps them furthest from a common beat; together 1000 a second. */
-static const uint64_t TIME_PERIODS[] = {1618033, 2618033};
+static const uint64_t TIME_PERIODS[] = {1618034, 2618034};
 static const uint64_t FAULT_PERIODS[] = {53, 61}, RARE_PERIODS[] = {1, 1};
 enum { HARDWARE_SAMPLES_PER_SECOND = 997 };
 

@@ -36,12 +36,14 @@ static void add_symbol(struct binary *binary, struct symbol symbol)
 /* Of malloc and __libc_malloc, users know the first. */
 static void add_elf_symbol(struct binary *binary, const GElf_Sym *symbol, const char *name)
 {
-    unsigned type = GELF_ST_TYPE(symbol->st_info);
+    unsigned type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
     if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF || !name ||
         !*name)
         return;
-    size_t rank = (!symbol->st_size << 8) + (MIN(strspn(name, "_"), 7) << 1) +
-                  (GELF_ST_BIND(symbol->st_info) == STB_LOCAL);
+    size_t rank = (!symbol->st_size << 8) + (MIN(strspn(name, "_"), 7) << 2) +
+                  (binding == STB_GLOBAL ? 0
+                   : binding == STB_WEAK ? 1
+                                         : 2);
     add_symbol(binary, (struct symbol){symbol->st_value, symbol->st_size, name, rank});
 }
 

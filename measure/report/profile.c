@@ -16,7 +16,8 @@ static void fill_samples(struct document *document, struct grid_cell *cells,
                          const struct profile *profile, uint64_t samples)
 {
     const struct value amount = {CW_STATUS_SAMPLED, .number = (double)samples, .coverage = 1,
-                                 .margin = samples_margin((double)samples)};
+                                 .margin =
+                                     samples_margin((double)samples, (double)profile->samples)};
     fill_share(document, cells, &amount, (double)profile->samples);
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from lab import pages, stored
+from lab.profiles import HOSTILE_NAME
 
 FINDINGS = """({
     overflows: document.documentElement.scrollWidth > innerWidth,
@@ -128,3 +129,45 @@ def test_a_region_in_the_tree_opens_its_fold(browser, measure, tmp_path):
     assert browser.evaluate(is_open) is False
     browser.evaluate("document.querySelector('tbody a').click();")
     assert browser.evaluate(is_open) is True
+
+
+FLAME = """(() => {
+    const frames = [...document.querySelectorAll(".frame")];
+    const named = name => frames.find(frame => frame.querySelector("text").textContent === name);
+    const share = name => Math.round(100 * named(name).querySelector("rect").getBBox().width
+        * (named(name).style.display !== "none") / frames[0].parentElement.clientWidth);
+    const click = name => named(name).dispatchEvent(new MouseEvent("click"));
+    const search = words => {
+        const input = document.querySelector(".flame input");
+        input.value = words;
+        input.dispatchEvent(new Event("input"));
+        return [document.querySelectorAll(".found").length,
+                document.querySelector("output").textContent];
+    };
+    const hostile = %s, shares = () => [share(hostile), share("solve"), share("main")];
+    return {
+        whole: shares(), zoomed: (click(hostile), shares()), back: (click("all"), shares()),
+        found: search('<script>alert("X")'), nested: search("solve"), cleared: search(""),
+        foreign: [document.scripts.length, document.images.length],
+        overflows: document.documentElement.scrollWidth > innerWidth,
+        fetched: performance.getEntriesByType("resource").length,
+    };
+})()""" % json.dumps(HOSTILE_NAME)
+
+
+def test_the_flame_graph_zooms_and_searches_and_names_stay_text(browser, measure, tmp_path):
+    group = stored.group("WORK", ["task-clock"], {}, {})
+    run = stored.run([stored.function(HOSTILE_NAME), stored.function("solve")], [group])
+    run["profile"] = {
+        "period": 0.001, "samples": 1000,
+        "lines": [{"function": HOSTILE_NAME, "inlined": HOSTILE_NAME, "file": HOSTILE_NAME,
+                   "line": 1, "text": HOSTILE_NAME, "samples": 200}],
+        "frames": [[-1, "main", 100], [0, "solve", 300], [1, "solve", 300], [0, HOSTILE_NAME, 200],
+                   [-1, "[kernel]", 100]]}
+    measure("--report", stored.save(tmp_path / "a.json", run), "-o", "report.html", status=0)
+    browser.show(tmp_path / "report.html", 1200, "light")
+    browser.keep_picture("flame")
+    assert browser.evaluate(FLAME) == {
+        "whole": [20, 60, 90], "zoomed": [100, 0, 100], "back": [20, 60, 90],
+        "found": [1, "20.0% of the time"], "nested": [2, "60.0% of the time"], "cleared": [0, ""],
+        "foreign": [1, 0], "overflows": False, "fetched": 0}

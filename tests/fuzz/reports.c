@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "fuzz.h"
+#include "report/assets.h"
 #include "report/report.h"
 #include "results/store.h"
 
@@ -12,7 +13,7 @@ static void read_back(const char *text, size_t size)
     result_free(result);
 }
 
-/* Some views refuse some results, but none may pass on a control code or a script. */
+/* Some views refuse some results, but none may pass on a control code or a foreign script. */
 static void draw(output_writer *writer, unsigned formats, const void *subject)
 {
     for (enum output_format format = FORMAT_TEXT; format <= formats; format <<= 1) {
@@ -25,8 +26,11 @@ static void draw(output_writer *writer, unsigned formats, const void *subject)
         bool is_drawn = accepted(writer(stream, format, subject));
         fclose(stream);
         PROMISE(strlen(text) == size && !strpbrk(text, "\a\b\r\033"));
-        PROMISE(!(format & (FORMAT_HTML | FORMAT_SVG | FORMAT_MARKDOWN)) ||
-                !strstr(text, "<script"));
+        const char *own = format == FORMAT_HTML ? strstr(text, asset_flame_js) : NULL;
+        const char *script = strstr(text, "<script");
+        if (own && script == own - strlen("<script>\n"))
+            script = strstr(own, "<script");
+        PROMISE(!(format & (FORMAT_HTML | FORMAT_SVG | FORMAT_MARKDOWN)) || !script);
         if (is_drawn && format == FORMAT_JSON && writer == report_write)
             read_back(text, size);
         free(text);

@@ -60,6 +60,16 @@ def run(sections: Sequence[Json], groups: Sequence[Json] = (MEM_DP,), brand: str
             **more}
 
 
+def function(name: str, library: str | None = "app", seconds: float = 1.0, **counts: int) -> Json:
+    """A sampled section with one thread. Each count has an error of 2%."""
+    events = {event: {"status": "sampled", "count": count, "error": 0.02 * count}
+              for event, count in {"task-clock": round(1e9 * seconds), **counts}.items()}
+    time = {"seconds": seconds, "seconds_error": 0.02 * seconds}
+    return {"group": 0, "region": f"function:{name}", "time": None, "sampled": "function", **time,
+            "rows": [{"scope": "thread0", "kind": "thread", "events": events, **time}],
+            **({"library": library} if library else {})}
+
+
 def save(path: Path, *runs: Json) -> Path:
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps({"format": "corewise-result", "version": 1, "runs": runs}))

@@ -62,14 +62,14 @@ static void take_turns(uint64_t first_ns, uint64_t loop_ns, uint64_t ms)
     printf("%f\n", (double)calls[0] / (double)(calls[0] + calls[1]));
 }
 
-INLINED void kernel(uint64_t ms)
+INLINED void inner_loop(uint64_t ms)
 {
     BURN_MS(ms); /* the hot line: <b> & "c" */
 }
 
 OWN_FUNCTION static void leaf(uint64_t ms)
 {
-    kernel(ms);
+    inner_loop(ms);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): that is its purpose
@@ -122,6 +122,28 @@ OWN_FUNCTION static void in_parallel(uint64_t ms)
     BURN_MS(ms);
 }
 
+static uint64_t naps_of_parent(void)
+{
+    char line[256];
+    uint64_t naps = 0;
+    snprintf(line, sizeof line, "/proc/%d/status", (int)getppid());
+    FILE *status = fopen(line, "r");
+    if (!status)
+        give_up(line);
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, "voluntary_ctxt_switches:", 24) == 0)
+            naps = strtoull(line + 24, NULL, 10);
+    fclose(status);
+    return naps;
+}
+
+/* Lasts until measure has woken a few more times, and so has read the records up to now. */
+static void await_reader(void)
+{
+    for (uint64_t enough = naps_of_parent() + 8; naps_of_parent() < enough;)
+        usleep(5000);
+}
+
 static void in_plugin(const char *path, uint64_t ms)
 {
     /* Through a descriptor, so that the file is gone before it is even mapped. */
@@ -133,6 +155,7 @@ static void in_plugin(const char *path, uint64_t ms)
     if (!plugin)
         give_up(dlerror());
     ((void (*)(uint64_t))dlsym(plugin, "plugin_work"))(ms);
+    await_reader();
     dlclose(plugin);
 }
 

@@ -17,6 +17,7 @@ class Corewise(MesonPackage):
     version("1.0.0")
 
     variant("libpfm4", default=True, description="Know libpfm4's event names too")
+    variant("profile", default=True, description="Name functions for measure --profile")
 
     depends_on("c", type="build")
     depends_on("fortran", type="build")
@@ -26,13 +27,15 @@ class Corewise(MesonPackage):
     depends_on("scdoc", type="build")
     depends_on("hwloc@2.2:")
     depends_on("jansson@2.11:")
-    # It is loaded on demand, through the search path that a link dependency leaves in a program.
+    # These are loaded on demand, by the search path that a link dependency leaves in a program.
     depends_on("libpfm4", when="+libpfm4")
+    depends_on("elfutils", when="+profile")
 
     requires("platform=linux")
 
     def meson_args(self):
-        return ["-Dtests=false"]
+        profile = "enabled" if self.spec.satisfies("+profile") else "disabled"
+        return ["-Dtests=false", f"-Dprofile={profile}"]
 
     def setup_run_environment(self, env):
         env.prepend_path("PYTHONPATH", self.prefix.lib.python3.join("dist-packages"))
