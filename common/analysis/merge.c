@@ -226,7 +226,7 @@ static void finish_total(struct totals *totals, const struct topic *topic)
         totals->total.events[i] = evaluate_event(&totals->group.events[i], &count);
     }
     struct circumstances circumstances = circumstances_of(topic->parts[0].run, topic->seconds);
-    circumstances.time_error = topic->time_error;
+    circumstances.time_error = margin_of_largest(topic->time_error, topic->part_count);
     circumstances.nominal_hz = 0;
     for (size_t i = 0; i < topic->part_count; i++) {
         double hz = topic->parts[i].run->nominal_hz;

@@ -23,7 +23,10 @@ static bool keep_text(struct arena *arena, const char **text)
 static int keep_median(void *context, const struct series *series)
 {
     struct step *step = context;
-    struct series kept = {series->group, series->region,
+    struct series kept = {series->group,
+                          series->region,
+                          series->sampled,
+                          series->is_nested,
                           .line = {.role = series->line.role, .name = series->line.name},
                           .median = series->median};
     if (kept.line.role == ROLE_NONE)
@@ -62,6 +65,9 @@ static struct value ratio(const struct value *above, const struct value *below, 
     value_absorb_quality(&value, below);
     if (value.margin)
         value.margin = value.number * hypot(value_error(above), value_error(below));
+    if (value.margin > WIDEST_RATIO_ERROR * value.number)
+        return (struct value){CW_STATUS_UNDEFINED, .number = NAN,
+                              .note = "there are too few samples for a ratio"};
     return isfinite(value.number) ? value : (struct value){CW_STATUS_UNDEFINED, .number = NAN};
 }
 
@@ -116,6 +122,13 @@ static int trace(struct arena *arena, const struct step *steps, unsigned step_co
     return 0;
 }
 
+/* Whether a profile's section is a function with enough samples for a speed-up. */
+static bool has_curve(const struct series *runtime)
+{
+    return runtime->sampled == SAMPLED_FUNCTION && !runtime->is_nested &&
+           2 * runtime->median.margin < WIDEST_RATIO_ERROR * runtime->median.number;
+}
+
 int scaling_gather(struct arena *arena, const struct cw_result *result,
                    struct scaling_curve **curves, size_t *count)
 {
@@ -137,7 +150,7 @@ int scaling_gather(struct arena *arena, const struct cw_result *result,
             continue;
         last = series;
         /* A profile lists its hottest functions first. */
-        if (series->sampled && (series->sampled != SAMPLED_FUNCTION || ++functions > FEW_FUNCTIONS))
+        if (series->sampled && (!has_curve(series) || ++functions > FEW_FUNCTIONS))
             continue;
         struct scaling_curve *curve = ARENA_APPEND(arena, *curves, *count);
         if (!curve)

@@ -9,7 +9,10 @@
 
 enum { SHARE_COLUMN, MARGIN_COLUMN, FIRST_LINE_COLUMN };
 enum { LONGEST_NAME = 44, MOST_LIBRARIES_SHOWN = 10, MOST_SHOWN_IN_REGION = 5 };
-/* A row with less of the time, and of every event, is left to the sum of the rest. */
+/*
+ * A row with less of the time, and of every event, is left to the sum of the rest. Beyond the first
+ * few, so is one whose time is less than its error.
+ */
 static const double LEAST_SHARE = 0.002, NOTABLE_EVENT_SHARE = 0.1;
 
 const char *name_without_prefix(const char *region)
@@ -45,7 +48,7 @@ void fill_share(struct document *document, struct grid_cell *cells, const struct
 struct listed_function {
     size_t index; /* in the list */
     const struct topic *topic;
-    double ns;
+    double ns, margin;
     bool leads_event; /* it has much of some event, if little of the time */
 };
 
@@ -81,7 +84,7 @@ static bool gets_column(const struct topic *topic, const struct sheet_line *line
     const struct group *group = &topic->parts->run->groups[topic->parts->section->group];
     if (line->kind == LINE_EVENT)
         return group->is_event_list && !line->is_restated;
-    return line->role != ROLE_RUNTIME;
+    return line->role != ROLE_RUNTIME && line->role != ROLE_CPUS_USED;
 }
 
 static struct grid *add_grid(struct document *document, const struct topic *topic,
@@ -176,7 +179,8 @@ static void describe_table(struct document *document, const struct function_list
     for (size_t i = 0; i < count; i++) {
         const struct topic *topic = rows[i].topic;
         bool is_stand_in = topic->sampled == SAMPLED_FUNCTION && !topic->parts->section->library;
-        bool is_hot = (i < most || is_stand_in) && rows[i].ns >= LEAST_SHARE * all_ns;
+        bool is_clear = i < MOST_SHOWN_IN_REGION || rows[i].ns > rows[i].margin;
+        bool is_hot = ((i < most && is_clear) || is_stand_in) && rows[i].ns >= LEAST_SHARE * all_ns;
         if (grid && !is_hot && !rows[i].leads_event && !document->is_verbose) {
             rest_ns += rows[i].ns;
             rest++;
@@ -199,7 +203,8 @@ void describe_functions(struct document *document, const struct function_list *l
     for (size_t i = 0; i < list->count; i++) {
         struct sheet sheet = list->sheet_of(list, i);
         struct value time = total_of(&sheet, PROFILE_CLOCK);
-        rows[i] = (struct listed_function){i, list->topics[i], .ns = amount_of(&time)};
+        rows[i] = (struct listed_function){i, list->topics[i], .ns = amount_of(&time),
+                                           .margin = time.margin};
     }
     qsort(rows, list->count, sizeof *rows, by_table_then_time);
     for (size_t first = 0, end = 0; first < list->count; first = end) {

@@ -169,10 +169,17 @@ struct timeline_grid timeline_grid_add(struct document *document, const struct s
     const char **titles = DOCUMENT_NEW(document, const char *, sheet->line_count);
     const char **names = DOCUMENT_NEW(document, const char *, sheet->line_count);
     size_t count = 0;
-    for (int kind = LINE_METRIC; kind >= LINE_EVENT && !count; kind--) {
+    size_t restated = 0;
+    for (size_t i = 0; i < sheet->line_count; i++)
+        restated += sheet->lines[i].is_restated;
+    /* The one metric that a profile adds to a list of events does not take their place. */
+    for (int kind = LINE_METRIC; kind >= LINE_EVENT && (!count || (count == 1 && restated == 1));
+         kind--) {
+        bool has_metric = count;
         for (size_t i = 0; i < sheet->line_count; i++) {
             const struct sheet_line *line = &sheet->lines[i];
-            if ((int)line->kind == kind && changes_over_time(line)) {
+            if ((int)line->kind == kind && changes_over_time(line) &&
+                !(has_metric && line->is_restated)) {
                 names[count] = document_text(document, "%s", line->name);
                 titles[count++] = line_words(document, line);
             }

@@ -145,8 +145,10 @@ static void draw_grid(struct document *document, struct pen *pen, const struct g
         int width = GUTTER + widths[block.end];
         bool is_break = grid->columns[block.end].starts_block && !block.first && block.end > 1 &&
                         labels + needed > line;
-        /* The last column is not left alone in a block. */
+        /* The last column is not left alone in a block, if another fits beside it. */
         int following = block.end + 2 == grid->column_count ? GUTTER + widths[block.end + 1] : 0;
+        if (labels + width + following > line)
+            following = 0;
         if (block.end > block.first && (is_break || used + width + following > line)) {
             draw_block(pen, &block);
             block.first = block.end;

@@ -14,6 +14,12 @@ double samples_margin(double samples, double all)
     return hypot(1.96 * sqrt(samples < all ? samples * (1 - samples / all) : 0), 3);
 }
 
+/* The normal tail falls as exp(-z^2 / 2), and here each estimate may have only its part of 5%. */
+double margin_of_largest(double margin, size_t count)
+{
+    return count > 1 ? margin * sqrt(1 + 2 * log((double)count) / (1.96 * 1.96)) : margin;
+}
+
 json_t *profile_to_json(const struct profile *profile)
 {
     json_t *lines = json_array(), *frames = json_array();

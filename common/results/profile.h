@@ -43,6 +43,9 @@ struct profile {
 /* Half of the 95% confidence interval of a number of samples, out of `all`. */
 double samples_margin(double samples, double all);
 
+/* The margin of the largest of several estimates, which chance has likely put above its truth. */
+double margin_of_largest(double margin, size_t count);
+
 /* NULL when memory runs out. */
 json_t *profile_to_json(const struct profile *profile);
 int profile_from_json(struct arena *arena, json_t *json, struct profile **profile);

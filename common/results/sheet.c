@@ -88,15 +88,16 @@ static void mark_restated(const struct group *group, const struct derived *metri
         event_lines[event].is_restated = true;
 }
 
-/* Whether the metric is millions of that quantity a second. */
-static bool is_rate_of(const struct group *group, const struct derived *metric, const char *name)
+/* Whether the metric is that quantity a second, in multiples of the unit. */
+static bool is_rate_of(const struct group *group, const struct derived *metric, const char *name,
+                       double unit)
 {
     size_t quantity = group_find_quantity(group, name);
     if (quantity == NO_INDEX || metric->formula.name_count != 2)
         return false;
     double inputs[2];
     for (size_t i = 0; i < LENGTH(inputs); i++)
-        inputs[i] = metric->inputs[i] == VARIABLE_COUNT + quantity ? 6e6
+        inputs[i] = metric->inputs[i] == VARIABLE_COUNT + quantity ? 6 * unit
                     : metric->inputs[i] == VARIABLE_TIME           ? 2
                                                                    : NAN;
     return fabs(formula_evaluate(&metric->formula, inputs) - 3) < 1e-9;
@@ -106,10 +107,12 @@ static enum line_role role_of(const struct group *group, const struct derived *m
 {
     if (metric_is_runtime(metric))
         return ROLE_RUNTIME;
-    if (is_rate_of(group, metric, "declared_bytes"))
+    if (is_rate_of(group, metric, "cpu_seconds", 1))
+        return ROLE_CPUS_USED;
+    if (is_rate_of(group, metric, "declared_bytes", 1e6))
         return ROLE_DECLARED_BANDWIDTH;
     /* A user's group over raw events has only LIKWID's name for the metric to tell by. */
-    return is_rate_of(group, metric, "dram_bytes") ||
+    return is_rate_of(group, metric, "dram_bytes", 1e6) ||
                    strcmp(metric->name, "Memory bandwidth [MBytes/s]") == 0
                ? ROLE_MEMORY_BANDWIDTH
                : ROLE_NONE;

@@ -8,7 +8,13 @@ enum line_kind { LINE_EVENT, LINE_METRIC };
 enum statistic { STAT_TOTAL, STAT_MIN, STAT_MAX, STAT_MEAN, STAT_COUNT };
 
 /* What a metric is to an analysis, whatever its name. */
-enum line_role { ROLE_NONE, ROLE_RUNTIME, ROLE_MEMORY_BANDWIDTH, ROLE_DECLARED_BANDWIDTH };
+enum line_role {
+    ROLE_NONE,
+    ROLE_RUNTIME,
+    ROLE_CPUS_USED,
+    ROLE_MEMORY_BANDWIDTH,
+    ROLE_DECLARED_BANDWIDTH
+};
 
 struct sheet_line {
     enum line_kind kind;

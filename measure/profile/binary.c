@@ -80,8 +80,7 @@ static bool copy_dynamic(int memory, uint64_t base, int file, const Elf64_Phdr *
     return true;
 }
 
-/* The segments have the build id, the exported symbols and the unwinding tables, but no sections.
- */
+/* The segments have the build id, the exported symbols and the unwinding tables. */
 static bool copy_segments(int memory, uint64_t base, int file)
 {
     Elf64_Ehdr header;

@@ -5,12 +5,15 @@
 #include "cli/message.h"
 #include "results/evaluate.h"
 
-static const double NOTABLE_LOSS = 0.01;
+static const double NOTABLE_LOSS = 0.01, NOTABLE_BLINDNESS = 0.2;
+enum { MANY_THREADS = 8 };
 /* The kernel tells its own time from the program's only at the ticks of its timer. */
 static const double USUAL_TICK_NS = 4e6;
 
 static const struct gap lost_samples = {
     CW_STATUS_PARTIAL, "the kernel dropped some samples, whose work is under [lost]", NULL};
+static const struct gap short_threads = {
+    CW_STATUS_PARTIAL, "many threads or processes did too little to be sampled evenly", NULL};
 
 void sample_sum_add(struct sample_sum *sum, const struct sample_sum *more)
 {
@@ -58,6 +61,18 @@ static struct channel_total total_of(const struct channel *channel, const struct
     return total;
 }
 
+/*
+ * Each thread begins a fixed period anew, so what it does first gives no sample. In a few threads
+ * that is within the error. Many short ones all miss the same functions, and no error covers that.
+ */
+static bool misses_beginnings(const struct channel *channel, const struct channel_total *total,
+                              uint64_t threads)
+{
+    return channel->periods[0] > 1 && threads >= MANY_THREADS &&
+           (double)(threads * channel->periods[0]) > NOTABLE_BLINDNESS * total->counted &&
+           total->left_over > NOTABLE_LOSS * total->counted;
+}
+
 struct estimator estimator_make(struct arena *arena, const struct tally *tally,
                                 const struct progress *progress)
 {
@@ -84,6 +99,13 @@ struct estimator estimator_make(struct arena *arena, const struct tally *tally,
     for (size_t i = 0; estimator.has_losses && i < count; i++)
         estimator.is_partial |=
             estimator.totals[i].left_over > NOTABLE_LOSS * estimator.totals[i].counted;
+    for (size_t i = 0; i < count; i++) {
+        struct channel_total *total = &estimator.totals[i];
+        if (estimator.is_partial)
+            total->gap = &lost_samples;
+        else if (misses_beginnings(&samplers->channels[i], total, tally->threads.started))
+            total->gap = &short_threads;
+    }
     return estimator;
 }
 
@@ -118,7 +140,7 @@ struct count estimate_count(const struct estimator *estimator, size_t channel,
     const struct channel_total *total = &estimator->totals[channel];
     return count_with_gap(
         sampled_count(total, estimate_amount(about, sum), margin_of(about, total, sum)),
-        estimator->is_partial ? &lost_samples : NULL);
+        total->gap);
 }
 
 struct count estimate_rest(const struct estimator *estimator, size_t channel, double amount)

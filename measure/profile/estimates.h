@@ -9,6 +9,7 @@ struct channel_total {
     double counted;              /* exactly, while it was sampled */
     double scale;                /* from there to the whole run, if its counter was shared */
     double in_kernel, left_over; /* of `counted`, what gave no samples */
+    const struct gap *gap;       /* why its functions lack some of their work, or NULL */
 };
 
 struct estimator {

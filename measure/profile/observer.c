@@ -133,7 +133,7 @@ static int add_notices(const struct tally *tally, const struct estimator *estima
         notice.is_warning = estimator->is_partial;
         notice.pattern = "The kernel dropped samples that came faster than they were read. Up to "
                          "{percent}% of the CPU time is missing from the functions, as [lost].";
-    } else if (samples < FEW_SAMPLES) {
+    } else if (time->counted - time->in_kernel < FEW_SAMPLES * time->weight) {
         notice =
             (struct notice){"few-samples", .pattern = "The profile has few samples, so its "
                                                       "shares are rough. A longer run has more."};

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-enum { REACH = 1 << 20, LOOK_BACK = 64 };
+enum { NEAR_REACH = 1 << 14, FAR_REACH = 1 << 20, LOOK_BACK = 64 };
 
 static uint32_t word_at(const unsigned char *code)
 {
@@ -51,18 +51,30 @@ static bool refers_to(const unsigned char *code, size_t before, uint64_t address
 }
 #endif
 
-uint64_t find_reference(struct binary *binary, uint64_t function)
+/* Gives the last reference among the code from `first` up to `end`, or 0. */
+static uint64_t search_code(struct binary *binary, uint64_t first, uint64_t end, uint64_t function)
 {
-    uint64_t first = growth(REACH, function);
-    for (size_t i = 0; i < binary->segment_count; i++)
-        if (binary->segments[i].p_type == PT_LOAD && binary->segments[i].p_vaddr <= function)
-            first = MAX(first, binary->segments[i].p_vaddr);
-    size_t size = function - first;
-    const unsigned char *code = binary_bytes(binary, first, &size);
-    for (size_t end = size; code && end >= sizeof(uint32_t); end -= STEP) {
-        size_t at = end - sizeof(uint32_t);
+    size_t size = end - first;
+    const unsigned char *code = size ? binary_bytes(binary, first, &size) : NULL;
+    for (size_t left = size - size % STEP; code && left >= sizeof(uint32_t); left -= STEP) {
+        size_t at = left - sizeof(uint32_t);
         if (refers_to(code + at, at, first + at, function))
             return first + at;
     }
     return 0;
+}
+
+/* libelf keeps all that it has read, so the search goes far only if it must. */
+uint64_t find_reference(struct binary *binary, uint64_t function)
+{
+    uint64_t first = 0;
+    for (size_t i = 0; i < binary->segment_count; i++)
+        if (binary->segments[i].p_type == PT_LOAD && binary->segments[i].p_vaddr <= function)
+            first = MAX(first, binary->segments[i].p_vaddr);
+    uint64_t found = 0;
+    for (uint64_t reach = NEAR_REACH; !found && reach <= FAR_REACH; reach *= 8) {
+        found = search_code(binary, MAX(first, growth(reach, function)), function, function);
+        found = found ? found : search_code(binary, function, function + reach, function);
+    }
+    return found;
 }

@@ -3,6 +3,5 @@
 
 #include "profile/binary.h"
 
-/* The nearest instruction before a function that calls it or takes its address; 0 if none is near.
- */
+/* An instruction near a function that calls it or takes its address; 0 if there is none. */
 uint64_t find_reference(struct binary *binary, uint64_t function);

@@ -38,8 +38,7 @@ void samplers_prepare(struct counter_set *set)
     for (size_t i = 0; i < plan->batch_count && !(set->left_out & KINDS_CORE); i++)
         if (plan->batches[i].kind == BATCH_CORE && !plan->batches[i].gap.status)
             set->sampling = &request;
-    /* The kernel lowers this limit when interrupts are slow, and stops a counter that exceeds it.
-     */
+    /* The kernel lowers this limit when interrupts are slow, and stops a counter above it. */
     long long most;
     if (set->sampling && file_read_integer("/proc/sys/kernel/perf_event_max_sample_rate", &most))
         request.per_second = (uint64_t)MAX(1, MIN(HARDWARE_SAMPLES_PER_SECOND, most / 4));

@@ -140,7 +140,7 @@ static void gather(struct section_builder *builder)
                            &part->sum);
     }
     const struct channel_total *time = &estimator->totals[TIME_CHANNEL];
-    if (time->in_kernel)
+    if (!estimator->channels[TIME_CHANNEL].counter.kernel)
         add_rest(builder, site_name(tally, IN_KERNEL), KERNEL_REST, time->in_kernel);
     add_rest(builder, left_over_name(estimator), LEFT_OVER, time->left_over);
 }
@@ -233,16 +233,18 @@ static void set_time(struct section_builder *builder, struct section *section,
     struct count_sum *lanes =
         allocated(ARENA_NEW(&scratch, struct count_sum, threads->lane_count + 1));
     const struct count *longest = &lanes->counted;
+    size_t busy_lanes = 0;
     for (size_t i = 0; i < count; i++) {
         size_t index = rows[i]->key.second;
         struct count_sum *lane =
             &lanes[index < ALL_THREADS ? threads->rows[index].lane : threads->lane_count];
         struct count time = count_in(builder->estimator, rows[i], TIME_CHANNEL);
+        busy_lanes += time.value && !lane->counted.value;
         count_sum_add(lane, &time);
         longest = lane->counted.value >= longest->value ? &lane->counted : longest;
     }
     section->seconds = (double)longest->value / 1e9;
-    section->time_error = longest->error / 1e9;
+    section->time_error = margin_of_largest(longest->error, busy_lanes) / 1e9;
     arena_release(&scratch);
 }
 

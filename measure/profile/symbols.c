@@ -62,8 +62,7 @@ static bool add_sections(struct binary *binary, Elf *elf, uint32_t type)
     return binary->symbols->count > before;
 }
 
-/* For a binary without sections. Linkers put the names, or else the versions, behind the symbols.
- */
+/* For a binary without sections. Linkers put the names or the versions behind the symbols. */
 static void add_exported(struct binary *binary)
 {
     const GElf_Phdr *segment = binary_segment(binary, PT_DYNAMIC);

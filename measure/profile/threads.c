@@ -77,6 +77,7 @@ struct sampled_thread *threads_get(struct sampled_threads *threads, pid_t proces
     struct sampled_thread thread = {id, get_process(threads, process, parent),
                                     .row = take_row(threads, id)};
     thread.process->thread_count++;
+    threads->started++;
     size_t at = position_for(threads, id);
     threads->alive = allocated(reallocarray(threads->alive, threads->count + 1, sizeof thread));
     memmove(&threads->alive[at + 1], &threads->alive[at], (threads->count++ - at) * sizeof thread);

@@ -1,5 +1,4 @@
-/* The sampled threads that are alive, each with its process's mappings and its row of the result.
- */
+/* The sampled threads that are alive, each with its process's mappings and its row. */
 #pragma once
 
 #include "profile/address_space.h"
@@ -36,6 +35,7 @@ struct sampled_threads {
     struct binaries binaries;
     struct sampled_thread *alive; /* by id */
     size_t count;
+    uint64_t started; /* all that were ever alive */
     struct thread_row *rows;
     size_t row_count;
     struct lane *lanes;
@@ -46,8 +46,7 @@ struct sampled_threads {
 
 /* NULL if it is not known. */
 struct sampled_thread *threads_find(const struct sampled_threads *threads, pid_t id);
-/* Adds it if need be. A new process has the mappings of its parent if that is known, else /proc's.
- */
+/* Adds it if need be. A new process has the mappings of a known parent, or else /proc's. */
 struct sampled_thread *threads_get(struct sampled_threads *threads, pid_t process, pid_t id,
                                    pid_t parent);
 void threads_end(struct sampled_threads *threads, pid_t id);

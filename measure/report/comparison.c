@@ -106,7 +106,9 @@ static void describe_changed_time(struct document *document, const struct compar
             row->cells[side] = value_cell(&seconds);
             grid->columns[side].decimals = 3;
         }
-        fill_verdict(document, row, changes[i]);
+        struct change in_seconds = *changes[i];
+        in_seconds.difference.number /= 1e9;
+        fill_verdict(document, row, &in_seconds);
     }
 }
 

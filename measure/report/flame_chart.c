@@ -1,5 +1,4 @@
-/* Call stacks as a flame graph, with the callers on top, and in the folded form of other viewers.
- */
+/* Call stacks as a flame graph with the callers on top, and folded for other viewers. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>

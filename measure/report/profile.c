@@ -10,7 +10,7 @@
 enum { LINES_OF_FUNCTION = 5, CALLERS_OF_FUNCTION = 2, LONGEST_SOURCE = 44, MOST_CALL_ROWS = 500 };
 enum { LINE_SHARE, LINE_MARGIN, LINE_SOURCE, LINE_COLUMNS };
 enum { INCLUSIVE_SHARE, INCLUSIVE_MARGIN, OWN_SHARE, CALLERS, CALL_COLUMNS };
-static const double LEAST_SHARE = 0.005;
+static const double LEAST_SHARE = 0.01;
 
 static void fill_samples(struct document *document, struct grid_cell *cells,
                          const struct profile *profile, uint64_t samples)
@@ -39,9 +39,10 @@ static int heavier_first(const void *a, const void *b)
 static bool is_shown(const struct document *document, const struct profile *profile,
                      const struct weighed *list, size_t rank, size_t most)
 {
-    return list[rank].samples &&
-           (document->is_verbose || !rank ||
-            (rank < most && (double)list[rank].samples >= LEAST_SHARE * (double)profile->samples));
+    double samples = (double)list[rank].samples, all = (double)profile->samples;
+    return list[rank].samples && (document->is_verbose || !rank ||
+                                  (rank < most && samples >= LEAST_SHARE * all &&
+                                   samples > samples_margin(samples, all)));
 }
 
 static size_t number_name(struct document *document, struct weighed *list, const char *name)
@@ -79,7 +80,8 @@ static void describe_lines_of(struct document *document, const struct profile *p
     if (count == 1 && !profile->lines[lines->index].number) {
         document_add_notice(
             document, "no lines",
-            document_text(document, "%s has no debug information, which -g adds.", name), false);
+            document_text(document, "%s has no debug information; compile it with -g.", name),
+            false);
         return;
     }
     document_add_fact(document, "Function", name);
@@ -113,8 +115,7 @@ static void describe_lines(struct document *document, const struct profile *prof
         describe_lines_of(document, profile, &functions[i], lines);
 }
 
-/* The frames by the numbers of their functions. A recursion's time counts at its outermost frame.
- */
+/* The frames with their functions' numbers. A recursion counts at its outermost frame. */
 struct call_graph {
     const struct profile *profile;
     size_t *function;

@@ -113,6 +113,7 @@ static void describe_curve(struct document *document, const struct scaling_curve
                                          curve->bandwidth_name};
     section_chapter_add(document, curve->region, curve->group);
     struct grid *grid = document_add_grid(document, "CPUs", titles, CURVE_COLUMNS);
+    double error = 0;
     for (size_t i = 0; i < curve->point_count; i++) {
         const struct scaling_point *point = &curve->points[i];
         struct grid_cell *cells =
@@ -125,7 +126,13 @@ static void describe_curve(struct document *document, const struct scaling_curve
         cells[BANDWIDTH] = value_cell(&point->bandwidth);
         document_add_footnote(document, titles[SPEED_UP], &point->speed_up);
         document_add_footnote(document, curve->bandwidth_name, &point->bandwidth);
+        if (i && point->speed_up.margin)
+            error = fmax(error, value_error(&point->speed_up));
     }
+    if (error)
+        document_add_fact(document, "Sampled",
+                          document_text(document, "The speed-ups have errors of up to %.0f%%.",
+                                        ceil(100 * error)));
     if (curve->saturation)
         document_add_fact(
             document, "Result",
