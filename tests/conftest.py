@@ -117,6 +117,13 @@ def perf_events():
 
 
 @pytest.fixture(scope="session")
+def profiler(perf_events):
+    """Skips the test in a build that cannot take a profile."""
+    if "profile/absent.c" in (lab.BUILD / "compile_commands.json").read_text():
+        pytest.skip("needs a build with libdw")
+
+
+@pytest.fixture(scope="session")
 def cpu_wide_events():
     skip_unless_perf_event_opens(-1, min(os.sched_getaffinity(0)), "whole CPUs")
 

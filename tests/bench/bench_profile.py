@@ -6,8 +6,8 @@ from bench.harness import Bench, Command
 
 
 def by_perf(command: Command, *options: str) -> Command:
-    record = ["perf", "record", "-q", "-F", "1000", *options, *map(str, command)]
-    return ["sh", "-c", f"{shlex.join(record)} && perf report --stdio"]
+    record = ["perf", "record", "-o", "perf.data", "-q", "-F", "1000", *options, *map(str, command)]
+    return ["sh", "-c", f"{shlex.join(record)} && perf report -i perf.data --stdio"]
 
 
 def run(bench: Bench) -> None:

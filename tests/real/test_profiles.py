@@ -48,13 +48,17 @@ def zstd(inputs):
 
 
 def function_starts(host, path):
-    text = host.run(["readelf", "--debug-dump=frames,no-follow-links", path]).stdout
-    return sorted(int(start, 16) for start in re.findall(r"FDE .* pc=(\w+)\.\.", text))
+    """The addresses of the functions, and how far the code's addresses lie above its offsets."""
+    text = host.run(["readelf", "-lW", "--debug-dump=frames,no-follow-links", path]).stdout
+    offset, address = re.search(r"LOAD +(\w+) (\w+) .* R E ", text).groups()
+    return (sorted(int(start, 16) for start in re.findall(r"FDE .* pc=(\w+)\.\.", text)),
+            int(address, 16) - int(offset, 16))
 
 
 def samples_of_perf(host):
-    """By function. perf leaves stripped code as addresses, which readelf sorts into functions."""
-    report = host.run("perf report -v --stdio -n --sort comm,dso,sym -t '|'", status=0).stdout
+    """By function. perf leaves stripped code as offsets, which readelf sorts into functions."""
+    report = host.run("perf report -i perf.data -v --stdio -n --sort comm,dso,sym -t '|'",
+                      status=0).stdout
     samples, starts = Counter(), {}
     for count, command, path, name in re.findall(
             r"^ *[\d.]+% *\| *(\d+) *\|(.*?) *\|(.*?) *\|.*?\[\.\] (.*?) *$", report, re.M):
@@ -62,19 +66,20 @@ def samples_of_perf(host):
             continue
         if name.startswith("0x") and path.startswith("/"):
             starts[path] = starts.get(path) or function_starts(host, path)
-            start = starts[path][bisect(starts[path], int(name, 16)) - 1]
+            addresses, shift = starts[path]
+            start = addresses[bisect(addresses, int(name, 16) + shift) - 1]
             name = f"[{Path(path).name}+{start:#x}]"
-        samples[name] += int(count)
+        samples[name.partition("(")[0]] += int(count)
     return samples
 
 
 @pytest.mark.parametrize("workload", [lammps, numpy, zstd])
-def test_the_five_hottest_functions_agree_with_perf(host, need, inputs, perf_events, workload):
+def test_the_five_hottest_functions_agree_with_perf(host, need, inputs, profiler, workload):
     command = workload(inputs)
     need("perf", "readelf", command[0])
     # Both watch the same run, so that only the luck of their samples differs.
-    host.run(["perf", "record", "-N", "-e", "task-clock:u", "-c", 700_001, "measure", "--profile",
-              "-o", "p.json", *command], status=0,
+    host.run(["perf", "record", "-o", "perf.data", "-N", "-e", "task-clock:u", "-c", 700_001,
+              "measure", "--profile", "-o", "p.json", *command], status=0,
              env={**mpi.ENV, "OPENBLAS_NUM_THREADS": 1, "OMPI_MCA_ess_singleton_isolated": 1})
     profile, theirs = Profile("p.json"), samples_of_perf(host)
     ours = Counter({name: ms for name, ms in profile.times().items()
@@ -90,7 +95,7 @@ def test_the_five_hottest_functions_agree_with_perf(host, need, inputs, perf_eve
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O2", "clang -O2", "clang -O0 -g -fno-pie -no-pie"])
-def test_an_openmp_region_goes_by_its_parents_name(host, need, perf_events, compiler):
+def test_an_openmp_region_goes_by_its_parents_name(host, need, profiler, compiler):
     need(compiler.split()[0])
     host.run(f"{compiler} -fopenmp -x c - -o app", input=OPENMP, status=0)
     times = take(host, "./app", env={"OMP_WAIT_POLICY": "passive"}).times()

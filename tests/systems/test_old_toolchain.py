@@ -12,7 +12,7 @@ from lab.stage import check_output
 from lab.system import Host
 
 PACKAGES = ["gcc_impl_linux-64=8", "sysroot_linux-64=2.28", "libhwloc=2.4", "jansson>=2.11",
-            "cmocka"]
+            "cmocka", "elfutils"]
 TARGET = "x86_64-conda-linux-gnu"
 
 

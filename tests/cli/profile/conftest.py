@@ -2,5 +2,5 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def hot(program, perf_events):
+def hot(program, profiler):
     return program("profile/hot")

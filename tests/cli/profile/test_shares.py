@@ -67,12 +67,22 @@ def test_each_thread_has_a_row_and_rates_are_over_the_longest(host, hot):
     section = take(host, *FAULTS, hot, "leaf", 60, 3).sections["function:leaf"]
     assert [row["scope"] for row in section["rows"]] == ["thread0", "thread1", "thread2"]
     assert section["seconds"] == max(row["seconds"] for row in section["rows"]) > 0.02
+    longest = max(section["rows"], key=lambda row: row["seconds"])
+    assert section["seconds_error"] > longest["seconds_error"]
 
 
 def test_children_that_follow_one_another_add_up_and_share_rows(host, hot):
     section = take(host, *FAULTS, hot, "forks", 3, 140).sections["function:leaf"]
     assert len(section["rows"]) <= 128 and section["rows"][-1]["scope"] == "later0"
     assert section["seconds"] == pytest.approx(sum(row["seconds"] for row in section["rows"]))
+
+
+def test_many_short_processes_make_the_functions_partial(host, hot):
+    # Each is sampled at the same few faults, and hardly by the timers.
+    profile = take(host, *FAULTS, "sh", "-c", f"for i in $(seq 40); do {hot} faults 1 1 1; done")
+    assert profile.sections["library:libc.so.6"]["total"]["events"]["page-faults"][
+        "status"] == "partial"
+    assert profile.total("page-faults")["status"] == "measured"
 
 
 def test_a_running_process_is_profiled_with_its_new_threads(host, hot):
@@ -95,7 +105,7 @@ def test_nothing_is_sampled_in_a_pause(host, hot):
     assert "leaf" in times and "second" not in times
 
 
-def test_each_marked_region_lists_its_own_functions(host, program, perf_events):
+def test_each_marked_region_lists_its_own_functions(host, program, profiler):
     profile = take(host, "-m", *FAULTS, program("profile/marked"), 60)
     within = {name for name, section in profile.sections.items()
               if "_work" in (name or "") and "parent" in section}
@@ -114,7 +124,9 @@ def test_hardware_events_are_sampled_by_the_counters_of_the_totals(host, hot):
     total = profile.sections[None]["total"]["metrics"]
     assert total["DP [MFLOP/s]"]["status"] == "measured"
     assert profile.sections["function:think"]["total"]["metrics"]["DP [MFLOP/s]"]["value"] == 0
-    assert profile.of("many", "instructions").value > 0
+    counts = profile.sections["function:many"]["total"]["events"]
+    assert any(count["status"] == "sampled" and count["value"] > 1000
+               for name, count in counts.items() if name != "task-clock")
 
 
 def test_a_shared_unit_has_no_value_by_function(host, hot, cpu_wide_events):
@@ -123,7 +135,7 @@ def test_a_shared_unit_has_no_value_by_function(host, hot, cpu_wide_events):
     assert row["status"] == "unsupported" and "which function" in row["note"]
 
 
-def test_a_refusal_is_told_before_the_run(host, program):
+def test_a_refusal_is_told_before_the_run(host, program, profiler):
     refused = [program("counting/filtered"), errno.EPERM, "measure", "--profile"]
     done = host.run([*refused, "-o", "p.json", "sh", "-c", "echo started >&2"], status=0)
     assert done.stderr.index("cannot take a profile") < done.stderr.index("started")
@@ -136,11 +148,11 @@ def test_a_refusal_is_told_before_the_run(host, program):
 @pytest.mark.parametrize("words, message", [
     (["--profile", "-S", "1ms"], "needs a program"), (["--profile", "--system", "true"], "--system"),
     (["--profile", "-o", "x.folded", "true"], "--stacks")])
-def test_what_cannot_be_profiled_is_refused(measure, words, message):
+def test_what_cannot_be_profiled_is_refused(measure, profiler, words, message):
     assert message in measure(*words, status=125).stderr
 
 
-def test_libdw_is_loaded_only_for_a_profile(measure, perf_events):
+def test_libdw_is_loaded_only_for_a_profile(measure, profiler):
     maps = ["sh", "-c", "cat /proc/$PPID/maps"]
     assert "libdw" not in measure(*maps, status=0).stdout
     assert "libdw" in measure("--profile", *maps, status=0).stdout

@@ -58,6 +58,36 @@ def test_a_comparison_names_the_function_that_got_slower(measure):
     assert "within noise" in " ".join(cells(close, "solve"))
 
 
+def test_a_change_from_no_time_is_in_seconds(measure):
+    text = measure("--compare", save("a.json", run(solve=0)), save("b.json", run()), status=0).stdout
+    assert cells(text.partition("by function")[2], "solve")[2] == "+0.8"
+
+
+def test_functions_with_less_time_than_their_error_are_added_up(measure):
+    noisy = run()
+    noisy["sections"] += [stored.function(f"clear{n}", seconds=0.05) for n in range(4)]
+    noisy["sections"].append(stored.function("vague", seconds=0.004))
+    noisy["sections"][-1]["rows"][0]["events"]["task-clock"]["error"] = 5e6
+    assert "vague" not in measure("--report", save("a.json", noisy), status=0).stdout
+    assert "vague" in measure("--report", "a.json", "-V", status=0).stdout
+
+
+def test_a_sweep_has_curves_for_the_functions_with_enough_samples(measure):
+    steps = [run(0.8, step=1), run(0.4, step=2)]
+    for step in steps:
+        step["sections"] += [stored.function(f"f{n}", seconds=0.01) for n in range(20)]
+        step["sections"][3]["seconds_error"] = 0.05
+    text = measure("--report", save("a.json", *steps), status=0).stdout
+    assert text.count("== Region function:") == 8 and "function:[kernel]" not in text
+    curve = text.partition("function:solve")[2]
+    assert cells(curve, "2")[1] == "2" and "errors of up to 3%" in curve
+
+
+def test_a_timeline_keeps_its_events(measure, hot):
+    done = measure("--profile", "-t", "10ms", "-g", "page-faults", hot, "leaf", 30, status=0)
+    assert "page-faults" in done.stderr.partition("time [s] ")[2].splitlines()[0]
+
+
 def test_ranks_add_up_with_a_column_each(measure):
     Path("job").mkdir()
     for rank, solve in enumerate([0.8, 0.4]):
@@ -72,6 +102,14 @@ def test_ranks_add_up_with_a_column_each(measure):
     assert profiles.folded("job.folded")["main", "solve", "solve"] == 600
 
 
+def test_the_longest_of_many_ranks_has_a_wider_error_than_each(measure):
+    for rank in range(64):
+        save(f"job/rank{rank}.json", run(rank=rank, rank_count=64))
+    report = measure("--report", "job", "-O", status=0).csv
+    assert "error 3.6%" in report.row("Runtime [s]", region="function:solve",
+                                      **mpi.WHOLE_JOB)["note"]
+
+
 def test_repeats_give_one_table_of_medians(measure, hot):
     done = measure("--profile", "-r", 2, "-g", "page-faults", "--fail-if",
                    "CPU time@function:leaf>100", hot, "leaf", 30, status=0)
@@ -83,7 +121,8 @@ def test_the_roofline_places_functions_by_their_cache_traffic(measure):
     ceilings = [{"name": "DP", "unit": "FLOP/s", "rate": 4e9, "cpus": 1},
                 {"name": "L3", "unit": "bytes/s", "rate": 8e10, "cpus": 1}]
     text = measure("--report", save("a.json", run(ceilings=ceilings)), status=0).stdout
-    assert re.search(r"^function:solve +1000 +80 +12.50* +compute \(DP\) +25.0%", text, re.M), text
+    words = " ".join(" ".join(re.findall(r"^function:solve (.*)", text, re.M)).split())
+    assert words == "1000 80 12.50 compute (DP) 25.0% sampled +-2.8%"
 
 
 def test_pictures_and_folded_stacks_keep_names_as_text(measure):

@@ -199,7 +199,8 @@ int main(int argc, char **argv)
         }
     } else if (strcmp(scene, "rounds") == 0) {
         for (uint64_t i = 0; i < n; i++) {
-            first(a);
+            if (a)
+                first(a);
             second(b);
         }
     } else if (strcmp(scene, "turns") == 0) {
