@@ -119,6 +119,7 @@ static int copy_from_process(struct binary *binary, pid_t pid, uint64_t base)
 /* The kernel gives all 64-bit processes the same vDSO, and puts it above 4 GiB only in those. */
 static void use_own_vdso(struct binary *binary, const struct mapping *mapping)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
     const Elf64_Ehdr *own = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (!own || mapping->start <= UINT32_MAX)
         return;

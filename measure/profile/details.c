@@ -144,7 +144,7 @@ void add_frames(const struct tally *tally, const struct estimator *estimator,
         allocated(ARENA_NEW(&arena, struct place_names, tally->places.count));
     size_t *frames = allocated(ARENA_NEW(&arena, size_t, tally->calls.count));
     for (size_t i = 0; i < tally->calls.count; i++) {
-        const struct call *call = key_table_at(&tally->calls, i);
+        const struct sampled_call *call = key_table_at(&tally->calls, i);
         const struct code_place *place = key_table_at(&tally->places, call->key.second);
         struct place_names *named = &places[call->key.second];
         if (!named->count) {

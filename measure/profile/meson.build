@@ -1,8 +1,9 @@
 measure_sources += files('profile.c')
 
 # Only libdw's headers are needed here. The library is loaded when a profile is taken.
+# Its pkg-config file fails without those of all compressors, as in conda. Then look beside hwloc.
 libdw = dependency('libdw', required: false)
-libdw_headers = libdw.found() ? [libdw.partial_dependency(compile_args: true)] : []
+libdw_headers = (libdw.found() ? libdw : hwloc).partial_dependency(compile_args: true)
 if cc.has_header('elfutils/libdwelf.h', dependencies: libdw_headers, required: get_option('profile'))
   measure_dependencies += [libdw_headers, libdl]
   measure_sources += files(

@@ -141,7 +141,7 @@ static int add_notices(const struct tally *tally, const struct estimator *estima
         notice.code = "unsampled-time";
         notice.pattern =
             "{percent}% of the CPU time gave no samples, and is shown as [unsampled]. "
-            "A thread's last millisecond gives none, nor does time that a hypervisor takes.";
+            "About a millisecond of each thread gives none, nor does time that a hypervisor takes.";
     }
     if (notice.code)
         TRY(add_notice(progress, notice));

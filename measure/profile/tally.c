@@ -52,7 +52,7 @@ void tally_start(struct tally *tally, struct samplers *samplers, const struct le
                             ledger,
                             .sites.item_size = sizeof(struct site),
                             .places.item_size = sizeof(struct code_place),
-                            .calls.item_size = sizeof(struct call),
+                            .calls.item_size = sizeof(struct sampled_call),
                             .sums.item_size = sizeof(struct site_sum)};
     for (size_t i = 0; i < STAND_INS; i++) {
         struct code_place *place = key_table_get(&tally->places, 0, i);
@@ -135,7 +135,7 @@ static void add_stack(struct tally *tally, const struct sampled_process *process
             break;
         }
     }
-    ((struct call *)key_table_at(&tally->calls, call))->samples++;
+    ((struct sampled_call *)key_table_at(&tally->calls, call))->samples++;
     tally->cut_stacks += !is_whole;
 }
 

@@ -26,7 +26,7 @@ struct code_place {
 };
 
 /* A place as reached through a chain of calls, by the caller's index and the place's. */
-struct call {
+struct sampled_call {
     struct table_key key;
     uint64_t samples;
 };

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import lab
-from lab import stage
+from lab import profiles, stage
 from lab.stage import check_output
 from lab.system import Host
 
@@ -38,3 +38,5 @@ def test_gcc_8_and_glibc_2_28_give_tools_that_count(micromamba, tmp_path, cpus, 
     report = old.measure("-O", "-C", "N:0-1", "-g", "page-faults", old.program("touch"), 5000,
                          status=0).csv
     assert 5000 <= report.value("page-faults") < 5500
+    profile = profiles.take(old, "-g", "page-faults", old.program("profile/hot"), "leaf", 40)
+    assert profile.hottest() == "leaf"

@@ -67,8 +67,8 @@ def test_each_thread_has_a_row_and_rates_are_over_the_longest(host, hot):
     section = take(host, *FAULTS, hot, "leaf", 60, 3).sections["function:leaf"]
     assert [row["scope"] for row in section["rows"]] == ["thread0", "thread1", "thread2"]
     assert section["seconds"] == max(row["seconds"] for row in section["rows"]) > 0.02
-    longest = max(section["rows"], key=lambda row: row["seconds"])
-    assert section["seconds_error"] > longest["seconds_error"]
+    assert section["seconds_error"] > min(row["seconds_error"] for row in section["rows"]
+                                          if row["seconds"] == section["seconds"])
 
 
 def test_children_that_follow_one_another_add_up_and_share_rows(host, hot):
@@ -119,7 +119,7 @@ def test_hardware_events_are_sampled_by_the_counters_of_the_totals(host, hot):
     node = host.standin("icelake", faults={"cpu": [0xc0]})
     node.measure("-C", "N:0", "-g", "FLOPS_DP", "true", status=0)
     counting = len(node.opens(pmu="cpu", inherit=1))
-    profile = take(node, "-C", "N:0", "-g", "FLOPS_DP", hot, "faults", 200, 10, 30)
+    profile = take(node, "-C", "N:0", "-g", "FLOPS_DP", hot, "faults", 600, 10, 30)
     assert len(node.opens(pmu="cpu", inherit=1)) == counting > 0
     total = profile.sections[None]["total"]["metrics"]
     assert total["DP [MFLOP/s]"]["status"] == "measured"
@@ -146,7 +146,8 @@ def test_a_refusal_is_told_before_the_run(host, program, profiler):
 
 
 @pytest.mark.parametrize("words, message", [
-    (["--profile", "-S", "1ms"], "needs a program"), (["--profile", "--system", "true"], "--system"),
+    (["--profile", "-S", "1ms"], "needs a program"),
+    (["--profile", "--system", "true"], "--system"),
     (["--profile", "-o", "x.folded", "true"], "--stacks")])
 def test_what_cannot_be_profiled_is_refused(measure, profiler, words, message):
     assert message in measure(*words, status=125).stderr

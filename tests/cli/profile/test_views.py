@@ -59,7 +59,8 @@ def test_a_comparison_names_the_function_that_got_slower(measure):
 
 
 def test_a_change_from_no_time_is_in_seconds(measure):
-    text = measure("--compare", save("a.json", run(solve=0)), save("b.json", run()), status=0).stdout
+    files = save("a.json", run(solve=0)), save("b.json", run())
+    text = measure("--compare", *files, status=0).stdout
     assert cells(text.partition("by function")[2], "solve")[2] == "+0.8"
 
 

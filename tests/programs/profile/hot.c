@@ -203,7 +203,7 @@ int main(int argc, char **argv)
                 first(a);
             second(b);
         }
-    } else if (strcmp(scene, "turns") == 0) {
+    } else if (strcmp(scene, "turns") == 0 && b) {
         take_turns(a, b, n);
     } else if (strcmp(scene, "calls") == 0) {
         recurse(3, 3 * n);
