@@ -80,8 +80,7 @@ def test_children_that_follow_one_another_add_up_and_share_rows(host, hot):
 def test_many_short_processes_make_the_functions_partial(host, hot):
     # Each is sampled at the same few faults, and hardly by the timers.
     profile = take(host, *FAULTS, "sh", "-c", f"for i in $(seq 40); do {hot} faults 1 1 1; done")
-    assert profile.sections["library:libc.so.6"]["total"]["events"]["page-faults"][
-        "status"] == "partial"
+    assert profile.of(profile.hottest(), "page-faults").status == "partial"
     assert profile.total("page-faults")["status"] == "measured"
 
 
