@@ -2,10 +2,12 @@
 
 #include <fnmatch.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <linux/perf_event.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "support/error.h"
@@ -31,6 +33,13 @@ bool tracepoint_is_pattern(const char *text)
     return tracepoint_has_form(text) && strpbrk(text, WILDCARDS);
 }
 
+/* The list of mounts also has those that a later one hides. */
+static bool is_covered(const char *folder)
+{
+    struct statfs system;
+    return statfs(folder, &system) == 0 && system.f_type != TRACEFS_MAGIC;
+}
+
 /* Where tracefs is mounted, or NULL. Within debugfs it appears only when it is entered. */
 static const char *find_tracefs(struct arena *arena)
 {
@@ -43,7 +52,7 @@ static const char *find_tracefs(struct arena *arena)
     struct mntent entry;
     char line[PATH_MAX];
     while (mounts && !found && getmntent_r(mounts, &entry, line, sizeof line))
-        if (strcmp(entry.mnt_type, "tracefs") == 0)
+        if (strcmp(entry.mnt_type, "tracefs") == 0 && !is_covered(entry.mnt_dir))
             found = arena_strdup(arena, entry.mnt_dir);
     if (mounts)
         endmntent(mounts);

@@ -56,19 +56,32 @@ static void lock_workers(struct run_memory *run, pid_t self)
     }
 }
 
+/* Ids are given out in a circle, so one that is much higher than ours is from the last round. */
+static int age_of(pid_t other, pid_t self)
+{
+    enum { NEWER_AT_MOST = 4096, MOST_IDS = 1 << 22 };
+    return other - self > NEWER_AT_MOST ? self - other + MOST_IDS : self - other;
+}
+
 /*
  * `workers` has the process that last took each entry of the list. A process that execs finds its
- * entry again. Any other takes the next one that is free, or simply the next if none is.
+ * entry again. Any other takes the next one that is free, or else that of the oldest process. That
+ * goes by ids, as a helper that was started before the workers may get here between two of them.
  */
 static size_t choose_entry(struct run_memory *run, size_t count, pid_t self)
 {
     for (size_t entry = 0; entry < count; entry++)
         if (run->workers[entry] == self)
             return entry;
-    size_t step = 0;
-    while (step < count && is_alive(run->workers[(run->next_entry + step) % count]))
-        step++;
-    size_t entry = (run->next_entry + step) % count;
+    size_t entry = run->next_entry % count;
+    for (size_t step = 0; step < count; step++) {
+        size_t next = (run->next_entry + step) % count;
+        bool is_free = !is_alive(run->workers[next]);
+        if (is_free || age_of(run->workers[next], self) > age_of(run->workers[entry], self))
+            entry = next;
+        if (is_free)
+            break;
+    }
     run->workers[entry] = self;
     run->next_entry = (unsigned)entry + 1;
     return entry;

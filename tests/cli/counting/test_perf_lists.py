@@ -60,7 +60,8 @@ def test_tracepoints_in_regions(traced, program):
 
 
 def test_tracefs_may_be_mounted_anywhere(host, perf_events):
-    node = after(host, f"{HIDE} && mount -t tracefs nodev /sys/kernel/debug")
+    node = after(host, f"(mount -t tracefs nodev {TRACEFS}; :) && {HIDE} && "
+                       "mount -t tracefs nodev /sys/kernel/debug")
     outcome = node.measure("-O", "-g", "syscalls:sys_enter_write/name=w/", *COPY, status=0)
     assert events(outcome) == {"w": 500}
 
