@@ -49,6 +49,14 @@ static unsigned output_needs(const struct common_options *options)
     return is_kept ? MACHINE_CACHES : 0;
 }
 
+void invocation_append_observer(struct invocation *invocation, struct observer *observer)
+{
+    struct observer **last = &invocation->observers;
+    while (*last)
+        last = &(*last)->next;
+    *last = observer;
+}
+
 struct run_request invocation_request(struct invocation *invocation, unsigned machine_flags)
 {
     const struct run_options *run = &invocation->run;
@@ -166,14 +174,7 @@ static void join_last_runs(struct cw_result *result)
 {
     const struct run *last = result->runs[--result->run_count];
     struct run *run = result->runs[result->run_count - 1];
-    for (size_t i = 0; i < last->section_count; i++) {
-        struct section *section =
-            allocated(ARENA_APPEND(&result->arena, run->sections, run->section_count));
-        *section = last->sections[i];
-        section->group += run->group_count;
-    }
-    for (size_t i = 0; i < last->group_count; i++)
-        or_die(run_add_group(result, run, &last->groups[i]));
+    or_die(run_take_groups(result, run, last));
     for (size_t i = 0; i < last->notice_count; i++) {
         const char *text = allocated(notice_text(&result->arena, &last->notices[i]));
         bool known = false;

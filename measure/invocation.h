@@ -14,10 +14,14 @@ struct invocation {
     char **words; /* the plain words, NULL-terminated: a program and its arguments, or files */
     size_t word_count;
     struct observer *observers; /* of every run */
+    bool has_markers;           /* the program's own are counted */
     bool takes_stacks;          /* so a picture is a flame graph */
     bool announced;             /* what cannot be counted has been said */
     struct inputs *inputs;      /* set if the program is to run more than once */
 };
+
+/* Has an observer, and those that it leads to, come after all the others. */
+void invocation_append_observer(struct invocation *invocation, struct observer *observer);
 
 /* A folder's part of the tool. Any member may be NULL. */
 struct feature {

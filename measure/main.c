@@ -1,4 +1,6 @@
 /* measure: parses the options of every feature, and hands over to the mode that they ask for. */
+#include "advise/advise.h"
+#include "auto/auto.h"
 #include "cli/message.h"
 #include "doctor/doctor.h"
 #include "experiments/experiments.h"
@@ -14,8 +16,8 @@
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature,     &profile_feature,  &listing_feature, &mpi_feature,
-    &experiments_feature, &roofline_feature, &verify_feature,  &doctor_feature,
+    &regions_feature, &auto_feature,        &profile_feature,  &advise_feature, &listing_feature,
+    &mpi_feature,     &experiments_feature, &roofline_feature, &verify_feature, &doctor_feature,
 };
 
 static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"
@@ -25,6 +27,7 @@ static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"
 static const char epilogue[] =
     "Examples:\n"
     "  measure ./app                       a general summary\n"
+    "  measure --advise ./app              where the time went, and what to change\n"
     "  measure -C M1:0-7 -g MEM ./app      pin to 8 cores; memory bandwidth\n"
     "  measure -g CPI -t 1s --pid 4242     watch a running process\n"
     "  measure --doctor                    what can be counted here, and why not\n"

@@ -1,4 +1,5 @@
 /* A whole result as JSON: its runs, and what they amount to together, one section at a time. */
+#include "analysis/advice.h"
 #include "analysis/export.h"
 #include "analysis/merge.h"
 #include "analysis/roofline.h"
@@ -99,11 +100,14 @@ struct summary {
     struct scaling_curve *curves;
     size_t curve_count;
     struct lineup repeats;
+    json_t *advice; /* or NULL */
 };
 
 static int summary_gather(struct arena *arena, const struct cw_result *result,
                           struct summary *summary)
 {
+    if (result_is_advised(result) && !(summary->advice = advice_to_json(result)))
+        return error_set(EINVAL, "cannot work out the advice from this result");
     if (result_is_job(result)) {
         summary->kind = SUMMARY_JOB;
         return job_gather(arena, result->runs, result->run_count, &summary->job);
@@ -166,7 +170,9 @@ static int write_result(FILE *stream, const struct cw_result *result, const stru
     /* A job has a file for each rank, which only programs read, so those are not indented. */
     bool is_rank = result->run_count && result->runs[0]->rank >= 0;
     struct json_list list = {stream, .flags = is_rank ? JSON_COMPACT : JSON_INDENT(2)};
-    TRY(list_open_head(&list, document_head()));
+    json_t *head = document_head();
+    TRY(list_open_head(
+        &list, summary->advice ? with_member(head, "advice", json_incref(summary->advice)) : head));
     TRY(write_summary(&list, summary));
     list_open_items(&list, "runs");
     for (size_t i = 0; i < result->run_count; i++)
@@ -182,6 +188,7 @@ int result_write_json(FILE *stream, const struct cw_result *result)
     int outcome = summary_gather(&arena, result, &summary);
     if (outcome >= 0)
         outcome = write_result(stream, result, &summary);
+    json_decref(summary.advice);
     arena_release(&arena);
     return outcome;
 }

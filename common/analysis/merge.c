@@ -168,13 +168,14 @@ static struct count own_count(const struct share *share, size_t event)
     return count;
 }
 
-static void add_value(struct value *sum, const struct value *part)
+static void add_value(struct value *sum, const struct value *part, bool keeps_largest)
 {
     if (!sum->status) {
         *sum = *part;
     } else if (part->status) {
         value_absorb_quality(sum, part);
-        sum->number += part->number;
+        sum->number = keeps_largest ? fmax(sum->number, part->number) : sum->number + part->number;
+        sum->number = status_has_number(sum->status) ? sum->number : NAN;
     }
 }
 
@@ -205,7 +206,8 @@ static void add_share(struct totals *totals, const struct share *share)
     for (size_t i = 0; i < all->quantity_count; i++) {
         size_t quantity = quantity_in(own, all->quantities[i].name, i);
         add_value(&totals->total.quantities[i],
-                  quantity == NO_INDEX ? &absent : &totals->own.quantities[quantity]);
+                  quantity == NO_INDEX ? &absent : &totals->own.quantities[quantity],
+                  all->quantities[i].is_largest);
     }
     for (size_t i = 0; i < all->metric_count; i++) {
         size_t metric = metric_in(own, all->metrics[i].name, i);
@@ -227,6 +229,7 @@ static void finish_total(struct totals *totals, const struct topic *topic)
     }
     struct circumstances circumstances = circumstances_of(topic->parts[0].run, topic->seconds);
     circumstances.time_error = margin_of_largest(topic->time_error, topic->part_count);
+    circumstances.is_one_rank &= topic->part_count == 1;
     circumstances.nominal_hz = 0;
     for (size_t i = 0; i < topic->part_count; i++) {
         double hz = topic->parts[i].run->nominal_hz;

@@ -1,7 +1,12 @@
 core_sources += files(
+  'advice.c',
   'call_tree.c',
   'clash.c',
   'comparison.c',
+  'examine_cores.c',
+  'examine_kernel.c',
+  'examine_parallelism.c',
+  'examine_placement.c',
   'export_csv.c',
   'export_json.c',
   'failure.c',
@@ -12,4 +17,5 @@ core_sources += files(
   'roofline_export.c',
   'scaling.c',
   'series.c',
+  'symptoms.c',
 )

@@ -92,8 +92,9 @@ static void add_table(struct option_parser *parser, const struct option_table *t
         *option =
             (struct known_option){.spec = spec, .field = (char *)table->values + spec->offset};
         bool valued = spec->kind != OPTION_FLAG;
-        parser->long_options[parser->count] =
-            (struct option){spec->name, valued, NULL, FIRST_CODE + (int)parser->count};
+        parser->long_options[parser->count] = (struct option){
+            spec->name, spec->kind == OPTION_MAYBE_TEXT ? optional_argument : valued, NULL,
+            FIRST_CODE + (int)parser->count};
         parser->count++;
         if (spec->letter && !table->long_only) {
             option->letter = spec->letter;
@@ -115,7 +116,7 @@ static void print_table(const struct option_table *table)
             spec->letter && !table->long_only ? printf("  -%c, ", spec->letter) : printf("      ");
         column += printf("--%s", spec->name);
         if (spec->argument)
-            column += printf(" %s", spec->argument);
+            column += printf(spec->kind == OPTION_MAYBE_TEXT ? "[=%s]" : " %s", spec->argument);
         if (column + 2 > HELP_COLUMN)
             printf("\n%*s", HELP_COLUMN, "");
         else
@@ -174,7 +175,7 @@ static void store(struct known_option *option, const char *value, bool may_repea
         die_usage("--%s is given twice; it takes one %s", spec->name, spec->argument);
     option->seen = true;
     texts_add(&parsed.names, spec->name);
-    texts_add(&parsed.values, spec->kind == OPTION_FLAG ? "" : PHRASE("=%s", value));
+    texts_add(&parsed.values, spec->kind == OPTION_FLAG || !value ? "" : PHRASE("=%s", value));
     uint64_t number;
     switch (spec->kind) {
     case OPTION_FLAG:
@@ -182,6 +183,9 @@ static void store(struct known_option *option, const char *value, bool may_repea
         break;
     case OPTION_TEXT:
         *(const char **)option->field = value;
+        break;
+    case OPTION_MAYBE_TEXT:
+        *(const char **)option->field = value ? value : "";
         break;
     case OPTION_TEXTS:
         texts_add(option->field, value);

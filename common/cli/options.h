@@ -10,11 +10,12 @@
 
 /* By the type of the field that an option fills. */
 enum option_kind {
-    OPTION_FLAG,     /* bool */
-    OPTION_TEXT,     /* const char * */
-    OPTION_TEXTS,    /* struct texts; may be repeated */
-    OPTION_COUNT,    /* unsigned, at least 1 */
-    OPTION_DURATION, /* uint64_t nanoseconds, typed with a unit: 2s, 10ms */
+    OPTION_FLAG,       /* bool */
+    OPTION_TEXT,       /* const char * */
+    OPTION_MAYBE_TEXT, /* const char *; empty unless the value follows a '=' */
+    OPTION_TEXTS,      /* struct texts; may be repeated */
+    OPTION_COUNT,      /* unsigned, at least 1 */
+    OPTION_DURATION,   /* uint64_t nanoseconds, typed with a unit: 2s, 10ms */
 };
 
 struct texts {

@@ -15,12 +15,6 @@ enum { LONGEST_NAME = 44, MOST_LIBRARIES_SHOWN = 10, MOST_SHOWN_IN_REGION = 5 };
  */
 static const double LEAST_SHARE = 0.002, NOTABLE_EVENT_SHARE = 0.1;
 
-const char *name_without_prefix(const char *region)
-{
-    const char *colon = strchr(region, ':');
-    return colon ? colon + 1 : region;
-}
-
 const char *function_words(struct document *document, const char *name)
 {
     size_t length = strlen(name), head = LONGEST_NAME / 3, tail = length + head + 3 - LONGEST_NAME;
@@ -83,7 +77,7 @@ static bool gets_column(const struct topic *topic, const struct sheet_line *line
 {
     const struct group *group = &topic->parts->run->groups[topic->parts->section->group];
     if (line->kind == LINE_EVENT)
-        return group->is_event_list && !line->is_restated;
+        return group->is_event_list && !line->is_restated && !line->is_helper;
     return line->role != ROLE_RUNTIME && line->role != ROLE_CPUS_USED;
 }
 

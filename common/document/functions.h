@@ -21,8 +21,6 @@ void describe_functions(struct document *document, const struct function_list *l
 
 /* A function's name as a row's label. Unless the document is verbose, a long one is cut short. */
 const char *function_words(struct document *document, const char *name);
-/* "solve" for "function:solve". */
-const char *name_without_prefix(const char *region);
 /* Two cells: an amount's share of a whole, with a bar, and the margin of that share. */
 void fill_share(struct document *document, struct grid_cell *cells, const struct value *amount,
                 double whole);

@@ -87,7 +87,7 @@ static void start_grid(struct document *document, struct region_tree *tree, cons
         *DOCUMENT_APPEND(document, titles, count) = title;
     }
     for (size_t i = 0; i < sheet->line_count; i++)
-        if (sheet->lines[i].kind == LINE_EVENT)
+        if (sheet->lines[i].kind == LINE_EVENT && !sheet->lines[i].is_helper)
             *DOCUMENT_APPEND(document, titles, count) =
                 document_text(document, "%s", sheet->lines[i].name);
     document_add_chapter(document,

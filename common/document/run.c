@@ -12,6 +12,7 @@
 #include "support/text.h"
 
 enum { MOST_REGIONS_UNFOLDED = 2, MOST_REGIONS_IN_DETAIL = 200 };
+static const double SLIGHT_SHARE = 0.05;
 
 const char *machine_words(struct document *document, const struct run *run)
 {
@@ -166,6 +167,15 @@ static const bool *choose_longest(struct document *document, const struct region
     return is_chosen;
 }
 
+/* The program did not choose its automatic regions, so a text keeps the slight ones to a line. */
+static bool is_slight(const struct document *document, const struct topic *region,
+                      const struct topic *whole)
+{
+    enum origin origin = region->parts->section->origin;
+    return origin != ORIGIN_PROGRAM && whole && !document->is_verbose && !document->has_appendix &&
+           (origin == ORIGIN_MPI_START_UP || region->seconds < SLIGHT_SHARE * whole->seconds);
+}
+
 static void describe_regions(const struct topic_walk *walk, const struct topic *whole,
                              const struct topic **regions, size_t count)
 {
@@ -186,7 +196,7 @@ static void describe_regions(const struct topic_walk *walk, const struct topic *
                                               "The longest %d follow; -V and CSV have all.",
                                               MOST_REGIONS_IN_DETAIL),
                                 false);
-        if (is_chosen[i])
+        if (is_chosen[i] && !is_slight(document, nodes[i].topic, whole))
             row->chapter =
                 describe_topic(walk, nodes[i].topic, &sheet,
                                count > MOST_REGIONS_UNFOLDED ? CHAPTER_FOLDED : CHAPTER_MINOR);

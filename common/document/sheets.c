@@ -79,7 +79,7 @@ bool line_is_shown(const struct sheet *sheet, const struct sheet_line *line)
     bool shown = status_has_number(total) || total == CW_STATUS_UNDEFINED;
     for (size_t i = 0; !shown && i < sheet->column_count; i++)
         shown = status_has_number(line->cells[i].status);
-    return shown && !line->is_restated;
+    return shown && !line->is_restated && !line->is_helper;
 }
 
 const char **scope_titles(struct document *document, const struct sheet *sheet)

@@ -139,8 +139,11 @@ static int bind_formula(struct arena *arena, const struct group *group, input_fi
 static int add_derived(struct arena *arena, const struct group *group, input_finder *find,
                        const struct derived *source, struct derived **items, size_t *count)
 {
-    struct derived copy = {
-        .name = source->name, .note = source->note, .gap = source->gap, .share = source->share};
+    struct derived copy = {.name = source->name,
+                           .note = source->note,
+                           .gap = source->gap,
+                           .share = source->share,
+                           .is_largest = source->is_largest};
     if (!own(arena, &copy.name) || !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0 ||
         !own(arena, &copy.share.path) || !own(arena, &copy.share.meaning))
         return error_no_memory();

@@ -28,6 +28,7 @@ struct event {
     bool shared;       /* counted by a unit that several CPUs share */
     const char *note;  /* a caveat that holds when there is a number, or NULL */
     struct gap gap;    /* explains those of its counts that have no number */
+    bool is_helper;    /* it only serves metrics, so tables leave it out */
 };
 
 /* Names that every formula may use. */
@@ -60,6 +61,7 @@ struct derived {
     const char *note;
     struct gap gap;
     struct tree_place share;
+    bool is_largest; /* of a quantity: a job's total is the largest of its ranks', and no sum */
 };
 
 #define EVENT_LIST_NAME "Custom"
@@ -89,7 +91,8 @@ size_t group_find_metric(const struct group *group, const char *name);
 
 /*
  * Each adds a deep copy and returns its index. A scale of 0 stands for 1. Of a `struct derived`
- * only name, formula.text, note, gap and share are read; the formula's names must exist by now.
+ * only name, formula.text, note, gap, share and is_largest are read; the formula's names must exist
+ * by now.
  */
 int group_add_event(struct arena *arena, struct group *group, const struct event *event);
 int group_add_quantity(struct arena *arena, struct group *group, const struct derived *quantity);

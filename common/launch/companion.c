@@ -12,7 +12,7 @@ int companion_find(struct arena *arena, const char *name, const char **path)
 {
     /* As seen from bin, from the build tree, and from the drop-in programs. */
     static const char *const folders[] = {("../" COMPANION_FOLDER), "../pin", "../measure",
-                                          "../../../corewise"};
+                                          "../measure/auto", "../../../corewise"};
     char tool[PATH_MAX] = "", found[PATH_MAX];
     char *slash = readlink("/proc/self/exe", tool, sizeof tool - 1) > 0 ? strrchr(tool, '/') : NULL;
     if (!slash)

@@ -216,8 +216,8 @@ int environment_build(struct arena *arena, const struct environment_request *req
     if (placement->cpus.count)
         TRY(add_placement(&variables, request));
     /* The placer comes first, since it tells threads by the code that starts them. */
-    if (request->preload && !request->is_foreign)
-        TRY(add_preload(&variables, request->preload));
+    for (const char *const *name = request->preload; name && *name && !request->is_foreign; name++)
+        TRY(add_preload(&variables, *name));
     /* The leak check ends a program that is being traced. */
     if (placement->audit)
         TRY(add_item(&variables, "LSAN_OPTIONS", "detect_leaks=0"));

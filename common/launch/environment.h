@@ -6,9 +6,9 @@
 struct environment_request {
     const struct placement *placement;
     char *const *argv;
-    const char *const *extra; /* further NAME=value, NULL-terminated; may be NULL */
-    const char *preload;      /* one more of our libraries, by its name; may be NULL */
-    bool is_foreign;          /* the program cannot load our libraries */
+    const char *const *extra;   /* further NAME=value, NULL-terminated; may be NULL */
+    const char *const *preload; /* names of more of our libraries, NULL-terminated; or NULL */
+    bool is_foreign;            /* the program cannot load our libraries */
 };
 
 /* Our own environment, with what the request adds to it. */

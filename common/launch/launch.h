@@ -16,7 +16,7 @@ struct launch_request {
     const struct placement *placement;
     const struct cw_machine *machine;      /* needed to audit */
     const char *const *variables;          /* further NAME=value, NULL-terminated; may be NULL */
-    const char *preload;                   /* one of our libraries, by its name; may be NULL */
+    const char *const *preload;            /* names of our libraries, NULL-terminated; or NULL */
     const struct rlimit *descriptor_limit; /* to give back to the program; may be NULL */
     bool ends_gently;                      /* if we are killed it gets SIGTERM, not SIGKILL */
     bool tells_signals;  /* launch_wait() returns at each, so also when another child ends */

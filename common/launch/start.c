@@ -27,7 +27,7 @@ static void say_if_confined(const struct placement *placement, enum image_kind k
 }
 
 int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
-               const char *const *variables, const char *preload, struct start *start)
+               const char *const *variables, const char *const *preload, struct start *start)
 {
     *start = (struct start){.argv = argv};
     char path[PATH_MAX];

@@ -11,7 +11,7 @@ struct start {
 
 /* Prepares the environment, and finds out whether the program has to be followed from outside. */
 int start_plan(struct arena *arena, const struct placement *placement, char *const *argv,
-               const char *const *variables, const char *preload, struct start *start);
+               const char *const *variables, const char *const *preload, struct start *start);
 
 /* Returns only if it fails, with -errno. */
 int start_exec(const struct start *start);

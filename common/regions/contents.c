@@ -62,6 +62,7 @@ static int find_threads(struct ledger_walk *walk)
     for (size_t i = 1; i < contents->thread_count; i++) {
         struct found_thread *thread = &contents->threads[i], *last = thread - 1;
         bool is_sibling = thread->record->process == last->record->process;
+        thread->index = i;
         thread->process = last->process + !is_sibling;
         thread->number = is_sibling ? last->number + !last->record->is_remainder : 0;
     }
@@ -115,8 +116,13 @@ static int add_region(struct ledger_walk *walk, struct found_entry *visits, size
         ARENA_APPEND(walk->arena, contents->regions, contents->region_count);
     if (!region || !slot)
         return error_no_memory();
-    *region = (struct found_region){
-        .record = record, .visits = visits, .visit_count = count, .first_tick = UINT64_MAX};
+    *region = (struct found_region){.record = record,
+                                    .name = record->name,
+                                    .origin = record->origin < ORIGIN_COUNT ? record->origin
+                                                                            : ORIGIN_PROGRAM,
+                                    .visits = visits,
+                                    .visit_count = count,
+                                    .first_tick = UINT64_MAX};
     if (record->units)
         region->units = claim(walk, record->units, units_record_size(walk->layout));
     for (size_t i = 0; i < count; i++)

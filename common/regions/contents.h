@@ -8,6 +8,7 @@
 struct found_thread {
     const struct ledger_thread *record;
     unsigned process, number; /* each from 0; a thread's number is within its process */
+    size_t index;             /* among the threads of the contents */
 };
 
 struct found_entry {
@@ -18,6 +19,8 @@ struct found_entry {
 
 struct found_region {
     const struct ledger_region *record;
+    const char *name; /* the record's, unless the report has a better one */
+    enum origin origin;
     const struct ledger_units *units; /* or NULL */
     struct found_entry *visits;       /* by thread number */
     size_t visit_count;

@@ -21,28 +21,14 @@ static int add_metric(struct arena *arena, struct group *group, const char *name
     return group_add_metric(arena, group, &(struct derived){.name = name, .formula.text = formula});
 }
 
-static int widen_rows(struct arena *arena, struct section *section, size_t event_count)
-{
-    for (struct row *row = section->rows; row < section->rows + section->row_count; row++) {
-        struct count *counts = ARENA_NEW(arena, struct count, event_count + 1);
-        if (!counts)
-            return error_no_memory();
-        row->counts = memcpy(counts, row->counts, event_count * sizeof *counts);
-    }
-    return 0;
-}
-
 int declared_add(struct cw_result *result, struct run *run, size_t index, enum work work)
 {
     struct arena *arena = &result->arena;
     struct group *group = &run->groups[index];
     if (declared_find(group, work) != NO_INDEX)
         return 0;
-    for (size_t i = 0; i < run->section_count; i++)
-        if (run->sections[i].group == index)
-            TRY(widen_rows(arena, &run->sections[i], group->event_count));
     const char *name = kinds[work].name;
-    TRY(group_add_event(arena, group, &(struct event){.name = name}));
+    TRY(run_add_event(result, run, index, &(struct event){.name = name}));
     TRY(group_add_quantity(arena, group, &(struct derived){.name = name, .formula.text = name}));
     TRY(add_metric(arena, group, kinds[work].metric, kinds[work].formula));
     if (declared_find(group, WORK_FLOPS) != NO_INDEX &&

@@ -124,7 +124,8 @@ int entries_set_up(struct marker_thread *thread)
     return thread->trial ? 0 : -ENOSPC;
 }
 
-static int add(struct marker_thread *thread, const char *name, struct ledger_entry **entry)
+static int add(struct marker_thread *thread, const char *name, enum origin origin,
+               struct ledger_entry **entry)
 {
     if (!name || !*name || strnlen(name, CW_REGION_NAME_MAX + 1) > CW_REGION_NAME_MAX) {
         ledger_note_trouble(thread->ledger, TROUBLE_BAD_NAME);
@@ -133,21 +134,23 @@ static int add(struct marker_thread *thread, const char *name, struct ledger_ent
     TRY(table_make_room(&thread->table));
     if (!(*entry = entry_new(thread, name)))
         return -ENOSPC;
-    if (!thread->trail)
+    STORE(entry_region(thread, *entry)->origin, origin);
+    if (!thread->trail && origin == ORIGIN_PROGRAM)
         thread->trail = trail_new(thread->ledger);
-    (*entry)->traits |= thread->trail ? TRAIT_TRAILED : 0;
+    (*entry)->traits |= thread->trail && origin == ORIGIN_PROGRAM ? TRAIT_TRAILED : 0;
     table_put(&thread->table,
               (struct entry_slot){hash_of(name), ledger_offset(thread->ledger, *entry)});
     ledger_link(thread->ledger, &thread->record->entries, &(*entry)->next);
     return 0;
 }
 
-int entry_get(struct marker_thread *thread, const char *name, struct ledger_entry **entry)
+int entry_get_of(struct marker_thread *thread, const char *name, enum origin origin,
+                 struct ledger_entry **entry)
 {
     if (name && (*entry = entry_find(thread, name)))
         return 0;
     thread_step_aside(thread);
-    int status = add(thread, name, entry);
+    int status = add(thread, name, origin, entry);
     thread_step_back(thread);
     return status;
 }
@@ -216,6 +219,7 @@ void entry_book_part(const struct marker_thread *thread, struct ledger_entry *en
     }
     entry->groups_touched |= (uint64_t)1 << group;
     ADD(sums->ticks, ticks);
+    ADD(sums->unread_ticks, is_read ? 0 : ticks);
     if (entry->traits & TRAIT_WATCHED)
         ADD(sums->watched_ticks, ticks);
     if (is_read)

@@ -27,7 +27,14 @@ struct ledger_entry *entry_find(const struct marker_thread *thread, const char *
 /* The one that is most likely to have that name, on its way into the cache; or NULL. */
 struct ledger_entry *entry_guess(const struct marker_thread *thread, const char *name);
 /* Finds it, or adds it in a step aside. Refuses a bad name. */
-int entry_get(struct marker_thread *thread, const char *name, struct ledger_entry **entry);
+int entry_get_of(struct marker_thread *thread, const char *name, enum origin origin,
+                 struct ledger_entry **entry);
+
+static inline int entry_get(struct marker_thread *thread, const char *name,
+                            struct ledger_entry **entry)
+{
+    return entry_get_of(thread, name, ORIGIN_PROGRAM, entry);
+}
 
 static inline struct ledger_region *entry_region(const struct marker_thread *thread,
                                                  const struct ledger_entry *entry)

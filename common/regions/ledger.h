@@ -12,6 +12,7 @@
 #include <pthread.h>
 
 #include "counting/stretch.h"
+#include "regions/adapter.h"
 #include "support/clock.h"
 
 enum {
@@ -21,6 +22,7 @@ enum {
     LEDGER_BUCKETS = 1 << 14,
     MOST_REGIONS = 250000,
     RECORD_ALIGNMENT = 64,
+    CULPRIT_SIZE = 64,
 };
 
 /* How many threads are inside something, and since when any has been. See presence.h. */
@@ -51,14 +53,15 @@ struct ledger {
         uint64_t ticks;      /* in which some process had it active */
         uint64_t pair_ticks; /* the cost of a start and a stop */
     } groups[MOST_GROUPS];
-    uint32_t buckets[LEDGER_BUCKETS]; /* of regions */
+    uint32_t buckets[LEDGER_BUCKETS];            /* of regions */
+    char culprits[OBSTACLE_COUNT][CULPRIT_SIZE]; /* empty unless an adapter has met it */
 };
 
 struct ledger_region {
     uint32_t next, hash;
     presence threads;
     uint64_t misuses[MISUSE_COUNT];
-    uint32_t kind, period;
+    uint32_t kind, period, origin;
     uint32_t starters; /* the threads that have started it */
     uint32_t units;    /* its struct ledger_units, if the layout has any */
     uint32_t name_length;
@@ -86,8 +89,22 @@ struct region_sums {
     uint64_t presence_ticks; /* that this thread collected as the last to leave */
     uint64_t flops, bytes;
     uint64_t lost_calls; /* whose counts lack some of their work */
+    uint64_t unread_ticks;
+    uint64_t guessed_ticks; /* of calls that were not even timed */
+    uint64_t resumed_calls; /* that only went on with an earlier one */
+    uint64_t team_ticks;    /* from fork to join, of the parallel regions that it has led */
     uint64_t words[];
 };
+
+static inline uint64_t sums_own_calls(const struct region_sums *sums)
+{
+    return growth(sums->resumed_calls, sums->calls);
+}
+
+static inline bool sums_have_row(const struct region_sums *sums)
+{
+    return sums->calls || sums->flops || sums->bytes;
+}
 
 /* One thread's use of one region. It is followed by its sums for each group, and by the name. */
 struct ledger_entry {
@@ -105,6 +122,8 @@ struct ledger_entry {
     struct ledger_entry *successor; /* that was started next, last time */
     struct ledger_entry *next_of_process;
     uint64_t start_tick, start_cpu_ns;
+    uint64_t polled_tick; /* at which its unmarked calls were last added */
+    uint64_t judged_tick; /* at which an automatic region last got its period */
     struct nesting *nesting;
     uint64_t flops, bytes; /* of the open call */
     uint32_t period, countdown, chosen;
@@ -120,8 +139,10 @@ struct ledger_thread {
     uint32_t age;     /* its id less its process's, which grows in order of creation */
     int32_t cpu;
     uint8_t group;
-    uint8_t is_remainder; /* it stands for the threads of its process that mark nothing */
-    uint8_t is_late;      /* it counts from its first marker */
+    uint8_t is_remainder;       /* it stands for the threads of its process that mark nothing */
+    uint8_t is_late;            /* it counts from its first marker */
+    uint32_t largest_team;      /* that it has led */
+    uint64_t mpi_in_team_ticks; /* in MPI calls that it made during a parallel region's work */
     uint64_t words[];
 };
 

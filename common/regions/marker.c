@@ -255,12 +255,16 @@ static void keep_for_whole_run(const struct marker_thread *thread, uint64_t now)
         STORE(thread->whole_run[1 + i], thread->reading[i]);
 }
 
-RARE static int stop_any(struct marker_thread *thread, const char *name)
+static uint32_t innermost_trailed(const struct marker_thread *thread)
 {
-    uint64_t now = clock_ticks();
-    struct ledger_entry *entry = thread->open;
-    if (!entry || !entry_is_named(thread, entry, name))
-        TRY(entry_get(thread, name, &entry));
+    for (const struct ledger_entry *entry = thread->open; entry; entry = entry->outer)
+        if (entry->traits & TRAIT_TRAILED)
+            return entry->region;
+    return 0;
+}
+
+static int stop_at(struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
+{
     if (!entry->depth || nesting_stop_is_foreign(thread, entry))
         return entry_misused(thread, entry, MISUSE_STOP);
     if (entry->depth > 1) {
@@ -270,7 +274,7 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     nesting_take_back(thread, entry);
     entry_unlink(thread, entry);
     if (entry->traits & TRAIT_TRAILED)
-        trail_add(thread->trail, thread->open ? thread->open->region : 0);
+        trail_add(thread->trail, innermost_trailed(thread));
     if (!(entry->traits & (TRAIT_UNREAD | TRAIT_PROCESS))) {
         thread_read(thread, thread->reading);
         keep_for_whole_run(thread, now);
@@ -289,6 +293,25 @@ RARE static int stop_any(struct marker_thread *thread, const char *name)
     entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD | TRAIT_CHOSEN);
     finish(thread, entry, now, ticks);
     return 0;
+}
+
+RARE static int stop_any(struct marker_thread *thread, const char *name)
+{
+    uint64_t now = clock_ticks();
+    struct ledger_entry *entry = thread->open;
+    if (!entry || !entry_is_named(thread, entry, name))
+        TRY(entry_get(thread, name, &entry));
+    return stop_at(thread, entry, now);
+}
+
+int marker_start(struct marker_thread *thread, struct ledger_entry *entry)
+{
+    return start_any(thread, entry, REGION_OF_THREAD);
+}
+
+int marker_stop(struct marker_thread *thread, struct ledger_entry *entry)
+{
+    return stop_at(thread, entry, clock_ticks());
 }
 
 __attribute__((noinline)) static int stop(const char *name, uint64_t epoch)

@@ -1,8 +1,10 @@
 core_sources += files(
+  'automatic.c',
   'briefing.c',
   'contents.c',
   'control.c',
   'declared.c',
+  'efficiency.c',
   'entry.c',
   'handover.c',
   'ledger.c',
@@ -16,6 +18,7 @@ core_sources += files(
   'sampling.c',
   'session.c',
   'standalone.c',
+  'team_time.c',
   'thread.c',
   'totals.c',
   'trail.c',

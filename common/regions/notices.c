@@ -1,6 +1,7 @@
 #include "regions/notices.h"
 
 #include <math.h>
+#include <string.h>
 
 #include <corewise/marker.h>
 
@@ -58,7 +59,7 @@ bool markers_distort(const struct layout *layout, const struct ledger_contents *
                      const struct found_region *region)
 {
     struct region_effort effort = effort_of(layout, region);
-    return effort.read_calls &&
+    return effort.read_calls && region->origin == ORIGIN_PROGRAM &&
            (effort.read_calls + region->inner_calls) * pair_ticks(layout, contents) >
                DISTORTING_SHARE * effort.ticks;
 }
@@ -92,7 +93,7 @@ static int region_warnings(const struct ledger_report *report, const struct foun
     const struct ledger_region *record = region->record;
     int count = 0;
     double open = 0;
-    for (size_t i = 0; i < region->visit_count; i++)
+    for (size_t i = 0; region->origin == ORIGIN_PROGRAM && i < region->visit_count; i++)
         open += region->visits[i].entry->depth;
     if (open && ++count && speak)
         TRY(warn(report,
@@ -101,12 +102,12 @@ static int region_warnings(const struct ledger_report *report, const struct foun
                      .pattern =
                          "Region '{region}' was still open at the end: it lacks a stop (unfinished "
                          "calls left out: {calls}).",
-                     {region_figure(report, record->name), {"calls", .number = open}}}));
+                     {region_figure(report, region->name), {"calls", .number = open}}}));
     for (size_t i = 0; i < MISUSE_COUNT; i++) {
         if (!record->misuses[i] || !++count || !speak)
             continue;
         struct notice notice = misuses[i];
-        notice.figures[0] = region_figure(report, record->name);
+        notice.figures[0] = region_figure(report, region->name);
         notice.figures[1] = (struct figure){"calls", .number = (double)record->misuses[i]};
         TRY(warn(report, notice));
     }
@@ -161,13 +162,46 @@ static int add_troubles(const struct ledger_report *report, const struct ledger_
     return 0;
 }
 
+static int add_obstacles(const struct ledger_report *report, const struct ledger *header)
+{
+    static const struct notice obstacles[OBSTACLE_COUNT] = {
+        [OBSTACLE_OMPT_TOOL] = {"other-ompt-tool", true,
+                                "The tool {culprit} has LLVM's OpenMP runtime to itself, so that "
+                                "runtime's parallel regions are missing."},
+        [OBSTACLE_OMPT_OFF] = {"ompt-off", true,
+                               "{culprit} keeps tools out of LLVM's OpenMP runtime, so its "
+                               "parallel regions are missing. Unset it."},
+        [OBSTACLE_NESTED_TEAM] = {"nested-teams", true,
+                                  "Parallel regions in {culprit} are nested. The inner teams' "
+                                  "other threads are left out, and their waiting counts as work."},
+        [OBSTACLE_MANY_TASKS] = {"many-tasks", true,
+                                 "{culprit} has too many kinds of OpenMP task to follow, so some "
+                                 "of their work counts as waiting."},
+        [OBSTACLE_PMPI_TOOL_AHEAD] = {"other-pmpi-tool", true,
+                                      "{culprit} has MPI functions of its own, from a tool or a "
+                                      "static MPI, so calls of those are missing."},
+        [OBSTACLE_PMPI_TOOL_BEHIND] = {"shared-pmpi-tool", false,
+                                       "The tool {culprit} also follows MPI, and its work counts "
+                                       "as time in MPI."},
+    };
+    for (size_t i = 0; i < OBSTACLE_COUNT; i++) {
+        char culprit[CULPRIT_SIZE] = "";
+        memcpy(culprit, header->culprits[i], sizeof culprit - 1);
+        struct notice notice = obstacles[i];
+        notice.figures[0] = (struct figure){"culprit", .word = culprit};
+        if (*culprit)
+            TRY(run_add_notice(report->result, report->run, &notice));
+    }
+    return 0;
+}
+
 static int add_cost(const struct ledger_report *report, const struct ledger_contents *contents)
 {
     const char *first = NULL;
     double others = -1;
     for (size_t i = 0; i < contents->region_count; i++)
         if (markers_distort(report->layout, contents, contents->regions[i]) && !++others)
-            first = contents->regions[i]->record->name;
+            first = contents->regions[i]->name;
     double cost = pair_ticks(report->layout, contents) * report->tick_seconds * 1e6;
     TRY(run_add_notice(
         report->result, report->run,
@@ -196,9 +230,16 @@ int report_notices(const struct ledger_report *report, const struct ledger_conte
         "no-library", .pattern =
                           "No process loaded libcorewise, so there are no regions. Mark them "
                           "with <corewise/marker.h>, or leave out -m."};
+    static const struct notice no_runtime = {
+        "no-automatic-region",
+        .pattern = "No OpenMP region, MPI call or Kokkos kernel was seen. A runtime that is linked "
+                   "statically cannot be entered."};
     TRY(add_troubles(report, contents));
+    TRY(add_obstacles(report, contents->header));
     TRY(add_misuse(report, contents));
     if (contents->region_count)
         return add_cost(report, contents);
+    if (report->name_site)
+        return run_add_notice(report->result, report->run, &no_runtime);
     return warn(report, contents->thread_count ? no_region : no_library);
 }

@@ -1,12 +1,19 @@
 #include "regions/report.h"
 
+#include <math.h>
+
 #include "counting/access.h"
 #include "regions/declared.h"
+#include "regions/efficiency.h"
 #include "regions/notices.h"
 #include "regions/region_time.h"
+#include "regions/team_time.h"
 #include "regions/whole_run.h"
+#include "sources/accounting.h"
+#include "sources/accounts.h"
 #include "sources/perf.h"
 #include "support/error.h"
+#include "support/status.h"
 #include "support/text.h"
 
 enum { MOST_ERRNO = 4096 };
@@ -26,6 +33,9 @@ static const struct gap no_unit = {CW_STATUS_NOT_COUNTED,
 static const struct gap split_work = {
     CW_STATUS_NOT_COUNTED, "a switch of group split the call, and nobody knows how its work falls",
     NULL};
+
+static const struct gap too_brief = {
+    CW_STATUS_NOT_COUNTED, "shared units are not read for MPI calls and very short regions", NULL};
 
 static int add_note(const struct ledger_report *report, struct section *section, const char *note)
 {
@@ -85,6 +95,30 @@ static void fill_declared(const struct group *group, struct row *row,
             : (struct count){.status = CW_STATUS_DECLARED, .value = amount, .raw = amount};
 }
 
+/*
+ * A reading takes longer than many a call, and one long wait outweighs thousands of calls. So the
+ * CPU time of a thinned region goes by its exact time, and by how busy the calls that were read
+ * were.
+ */
+static void estimate_cpu_time(const struct ledger_report *report, size_t group,
+                              const struct region_sums *sums, struct row *row)
+{
+    const struct plan *plan = report->layout->plan;
+    uint64_t all_ns = report_time(report, sums->ticks, NULL).value;
+    uint64_t read_ns = report_time(report, growth(sums->unread_ticks, sums->ticks), NULL).value;
+    for (const struct batch *it = plan->batches; it < plan->batches + plan->batch_count; it++) {
+        for (size_t i = 0; it->group == group && i < it->counter_count; i++) {
+            struct count *count = &row->counts[it->counters[i].event];
+            if (accounts_for(&it->counters[i]) != CPU_TIME_ACCOUNTS ||
+                !status_has_number(count->status))
+                continue;
+            count->value =
+                count->raw < read_ns ? scale_exactly(all_ns, count->raw, read_ns) : all_ns;
+            count->error = 1e9 * row->time_error;
+        }
+    }
+}
+
 static int add_visits(const struct ledger_report *report, struct section *section,
                       const struct found_region *region)
 {
@@ -95,7 +129,7 @@ static int add_visits(const struct ledger_report *report, struct section *sectio
     for (const struct found_entry *visit = region->visits;
          visit < region->visits + region->visit_count; visit++) {
         const struct region_sums *sums = entry_sums(report->layout, visit->entry, group);
-        if (!sums->calls && !sums->flops && !sums->bytes)
+        if (!sums_have_row(sums))
             continue;
         struct stretch stretch = report_stretch(report, group, sums->words);
         stretch.calls = sums->calls;
@@ -113,7 +147,11 @@ static int add_visits(const struct ledger_report *report, struct section *sectio
         if (!row)
             return error_no_memory();
         row->cpu = visit->entry->cpu < 0 ? -1 : visit->entry->cpu;
-        row->calls = sums->calls;
+        row->calls = sums_own_calls(sums);
+        row->time_error = guess_margin(report, sums->guessed_ticks);
+        section->time_error = fmax(section->time_error, row->time_error);
+        if (region->origin != ORIGIN_PROGRAM && sums->unread_calls)
+            estimate_cpu_time(report, group, sums, row);
         for (enum work work = 0; work < WORK_COUNT; work++)
             if (declared[work])
                 fill_declared(&report->run->groups[group], row, sums, work);
@@ -140,19 +178,33 @@ static bool exceeds_parent(const struct found_region *region)
     return exceeds;
 }
 
+static bool is_thinned(const struct found_region *region)
+{
+    for (size_t i = 0; region->origin != ORIGIN_PROGRAM && i < region->visit_count; i++)
+        if (region->visits[i].samples)
+            return true;
+    return false;
+}
+
 static int add_section(const struct ledger_report *report, const struct found_region *region,
                        size_t group, const struct region_time *time, struct section **added)
 {
     struct section *section = *added =
-        run_add_section(report->result, report->run, group, region->record->name);
-    if (!section ||
-        (region->parent &&
-         !(section->parent = text_printable(&report->result->arena, region->parent->record->name))))
+        run_add_section(report->result, report->run, group, region->name);
+    if (!section || (region->parent && !(section->parent = text_printable(&report->result->arena,
+                                                                          region->parent->name))))
         return error_no_memory();
     section->exceeds_parent = exceeds_parent(region);
     section->seconds = time->ticks * report->tick_seconds;
+    section->origin = region->origin;
     TRY(add_visits(report, section, region));
-    return section->row_count ? add_unit_rows(report, section, region->units) : 0;
+    if (!section->row_count)
+        return 0;
+    if (region->origin == ORIGIN_OPENMP)
+        TRY(team_time_add(report, region, section));
+    if (region->origin == ORIGIN_MPI || region->origin == ORIGIN_MPI_START_UP || is_thinned(region))
+        return report_add_uncounted(report, section, true, &too_brief);
+    return add_unit_rows(report, section, region->units);
 }
 
 static int add_region(const struct ledger_report *report, const struct ledger_contents *contents,
@@ -168,7 +220,12 @@ static int add_region(const struct ledger_report *report, const struct ledger_co
         TRY(add_note(report, section, "still open: the unfinished call is left out"));
     if (region->record->kind == REGION_OF_PROCESS)
         TRY(add_note(report, section, "counts all threads of the process"));
-    if (time.is_estimate)
+    if (is_thinned(region))
+        TRY(add_note(report, section,
+                     section->time_error
+                         ? "thinned: calls are exact, and time and counts estimated"
+                         : "thinned: calls and time are exact, and counts estimated"));
+    if (time.is_estimate && region->origin != ORIGIN_OPENMP)
         TRY(add_note(report, section, "the threads' overlap in time is judged from a sample"));
     if (markers_distort(report->layout, contents, region))
         TRY(add_note(report, section, "distorted by the markers' own cost"));
@@ -186,6 +243,12 @@ static int report_contents(const struct ledger_report *report,
                            const struct ledger_contents *contents)
 {
     size_t group_count = report->layout->group_count;
+    for (size_t i = 0; report->name_site && i < contents->region_count; i++) {
+        struct found_region *region = contents->regions[i];
+        if (region->origin == ORIGIN_OPENMP &&
+            !(region->name = report->name_site(report->result, region->name)))
+            return error_no_memory();
+    }
     count_nested_calls(report->layout, contents);
     if (!report->leaves_whole_run)
         TRY(whole_run_add_threads(report, contents));
@@ -197,6 +260,8 @@ static int report_contents(const struct ledger_report *report,
     for (size_t i = 0; i < contents->region_count; i++)
         for (size_t group = 0; group < group_count; group++)
             TRY(add_region(report, contents, contents->regions[i], group));
+    if (report->name_site)
+        TRY(efficiency_add(report, contents));
     return report_notices(report, contents);
 }
 

@@ -1,5 +1,6 @@
 #include "regions/reporting.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "results/evaluate.h"
@@ -37,6 +38,12 @@ struct row *report_add_thread_row(const struct ledger_report *report, struct sec
                                         (double)ticks * report->tick_seconds};
     return rows_add(&request, thread && !report->totals_only ? SCOPE_THREAD : SCOPE_WHOLE, scope,
                     stretch, 1);
+}
+
+struct count report_time(const struct ledger_report *report, uint64_t ticks, const struct gap *gap)
+{
+    double ns = fmin((double)ticks * report->tick_seconds * 1e9, 1e18);
+    return count_with_gap(count_exact((uint64_t)ns), gap);
 }
 
 int report_add_uncounted(const struct ledger_report *report, struct section *section, bool shared,

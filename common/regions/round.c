@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "regions/automatic.h"
 #include "regions/thread.h"
 #include "regions/thread_hook.h"
 #include "regions/whole_process.h"
@@ -28,6 +29,7 @@ void round_begin(struct session *session)
 {
     thread_hook_setter *set_hook = (thread_hook_setter *)dlsym(RTLD_DEFAULT, THREAD_HOOK_SETTER);
     session->sees_threads_start = set_hook && set_hook(thread_begin);
+    automatic_offer_calls();
     session->group_since = clock_ticks();
     session_current = session;
     session_advance_epoch();

@@ -126,5 +126,8 @@ struct marker_thread {
     uint64_t *aside, *aside_sums;  /* the reading at a step aside, and all work done aside */
     uint64_t *unit_scratch;
     uint64_t random_state;
-    struct trail *trail; /* or NULL */
+    struct trail *trail;             /* or NULL */
+    struct ledger_entry **automatic; /* by the number of an automatic region; or NULL each */
+    size_t automatic_count;
+    bool is_in_team; /* an automatic OpenMP region is open */
 };

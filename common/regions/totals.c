@@ -146,6 +146,7 @@ static int report_entry(struct marker_thread *thread, const struct ledger_entry 
                                 {thread->record, .number = thread->number},
                                 entry->samples ? ledger_at(thread->ledger, entry->samples) : NULL};
     struct found_region region = {.record = entry_region(thread, entry),
+                                  .name = entry_region(thread, entry)->name,
                                   .visits = &visit,
                                   .visit_count = 1,
                                   .first_tick = entry->first_tick};

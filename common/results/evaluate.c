@@ -28,7 +28,8 @@ struct circumstances circumstances_of(const struct run *run, double seconds)
     return (struct circumstances){.seconds = seconds,
                                   .nominal_hz = run->nominal_hz,
                                   .sockets = run->machine.sockets,
-                                  .nodes = run->machine.nodes};
+                                  .nodes = run->machine.nodes,
+                                  .is_one_rank = run->rank >= 0 && run->rank_count != 1};
 }
 
 double value_error(const struct value *value)
@@ -166,12 +167,23 @@ static struct value evaluate_derived(const struct derived *derived, const struct
                                : value;
 }
 
+static bool compares_ranks(const struct group *group, const struct derived *metric)
+{
+    for (size_t i = 0; i < metric->formula.name_count; i++)
+        if (metric->inputs[i] >= VARIABLE_COUNT &&
+            group->quantities[metric->inputs[i] - VARIABLE_COUNT].is_largest)
+            return true;
+    return false;
+}
+
 void evaluate_metrics(const struct group *group, const struct circumstances *circumstances,
                       struct values *values)
 {
     for (size_t i = 0; i < group->metric_count; i++)
         values->metrics[i] =
-            evaluate_derived(&group->metrics[i], values->quantities, circumstances, true);
+            circumstances->is_one_rank && compares_ranks(group, &group->metrics[i])
+                ? missing(CW_STATUS_NONE, NULL, NULL)
+                : evaluate_derived(&group->metrics[i], values->quantities, circumstances, true);
 }
 
 static void evaluate_from_events(const struct group *group,

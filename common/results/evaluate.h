@@ -24,8 +24,9 @@ struct circumstances {
     double seconds, nominal_hz;
     double time_error; /* of `seconds`, if they rest on samples */
     unsigned sockets, nodes;
-    unsigned units;  /* 1 in the scope of one whole shared unit, else 0 */
-    bool units_only; /* a shared unit's scope, where only what stems from its events exists */
+    unsigned units;   /* 1 in the scope of one whole shared unit, else 0 */
+    bool is_one_rank; /* of several, so a metric that compares ranks does not exist */
+    bool units_only;  /* a shared unit's scope, where only what stems from its events exists */
 };
 
 /* A group's values in one scope, by the group's indexes. */

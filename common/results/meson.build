@@ -10,4 +10,5 @@ core_sources += files(
   'store_read.c',
   'store_write.c',
   'table.c',
+  'timings.c',
 )

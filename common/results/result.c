@@ -127,6 +127,43 @@ int run_add_group(struct cw_result *result, struct run *run, const struct group 
     return (int)run->group_count - 1;
 }
 
+const char *name_without_prefix(const char *region)
+{
+    const char *colon = strchr(region, ':');
+    return colon ? colon + 1 : region;
+}
+
+int run_take_groups(struct cw_result *result, struct run *run, const struct run *other)
+{
+    for (size_t i = 0; i < other->section_count; i++) {
+        TRY(ARENA_PUSH(&result->arena, run->sections, run->section_count, other->sections[i]));
+        run->sections[run->section_count - 1].group += run->group_count;
+    }
+    for (size_t i = 0; i < other->group_count; i++)
+        TRY(run_add_group(result, run, &other->groups[i]));
+    return 0;
+}
+
+static int widen_rows(struct arena *arena, struct section *section, size_t event_count)
+{
+    for (struct row *row = section->rows; row < section->rows + section->row_count; row++) {
+        struct count *counts = ARENA_NEW(arena, struct count, event_count + 1);
+        if (!counts)
+            return error_no_memory();
+        row->counts = memcpy(counts, row->counts, event_count * sizeof *counts);
+    }
+    return 0;
+}
+
+int run_add_event(struct cw_result *result, struct run *run, size_t group,
+                  const struct event *event)
+{
+    for (size_t i = 0; i < run->section_count; i++)
+        if (run->sections[i].group == group)
+            TRY(widen_rows(&result->arena, &run->sections[i], run->groups[group].event_count));
+    return group_add_event(&result->arena, &run->groups[group], event);
+}
+
 int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice)
 {
     struct notice copy;

@@ -13,6 +13,7 @@
 #include "placement/placement.h"
 #include "results/count.h"
 #include "results/notice.h"
+#include "results/origin.h"
 #include "results/profile.h"
 
 enum scope_kind {
@@ -46,6 +47,7 @@ struct section {
     double end_time;  /* of an interval, in seconds from the start */
     double seconds;   /* the time that the total's rates are over */
     const char *note; /* a caveat for all its values, or NULL */
+    enum origin origin;
     enum sampled_kind sampled;
     const char *library; /* of a function; NULL for a stand-in such as "function:[kernel]" */
     double time_error;   /* as a row's */
@@ -100,7 +102,8 @@ struct run {
 
     const char **command; /* NULL-terminated; NULL without a program */
     int exit_status, signal;
-    bool is_cut; /* the stored timeline lacks its end */
+    bool is_advised; /* it has all that advice needs, and its report starts with that */
+    bool is_cut;     /* the stored timeline lacks its end */
 
     const char *expression; /* of the CPUs, as typed, or NULL */
     struct cpu_list cpus;
@@ -133,6 +136,9 @@ struct cw_result {
     bool is_job; /* even if only one rank is left of it */
 };
 
+/* "solve" of "function:solve". */
+const char *name_without_prefix(const char *region);
+
 struct cw_result *result_new(void);
 void result_free(struct cw_result *result);
 
@@ -146,6 +152,11 @@ int run_describe(struct cw_result *result, struct run *run, const struct cw_mach
                  const char *cpu_family, char *const *command);
 /* Returns the copy's index. A name that the run has already gets a number: "Custom-2". */
 int run_add_group(struct cw_result *result, struct run *run, const struct group *group);
+/* Adds the groups and sections of another run of the same result. */
+int run_take_groups(struct cw_result *result, struct run *run, const struct run *other);
+/* Adds an event to a group that may have rows already, and returns its index. */
+int run_add_event(struct cw_result *result, struct run *run, size_t group,
+                  const struct event *event);
 int run_add_notice(struct cw_result *result, struct run *run, const struct notice *notice);
 struct section *run_add_section(struct cw_result *result, struct run *run, size_t group,
                                 const char *region);

@@ -134,8 +134,11 @@ int sheet_new(struct arena *arena, const struct group *group, bool with_calls, s
         *line++ = (struct sheet_line){.kind = LINE_METRIC, .name = "Calls"};
     for (size_t i = 0; i < group->event_count; i++) {
         const struct event *event = &group->events[i];
-        *line++ = (struct sheet_line){
-            .kind = LINE_EVENT, .name = event->name, .unit = event->unit, .caveats = event->note};
+        *line++ = (struct sheet_line){.kind = LINE_EVENT,
+                                      .name = event->name,
+                                      .unit = event->unit,
+                                      .caveats = event->note,
+                                      .is_helper = event->is_helper};
     }
     for (size_t i = 0; i < group->metric_count; i++, line++) {
         const struct derived *metric = &group->metrics[i];

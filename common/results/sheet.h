@@ -20,6 +20,7 @@ struct sheet_line {
     enum line_kind kind;
     enum line_role role;
     bool is_restated; /* one of the kernel's own events, which a metric shows as well */
+    bool is_helper;   /* an event that only serves metrics */
     const char *name;
     const char *unit;                    /* or NULL; a metric's name ends with it as well */
     const char *caveats;                 /* its own and those of all its inputs, or NULL */

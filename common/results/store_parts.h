@@ -8,11 +8,13 @@
 
 extern const char *const scope_kind_names[SCOPE_WHOLE + 1];
 extern const char *const sampled_kind_names[SAMPLED_KINDS];
+extern const char *const origin_names[ORIGIN_COUNT];
 /* A stored result tells the kind of a ceiling by these, and reports show them. */
 extern const char *const ceiling_names[CEILING_OTHER];
 
 /* {"status": ..., "value": ...}, with null for a missing number. NULL when memory runs out. */
 json_t *value_to_json(const struct value *value);
+json_t *figures_to_json(const struct notice *notice);
 /* {"events": {...}, "metrics": {...}} for one statistic of a sheet. */
 json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic);
 

@@ -161,12 +161,16 @@ static int read_row(struct result_reader *reader, const struct run *run, struct 
 }
 
 /* A kind that only a later release knows leaves an ordinary region. */
-static int read_sampled(struct result_reader *reader, json_t *json, struct section *section)
+static int read_kind(struct result_reader *reader, json_t *json, struct section *section)
 {
     const char *name = section->region ? string_member(json, "sampled") : NULL;
     for (enum sampled_kind kind = SAMPLED_FUNCTION; name && kind < SAMPLED_KINDS; kind++)
         if (strcmp(name, sampled_kind_names[kind]) == 0)
             section->sampled = kind;
+    name = section->region ? string_member(json, "automatic") : NULL;
+    for (enum origin origin = ORIGIN_PROGRAM + 1; name && origin < ORIGIN_COUNT; origin++)
+        if (strcmp(name, origin_names[origin]) == 0)
+            section->origin = origin;
     section->time_error = fabs(json_number_value(json_object_get(json, "seconds_error")));
     return member_text(reader, json, "library", &section->library);
 }
@@ -190,7 +194,7 @@ static int read_section(struct result_reader *reader, struct run *run, json_t *j
     section->exceeds_parent = json_is_true(json_object_get(json, "exceeds_parent"));
     TRY(member_text(reader, json, "parent", &section->parent));
     TRY(member_text(reader, json, "note", &section->note));
-    TRY(read_sampled(reader, json, section));
+    TRY(read_kind(reader, json, section));
     size_t i;
     json_array_foreach (rows, i, row)
         TRY(read_row(reader, run, section, row));
@@ -218,7 +222,8 @@ static int read_derived(struct result_reader *reader, struct group *group, json_
     json_t *json;
     json_array_foreach (array, i, json) {
         struct derived derived = {.formula.text = string_member(json, "formula"),
-                                  .note = string_member(json, "note")};
+                                  .note = string_member(json, "note"),
+                                  .is_largest = json_is_true(json_object_get(json, "largest"))};
         TRY(unpack(json, "a quantity or metric", "{ss}", "name", &derived.name));
         TRY(read_gap(json, &derived.gap));
         json_t *tree = json_object_get(json, "tree");
@@ -247,7 +252,8 @@ static int read_group(struct result_reader *reader, json_t *json, struct group *
     json_array_foreach (events, i, item) {
         struct event event = {.alias = string_member(item, "alias"),
                               .unit = string_member(item, "unit"),
-                              .note = string_member(item, "note")};
+                              .note = string_member(item, "note"),
+                              .is_helper = json_is_true(json_object_get(item, "helper"))};
         int shared;
         TRY(unpack(item, "an event", "{ss sF sb}", "name", &event.name, "scale", &event.scale,
                    "shared", &shared));
@@ -384,6 +390,7 @@ static int read_run(struct result_reader *reader, json_t *json, struct run *run)
                "placement", &placement, "groups", &groups, "sections", &sections, "exit_status",
                &run->exit_status, "signal", &run->signal, "seconds", &run->seconds));
     run->nominal_hz = json_number_value(json_object_get(json, "nominal_hz"));
+    run->is_advised = json_is_true(json_object_get(json, "advised"));
     TRY(member_text(reader, json, "counted", &run->counted));
     TRY(read_identity(reader, json, run));
     TRY(read_machine(reader, machine, &run->machine));

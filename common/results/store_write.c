@@ -17,6 +17,12 @@ const char *const scope_kind_names[] = {
 const char *const sampled_kind_names[] = {
     [SAMPLED_FUNCTION] = "function", [SAMPLED_LIBRARY] = "library"};
 
+const char *const origin_names[ORIGIN_COUNT] = {[ORIGIN_OPENMP] = "openmp",
+                                                [ORIGIN_MPI] = "mpi",
+                                                [ORIGIN_MPI_START_UP] = "mpi-start-up",
+                                                [ORIGIN_OUTSIDE_MPI] = "outside-mpi",
+                                                [ORIGIN_KOKKOS] = "kokkos"};
+
 const char *const ceiling_names[] = {
     [CEILING_DP] = "DP", [CEILING_SP] = "SP", [CEILING_L1] = "L1",
     [CEILING_L2] = "L2", [CEILING_L3] = "L3", [CEILING_DRAM] = "DRAM"};
@@ -131,6 +137,7 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
                              "seconds", section->seconds);
     json = with_text(with_text(json, "parent", section->parent), "note", section->note);
     json = with_text(json, "sampled", sampled_kind_names[section->sampled]);
+    json = with_text(json, "automatic", origin_names[section->origin]);
     json = with_text(json, "library", section->library);
     json = with_error(json, "seconds_error", section->time_error);
     if (section->exceeds_parent)
@@ -165,6 +172,8 @@ static json_t *derived_to_json(const struct derived *items, size_t count)
             json = with_member(json, "tree",
                                json_pack("{ss ss* sf}", "path", share->path, "meaning",
                                          share->meaning, "above", share->threshold));
+        if (items[i].is_largest)
+            json = with_member(json, "largest", json_true());
         array = appended(array, with_caveats(json, items[i].note, &items[i].gap));
     }
     return array;
@@ -178,6 +187,8 @@ static json_t *group_to_json(const struct group *group)
         json_t *json =
             json_pack("{ss ss* ss* sf sb}", "name", event->name, "alias", event->alias, "unit",
                       event->unit, "scale", event->scale, "shared", event->shared);
+        if (event->is_helper)
+            json = with_member(json, "helper", json_true());
         events = appended(events, with_caveats(json, event->note, &event->gap));
     }
     return json_pack("{ss ss* sb so so so}", "name", group->name, "summary", group->summary,
@@ -216,6 +227,19 @@ static json_t *command_to_json(const char *const *command)
     return words;
 }
 
+json_t *figures_to_json(const struct notice *notice)
+{
+    json_t *figures = json_object();
+    for (size_t i = 0; i < notice_figure_count(notice); i++) {
+        const struct figure *figure = &notice->figures[i];
+        figures = with_member(figures, figure->name,
+                              figure->word               ? json_string(figure->word)
+                              : isfinite(figure->number) ? json_real(figure->number)
+                                                         : json_null());
+    }
+    return figures;
+}
+
 /* "text" is for readers; the pattern and the decimals let us word a range over several runs. */
 static json_t *notice_to_json(const struct notice *notice)
 {
@@ -225,13 +249,9 @@ static json_t *notice_to_json(const struct notice *notice)
     arena_release(&scratch);
     if (!notice->code)
         return json;
-    json_t *figures = json_object(), *decimals = json_object();
+    json_t *figures = figures_to_json(notice), *decimals = json_object();
     for (size_t i = 0; i < notice_figure_count(notice); i++) {
         const struct figure *figure = &notice->figures[i];
-        figures = with_member(figures, figure->name,
-                              figure->word               ? json_string(figure->word)
-                              : isfinite(figure->number) ? json_real(figure->number)
-                                                         : json_null());
         if (figure->decimals)
             decimals = with_member(decimals, figure->name, json_integer(figure->decimals));
     }
@@ -273,6 +293,8 @@ json_t *run_head_to_json(const struct run *run)
         json = with_member(json, "audit", audit_to_json(run->audit));
     if (run->profile)
         json = with_member(json, "profile", profile_to_json(run->profile));
+    if (run->is_advised)
+        json = with_member(json, "advised", json_true());
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);

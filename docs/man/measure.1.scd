@@ -54,6 +54,14 @@ starts, with its cause and remedy, and is never shown as 0.
 *-m*, *--marker*
 	Count the regions that the program marks.
 
+*--advise*
+	Say where the time went, and at most five things to change. *-V* adds the
+	tables.
+
+*--auto*[=_LIST_]
+	Count OpenMP regions, MPI calls and Kokkos kernels without markers, and give
+	the parallel efficiencies. _LIST_ chooses from _omp_, _mpi_ and _kokkos_.
+
 *--profile*
 	Also sample, and show the hottest functions and libraries with the group's
 	metrics. They are the regions _function:NAME_ and _library:NAME_.

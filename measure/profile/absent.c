@@ -1,6 +1,7 @@
 /* Takes the place of the profiler in a build without libdw. */
 #include "cli/message.h"
 #include "profile/observer.h"
+#include "profile/source_place.h"
 
 static int refuse(struct observer *self, struct progress *progress)
 {
@@ -14,4 +15,15 @@ struct observer *profile_observer(const struct profile_options *options)
     static struct observer observer = {.planned = refuse};
     (void)options;
     return &observer;
+}
+
+bool profile_is_possible(void)
+{
+    return false;
+}
+
+struct source_place source_place_at(const char *path, uint64_t address)
+{
+    (void)path, (void)address;
+    return (struct source_place){0};
 }

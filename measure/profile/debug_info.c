@@ -78,10 +78,9 @@ static const char *text_of(Dwarf_Die *entry, unsigned name)
     return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(entry, name, &attribute));
 }
 
-struct source_line source_line_at(struct binary *binary, uint64_t address)
+static struct source_line describe_line(struct binary *binary, struct source_unit *unit,
+                                        Dwarf_Line *line)
 {
-    struct source_unit *unit = unit_at(binary, address);
-    Dwarf_Line *line = unit ? libdw.dwarf_getsrc_die(&unit->entry, address) : NULL;
     const char *file = line ? libdw.dwarf_linesrc(line, NULL, NULL) : NULL;
     int number;
     if (!file || libdw.dwarf_lineno(line, &number) < 0 || number <= 0)
@@ -90,6 +89,30 @@ struct source_line source_line_at(struct binary *binary, uint64_t address)
     if (*file != '/' && folder && *folder == '/')
         file = allocated(arena_printf(&binary->arena, "%s/%s", folder, file));
     return (struct source_line){file, (unsigned)number};
+}
+
+struct source_line source_line_at(struct binary *binary, uint64_t address)
+{
+    struct source_unit *unit = unit_at(binary, address);
+    return describe_line(binary, unit, unit ? libdw.dwarf_getsrc_die(&unit->entry, address) : NULL);
+}
+
+struct source_line first_source_line_at(struct binary *binary, uint64_t address)
+{
+    struct source_unit *unit = unit_at(binary, address);
+    Dwarf_Lines *lines;
+    size_t count;
+    if (!unit || libdw.dwarf_getsrclines(&unit->entry, &lines, &count) != 0)
+        return (struct source_line){0};
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *line = libdw.dwarf_onesrcline(lines, i);
+        Dwarf_Addr start;
+        bool is_end;
+        if (libdw.dwarf_lineaddr(line, &start) == 0 && start == address &&
+            libdw.dwarf_lineendsequence(line, &is_end) == 0 && !is_end)
+            return describe_line(binary, unit, line);
+    }
+    return source_line_at(binary, address);
 }
 
 /* All entries are visited, as GCC nests an OpenMP region in a parent whose code lies elsewhere. */

@@ -12,6 +12,8 @@ struct source_line {
 };
 
 struct source_line source_line_at(struct binary *binary, uint64_t address);
+/* At a function's start that is its head, and not a statement that begins there too. */
+struct source_line first_source_line_at(struct binary *binary, uint64_t address);
 /* Fills in the names from the outermost on, and gives their number. */
 size_t inlined_at(struct binary *binary, uint64_t address, const char *names[DEEPEST_INLINING]);
 

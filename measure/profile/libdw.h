@@ -14,6 +14,7 @@
     X(dwarf_begin_elf) X(dwarf_end) X(dwarf_nextcu) X(dwarf_offdie) X(dwarf_ranges)                \
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate) X(dwarf_formstring)     \
     X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno)                                           \
+    X(dwarf_getsrclines) X(dwarf_onesrcline) X(dwarf_lineaddr) X(dwarf_lineendsequence)            \
     X(dwarf_getcfi_elf) X(dwarf_cfi_end) X(dwarf_cfi_addrframe) X(dwarf_frame_info)                \
     X(dwarf_frame_cfa) X(dwarf_frame_register)
 /* clang-format on */

@@ -20,6 +20,7 @@ if cc.has_header('elfutils/libdwelf.h', dependencies: libdw_headers, required: g
     'rings.c',
     'samplers.c',
     'sections.c',
+    'source_place.c',
     'symbols.c',
     'tally.c',
     'threads.c',

@@ -211,3 +211,8 @@ struct observer *profile_observer(const struct profile_options *options)
     profiled.options = options;
     return &observer;
 }
+
+bool profile_is_possible(void)
+{
+    return libdw_load() >= 0;
+}

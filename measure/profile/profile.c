@@ -23,15 +23,22 @@ static const struct option_spec specs[] = {
     {0},
 };
 
+static bool is_asked(void)
+{
+    return options.functions || options.lines || options.stacks;
+}
+
 static void prepare(struct invocation *invocation)
 {
     invocation->takes_stacks = options.stacks;
-    if (!options.functions && !options.lines && !options.stacks)
-        return;
-    struct observer **last = &invocation->observers;
-    while (*last)
-        last = &(*last)->next;
-    *last = profile_observer(&options);
+    if (is_asked())
+        invocation_append_observer(invocation, profile_observer(&options));
+}
+
+void profile_if_possible(struct invocation *invocation)
+{
+    if (!is_asked() && profile_is_possible())
+        invocation_append_observer(invocation, profile_observer(&options));
 }
 
 const struct feature profile_feature = {

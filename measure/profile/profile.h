@@ -4,3 +4,6 @@
 #include "invocation.h"
 
 extern const struct feature profile_feature;
+
+/* Adds a profile to the runs, unless they have one or libdw is missing. */
+void profile_if_possible(struct invocation *invocation);

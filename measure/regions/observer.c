@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "counting/prepare.h"
 #include "regions/briefing.h"
 #include "regions/handover.h"
 #include "regions/report.h"
@@ -22,6 +23,8 @@ struct marked_run {
     struct handover handover;
     int ledger, likwid_file; /* descriptors */
     struct instant start;
+    struct adapters adapters;
+    struct layout own_layout; /* of regions that are apart */
 };
 
 static const char *join(struct arena *arena, const char *list, char separator, const char *item)
@@ -55,6 +58,10 @@ static const char *likwid_threads(struct arena *arena, const struct progress *pr
 static const char *const *variables_for(struct marked_run *marked, const struct progress *progress)
 {
     struct arena *arena = &marked->arena;
+    const char **all = NULL;
+    size_t count = 0;
+    for (const char *const *more = marked->adapters.variables; more && *more; more++)
+        or_die(ARENA_PUSH(arena, all, count, *more));
     const char *variables[] = {
         allocated(arena_printf(arena, HANDOVER_VARIABLE "=%s", marked->handover.name)),
         "LIKWID_MODE=-1",
@@ -62,26 +69,56 @@ static const char *const *variables_for(struct marked_run *marked, const struct 
         allocated(arena_printf(arena, "LIKWID_THREADS=%s", likwid_threads(arena, progress))),
         allocated(arena_printf(arena, "LIKWID_FILEPATH=/proc/%d/fd/%d", (int)getpid(),
                                marked->likwid_file)),
-        NULL,
     };
-    return allocated(arena_copy(arena, variables, LENGTH(variables), sizeof *variables));
+    for (size_t i = 0; i < (marked->adapters.are_alone ? 1 : LENGTH(variables)); i++)
+        or_die(ARENA_PUSH(arena, all, count, variables[i]));
+    or_die(ARENA_PUSH(arena, all, count, NULL));
+    return all;
+}
+
+static int write_briefing(struct marked_run *marked, struct progress *progress)
+{
+    /* Nobody but its thread can read a thread's set, so a timeline needs a second of its own. */
+    const struct layout *layout = progress->set->layout;
+    if (!progress->request->interval_ns)
+        progress->group = whole_run_share_work(progress->set);
+    else if (layout->group_count > 1 && layout->unit_count)
+        return error_set(EINVAL, "a timeline and the program cannot both switch a shared unit from "
+                                 "group to group; with -m and -t, give only one such group");
+    return briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map);
+}
+
+/* The run as the regions that are apart see it. */
+static int describe_apart(const struct marked_run *marked, const struct progress *progress,
+                          struct run *apart)
+{
+    *apart = *progress->run;
+    apart->groups = NULL;
+    apart->sections = NULL;
+    apart->group_count = apart->section_count = 0;
+    struct group group = marked->own_layout.plan->groups[0];
+    group.name = "AUTO";
+    return run_add_group(progress->result, apart, &group);
+}
+
+static int write_briefing_apart(struct marked_run *marked, const struct progress *progress)
+{
+    const struct plan_request wanted = {(const char *[]){PROFILE_CLOCK}, .group_count = 1};
+    struct layout *layout = &marked->own_layout;
+    struct run apart;
+    TRY(plan_prepare(progress->request->catalog, &wanted, PREPARE_SELF_READING, &layout->plan));
+    TRY(layout_make(&marked->arena, layout->plan, layout));
+    TRY(describe_apart(marked, progress, &apart));
+    return briefing_write(layout->plan, &(struct cpu_list){0}, &apart, &marked->map);
 }
 
 static int planned(struct observer *self, struct progress *progress)
 {
     struct marked_run *marked = self->context;
-    const struct run_request *request = progress->request;
-    if (!request->command)
+    if (!progress->request->command)
         return error_set(EINVAL, "-m needs a program that marks regions");
-    /* Nobody but its thread can read a thread's set, so a timeline needs a second of its own. */
-    const struct layout *layout = progress->set->layout;
-    if (!request->interval_ns)
-        progress->group = whole_run_share_work(progress->set);
-    else if (layout->group_count > 1 && layout->unit_count)
-        return error_set(EINVAL, "a timeline and the program cannot both switch a shared unit from "
-                                 "group to group; with -m and -t, give only one such group");
-    TRY(marked->ledger =
-            briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map));
+    TRY(marked->ledger = marked->adapters.are_apart ? write_briefing_apart(marked, progress)
+                                                    : write_briefing(marked, progress));
     progress->ledger = &marked->map;
     TRY(handover_open(&marked->handover));
     if ((marked->likwid_file = memfd_create("likwid-results", MFD_CLOEXEC)) < 0)
@@ -108,7 +145,8 @@ static int readable(struct observer *self, struct progress *progress)
     int *handed = NULL;
     size_t count = 0;
     or_die(ARENA_PUSH(&arena, handed, count, marked->ledger));
-    for (const struct set_part *part = set->parts; part < set->parts + set->part_count; part++)
+    size_t part_count = marked->adapters.are_apart ? 0 : set->part_count;
+    for (const struct set_part *part = set->parts; part < set->parts + part_count; part++)
         for (size_t i = 0; part->kind == SCOPE_UNIT && i < part->batch_count; i++)
             or_die(ARENA_PUSH(&arena, handed, count,
                               part->batches[i].error
@@ -117,6 +155,26 @@ static int readable(struct observer *self, struct progress *progress)
     handover_serve(&marked->handover, handed, count);
     arena_release(&arena);
     return 0;
+}
+
+static int report_apart(struct marked_run *marked, const struct progress *progress,
+                        struct ledger_report report)
+{
+    struct cw_result *result = progress->result;
+    struct run *run = progress->run, apart;
+    TRY(describe_apart(marked, progress, &apart));
+    struct section *whole = run_add_section(result, &apart, 0, NULL);
+    struct row *row = whole ? section_add_row(result, &apart, whole, SCOPE_WHOLE, NULL) : NULL;
+    if (!row)
+        return error_no_memory();
+    whole->seconds = row->seconds = run->sections->seconds;
+    row->counts[0] = count_with_gap(count_exact(report.cpu_ns), progress->outliving);
+    report.layout = &marked->own_layout;
+    report.run = &apart;
+    TRY(report_ledger(&report, &marked->map));
+    run->notices = apart.notices;
+    run->notice_count = apart.notice_count;
+    return run_take_groups(result, run, &apart);
 }
 
 static int ended(struct observer *self, struct progress *progress)
@@ -129,6 +187,7 @@ static int ended(struct observer *self, struct progress *progress)
     struct task_time time = counter_set_task_time(set, progress->reading);
     report.totals_only = request->rows == ROWS_TOTALS;
     report.with_boxes = request->boxes;
+    report.name_site = marked->adapters.name_site;
     report.leaves_whole_run = !set->left_out;
     report.cpu_ns =
         time.is_known ? time.counted_ns : accounts_sum(&set->tree->accounts, CPU_TIME_ACCOUNTS);
@@ -139,7 +198,8 @@ static int ended(struct observer *self, struct progress *progress)
                                             .pattern =
                                                 "A process that runs as another user asked to mark "
                                                 "regions, which only measure's own user may."}));
-    return report_ledger(&report, &marked->map);
+    return marked->adapters.are_apart ? report_apart(marked, progress, report)
+                                      : report_ledger(&report, &marked->map);
 }
 
 static int release(struct observer *self, struct progress *progress)
@@ -150,17 +210,20 @@ static int release(struct observer *self, struct progress *progress)
     descriptors_close(&marked->likwid_file, 1);
     descriptors_close(&marked->ledger, 1);
     ledger_unmap(&marked->map);
+    plan_free(marked->own_layout.plan);
+    marked->own_layout = (struct layout){0};
     arena_release(&marked->arena);
     return 0;
 }
 
 struct observer *marker_observer(struct observer *next)
 {
+    static const char *const thread_hook[] = {THREAD_HOOK_FILE, NULL};
     static struct marked_run marked = {
         .handover = {.listeners = {-1, -1}, .readable = -1}, .ledger = -1, .likwid_file = -1};
     static struct observer observer = {.context = &marked,
                                        .program_reads = true,
-                                       .preload = THREAD_HOOK_FILE,
+                                       .preload = thread_hook,
                                        .planned = planned,
                                        .starting = starting,
                                        .readable = readable,
@@ -168,4 +231,11 @@ struct observer *marker_observer(struct observer *next)
                                        .release = release};
     observer.next = next;
     return &observer;
+}
+
+void marker_observer_adapt(struct observer *observer, const struct adapters *adapters)
+{
+    ((struct marked_run *)observer->context)->adapters = *adapters;
+    observer->preload = adapters->libraries;
+    observer->program_reads = !adapters->are_apart;
 }

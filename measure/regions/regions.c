@@ -18,6 +18,7 @@ static void prepare(struct invocation *invocation)
 {
     if (wanted && invocation->run.per_cpu && !invocation->run.interval_ns)
         say_note("--per-cpu has no effect: -m counts by thread, and names each thread's CPU");
+    invocation->has_markers = wanted;
     if (wanted)
         invocation->observers = marker_observer(invocation->observers);
 }

@@ -10,6 +10,7 @@ void describe_result(struct document *document, const void *ruled_result);
 void describe_comparison(struct document *document, const void *subject);
 
 /* Their parts. */
+void describe_advice(struct document *document, const struct cw_result *result);
 void describe_job(struct document *document, const struct job *job);
 void describe_repeats(struct document *document, const struct cw_result *result);
 void describe_scaling(struct document *document, const struct cw_result *result);

@@ -1,4 +1,5 @@
 report_sources = files(
+  'advice.c',
   'comparison.c',
   'flame_chart.c',
   'html.c',

@@ -1,4 +1,8 @@
 /* Chooses what a result's document holds: one run, a job, repeats or a sweep. */
+#include <string.h>
+
+#include "analysis/advice.h"
+#include "analysis/failure.h"
 #include "document/audit.h"
 #include "document/remarks.h"
 #include "document/run.h"
@@ -71,6 +75,47 @@ static void describe_remarks(struct document *document, const struct cw_result *
     remarks_tell(&remarks);
 }
 
+/* The advice has told of starvation already. */
+static void describe_warnings(struct document *document, const struct cw_result *result,
+                              const struct job *job)
+{
+    struct remarks remarks = {document, .rank_count = job ? job->run_count : 0};
+    for (size_t i = job ? 0 : result->run_count - 1; i < result->run_count; i++) {
+        struct run one = *result->runs[i];
+        for (size_t j = 0; j < result->runs[i]->notice_count; j++) {
+            one.notices = &result->runs[i]->notices[j];
+            one.notice_count = 1;
+            if (one.notices->is_warning &&
+                !(one.notices->code && strcmp(one.notices->code, NOTICE_STARVED) == 0))
+                remarks_add_notices(&remarks, &one);
+        }
+    }
+    remarks_tell(&remarks);
+}
+
+/* Gives true if it is all of the report. */
+static bool describe_opening_advice(struct document *document, const struct cw_result *result,
+                                    const struct job *job)
+{
+    const struct run *last = result->runs[result->run_count - 1];
+    bool is_all = !document->is_verbose && !document->has_appendix;
+    if (is_all && last->command)
+        document_add_fact(document, "Command", command_words(document, last));
+    const char *failure;
+    document_check(document, result_failure(&document->arena, result, &failure));
+    if (failure)
+        document_add_notice(document, "warning",
+                            document_text(document, "The advice may mislead: %s.", failure), true);
+    describe_advice(document, result);
+    if (!is_all) {
+        document_add_chapter(document, "The run", CHAPTER_MAIN);
+        return false;
+    }
+    document_start_notes(document);
+    describe_warnings(document, result, job);
+    return true;
+}
+
 void describe_result(struct document *document, const void *ruled_result)
 {
     const struct ruled_result *ruled = ruled_result;
@@ -83,9 +128,14 @@ void describe_result(struct document *document, const void *ruled_result)
 
     struct job gathered, *job = result_is_job(result) ? &gathered : NULL;
     bool is_summed = job || result_step_count(result) || result_repeat_count(result) > 1;
-    if (job) {
+    if (job)
         document_check(document,
                        job_gather(&document->arena, result->runs, result->run_count, job));
+    if (result_is_advised(result) && describe_opening_advice(document, result, job)) {
+        describe_rulings(document, &ruled->rulings);
+        return;
+    }
+    if (job) {
         describe_job(document, job);
         describe_job_audit(document, job);
     } else if (is_summed) {

@@ -58,6 +58,13 @@ static int after_run(struct observer *self, struct progress *progress)
     return ceilings_store(&surveyor->ceilings, progress->result, progress->run);
 }
 
+int roofline_add_ceilings(struct progress *progress)
+{
+    static struct surveyor surveyor;
+    TRY(survey(&surveyor, progress->request));
+    return ceilings_store(&surveyor.ceilings, progress->result, progress->run);
+}
+
 static void prepare(struct invocation *invocation)
 {
     static const char *flops_and_traffic = "MEM_DP";

@@ -1,4 +1,5 @@
 /* From the last reading to a complete run: its totals and its notices. */
+#include "analysis/symptoms.h"
 #include "counting/rows.h"
 #include "results/evaluate.h"
 #include "run/stages.h"
@@ -49,7 +50,7 @@ static int note_waiting(struct run_state *state)
     if (run->pinned)
         TRY(cpu_list_distinct(&state->arena, &request->placement->cpus, &cpus));
     struct notice notice = {
-        "starved",
+        NOTICE_STARVED,
         true,
         "The run was starved: it waited {waited} s for a CPU and ran for {used} s. Other work used "
         "its CPUs, or its threads shared some, so times and rates are off.",
@@ -159,7 +160,8 @@ static void explain_events(struct run *run)
         const struct group *group = &run->groups[it->group];
         for (size_t i = 0; !it->region && !it->is_interval && i < group->event_count; i++) {
             struct count total = section_total(it, i);
-            if (total.gap && status_is_missing(total.status) && !group->events[i].gap.status)
+            if (total.gap && status_is_missing(total.status) && !group->events[i].gap.status &&
+                !group->events[i].is_helper)
                 group->events[i].gap = *total.gap;
         }
     }

@@ -32,7 +32,7 @@ struct observer {
     bool needs_cpu_time; /* in every group */
     /* `planned` may set these, and may have the set leave some kinds of batch to the program. */
     const char *const *variables; /* NAME=value for the program, NULL-terminated */
-    const char *preload;          /* the name of one of our libraries, for the program to load */
+    const char *const *preload;   /* names of our libraries for it to load, in the same way */
     int descriptor;               /* to watch, if there is a `readable` */
 
     observer_call *planned;  /* before the fork */

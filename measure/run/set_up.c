@@ -21,7 +21,7 @@ static int prepare_subject(struct run_state *state)
 {
     const struct run_request *request = state->request;
     const char **variables = NULL;
-    const char *preload = NULL;
+    const char *const *preload = NULL;
     size_t count = 0;
     TRY(add_variables(&state->arena, &variables, &count, request->variables));
     for (const struct observer *each = request->observers; each; each = each->next) {

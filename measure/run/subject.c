@@ -30,7 +30,7 @@ static int catch_signals(struct subject *subject)
 }
 
 int subject_prepare(struct subject *subject, const struct run_request *request,
-                    const char *const *variables, const char *preload)
+                    const char *const *variables, const char *const *preload)
 {
     static const struct placement nowhere;
     *subject = (struct subject){.request = request, .inputs = -1, .signals = -1, .process = -1};

@@ -19,7 +19,7 @@ struct subject {
 
 /* Forks and holds a program. Free the subject even after a failure. */
 int subject_prepare(struct subject *subject, const struct run_request *request,
-                    const char *const *variables, const char *preload);
+                    const char *const *variables, const char *const *preload);
 pid_t subject_pid(const struct subject *subject);
 /* Input on the descriptor will end a wait. */
 int subject_watch(struct subject *subject, int descriptor);

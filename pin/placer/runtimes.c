@@ -13,7 +13,7 @@
  */
 #define IF_LINKED __attribute__((weak, visibility("default")))
 IF_LINKED int omp_in_parallel(void);
-IF_LINKED void MPI_Init(void), Py_Initialize(void);
+IF_LINKED void MPI_Comm_rank(void), Py_Initialize(void);
 IF_LINKED void JLI_Launch(void), crosscall2(void), napi_module_register(void), mono_jit_init(void);
 IF_LINKED extern const char DotNetRuntimeInfo[];
 
@@ -24,7 +24,8 @@ bool program_uses_openmp(void)
 
 bool program_uses_mpi(void)
 {
-    return MPI_Init;
+    /* The adapter of measure --auto has MPI_Init in any program. */
+    return MPI_Comm_rank;
 }
 
 const char *program_managed_runtime(void)

@@ -118,7 +118,7 @@ size_t variables_room(char *const *environment, enum repair repair)
            sizeof PRELOAD "=:" + strlen(library ? library : "") + sizeof VARIABLE_SAID "=f";
 }
 
-/* Copies an entry for LD_PRELOAD without the placer and the library of measure -m. */
+/* Copies an entry for LD_PRELOAD without the placer and the libraries of measure. */
 static char *without_our_libraries(const char *preload, char *text)
 {
     char *end = stpcpy(text, PRELOAD "=");

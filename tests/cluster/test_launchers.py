@@ -119,3 +119,10 @@ def test_a_killed_front_end_leaves_no_rank_and_no_file(launcher):
     done = launcher.site.run(script, env={"TMPDIR": Path("tmp").absolute()}, status=0)
     assert done.stdout.split()[-1] == "0"
     assert sorted(os.listdir()) == ["ranks", "tmp"] and os.listdir("tmp") == []
+
+
+def test_one_adapter_follows_every_mpi(launcher):
+    report = launcher.site.measure(*launcher.options, "--np", 2, "--auto", "-O", launcher.program,
+                                   status=0).csv
+    assert report.value("Calls", region="mpi:MPI_Init_thread", **WHOLE_JOB) == 2
+    assert 0 < report.value("Rank load balance [%]", **WHOLE_JOB) <= 100

@@ -17,6 +17,7 @@ subdir('lab')
 subdir('machine')
 subdir('papi')
 subdir('profile')
+subdir('auto')
 foreach area : ['placement', 'counting', 'results', 'regions', 'kernels', 'library', 'compat', 'mpi', 'faults']
   subdir(area)
 endforeach

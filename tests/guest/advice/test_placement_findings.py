@@ -1,0 +1,21 @@
+"""The findings of --advise that need SMT and several NUMA nodes, each with its twin."""
+
+import json
+
+import pytest
+
+
+def codes(guest, program, *arguments, cpus):
+    outcome = guest.measure("--advise", "--json", "-o", "-", "-C", cpus, guest.program(program),
+                            *arguments, status=0)
+    return [finding["code"] for finding in json.loads(outcome.stdout)["advice"]["findings"]]
+
+
+@pytest.mark.parametrize("cpus, is_found", [("0,1", True), ("0,2", False)])
+def test_threads_on_one_core(guest, cpus, is_found):
+    assert ("smt-siblings" in codes(guest, "auto/faults", "spin", cpus=cpus)) == is_found
+
+
+@pytest.mark.parametrize("later_cpu, is_found", [(8, True), (2, False)])
+def test_remote_memory(guest, later_cpu, is_found):
+    assert ("remote-memory" in codes(guest, "auto/faults", "memory", later_cpu, cpus=0)) == is_found
