@@ -16,7 +16,7 @@
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature, &auto_feature,        &profile_feature,  &advise_feature, &listing_feature,
+    &regions_feature, &profile_feature,     &advise_feature,   &auto_feature,   &listing_feature,
     &mpi_feature,     &experiments_feature, &roofline_feature, &verify_feature, &doctor_feature,
 };
 

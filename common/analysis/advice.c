@@ -168,8 +168,9 @@ static int larger_saving_first(const void *a, const void *b)
 static void rank_findings(struct advice *advice)
 {
     struct finding *findings = advice->findings;
-    if (findings)
-        qsort(findings, advice->finding_count, sizeof *findings, larger_saving_first);
+    if (!findings)
+        return;
+    qsort(findings, advice->finding_count, sizeof *findings, larger_saving_first);
     for (; advice->finding_count > MOST_FINDINGS; advice->finding_count--)
         if (findings[advice->finding_count - 1].is_fault)
             findings[MOST_FINDINGS - 1] = findings[advice->finding_count - 1];
@@ -189,6 +190,8 @@ int advice_make(struct arena *arena, const struct cw_result *result, struct advi
             TRY(keep(arena, advice, &symptoms.findings[j]));
     }
     const struct run *run = advice->typical.run;
+    if (!run)
+        return error_set(EINVAL, "the result has no run");
     bool lacks_ranks = run->rank >= 0 && advice->run_count < run->rank_count;
     if (!(spots & BLIND_BALANCE) && !lacks_ranks)
         TRY(examine_ranks(arena, advice));
@@ -197,6 +200,8 @@ int advice_make(struct arena *arena, const struct cw_result *result, struct advi
                                                            : "anything, as the run was too short";
     if (lacks_ranks)
         list = join(arena, list, "; ", "the balance of ranks, as some are not in this result");
+    if (advice->run_count < result->run_count)
+        list = join(arena, list, "; ", "the runs before the last");
     advice->unexamined = list && *list ? list : NULL;
     return list ? 0 : error_no_memory();
 }

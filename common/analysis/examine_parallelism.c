@@ -4,17 +4,17 @@
 #include "analysis/symptoms.h"
 #include "support/error.h"
 
-static const double BRIEF_SECONDS = 50e-6, ONE_THREADS_SHARE = 0.95;
+static const double BRIEF_SECONDS = 50e-6, ONE_THREADS_SHARE = 0.95, NOTABLE_SHARE = 0.1;
 
 /* The longest of the functions that one thread has run alone. */
-static const char *serial_function(const struct run *run)
+static const char *serial_function(const struct run *run, double serial)
 {
     const struct section *longest = NULL;
     for (const struct section *it = run->sections; it < run->sections + run->section_count; it++) {
         double seconds = 0;
         for (size_t i = 0; is_own_function(it) && i < it->row_count; i++)
             seconds += it->rows[i].seconds;
-        if (seconds && it->seconds >= ONE_THREADS_SHARE * seconds &&
+        if (seconds > NOTABLE_SHARE * serial && it->seconds >= ONE_THREADS_SHARE * seconds &&
             (!longest || it->seconds > longest->seconds))
             longest = it;
     }
@@ -24,9 +24,14 @@ static const char *serial_function(const struct run *run)
 static int examine_serial(struct symptoms *symptoms)
 {
     const double *timings = symptoms->timings;
-    double processes = timings[TIMING_RANKS] > 1 ? timings[TIMING_RANKS] : 1;
+    double processes = timings_process_count(timings);
     double team = timings[TIMING_THREADS] / processes, serial = timings[TIMING_SERIAL] / processes;
-    double usable = fmin(team, (double)idset_count(&symptoms->cpus) / processes);
+    double cpus = fmin(timings[TIMING_THREADS], (double)idset_count(&symptoms->cpus));
+    /* Threads that OpenMP does not know may have kept the other CPUs busy. */
+    double slack = symptoms->seconds - own_user_seconds(symptoms) / cpus;
+    double saving = (serial - fmax(0, symptoms->blocked)) * (1 - processes / cpus);
+    if (!(team > 1 && saving > 0 && slack > 0))
+        return 0;
     return symptoms_report(
         symptoms,
         (struct finding){
@@ -38,12 +43,19 @@ static int examine_serial(struct symptoms *symptoms)
              {{"seconds", serial, .decimals = 2},
               {"percent", 100 * serial / symptoms->seconds, .decimals = 1},
               {"threads", .number = team}}},
-            serial_function(symptoms->run),
+            serial_function(symptoms->run, serial),
             "Make that code parallel; measure --lines shows its hottest lines.",
-            .saving = usable > 1 ? (serial - fmax(0, symptoms->blocked)) * (1 - 1 / usable) : 0});
+            .saving = fmin(saving, slack)});
 }
 
-static int examine_region(struct symptoms *symptoms, const struct section *region)
+/* The regions that are each too small for a finding. */
+struct small_regions {
+    double count, waiting, most;
+    const char *worst;
+};
+
+static int examine_region(struct symptoms *symptoms, const struct section *region,
+                          struct small_regions *small)
 {
     double threads = 0, longest = 0, calls = 1;
     for (const struct row *row = region->rows; row < region->rows + region->row_count; row++) {
@@ -54,18 +66,26 @@ static int examine_region(struct symptoms *symptoms, const struct section *regio
     double work = section_timing(symptoms->run, region, TIMING_WORK) / threads;
     double waiting = section_timing(symptoms->run, region, TIMING_WAITING) / threads;
     double behind = section_timing(symptoms->run, region, TIMING_BEHIND) / threads;
+    if (!(threads > 1 && waiting > 0))
+        return 0;
+    if (!saves_enough(symptoms, waiting)) {
+        small->count++;
+        small->waiting += waiting;
+        small->worst = waiting > small->most ? region->region : small->worst;
+        small->most = fmax(small->most, waiting);
+        return 0;
+    }
     struct finding finding = {
         "Waiting in OpenMP",
         {"openmp-waiting",
          false,
-         "The threads waited {waiting} s each and worked {work} s, though their work is even in "
-         "sum.",
+         "The threads waited {waiting} s each and worked {work} s.",
          {{"waiting", waiting, .decimals = 2}, {"work", work, .decimals = 2}}},
         region->region,
         "Even out the work between barriers, or drop barriers and critical sections, as with "
         "nowait "
         "and reduction.",
-        .saving = threads > 1 ? waiting : 0,
+        .saving = waiting,
         .is_of_place = true};
     if (behind >= waiting / 2) {
         finding.title = "OpenMP imbalance";
@@ -101,8 +121,19 @@ int examine_parallelism(struct symptoms *symptoms)
         return 0;
     }
     TRY(examine_serial(symptoms));
+    struct small_regions small = {0};
     for (const struct section *it = run->sections; it < run->sections + run->section_count; it++)
         if (it->origin == ORIGIN_OPENMP)
-            TRY(examine_region(symptoms, it));
-    return 0;
+            TRY(examine_region(symptoms, it, &small));
+    return symptoms_report(
+        symptoms,
+        (struct finding){
+            "Waiting in many OpenMP regions",
+            {"openmp-many-regions",
+             false,
+             "The threads waited {waiting} s each in {regions} smaller regions, most in this one.",
+             {{"waiting", small.waiting, .decimals = 2}, {"regions", .number = small.count}}},
+            small.worst,
+            "Join neighbouring regions, and even out their work; measure --auto -V lists them.",
+            .saving = small.waiting});
 }

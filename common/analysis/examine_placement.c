@@ -35,20 +35,9 @@ static int doubly_bound_cpu(const struct symptoms *symptoms)
     return -1;
 }
 
-static double own_user_seconds(const struct symptoms *symptoms)
+static int examine_crowding(struct symptoms *symptoms)
 {
-    const struct run *run = symptoms->run;
-    double seconds = symptoms->user;
-    for (const struct section *it = run->sections; it < run->sections + run->section_count; it++)
-        if (it->sampled == SAMPLED_FUNCTION && it->library && !is_own_function(it))
-            seconds -= fmax(0, symptom_in(symptoms, it, "cpu_seconds"));
-    return seconds;
-}
-
-/* `demand` is how many threads ran or wanted to, on average. */
-static int examine_crowding(struct symptoms *symptoms, double demand)
-{
-    double cpus = (double)idset_count(&symptoms->cpus);
+    double cpus = (double)idset_count(&symptoms->cpus), demand = symptoms->demand;
     int shared = doubly_bound_cpu(symptoms);
     struct finding finding = {
         "Starved by other work",
@@ -153,8 +142,7 @@ static int examine_siblings(struct symptoms *symptoms, const struct core_use *co
 }
 
 /* A program that nobody gave CPUs is not meant to fill the machine, unless it uses OpenMP. */
-static int examine_idle_cores(struct symptoms *symptoms, const struct core_use *cores, size_t count,
-                              double demand)
+static int examine_idle_cores(struct symptoms *symptoms, const struct core_use *cores, size_t count)
 {
     const struct run *run = symptoms->run;
     double team = symptoms->timings[TIMING_THREADS], offered = 0, busy = 0;
@@ -164,7 +152,7 @@ static int examine_idle_cores(struct symptoms *symptoms, const struct core_use *
         offered += idset_intersects(&cores[i].cpus, &symptoms->cpus);
     for (size_t i = 0; i < run->audit->thread_count; i++)
         busy += is_busy(symptoms, &run->audit->threads[i]);
-    double threads = fmax(fmax(team, busy), ceil(demand / EXCESS));
+    double threads = fmax(fmax(team, busy), ceil(symptoms->demand / EXCESS));
     const char *next =
         team > 0 ? arena_printf(symptoms->arena, "Set OMP_NUM_THREADS=%zu, or ask for fewer CPUs.",
                                 (size_t)offered)
@@ -204,9 +192,8 @@ static int examine_memory(struct symptoms *symptoms, const struct audit *audit)
 int examine_placement(struct symptoms *symptoms)
 {
     const struct run *run = symptoms->run;
-    double demand = (symptoms->user + symptoms->system + symptoms->waited) / symptoms->seconds;
     if (symptoms->is_crowded)
-        TRY(examine_crowding(symptoms, demand));
+        TRY(examine_crowding(symptoms));
     if (!run->audit)
         return 0;
     struct core_use *cores = ARENA_NEW(symptoms->arena, struct core_use, run->machine.core_count);
@@ -215,6 +202,6 @@ int examine_placement(struct symptoms *symptoms)
     for (size_t i = 0; i < run->machine.core_count; i++)
         TRY(use_of_core(symptoms, i, &cores[i]));
     TRY(examine_siblings(symptoms, cores, run->machine.core_count));
-    TRY(examine_idle_cores(symptoms, cores, run->machine.core_count, demand));
+    TRY(examine_idle_cores(symptoms, cores, run->machine.core_count));
     return examine_memory(symptoms, run->audit);
 }

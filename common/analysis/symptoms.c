@@ -49,6 +49,12 @@ double section_timing(const struct run *run, const struct section *section, enum
     return (double)count.value / (group->events[event].unit ? 1e9 : 1);
 }
 
+double timings_process_count(const double timings[TIMING_COUNT])
+{
+    return fmax(timings[TIMING_RANKS],
+                ceil(timings[TIMING_ELAPSED] / timings[TIMING_LONGEST] - 0.01));
+}
+
 bool is_own_function(const struct section *section)
 {
     return section->sampled == SAMPLED_FUNCTION && !section->parent && section->library &&
@@ -70,9 +76,24 @@ const char *function_with_most(const struct symptoms *symptoms, const char *quan
     return name;
 }
 
+double own_user_seconds(const struct symptoms *symptoms)
+{
+    const struct run *run = symptoms->run;
+    double seconds = symptoms->user;
+    for (const struct section *it = run->sections; it < run->sections + run->section_count; it++)
+        if (it->sampled == SAMPLED_FUNCTION && it->library && !is_own_function(it))
+            seconds -= fmax(0, symptom_in(symptoms, it, "cpu_seconds"));
+    return seconds;
+}
+
+bool saves_enough(const struct symptoms *symptoms, double seconds)
+{
+    return seconds >= LEAST_SAVED_SHARE * symptoms->seconds;
+}
+
 int symptoms_report(struct symptoms *symptoms, struct finding finding)
 {
-    if (!finding.is_fault && !(finding.saving >= LEAST_SAVED_SHARE * symptoms->seconds))
+    if (!finding.is_fault && !saves_enough(symptoms, finding.saving))
         return 0;
     finding.saving = fmin(fmax(0, finding.saving), symptoms->seconds);
     finding.rank = symptoms->run->rank;
@@ -92,6 +113,15 @@ static int find_cpus(struct symptoms *symptoms)
     return 0;
 }
 
+/* Of several ranks in one run, the others have waited for this one. */
+static double shortest_row(const struct section *section)
+{
+    double seconds = section->seconds;
+    for (size_t i = 0; i < section->row_count; i++)
+        seconds = section->rows[i].calls ? fmin(seconds, section->rows[i].seconds) : seconds;
+    return seconds;
+}
+
 /* MPI sleeps and sets up memory as it starts, which no change to the program would mend. */
 static void read_regions(struct symptoms *symptoms)
 {
@@ -99,7 +129,7 @@ static void read_regions(struct symptoms *symptoms)
     for (const struct section *it = run->sections; it < run->sections + run->section_count; it++) {
         if (it->origin == ORIGIN_MPI_START_UP) {
             size_t clock = group_find_event(&run->groups[it->group], PROFILE_CLOCK);
-            symptoms->seconds -= it->seconds;
+            symptoms->seconds -= shortest_row(it);
             symptoms->system -=
                 clock == NO_INDEX ? 0 : (double)section_total(it, clock).value / 1e9;
         }
@@ -137,13 +167,13 @@ int symptoms_gather(struct arena *arena, const struct run *run, struct symptoms 
     symptoms->user = symptom(symptoms, "user_seconds");
     symptoms->system = symptom(symptoms, "system_seconds");
     symptoms->waited = symptom(symptoms, "waiting_seconds");
-    read_regions(symptoms);
-
     double used = symptoms->user + symptoms->system;
+    read_regions(symptoms);
     double in_mpi = symptoms->timings[TIMING_ELAPSED] - symptoms->timings[TIMING_RANKS_BUSY];
     symptoms->blocked = symptoms->seconds - used - symptoms->waited - (isnan(in_mpi) ? 0 : in_mpi);
-    symptoms->width = fmax(1, used / symptoms->seconds);
-    symptoms->is_crowded = symptoms->waited > CROWDED_SHARE * fmax(used, symptoms->seconds);
+    symptoms->width = fmax(1, used / run->seconds);
+    symptoms->demand = (used + symptoms->waited) / run->seconds;
+    symptoms->is_crowded = symptoms->waited > CROWDED_SHARE * fmax(used, run->seconds);
     symptoms->blind_spots |= (isnan(symptoms->blocked) ? BLIND_ACCOUNTS : 0) |
                              (misses_a_runtime(run) ? BLIND_RUNTIME : 0) |
                              (run->profile ? 0 : BLIND_PROFILE) |

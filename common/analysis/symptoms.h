@@ -46,6 +46,7 @@ struct symptoms {
     double user, system, waited;
     double blocked;    /* at least so long no thread ran or wanted to, outside MPI */
     double width;      /* how many CPUs worked at once, and at least 1 */
+    double demand;     /* how many threads ran or wanted to, on average */
     struct idset cpus; /* that it could use */
     bool is_crowded;   /* its threads waited long for a CPU */
 
@@ -64,11 +65,18 @@ double symptom_in(const struct symptoms *symptoms, const struct section *functio
 /* A timing of a section, in seconds or as a number. */
 double section_timing(const struct run *run, const struct section *section, enum timing timing);
 
+/* The number of ranks, or else of the processes that ran side by side. */
+double timings_process_count(const double timings[TIMING_COUNT]);
+
 /* Whether it is a function of the program, and no stand-in or part of an OpenMP runtime. */
 bool is_own_function(const struct section *section);
 /* The function that has most of a quantity, as "solve"; or NULL. */
 const char *function_with_most(const struct symptoms *symptoms, const char *quantity);
 
+/* The user time, less the spinning and other work of OpenMP's runtime. */
+double own_user_seconds(const struct symptoms *symptoms);
+
+bool saves_enough(const struct symptoms *symptoms, double seconds);
 /* Keeps a finding if it is a fault or saves enough. */
 int symptoms_report(struct symptoms *symptoms, struct finding finding);
 

@@ -122,6 +122,7 @@ static void end_team(struct automatic_region *region, uint64_t start_tick, unsig
     if (!entry)
         return;
     ADD(entry_active_sums(thread, entry)->team_ticks, growth(start_tick, now));
+    ADD(entry_active_sums(thread, entry)->offered_ticks, size * growth(start_tick, now));
     STORE(thread->record->largest_team, MAX(thread->record->largest_team, size));
 }
 

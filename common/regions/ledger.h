@@ -93,6 +93,7 @@ struct region_sums {
     uint64_t guessed_ticks; /* of calls that were not even timed */
     uint64_t resumed_calls; /* that only went on with an earlier one */
     uint64_t team_ticks;    /* from fork to join, of the parallel regions that it has led */
+    uint64_t offered_ticks; /* the same, times the size of each team */
     uint64_t words[];
 };
 

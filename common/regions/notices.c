@@ -165,24 +165,30 @@ static int add_troubles(const struct ledger_report *report, const struct ledger_
 static int add_obstacles(const struct ledger_report *report, const struct ledger *header)
 {
     static const struct notice obstacles[OBSTACLE_COUNT] = {
-        [OBSTACLE_OMPT_TOOL] = {"other-ompt-tool", true,
-                                "The tool {culprit} has LLVM's OpenMP runtime to itself, so that "
-                                "runtime's parallel regions are missing."},
+        [OBSTACLE_OMPT_TOOL] =
+            {"other-ompt-tool", true,
+             .pattern = "The tool {culprit} has LLVM's OpenMP runtime to itself, so that "
+                        "runtime's parallel regions are missing."},
         [OBSTACLE_OMPT_OFF] = {"ompt-off", true,
-                               "{culprit} keeps tools out of LLVM's OpenMP runtime, so its "
-                               "parallel regions are missing. Unset it."},
-        [OBSTACLE_NESTED_TEAM] = {"nested-teams", true,
-                                  "Parallel regions in {culprit} are nested. The inner teams' "
-                                  "other threads are left out, and their waiting counts as work."},
-        [OBSTACLE_MANY_TASKS] = {"many-tasks", true,
-                                 "{culprit} has too many kinds of OpenMP task to follow, so some "
-                                 "of their work counts as waiting."},
-        [OBSTACLE_PMPI_TOOL_AHEAD] = {"other-pmpi-tool", true,
-                                      "{culprit} has MPI functions of its own, from a tool or a "
-                                      "static MPI, so calls of those are missing."},
-        [OBSTACLE_PMPI_TOOL_BEHIND] = {"shared-pmpi-tool", false,
-                                       "The tool {culprit} also follows MPI, and its work counts "
-                                       "as time in MPI."},
+                               .pattern =
+                                   "{culprit} keeps tools out of LLVM's OpenMP runtime, so its "
+                                   "parallel regions are missing. Unset it."},
+        [OBSTACLE_NESTED_TEAM] =
+            {"nested-teams", true,
+             .pattern = "Parallel regions in {culprit} are nested. The inner teams' "
+                        "other threads are left out, and their waiting counts as work."},
+        [OBSTACLE_MANY_TASKS] =
+            {"many-tasks", true,
+             .pattern = "{culprit} has too many kinds of OpenMP task to follow, so some "
+                        "of their work counts as waiting."},
+        [OBSTACLE_PMPI_TOOL_AHEAD] =
+            {"other-pmpi-tool", true,
+             .pattern = "{culprit} has MPI functions of its own, from a tool or a "
+                        "static MPI, so calls of those are missing."},
+        [OBSTACLE_PMPI_TOOL_BEHIND] =
+            {"shared-pmpi-tool", false,
+             .pattern = "The tool {culprit} also follows MPI, and its work counts "
+                        "as time in MPI."},
     };
     for (size_t i = 0; i < OBSTACLE_COUNT; i++) {
         char culprit[CULPRIT_SIZE] = "";

@@ -6,18 +6,18 @@ static const struct {
     const char *name;
     bool is_number, is_largest;
 } timings[TIMING_COUNT] = {
-    [TIMING_WORK] = {"auto_work"},
-    [TIMING_WAITING] = {"auto_waiting"},
-    [TIMING_BEHIND] = {"auto_behind"},
-    [TIMING_ELAPSED] = {"auto_elapsed"},
-    [TIMING_LONGEST] = {"auto_longest", .is_largest = true},
-    [TIMING_RANKS] = {"auto_ranks", .is_number = true},
-    [TIMING_RANKS_BUSY] = {"auto_ranks_busy"},
-    [TIMING_BUSIEST_RANK] = {"auto_busiest_rank", .is_largest = true},
-    [TIMING_THREADS] = {"auto_threads", .is_number = true},
-    [TIMING_THREADS_BUSY] = {"auto_threads_busy"},
-    [TIMING_BUSIEST_THREAD] = {"auto_busiest_thread", .is_largest = true},
-    [TIMING_SERIAL] = {"auto_serial"},
+    [TIMING_WORK] = {.name = "auto_work"},
+    [TIMING_WAITING] = {.name = "auto_waiting"},
+    [TIMING_BEHIND] = {.name = "auto_behind"},
+    [TIMING_ELAPSED] = {.name = "auto_elapsed"},
+    [TIMING_LONGEST] = {.name = "auto_longest", .is_largest = true},
+    [TIMING_RANKS] = {.name = "auto_ranks", .is_number = true},
+    [TIMING_RANKS_BUSY] = {.name = "auto_ranks_busy"},
+    [TIMING_BUSIEST_RANK] = {.name = "auto_busiest_rank", .is_largest = true},
+    [TIMING_THREADS] = {.name = "auto_threads", .is_number = true},
+    [TIMING_THREADS_BUSY] = {.name = "auto_threads_busy"},
+    [TIMING_BUSIEST_THREAD] = {.name = "auto_busiest_thread", .is_largest = true},
+    [TIMING_SERIAL] = {.name = "auto_serial"},
 };
 
 /* The efficiencies are those of the POP centre. Each metric comes with the last of its timings. */

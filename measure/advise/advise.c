@@ -12,8 +12,9 @@ static bool asked;
 static const struct option_spec specs[] = {
     {.name = "advise",
      .help = "say where the time went, and what to change",
-     .excludes = "group metric marker auto totals separate duration turn pid system paused delay "
-                 "control timeline report compare verify doctor"},
+     .excludes =
+         "group metric marker repeat scaling totals separate duration turn pid system paused delay "
+         "control timeline report compare verify doctor"},
     {0},
 };
 
@@ -51,7 +52,7 @@ static void prepare(struct invocation *invocation)
     profile_if_possible(invocation);
     struct observer *markers = marker_observer(&adviser);
     invocation_append_observer(invocation, markers);
-    auto_adapt(invocation, markers, "", true);
+    auto_adapt(invocation, markers, true);
 }
 
 const struct feature advise_feature = {

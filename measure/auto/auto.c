@@ -11,6 +11,7 @@
 #include "regions/observer.h"
 
 static const char *asked;
+static bool is_adapted;
 
 static const struct option_spec specs[] = {
     {.name = "auto",
@@ -86,13 +87,13 @@ static int forget_names(struct observer *self, struct progress *progress)
     return 0;
 }
 
-void auto_adapt(struct invocation *invocation, struct observer *markers, const char *list,
-                bool are_apart)
+void auto_adapt(struct invocation *invocation, struct observer *markers, bool are_apart)
 {
     static const char *libraries[ADAPTER_COUNT + 1] = {ADAPTER_BASE_FILE};
     static struct texts variables;
     static struct observer checker = {.planned = check_program, .release = forget_names};
-    unsigned chosen = parse_list(list);
+    unsigned chosen = parse_list(asked ? asked : "");
+    is_adapted = true;
     size_t count = 1;
     if (chosen & 1U << ADAPTER_OPENMP)
         libraries[count++] = "libcorewise-omp.so";
@@ -109,13 +110,13 @@ void auto_adapt(struct invocation *invocation, struct observer *markers, const c
 
 static void prepare(struct invocation *invocation)
 {
-    if (!asked)
+    if (!asked || is_adapted)
         return;
     if (invocation->run.groups.count > 1 && !invocation->has_markers && !invocation->run.separate)
         die_usage("groups cannot take turns under --auto; give one, or add --separate");
     if (!invocation->has_markers)
         invocation->observers = marker_observer(invocation->observers);
-    auto_adapt(invocation, invocation->observers, asked, false);
+    auto_adapt(invocation, invocation->observers, false);
 }
 
 const struct feature auto_feature = {

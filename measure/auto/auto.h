@@ -5,7 +5,5 @@
 
 extern const struct feature auto_feature;
 
-/* Has the markers' observer preload the adapters in a list such as "omp,mpi"; all if it is empty.
- */
-void auto_adapt(struct invocation *invocation, struct observer *markers, const char *list,
-                bool are_apart);
+/* Has the markers' observer preload the adapters that --auto lists, or else all. */
+void auto_adapt(struct invocation *invocation, struct observer *markers, bool are_apart);

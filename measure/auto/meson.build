@@ -31,6 +31,7 @@ adapter_base = shared_library(
 )
 shared_module(
   'corewise-omp',
+  'adapters/bound_runtime.c',
   'adapters/gomp.c',
   'adapters/lookup.c',
   'adapters/ompt.c',

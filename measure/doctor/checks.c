@@ -17,8 +17,8 @@ static bool find_gap(struct examination *examination, const char *id, const char
                      struct gap gap)
 {
     or_die(gap_keep(&lasting, &gap));
-    *APPEND(examination->findings, examination->finding_count) =
-        (struct finding){id, title, gap.status ? VERDICT_NO : VERDICT_YES, gap.reason, gap.remedy};
+    *APPEND(examination->findings, examination->finding_count) = (struct diagnosis){
+        id, title, gap.status ? VERDICT_NO : VERDICT_YES, gap.reason, gap.remedy};
     return !gap.status;
 }
 
@@ -26,7 +26,7 @@ static bool find_gap(struct examination *examination, const char *id, const char
 static void find_limit(struct examination *examination, const char *id, const char *title,
                        const char *cause, const char *remedy)
 {
-    *APPEND(examination->findings, examination->finding_count) = (struct finding){
+    *APPEND(examination->findings, examination->finding_count) = (struct diagnosis){
         id, title, cause ? VERDICT_LIMITED : VERDICT_YES, cause, cause ? remedy : NULL};
 }
 

@@ -5,7 +5,7 @@
 
 enum verdict { VERDICT_YES, VERDICT_LIMITED, VERDICT_NO };
 
-struct finding {
+struct diagnosis {
     const char *id;    /* for scripts */
     const char *title; /* for people */
     enum verdict verdict;
@@ -16,7 +16,7 @@ struct examination {
     const struct cw_machine *machine;
     struct catalog *catalog;
     struct access access;
-    struct finding *findings;
+    struct diagnosis *findings;
     size_t finding_count;
 };
 

@@ -32,7 +32,7 @@ static bool same_text(const char *a, const char *b)
 }
 
 /* The first finding with the same cause and remedy; each such pair is told once. */
-static size_t first_alike(const struct finding *findings, size_t index)
+static size_t first_alike(const struct diagnosis *findings, size_t index)
 {
     size_t first = 0;
     while (!same_text(findings[first].cause, findings[index].cause) ||
@@ -43,7 +43,7 @@ static size_t first_alike(const struct finding *findings, size_t index)
 
 static void write_text(FILE *stream, const struct examination *examination)
 {
-    const struct finding *findings = examination->findings;
+    const struct diagnosis *findings = examination->findings;
     unsigned *numbers = NEW(unsigned, examination->finding_count), last = 0;
     print_fact(
         stream, "CPU",
@@ -76,7 +76,7 @@ static void write_csv(FILE *stream, const struct examination *examination)
 {
     fputs("check,verdict,cause,remedy\n", stream);
     for (size_t i = 0; i < examination->finding_count; i++) {
-        const struct finding *finding = &examination->findings[i];
+        const struct diagnosis *finding = &examination->findings[i];
         const char *cells[] = {finding->id, verdicts[finding->verdict], finding->cause,
                                finding->remedy};
         csv_write_row(stream, cells, LENGTH(cells));
@@ -87,7 +87,7 @@ static int write_json(FILE *stream, const struct examination *examination)
 {
     json_t *checks = json_array();
     for (size_t i = 0; i < examination->finding_count; i++) {
-        const struct finding *finding = &examination->findings[i];
+        const struct diagnosis *finding = &examination->findings[i];
         checks = appended(checks, json_pack("{ss ss ss? ss?}", "check", finding->id, "verdict",
                                             verdicts[finding->verdict], "cause", finding->cause,
                                             "remedy", finding->remedy));

@@ -34,9 +34,11 @@ static void describe_time(struct document *document, const struct advice *advice
 {
     const double *timings = advice->timings;
     const char *list = NULL;
-    double elapsed = timings[TIMING_ELAPSED], serial = timings[TIMING_SERIAL];
+    /* A rank that is done early waits for the others in MPI_Finalize. */
+    double elapsed = fmax(timings[TIMING_ELAPSED], timings[TIMING_RANKS] * timings[TIMING_LONGEST]);
+    double serial = timings[TIMING_SERIAL];
     double in_mpi = elapsed - timings[TIMING_RANKS_BUSY];
-    double team = timings[TIMING_THREADS] / (timings[TIMING_RANKS] > 1 ? timings[TIMING_RANKS] : 1);
+    double team = timings[TIMING_THREADS] / timings_process_count(timings);
     double work = (timings[TIMING_THREADS_BUSY] - serial) / team;
     add_share(document, &list, work, elapsed, "parallel work");
     add_share(document, &list, elapsed - work - serial - fmax(0, in_mpi), elapsed,
@@ -98,7 +100,7 @@ static void describe_finding(struct document *document, const struct advice *adv
                             : "";
     const char *title =
         document_text(document, "%zu. %s: up to %.2g s (%.0f%%)%s", index + 1, finding->title,
-                      finding->saving, 100 * finding->saving / advice->seconds, ranks);
+                      finding->saving, 100 * (finding->saving / advice->seconds), ranks);
     document_add(document, (struct document_block){BLOCK_HEADING, .text = title});
     document_add_fact(document, "Seen",
                       document_need(document, notice_text(&document->arena, &finding->evidence)));

@@ -43,7 +43,7 @@ def test_a_stored_result_gives_its_values_in_every_view(measure, validate, sampl
     if sample.suffix == ".json":
         assert holds(again["runs"], json.loads(sample.read_text())["runs"])
     for view in "report.txt", "report.html":
-        measure("--report", sample, "-o", view, status=0)
+        measure("--report", sample, "-V", "-o", view, status=0)
         assert expected.rows[0]["group"] in Path(view).read_text()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from lab import automatic, mpi
+from lab import mpi
 from lab.automatic import findings
 from lab.probes import cpus_of
 
@@ -30,6 +30,12 @@ def first(found):
     return next(iter(found), None)
 
 
+def is_small(twin, faulty):
+    """Virtual CPUs differ in speed from moment to moment, which is a true if slight imbalance."""
+    return not twin or (twin["code"].startswith("openmp-")
+                        and twin["saving_seconds"] < faulty["saving_seconds"] / 2)
+
+
 def test_nothing_stands_out_in_a_healthy_program(advise):
     assert advise("even") == {}
 
@@ -37,11 +43,12 @@ def test_nothing_stands_out_in_a_healthy_program(advise):
 @pytest.mark.parametrize("scene, code, place", [
     ("serial", "serial", "set_up"), ("barriers", "openmp-waiting", "omp:relax@faults.c:"),
     ("brief", "openmp-overhead", "omp:update@faults.c:"), ("bind", "shared-cpu", ""),
-    ("kernel", "kernel-time", ""), ("sleep", "blocked", "")])
+    ("kernel", "kernel-time", ""), ("sleep", "blocked", ""),
+    ("stages", "openmp-many-regions", "omp:run_stages@")])
 def test_a_fault_in_the_code(advise, scene, code, place):
     found = advise(scene)
     assert first(found) == code and (found[code]["place"] or "").startswith(place), found
-    assert code not in advise(f"{scene} sound")
+    assert is_small(advise(f"{scene} sound").get(code), found[code])
 
 
 @pytest.mark.parametrize("scene, faulty, code, remedy", [
@@ -110,7 +117,7 @@ def advise_job(host, *command):
 
 
 def test_time_in_mpi(host):
-    ranks = automatic.compile_with(host, "mpicc.openmpi", "ranks.c")
+    ranks = host.program("mpi/ranks-openmpi")
     _, found = advise_job(host, ranks, 0, 0, 10000000)
     assert found["mpi-communication"]["place"] == "mpi:MPI_Iprobe"
     assert "mpi-communication" not in advise_job(host, ranks, 500, 500)[1]

@@ -13,7 +13,8 @@ def test_work_is_told_from_waiting(host, measure, compiler):
     teams = automatic.compile_with(host, compiler, "teams.c")
     for scene, work, imbalance, serial, balance, communication in [
             ("lopsided", 0.2, 50, 0, 50, 100), ("turns", 0.4, 0, 0, 100, 50),
-            ("critical", 0.4, 0, 0, 100, 50), ("serial", 0.4, 0, 50, 200 / 3, 75)]:
+            ("critical", 0.4, 0, 0, 100, 50), ("group", 0.2, 50, 0, 50, 100),
+            ("serial", 0.4, 0, 50, 200 / 3, 75)]:
         report = measure("--auto", "-O", teams, scene, env={"OMP_WAIT_POLICY": "active"}).csv
         region = only_region(report, "omp:")
         assert [report.value(name, region=region) for name in ["Work [s]", "Waiting [s]"]] == (
@@ -29,7 +30,7 @@ def test_work_is_told_from_waiting(host, measure, compiler):
     ["measure", "--mpi", "mpich", "--np", 2, "--auto", "-O"],
     ["measure", "--auto", "-O", "mpiexec.hydra", "-n", 2]], ids=["job", "launcher"])
 def test_spinning_in_mpi_is_no_work(host, launch):
-    ranks = automatic.compile_with(host, "mpicc.mpich", "ranks.c")
+    ranks = host.program("mpi/ranks-mpich")
     report = host.run([*launch, ranks, 800, 200], env=mpi.ENV, status=0).csv
     whole = mpi.WHOLE_JOB if "--np" in launch else {}
     assert [report.value(f"Rank {name} [%]", region="", **whole) for name in [

@@ -54,4 +54,5 @@ def check_exact_counts(measure, teams):
     assert report.status("Thread load balance [%]", region="") == "partial"
     report, _ = count("unlike", 4)
     assert report.status("Imbalance [%]", region=only_region(report, "omp:")) == "not-counted"
+    assert report.value("Waiting [s]", region=only_region(report, "omp:")) > 0
     return region

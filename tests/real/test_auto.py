@@ -41,6 +41,21 @@ def test_a_runtime_that_python_loads_late(host, measure, need, compiler):
     assert report.value("Calls", region=only_region(report, "omp:in_turns@")) == 2
 
 
+def test_a_region_in_a_constructor(host, measure):
+    library = compile_with(host, "gcc", "plugin.c", "-DEARLY", "-shared", "-fPIC", output="a.so")
+    script = f"from ctypes import *; print(c_long.in_dll(CDLL('{library}'), 'early_sum').value)"
+    assert measure("--auto", sys.executable, "-c", script, status=0).stdout == "1000\n"
+
+
+def test_a_library_keeps_its_runtime_when_another_is_loaded(host, measure, need):
+    need("clang")
+    compile_with(host, "gcc", "plugin.c", "-shared", "-fPIC", output="a.so")
+    compile_with(host, "clang", "plugin.c", "-shared", "-fPIC", output="b.so")
+    script = ("from ctypes import *; a = CDLL('./a.so'); b = CDLL('./b.so', RTLD_GLOBAL)\n"
+              "print(a.sum(), b.sum())")
+    assert measure("--auto", sys.executable, "-c", script, status=0).stdout == "1000 1000\n"
+
+
 @pytest.mark.parametrize("way", ["linked", "preloaded", "listed", "disabled"])
 def test_another_ompt_tool_keeps_its_place(host, measure, program, need, way):
     need("clang")
@@ -57,7 +72,7 @@ def test_another_ompt_tool_keeps_its_place(host, measure, program, need, way):
 @families
 def test_calls_of_c(host, need, family):
     need(f"mpicc.{family}")
-    outcome = job(host, family, compile_with(host, f"mpicc.{family}", "ranks.c"), 0, 0, 99999)
+    outcome = job(host, family, host.program(f"mpi/ranks-{family}"), 0, 0, 99999)
     report = outcome.csv
     assert outcome.stdout == "1\n"
     for name, calls in {"Init": 1, "Sendrecv": 1, "Iprobe": 99999, "Finalize": 1}.items():
@@ -80,7 +95,8 @@ def test_calls_of_fortran(host, need, family, binding):
     assert 0 < outcome.csv.value("Thread load balance [%]", **WHOLE_JOB) <= 100
 
 
-@pytest.mark.parametrize("is_linked, code", [(True, "other-pmpi-tool"), (False, "shared-pmpi-tool")])
+@pytest.mark.parametrize("is_linked, code",
+                         [(True, "other-pmpi-tool"), (False, "shared-pmpi-tool")])
 def test_another_pmpi_tool_still_runs(host, program, need, is_linked, code):
     need("mpicc.mpich")
     tool = automatic.SOURCES / "other_tool.c" if is_linked else program("auto/other-tool.so")

@@ -1,8 +1,12 @@
 /* GCC's runtime has no interface for tools, so we stand in front of its entry points. */
 #include "gomp.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
+#include <string.h>
 
+#include "bound_runtime.h"
 #include "support/macros.h"
 #include "team.h"
 
@@ -19,14 +23,45 @@
     X(GOMP_barrier) X(GOMP_barrier_cancel) X(GOMP_loop_end) X(GOMP_loop_end_cancel)                \
     X(GOMP_sections_end) X(GOMP_sections_end_cancel) X(GOMP_single_copy_start)                     \
     X(GOMP_single_copy_end) X(GOMP_taskwait) X(GOMP_taskwait_depend) X(GOMP_taskgroup_end)         \
-    X(GOMP_critical_start) X(GOMP_critical_name_start) X(GOMP_ordered_start)
+    X(GOMP_critical_start) X(GOMP_critical_name_start) X(GOMP_ordered_start)                       \
+    X(GOMP_doacross_wait) X(GOMP_doacross_ull_wait)
 /* clang-format on */
 
 #define NUMBERED(name) NUMBER_##name,
 enum { FORKS(NUMBERED) TASKS(NUMBERED) WAITS(NUMBERED) NUMBERED(omp_get_num_threads) NUMBER_COUNT };
 _Static_assert((int)NUMBER_COUNT <= (int)MOST_RUNTIME_FUNCTIONS, "a site has room for all");
 
-#define REAL(site, name) lookup(&(site)->functions[NUMBER_##name], #name, (site)->address)
+/*
+ * All at once, since a worker must not ask the loader: its leader may be in a library's
+ * constructor. A file whose other calls go to a runtime of its own must fork through that one.
+ */
+static void find_functions(struct code_site *site)
+{
+#define NAMED(name) #name,
+    static const char *const names[] = {FORKS(NAMED) TASKS(NAMED)
+                                            WAITS(NAMED) "omp_get_num_threads"};
+    int saved_errno = errno;
+    const char *own = bound_runtime(&site->file->loaded);
+    const char *usual = loaded_file_at(dlsym(RTLD_NEXT, "omp_get_num_threads")).path;
+    if (!own && !usual)
+        own = loaded_file_at((void *)lookup_next("omp_get_num_threads", site->address)).path;
+    bool is_usual = !own || (usual && strcmp(own, usual) == 0);
+    for (size_t i = 0; i < LENGTH(names); i++)
+        STORE(site->file->functions[i],
+              is_usual ? (wrapped *)dlsym(RTLD_NEXT, names[i]) : lookup_in(own, names[i]));
+    dlerror();
+    errno = saved_errno;
+    __atomic_store_n(&site->file->has_functions, true, __ATOMIC_RELEASE);
+}
+
+static wrapped *function_of(struct code_site *site, size_t number, const char *name)
+{
+    if (!__atomic_load_n(&site->file->has_functions, __ATOMIC_ACQUIRE))
+        find_functions(site);
+    return lookup_demand(LOAD(site->file->functions[number]), name);
+}
+
+#define REAL(site, name) function_of(site, NUMBER_##name, #name)
 
 typedef void outlined(void *data);
 
@@ -58,8 +93,6 @@ static void run_member(void *argument)
 static word run_team(wrapped *real, struct fork *fork, WORDS_FROM_THIRD)
 {
     bool was_forking = is_forking;
-    /* The workers must find it known, as the leader may hold the loader's lock. */
-    REAL(fork->site, omp_get_num_threads);
     fork->leader = pthread_self();
     fork->team = team_begin(fork->site);
     is_forking = true;
@@ -141,11 +174,18 @@ static word stand_in_for(struct code_site *site)
     return (word)function;
 }
 
+/* A loop of tasks ends with waiting for them. */
 #define TASK(name)                                                                                 \
     EXPORTED word name(void *function, word data, WORDS_FROM_THIRD);                               \
     word name(void *function, word data, WORDS_FROM_THIRD)                                         \
     {                                                                                              \
         struct code_site *site = site_at(function);                                                \
-        return REAL(site, name)(stand_in_for(site), data, PASSED_FROM_THIRD);                      \
+        wrapped *real = REAL(team_site() ? team_site() : site, name);                              \
+        if (NUMBER_##name == NUMBER_GOMP_task)                                                     \
+            return real(stand_in_for(site), data, PASSED_FROM_THIRD);                              \
+        bool was_working = team_work(false);                                                       \
+        word result = real(stand_in_for(site), data, PASSED_FROM_THIRD);                           \
+        team_work(was_working);                                                                    \
+        return result;                                                                             \
     }
 TASKS(TASK)

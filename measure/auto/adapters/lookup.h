@@ -1,6 +1,7 @@
 /* Finds and calls the functions that an adapter stands in front of. */
 #pragma once
 
+#include <link.h>
 #include <stdint.h>
 
 /*
@@ -16,19 +17,33 @@ typedef uintptr_t word;
 #define PASSED w0, w1, PASSED_FROM_THIRD
 typedef word wrapped(WORDS);
 
-/*
- * What the code at `caller` would have got without us, also in a library that was loaded late. It
- * ends the program if there is none, as the loader would have.
+/* What the code at `caller` would get without us, also in a library that was loaded late; or NULL.
  */
-wrapped *lookup_slowly(const char *name, const void *caller);
+wrapped *lookup_next(const char *name, const void *caller);
+/* The same in one library and those that it needs. */
+wrapped *lookup_in(const char *library, const char *name);
+/* Ends the program if the function is NULL, as the loader would have. */
+wrapped *lookup_demand(wrapped *function, const char *name);
 
 static inline wrapped *lookup(wrapped **known, const char *name, const void *caller)
 {
     wrapped *function = __atomic_load_n(known, __ATOMIC_ACQUIRE);
-    if (!function)
-        __atomic_store_n(known, function = lookup_slowly(name, caller), __ATOMIC_RELEASE);
+    if (!function) {
+        function = lookup_demand(lookup_next(name, caller), name);
+        __atomic_store_n(known, function, __ATOMIC_RELEASE);
+    }
     return function;
 }
 
 /* The name of the program or library that holds an address, without its folder; or "". */
 const char *file_at(const void *address);
+
+/* A program or library, as the loader has it. */
+struct loaded_file {
+    const char *path; /* empty for the program, and NULL if no file holds the address */
+    uintptr_t base;
+    const ElfW(Dyn) * dynamic;
+};
+
+/* This does not wait for a library's constructor, which may be waiting for the calling thread. */
+struct loaded_file loaded_file_at(const void *address);

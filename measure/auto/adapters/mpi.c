@@ -118,7 +118,7 @@ static void look_for_tool(const char *pmpi_name)
         MARKERS->meet_obstacle(OBSTACLE_PMPI_TOOL_BEHIND, next);
 }
 
-/* Finding an address's file takes long, and no tool leaves out all of these. */
+/* No tool leaves out all of these. */
 __attribute__((constructor)) static void look_for_tools(void)
 {
     static const char *const names[] = {"PMPI_Init",     "PMPI_Finalize", "PMPI_Send",

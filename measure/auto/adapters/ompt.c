@@ -20,7 +20,7 @@ enum {
 };
 enum { SCOPE_BEGIN = 1 };
 enum { TASK_IS_INITIAL = 1, PARALLEL_IS_LEAGUE = 0x40000000 };
-enum { SYNC_END_OF_PARALLEL = 9 };
+enum { SYNC_TASKGROUP = 6, SYNC_END_OF_PARALLEL = 9 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
 
 /* What the runtime keeps for us with each region and task. */
@@ -37,6 +37,9 @@ struct tool_start {
 
 typedef struct tool_start *tool_starter(unsigned version, const char *runtime);
 EXPORTED tool_starter ompt_start_tool;
+
+static int (*get_task)(int level, int *flags, union tool_data **task, void **frame,
+                       union tool_data **parallel, int *thread);
 
 static void on_parallel_begin(union tool_data *task, const void *frame, union tool_data *parallel,
                               unsigned size, int flags, const char *return_address)
@@ -68,6 +71,9 @@ static void on_wait(int kind, int scope, const union tool_data *parallel, union 
 {
     if (scope != SCOPE_BEGIN && (!parallel || kind == SYNC_END_OF_PARALLEL))
         return;
+    /* For a task group, `task` is only a copy. */
+    if (kind == SYNC_TASKGROUP && get_task)
+        get_task(0, NULL, &task, NULL, NULL, NULL);
     if (task)
         task->is_waiting = scope == SCOPE_BEGIN;
     team_work(scope != SCOPE_BEGIN);
@@ -98,6 +104,7 @@ static int initialize(void *(*find)(const char *name), int device, union tool_da
     int (*set)(int event, void *callback) = (int (*)(int, void *))find("ompt_set_callback");
     if (!set)
         return false;
+    get_task = (__typeof__(get_task))find("ompt_get_task_info");
     set(EVENT_PARALLEL_BEGIN, (void *)on_parallel_begin);
     set(EVENT_PARALLEL_END, (void *)on_parallel_end);
     set(EVENT_IMPLICIT_TASK, (void *)on_implicit_task);

@@ -6,12 +6,22 @@
 
 enum { MOST_RUNTIME_FUNCTIONS = 32 };
 
+/* A program or library that has sites. */
+struct code_file {
+    struct code_file *next;
+    struct loaded_file loaded;
+    bool is_unloaded;
+    /* Of its runtime, once `has_functions` is set. Python's packages often bring one each. */
+    wrapped *functions[MOST_RUNTIME_FUNCTIONS];
+    bool has_functions;
+    char path[];
+};
+
 struct code_site {
     struct code_site *next;
     const void *address;
     struct automatic_region region;
-    /* Of its runtime. Python's packages often bring one each. */
-    wrapped *functions[MOST_RUNTIME_FUNCTIONS];
+    struct code_file *file;
     void *task_stand_in;
     char name[];
 };

@@ -83,6 +83,7 @@ def test_without_perf_event_times_remain(host, program, teams):
 
 def test_a_list_chooses_the_adapters(measure, teams):
     assert "No OpenMP region" in measure("--auto=mpi,kokkos", teams, "brief", status=0).stderr
+    assert "omp:" not in measure("--advise", "--auto=mpi", "-V", teams, "brief", status=0).stderr
     assert "omp:" in measure("--auto=omp", teams, "brief", status=0).stderr
 
 

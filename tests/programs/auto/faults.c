@@ -46,6 +46,15 @@ OWN_FUNCTION static void update(int calls)
     }
 }
 
+#define STAGE _Pragma("omp parallel") BURN_ROUNDS(is_uneven &&omp_get_thread_num() ? 1 : rounds);
+#define FOUR_STAGES STAGE STAGE STAGE STAGE
+
+OWN_FUNCTION static void run_stages(bool is_uneven)
+{
+    const uint64_t rounds = 10 * (uint64_t)STEP_ROUNDS;
+    FOUR_STAGES FOUR_STAGES FOUR_STAGES FOUR_STAGES FOUR_STAGES FOUR_STAGES done++;
+}
+
 /* Each thread binds itself to the first of the program's CPUs, or to one of its own. */
 static void bind_threads(bool apart)
 {
@@ -128,6 +137,8 @@ int main(int argc, char **argv)
         relax(is_faulty);
     if (is(scene, "brief"))
         update(is_faulty ? 300000 : 1);
+    if (is(scene, "stages"))
+        run_stages(is_faulty);
     if (is(scene, "malloc"))
         allocate();
     if (is(scene, "kernel"))

@@ -14,14 +14,15 @@ static void touch_pages(size_t pages)
     munmap(memory, size);
 }
 
-namespace solver {
+namespace solver
+{
 template <class T> __attribute__((noinline)) T smooth(T start)
 {
 #pragma omp parallel reduction(+ : start) num_threads(2)
     touch_pages(500);
     return start;
 }
-}
+} // namespace solver
 
 int main(int argc, char **argv)
 {
@@ -30,7 +31,8 @@ int main(int argc, char **argv)
     Kokkos::Profiling::pushRegion("step");
     for (int i = 0; i < 3; i++)
         Kokkos::parallel_for("fill <a>", 4, [](int) { touch_pages(100); });
-    Kokkos::parallel_reduce("sum", 100, [](int i, long &part) { part += i; }, sum);
+    Kokkos::parallel_reduce(
+        "sum", 100, [](int i, long &part) { part += i; }, sum);
     sum = solver::smooth(sum);
     Kokkos::Profiling::popRegion();
     std::printf("%ld\n", sum);

@@ -9,7 +9,7 @@
 
 #include "work.h"
 
-enum { ROUNDS = 250 };
+enum { ROUNDS = 250, MEDIAN = ROUNDS / 2 };
 
 typedef void fork_call(void (*)(void *), void *, unsigned, unsigned);
 typedef int mpi_call(void);
@@ -66,7 +66,7 @@ int main(int argc, char **argv)
     }
     for (int kind = 0; kind < 3; kind++)
         qsort(times[kind], ROUNDS, sizeof **times, ascending);
-    printf("ours %.0f\npeer %.0f\n", (double)times[1][ROUNDS / 2] - (double)times[0][ROUNDS / 2],
-           (double)times[2][ROUNDS / 2]);
+    printf("ours %.0f\npeer %.0f\n", (double)times[1][MEDIAN] - (double)times[0][MEDIAN],
+           (double)times[2][MEDIAN]);
     return 0;
 }

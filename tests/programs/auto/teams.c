@@ -58,6 +58,22 @@ OWN_FUNCTION static void tasks(void)
     done++;
 }
 
+/* One task is long, so whoever does not run that has to wait. */
+OWN_FUNCTION static void task_group(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp master
+#pragma omp taskgroup
+    {
+#pragma omp task
+        nap(NAP_MS);
+        nap(NAP_MS / 20);
+#pragma omp task
+        nap(1);
+    }
+    done++;
+}
+
 OWN_FUNCTION static long loops(long count)
 {
     long sum = 0;
@@ -67,8 +83,8 @@ OWN_FUNCTION static long loops(long count)
 #pragma omp parallel reduction(task, + : sum) num_threads(2)
 #pragma omp single
 #pragma omp taskloop in_reduction(+ : sum)
-    for (long i = 0; i < count; i++)
-        sum += i;
+    for (unsigned long i = 0; i < (unsigned long)count; i++)
+        sum += (long)i;
     return sum;
 }
 
@@ -105,6 +121,8 @@ int main(int argc, char **argv)
             in_critical();
         if (strcmp(scene, "tasks") == 0)
             tasks();
+        if (strcmp(scene, "group") == 0)
+            task_group();
         if (strcmp(scene, "nested") == 0)
             nested();
         if (strcmp(scene, "brief") == 0)

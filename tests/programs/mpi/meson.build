@@ -7,5 +7,6 @@ foreach name, package : {'openmpi': 'ompi-c', 'mpich': 'mpich'}
       'hybrid.c',
       dependencies: [test_program, corewise, mpi, dependency('openmp')],
     )
+    executable('ranks-' + name, '../auto/ranks.c', dependencies: [test_program, mpi])
   endif
 endforeach
