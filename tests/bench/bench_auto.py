@@ -16,7 +16,7 @@ def compare_job(bench: Bench, name: str, command: list[str]) -> None:
         return
     launcher = ["mpirun.openmpi", "-n", "2"]
     bench.commands(f"--auto, {name}", [*launcher, "measure", "--auto", "-o", "ranks/", *command],
-                   [*launcher, *command], peer_name="bare", at_most=1.03, runs=5,
+                   [*launcher, *command], peer_name="bare", at_most=1.03, runs=15,
                    env={key: str(value) for key, value in mpi.ENV.items()})
 
 
@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
             peer_name="a marker pair", at_most=1.2)
     melt = (INPUTS / "melt.lmp").read_text()
     (bench.scratch / "melt.lmp").write_text(
-        melt.replace("0 4 0 4 0 4", "0 12 0 12 0 12").replace("run 50", "run 1500"))
+        melt.replace("0 4 0 4 0 4", "0 12 0 12 0 12").replace("run 50", "run 700"))
     compare_job(bench, "LAMMPS", ["lmp", "-log", "none", "-in", "melt.lmp"])
     (bench.scratch / "hpccinf.txt").write_text(
         (INPUTS / "hpccinf.txt").read_text().replace("64      order", "1500    order"))

@@ -32,8 +32,8 @@ def notices(path):
 
 def check_exact_counts(measure, teams):
     """What holds for the program teams under any runtime, however busy the host is."""
-    def count(*scene):
-        outcome = measure("--auto", "-O", "-g", "faults", teams, *scene, status=0)
+    def count(*scene, env=None):
+        outcome = measure("--auto", "-O", "-g", "faults", teams, *scene, env=env, status=0)
         return outcome.csv, outcome
 
     report, _ = count("lopsided", 2)
@@ -49,7 +49,7 @@ def check_exact_counts(measure, teams):
     assert report.value("Calls", region=only_region(report, "omp:")) == 2
     assert count("loops", 1000)[1].stdout == "504450\n"
 
-    report, outcome = count("nested")
+    report, outcome = count("nested", env={"OMP_NESTED": "true", "OMP_MAX_ACTIVE_LEVELS": 2})
     assert "are nested" in outcome.stderr
     assert report.status("Thread load balance [%]", region="") == "partial"
     report, _ = count("unlike", 4)

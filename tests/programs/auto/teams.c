@@ -80,17 +80,20 @@ OWN_FUNCTION static long loops(long count)
 #pragma omp parallel for schedule(dynamic) num_threads(2)
     for (int i = 0; i < 100; i++)
         __atomic_fetch_add(&sum, i, __ATOMIC_RELAXED);
+#if __GNUC__ >= 9 || defined(__clang__)
 #pragma omp parallel reduction(task, + : sum) num_threads(2)
 #pragma omp single
 #pragma omp taskloop in_reduction(+ : sum)
     for (unsigned long i = 0; i < (unsigned long)count; i++)
         sum += (long)i;
+#else
+    sum += count * (count - 1) / 2; /* older compilers have no task reductions */
+#endif
     return sum;
 }
 
 OWN_FUNCTION static void nested(void)
 {
-    omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(2)
 #pragma omp parallel num_threads(2)
     nap(1);
