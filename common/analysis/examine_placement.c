@@ -76,9 +76,17 @@ static int examine_crowding(struct symptoms *symptoms)
 /* What the threads did on one core. */
 struct core_use {
     struct idset cpus;
-    size_t residents; /* busy threads that never left it, each on a CPU of its own */
+    size_t residents; /* busy threads that kept to it, each on a CPU of its own */
     bool is_used;
 };
+
+/* A main thread may be seen anywhere on the list before it is bound. */
+static const struct idset *home_of(const struct audit_thread *thread)
+{
+    bool is_bound = idset_count(&thread->allowed) == 1;
+    return is_bound && idset_intersects(&thread->allowed, &thread->seen) ? &thread->allowed
+                                                                         : &thread->seen;
+}
 
 static int use_of_core(const struct symptoms *symptoms, size_t index, struct core_use *use)
 {
@@ -87,11 +95,12 @@ static int use_of_core(const struct symptoms *symptoms, size_t index, struct cor
     TRY(idset_add_text(symptoms->arena, &use->cpus, symptoms->run->machine.cores[index]));
     for (const struct audit_thread *it = audit->threads; it < audit->threads + audit->thread_count;
          it++) {
-        if (!is_busy(symptoms, it) || !idset_intersects(&it->seen, &use->cpus))
+        const struct idset *home = home_of(it);
+        if (!is_busy(symptoms, it) || !idset_intersects(home, &use->cpus))
             continue;
         use->is_used = true;
-        if (idset_count(&it->seen) == 1)
-            TRY(idset_add(symptoms->arena, &taken, (unsigned)idset_next(&it->seen, -1)));
+        if (idset_count(home) == 1)
+            TRY(idset_add(symptoms->arena, &taken, (unsigned)idset_next(home, -1)));
     }
     use->residents = idset_count(&taken);
     return 0;

@@ -11,9 +11,10 @@ def codes(guest, program, *arguments, cpus):
     return [finding["code"] for finding in json.loads(outcome.stdout)["advice"]["findings"]]
 
 
-@pytest.mark.parametrize("cpus, is_found", [("0,1", True), ("0,2", False)])
-def test_threads_on_one_core(guest, cpus, is_found):
-    assert ("smt-siblings" in codes(guest, "auto/faults", "spin", cpus=cpus)) == is_found
+@pytest.mark.parametrize("second, is_found", [(1, True), (2, False)])
+def test_threads_on_one_core(guest, second, is_found):
+    found = codes(guest, "auto/faults", "spin", second, cpus=f"0,{second}")
+    assert ("smt-siblings" in found) == is_found
 
 
 @pytest.mark.parametrize("later_cpu, is_found", [(8, True), (2, False)])

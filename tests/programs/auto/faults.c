@@ -105,16 +105,33 @@ static void call_kernel(uint64_t rounds_between)
         loop_rounds(rounds_between);
 }
 
+static void move_to(int cpu)
+{
+    cpu_set_t other;
+    CPU_ZERO(&other);
+    CPU_SET(cpu, &other);
+    sched_setaffinity(0, sizeof other, &other);
+}
+
+/* The first thread starts out on another CPU than the one that it is then bound to. */
+static void spin(int first_cpu)
+{
+    cpu_set_t given;
+    sched_getaffinity(0, sizeof given, &given);
+    move_to(first_cpu);
+    BURN_MS(300);
+    sched_setaffinity(0, sizeof given, &given);
+#pragma omp parallel
+    BURN_MS(1500);
+}
+
 /* It is first touched on the CPU that the program starts on, and then used on another. */
 static void use_memory(int cpu)
 {
     enum { SIZE = 32 << 20 };
     static char *volatile block;
     memset(block = malloc(SIZE), 1, SIZE);
-    cpu_set_t other;
-    CPU_ZERO(&other);
-    CPU_SET(cpu, &other);
-    sched_setaffinity(0, sizeof other, &other);
+    move_to(cpu);
     BURN_MS(4 * thread_cpu_ns() / 1000000 + 500);
 }
 
@@ -151,10 +168,8 @@ int main(int argc, char **argv)
         compute();
     for (int i = 0; is(scene, "compute-long") && i < 10; i++)
         compute();
-    if (is(scene, "spin")) {
-#pragma omp parallel
-        BURN_MS(1500);
-    }
+    if (is(scene, "spin"))
+        spin((int)number_argument(argc, argv, 2, 0));
     if (is(scene, "memory"))
         use_memory((int)number_argument(argc, argv, 2, 0));
     return 0;
