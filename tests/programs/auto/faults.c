@@ -72,10 +72,11 @@ static void bind_threads(bool apart)
     }
 }
 
+/* Enough steps to dwarf the first, whose faults a hypervisor can make several times as slow. */
 OWN_FUNCTION static void allocate(void)
 {
     enum { SIZE = 40 << 20, PAGE = 4096 };
-    for (int step = 0; step < STEPS / 8; step++) {
+    for (int step = 0; step < STEPS / 2; step++) {
         volatile char *block = malloc(SIZE);
         for (size_t at = 0; block && at < SIZE; at += PAGE)
             block[at] = 1;
