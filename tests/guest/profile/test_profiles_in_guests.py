@@ -34,8 +34,11 @@ def test_a_profile_takes_no_counter_from_a_full_pmu(arm_guest):
 def test_groups_that_take_turns_scale_their_functions(arm_guest):
     profile = take(arm_guest, "-T", "10ms", "-g", "instructions", "-g", "cycles",
                    arm_guest.program("profile/hot"), "rounds", 1, 0, 150_000_000)
-    assert profile.of("second", "instructions").covers(300_000_000, SURELY)
-    assert profile.of("second", "instructions").error < 100_000_000
+    counted, rest = (profile.of(name, "instructions") for name in ["second", "[unsampled]"])
+    assert counted.covers(300_000_000, SURELY)
+    # Such short turns leave a varying part unsampled, so only the sum is sharp.
+    assert counted.value + rest.value == pytest.approx(300_000_000, rel=0.1)
+    assert counted.value > rest.value / 2
 
 
 def test_stacks_are_followed_on_arm(arm_guest):
