@@ -65,10 +65,7 @@ static void bind_threads(bool apart)
         int cpu = -1;
         for (int skip = apart ? omp_get_thread_num() : 0; skip >= 0;)
             skip -= CPU_ISSET(++cpu, &allowed) != 0;
-        cpu_set_t own;
-        CPU_ZERO(&own);
-        CPU_SET(cpu, &own);
-        sched_setaffinity(0, sizeof own, &own);
+        move_to(cpu);
     }
 }
 
@@ -104,14 +101,6 @@ static void call_kernel(uint64_t rounds_between)
 {
     for (uint64_t end_ns = thread_cpu_ns() + 300000000; thread_cpu_ns() < end_ns;)
         loop_rounds(rounds_between);
-}
-
-static void move_to(int cpu)
-{
-    cpu_set_t other;
-    CPU_ZERO(&other);
-    CPU_SET(cpu, &other);
-    sched_setaffinity(0, sizeof other, &other);
 }
 
 /* The first thread starts out on another CPU than the one that it is then bound to. */

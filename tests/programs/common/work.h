@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,15 @@ static inline _Noreturn void give_up(const char *what)
 static inline uint64_t number_argument(int argc, char **argv, int index, uint64_t otherwise)
 {
     return index < argc ? strtoull(argv[index], NULL, 0) : otherwise;
+}
+
+static inline void move_to(uint64_t cpu)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(cpu, &set);
+    if (sched_setaffinity(0, sizeof set, &set) < 0)
+        give_up("sched_setaffinity");
 }
 
 /* Causes exactly one page fault for each page, in user mode, and gives the memory back. */

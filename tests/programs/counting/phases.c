@@ -3,19 +3,9 @@
  *   cpu=N  moves to that CPU      touch=N  causes N page faults      spin=N  works for N ms
  *   nap=N  sleeps N times         on, off  tells the pipe "control", and waits for "answer"
  */
-#include <sched.h>
 #include <string.h>
 
 #include "work.h"
-
-static void move_to(uint64_t cpu)
-{
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    CPU_SET(cpu, &set);
-    if (sched_setaffinity(0, sizeof set, &set) < 0)
-        give_up("sched_setaffinity");
-}
 
 static void tell(const char *command)
 {

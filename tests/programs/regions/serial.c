@@ -1,6 +1,5 @@
 /* Regions of one thread, and the ways in which a process can end. */
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -126,14 +125,6 @@ static void declared(void)
         cw_region_stop("kernel");
     }
     touch_in("other", 1);
-}
-
-static void move_to(uint64_t cpu)
-{
-    cpu_set_t mask;
-    CPU_ZERO(&mask);
-    CPU_SET(cpu, &mask);
-    MUST(sched_setaffinity(0, sizeof mask, &mask));
 }
 
 /* One call on the two CPUs that the numbers name. */

@@ -111,14 +111,6 @@ static void test_a_failure_stays_with_the_set_and_leaves_the_plan(void **state)
     assert_int_equal(plan.groups->events->gap.status, CW_STATUS_NONE);
 }
 
-static void move_to(int cpu)
-{
-    cpu_set_t mask;
-    CPU_ZERO(&mask);
-    CPU_SET(cpu, &mask);
-    assert_ok(sched_setaffinity(0, sizeof mask, &mask));
-}
-
 static void test_time_on_other_cpus_is_not_multiplexing(void **state)
 {
     (void)state;
