@@ -159,7 +159,7 @@ static struct count own_count(const struct share *share, size_t event)
         const struct row *row = &section->rows[i];
         if (row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX)
             in_unit |= row->counts[event].status != CW_STATUS_NONE;
-        else
+        else if (!row->is_detail)
             count_sum_add(&sum, &row->counts[event]);
     }
     struct count count = count_sum_result(&sum);
@@ -352,7 +352,8 @@ int sheet_by_host(struct arena *arena, const struct job *job, const struct topic
     for (size_t i = 0; i < sheet->column_count; i++) {
         struct sheet own;
         TRY(sheet_by_rank(arena, &hosts[i], &own));
-        sheet->columns[i] = (struct sheet_column){hosts[i].parts[0].run->host, SCOPE_WHOLE, -1};
+        sheet->columns[i] =
+            (struct sheet_column){hosts[i].parts[0].run->host, SCOPE_WHOLE, .cpu = -1};
         for (size_t line = 0; line < sheet->line_count; line++) {
             const struct sheet_line *found = sheet_find_line(&own, sheet->lines[line].name);
             if (found)

@@ -151,6 +151,7 @@ static int use_accounting(struct plan *plan, unsigned flags)
             struct event *event = event_of(plan, batch, i);
             TRY(count_by_accounting(plan, batch, i));
             event->gap = (struct gap){0};
+            event->is_gauge = accounts_for(&batch->counters[i]) == ACCOUNT_BIT(PEAK_BYTES);
             if (falls_back)
                 TRY(note_join(&plan->arena, &event->note,
                               "from wait4 or getrusage: on any CPU, kernel mode included"));

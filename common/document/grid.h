@@ -32,6 +32,7 @@ struct grid_row {
     struct grid_bar *bars;
     size_t bar_count;
     double start, end; /* of an interval, in seconds */
+    const char *aside; /* words after an interval's cells in text, or NULL */
 };
 
 struct grid_column {

@@ -29,6 +29,7 @@ struct event {
     const char *note;  /* a caveat that holds when there is a number, or NULL */
     struct gap gap;    /* explains those of its counts that have no number */
     bool is_helper;    /* it only serves metrics, so tables leave it out */
+    bool is_gauge;     /* it is a level, such as a temperature, and no count that grows */
 };
 
 /* Names that every formula may use. */

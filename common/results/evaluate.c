@@ -219,7 +219,7 @@ struct count section_total(const struct section *section, size_t event)
 {
     struct count_sum sum = {0};
     for (size_t i = 0; i < section->row_count; i++)
-        if (section->rows[i].kind != SCOPE_BOX)
+        if (section->rows[i].kind != SCOPE_BOX && !section->rows[i].is_detail)
             count_sum_add(&sum, &section->rows[i].counts[event]);
     return count_sum_result(&sum);
 }

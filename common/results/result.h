@@ -21,6 +21,7 @@ enum scope_kind {
     SCOPE_THREAD, /* "thread3" */
     SCOPE_UNIT,   /* shared units, by the domain that they serve: "S1" */
     SCOPE_BOX,    /* one PMU of a unit, "S1/uncore_imc_0": detail, which no total includes */
+    SCOPE_CGROUP, /* "job42" for one of Slurm's, else its path */
     SCOPE_WHOLE,  /* counts known for the whole only: they show in the total and nowhere else */
 };
 
@@ -32,6 +33,9 @@ struct row {
     double time_error;    /* of seconds that rest on samples, as a count's; else 0 */
     uint64_t calls;       /* of a region */
     struct count *counts; /* one for each event of the section's group */
+    const char *cgroup;   /* a cgroup's path in its hierarchy, or NULL */
+    const char *job;      /* the id of the Slurm job that the cgroup belongs to, or NULL */
+    bool is_detail;       /* no total includes it, as another row has the same work */
 };
 
 /* What a profile has found a region to be. The regions that a program marks are not sampled. */
@@ -53,6 +57,7 @@ struct section {
     double time_error;   /* as a row's */
     struct row *rows;
     size_t row_count;
+    double wall_clock; /* the end of an interval in seconds since 1970; 0 if unknown */
 };
 
 struct named_cpus {

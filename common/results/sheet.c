@@ -191,7 +191,8 @@ void sheet_line_summarise(const struct sheet *sheet, struct sheet_line *line)
     double sum = 0, count = 0;
     for (size_t i = 0; i < sheet->column_count; i++) {
         const struct value *cell = &line->cells[i];
-        if (sheet->columns[i].kind == SCOPE_BOX || cell->status == CW_STATUS_NONE)
+        if (sheet->columns[i].kind == SCOPE_BOX || sheet->columns[i].is_detail ||
+            cell->status == CW_STATUS_NONE)
             continue;
         /* An idle CPU has no CPI to compare, whereas an uncounted one may hold the extreme. */
         if (cell->status == CW_STATUS_UNDEFINED) {
@@ -232,7 +233,8 @@ int sheet_of_section(struct arena *arena, const struct run *run, const struct se
         const struct row *row = &section->rows[i];
         if (row->kind == SCOPE_WHOLE)
             continue;
-        sheet->columns[column] = (struct sheet_column){row->scope, row->kind, row->cpu};
+        sheet->columns[column] =
+            (struct sheet_column){row->scope, row->kind, row->cpu, row->is_detail};
         evaluate_row(run, section, row, &values);
         sheet_set(sheet, column++, group, &values, row->calls);
     }

@@ -33,6 +33,7 @@ struct sheet_column {
     const char *scope;
     enum scope_kind kind;
     int cpu;
+    bool is_detail;
 };
 
 /* A marked region's sheet starts with the metric "Calls". */

@@ -150,6 +150,9 @@ static int read_row(struct result_reader *reader, const struct run *run, struct 
     if (!row)
         return error_no_memory();
     row->cpu = cpu;
+    row->is_detail = json_is_true(json_object_get(json, "detail"));
+    TRY(member_text(reader, json, "cgroup", &row->cgroup));
+    TRY(member_text(reader, json, "job", &row->job));
     row->seconds = seconds;
     row->time_error = fabs(json_number_value(json_object_get(json, "seconds_error")));
     for (size_t i = 0; i < group->event_count; i++) {
@@ -190,6 +193,7 @@ static int read_section(struct result_reader *reader, struct run *run, json_t *j
     section->seconds = seconds;
     section->is_interval = json_is_number(time);
     section->end_time = json_number_value(time);
+    section->wall_clock = json_number_value(json_object_get(json, "wall_clock"));
     TRY(member_text(reader, json, "region", &section->region));
     section->exceeds_parent = json_is_true(json_object_get(json, "exceeds_parent"));
     TRY(member_text(reader, json, "parent", &section->parent));
@@ -253,7 +257,8 @@ static int read_group(struct result_reader *reader, json_t *json, struct group *
         struct event event = {.alias = string_member(item, "alias"),
                               .unit = string_member(item, "unit"),
                               .note = string_member(item, "note"),
-                              .is_helper = json_is_true(json_object_get(item, "helper"))};
+                              .is_helper = json_is_true(json_object_get(item, "helper")),
+                              .is_gauge = json_is_true(json_object_get(item, "gauge"))};
         int shared;
         TRY(unpack(item, "an event", "{ss sF sb}", "name", &event.name, "scale", &event.scale,
                    "shared", &shared));

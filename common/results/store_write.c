@@ -11,7 +11,7 @@
 
 const char *const scope_kind_names[] = {
     [SCOPE_CPU] = "cpu", [SCOPE_THREAD] = "thread", [SCOPE_UNIT] = "unit",
-    [SCOPE_BOX] = "box", [SCOPE_WHOLE] = "whole",
+    [SCOPE_BOX] = "box", [SCOPE_CGROUP] = "cgroup", [SCOPE_WHOLE] = "whole",
 };
 
 const char *const sampled_kind_names[] = {
@@ -108,6 +108,9 @@ static json_t *row_to_json(const struct group *group, const struct section *sect
                              "seconds", row->seconds);
     if (row->cpu >= 0)
         json = with_member(json, "cpu", json_integer(row->cpu));
+    json = with_text(with_text(json, "cgroup", row->cgroup), "job", row->job);
+    if (row->is_detail)
+        json = with_member(json, "detail", json_true());
     json = with_error(json, "seconds_error", row->time_error);
     if (section->region && !section->sampled)
         json = with_member(json, "calls", exact(row->calls));
@@ -139,6 +142,8 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
     json = with_text(json, "sampled", sampled_kind_names[section->sampled]);
     json = with_text(json, "automatic", origin_names[section->origin]);
     json = with_text(json, "library", section->library);
+    if (section->wall_clock)
+        json = with_member(json, "wall_clock", json_real(section->wall_clock));
     json = with_error(json, "seconds_error", section->time_error);
     if (section->exceeds_parent)
         json = with_member(json, "exceeds_parent", json_true());
@@ -189,6 +194,8 @@ static json_t *group_to_json(const struct group *group)
                       event->unit, "scale", event->scale, "shared", event->shared);
         if (event->is_helper)
             json = with_member(json, "helper", json_true());
+        if (event->is_gauge)
+            json = with_member(json, "gauge", json_true());
         events = appended(events, with_caveats(json, event->note, &event->gap));
     }
     return json_pack("{ss ss* sb so so so}", "name", group->name, "summary", group->summary,

@@ -18,6 +18,8 @@ enum output_format {
     FORMAT_HTML = 1 << 5,
     FORMAT_MARKDOWN = 1 << 6,
     FORMAT_FOLDED = 1 << 7, /* call stacks, one a line, as flame graph tools read them */
+    FORMAT_PROMETHEUS = 1 << 8,
+    FORMAT_LINE_PROTOCOL = 1 << 9, /* InfluxDB's */
 };
 
 struct output {
