@@ -174,7 +174,12 @@ static void add_value(struct value *sum, const struct value *part, bool keeps_la
         *sum = *part;
     } else if (part->status) {
         value_absorb_quality(sum, part);
-        sum->number = keeps_largest ? fmax(sum->number, part->number) : sum->number + part->number;
+        sum->sensors += part->sensors;
+        if (part->sensors)
+            sum->number += (part->number - sum->number) * part->sensors / sum->sensors;
+        else
+            sum->number =
+                keeps_largest ? fmax(sum->number, part->number) : sum->number + part->number;
         sum->number = status_has_number(sum->status) ? sum->number : NAN;
     }
 }

@@ -34,7 +34,8 @@ struct counter_set {
     struct arena arena;
     struct set_part *parts;
     size_t part_count, word_count;
-    struct process_tree *tree; /* whose accounts it reads, or NULL */
+    struct process_tree *tree;  /* whose accounts it reads, or NULL */
+    struct sensor_set *sensors; /* or NULL */
     bool is_on;
     bool *had_turn;             /* for each group */
     struct stopwatch on_time;   /* from before a start to after a stop */

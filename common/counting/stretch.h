@@ -10,8 +10,9 @@ enum {
     KINDS_SOFTWARE = 1 << BATCH_SOFTWARE,
     KINDS_SHARED = 1 << BATCH_SHARED,
     KINDS_ACCOUNTING = 1 << BATCH_ACCOUNTING,
+    KINDS_SENSOR = 1 << BATCH_SENSOR,
     KINDS_PERF = KINDS_CORE | KINDS_SOFTWARE,
-    KINDS_ALL = KINDS_PERF | KINDS_SHARED | KINDS_ACCOUNTING,
+    KINDS_ALL = KINDS_PERF | KINDS_SHARED | KINDS_ACCOUNTING | KINDS_SENSOR,
 };
 
 /* The calls of a region that were read at random, each weighted by how many it stands for. */

@@ -39,6 +39,7 @@ enum batch_kind {
     BATCH_CORE,
     BATCH_SHARED, /* uncore, energy: opened once, CPU-wide, with no exclude bit */
     BATCH_ACCOUNTING,
+    BATCH_SENSOR, /* one counter that a file or a GPU's library tells, of a unit or of each CPU */
 };
 
 /* Counters that are read together. On a PMU they are one kernel group, which the first leads. */
@@ -58,6 +59,7 @@ struct batch {
      */
     struct gap gap;
     struct gap stands_in_for; /* accounting: the refusal of the perf events that it replaces */
+    const struct sensor *sensor;
 };
 
 /* It has the accounting's own events, such as the user time, which no region counts. */

@@ -7,17 +7,17 @@
 #include "support/text.h"
 
 enum { CLASS_DISPLAY = 0x03, CLASS_ACCELERATOR = 0x12, SUBCLASS_3D = 0x0302 };
-enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, AMD_SERVER_CONSOLE = 0x515e /* ES1000 */ };
+enum { AMD_SERVER_CONSOLE = 0x515e /* ES1000 */ };
 
 static const struct pci_vendor {
     const char *name;
     unsigned id;
     bool makes_gpus; /* the display adapters of others are a server's console */
 } vendors[] = {
-    {"NVIDIA", 0x10de, true},    {"AMD", VENDOR_AMD, true},   {"Intel", VENDOR_INTEL, true},
-    {"Mellanox", 0x15b3, false}, {"Broadcom", 0x14e4, false}, {"Cray", 0x17db, false},
-    {"Amazon", 0x1d0f, false},   {"Samsung", 0x144d, false},  {"virtio", 0x1af4, false},
-    {"Xilinx", 0x10ee, false},   {"Habana", 0x1da3, false},
+    {"NVIDIA", VENDOR_NVIDIA, true}, {"AMD", VENDOR_AMD, true},   {"Intel", VENDOR_INTEL, true},
+    {"Mellanox", 0x15b3, false},     {"Broadcom", 0x14e4, false}, {"Cray", 0x17db, false},
+    {"Amazon", 0x1d0f, false},       {"Samsung", 0x144d, false},  {"virtio", 0x1af4, false},
+    {"Xilinx", 0x10ee, false},       {"Habana", 0x1da3, false},
 };
 
 static const struct pci_vendor *vendor_of(hwloc_obj_t pci)
@@ -77,6 +77,7 @@ static int add_device(struct machine_loader *loader, enum device_kind kind, hwlo
         .pci_address = address_of(loader->arena, pci),
         .description = description_of(loader->arena, object, pci),
         .bytes = kibibytes ? strtoull(kibibytes, NULL, 10) << 10 : 0,
+        .vendor = pci ? pci->attr->pcidev.vendor_id : 0,
     };
     if (!device->name || !device->pci_address || !device->description)
         return error_no_memory();

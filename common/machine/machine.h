@@ -87,7 +87,10 @@ struct device {
     const char *pci_address, *description; /* "" if unknown */
     uint64_t bytes;                        /* of a disk, or 0 */
     struct idset local_cpus;
+    unsigned vendor; /* its PCI id, or 0 */
 };
+
+enum { VENDOR_NVIDIA = 0x10de, VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086 };
 
 /* GPUs have the first G domains, and other accelerators the next. */
 static inline bool device_has_domain(const struct device *device)

@@ -7,6 +7,7 @@ core_sources += files(
   'expression.c',
   'files.c',
   'formats.c',
+  'hwmon.c',
   'identity.c',
   'input.c',
   'kinds.c',

@@ -83,8 +83,10 @@ void count_sum_add(struct count_sum *sum, const struct count *part)
 {
     if (status_has_number(part->status)) {
         keep_worse(&sum->counted, part);
-        sum->counted.value += part->value;
-        sum->counted.raw += part->raw;
+        uint64_t weight = part->sensors ? part->sensors : 1;
+        sum->counted.value += weight * part->value;
+        sum->counted.raw += weight * part->raw;
+        sum->counted.sensors += part->sensors;
         sum->counted.error =
             part->error ? hypot(sum->counted.error, part->error) : sum->counted.error;
         sum->counted.running_ns += part->running_ns;
@@ -102,13 +104,18 @@ struct count count_sum_result(const struct count_sum *sum)
     struct count total = sum->counted;
     if (sum->missing.status)
         return sum->missing;
+    if (total.sensors) {
+        total.value = scale_exactly(total.value, 1, total.sensors);
+        total.raw = scale_exactly(total.raw, 1, total.sensors);
+    }
     if (!sum->missed.status)
         return total;
     if (!total.running_ns || !total.wanted_ns)
         return sum->missed;
     uint64_t wanted_ns = total.wanted_ns + sum->missed.wanted_ns;
     total.status = status_worst(total.status, CW_STATUS_SCALED);
-    total.value = scale_exactly(total.value, wanted_ns, total.wanted_ns);
+    if (!total.sensors)
+        total.value = scale_exactly(total.value, wanted_ns, total.wanted_ns);
     total.wanted_ns = wanted_ns;
     return total;
 }

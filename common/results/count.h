@@ -13,6 +13,8 @@ struct count {
     uint64_t running_ns, wanted_ns; /* how long it counted, and should have; 0 if never in doubt */
     const struct gap *gap; /* why it is missing or partial; NULL if its event's gap says that */
     double error; /* of a value that rests on a sample: half of its 95% confidence interval */
+    /* If not 0, it is the mean over so many sensors, as of temperature, and so is a total of it. */
+    unsigned sensors;
 };
 
 struct count count_exact(uint64_t value);

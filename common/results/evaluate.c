@@ -53,7 +53,8 @@ struct value evaluate_event(const struct event *event, const struct count *count
             .error = count->error && count->value ? count->error / (double)count->value : 0,
             .margin = count->wanted_ns ? 0 : count->error * event->scale,
             .note = is_partial ? gap->reason : event->note,
-            .remedy = is_partial ? gap->remedy : NULL};
+            .remedy = is_partial ? gap->remedy : NULL,
+            .sensors = count->sensors};
     if (count->status == CW_STATUS_NONE)
         return missing(CW_STATUS_NONE, NULL, NULL);
     /* Results of release 1.0 may hold no cause for this. */
@@ -138,7 +139,6 @@ static struct value evaluate_derived(const struct derived *derived, const struct
     bool has_inputs = false;
     for (size_t i = 0; i < derived->formula.name_count; i++) {
         size_t slot = derived->inputs[i];
-        has_inputs |= slot >= VARIABLE_COUNT;
         struct value input = slot >= VARIABLE_COUNT ? inputs[slot - VARIABLE_COUNT]
                              : slot == VARIABLE_UNITS
                                  ? evaluate_units(derived, inputs)
@@ -146,6 +146,10 @@ static struct value evaluate_derived(const struct derived *derived, const struct
         if (input.status == CW_STATUS_NONE)
             return input;
         value_absorb_quality(&value, &input);
+        /* What stems from means alone is a mean too. */
+        if (slot >= VARIABLE_COUNT && (!has_inputs || input.sensors < value.sensors))
+            value.sensors = input.sensors;
+        has_inputs |= slot >= VARIABLE_COUNT;
         numbers[i] = input.number;
         margins[i] = input.margin;
         estimates += input.margin > 0;

@@ -14,6 +14,7 @@ struct value {
     double margin;      /* of one from a profile: the same as an amount, since it may be 0 */
     const char *note;   /* why there is no number, or a caveat, or NULL */
     const char *remedy; /* or NULL */
+    unsigned sensors;   /* of an event or a quantity that is a mean: see struct count */
 };
 
 /* A ratio of estimates has a number only if its margin is within this share of it. */

@@ -119,6 +119,9 @@ static int read_count(struct arena *arena, json_t *json, struct count *count)
         return malformed("a count");
     TRY(member_u64(json, "count", UINT64_MAX, &count->value));
     TRY(member_u64(json, "wanted_ns", UINT64_MAX, &count->wanted_ns));
+    uint64_t sensors = 0;
+    TRY(member_u64(json, "sensors", UINT16_MAX, &sensors));
+    count->sensors = (unsigned)sensors;
     count->raw = count->value;
     count->running_ns = count->wanted_ns;
     if (count->status == CW_STATUS_MEASURED)

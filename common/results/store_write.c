@@ -82,6 +82,8 @@ static json_t *count_to_json(const struct count *count)
     if (status_has_number(count->status) && count->raw != count->value)
         json = with_member(json, "raw", exact(count->raw));
     json = with_error(json, "error", count->error);
+    if (count->sensors)
+        json = with_member(json, "sensors", json_integer(count->sensors));
     if (count->gap)
         json = with_caveats(json, NULL, count->gap);
     if (count->running_ns != count->wanted_ns)

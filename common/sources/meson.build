@@ -5,5 +5,6 @@ core_sources += files(
   'perf.c',
   'process_tree.c',
   'samples.c',
+  'sensors.c',
   'user_read.c',
 )

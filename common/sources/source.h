@@ -34,6 +34,7 @@ struct target {
     bool leaves_room; /* the program did not ask for these descriptors, and may need them itself */
     struct process_tree *tree;             /* for accounting: these processes, in place of `task` */
     const struct sample_request *sampling; /* or NULL */
+    struct sensor_set *sensors;            /* that keeps the open sensors, for batches of those */
 };
 
 /* The words of a batch's reading. All but the first grow, so readings subtract word by word. */
@@ -53,6 +54,7 @@ struct source_handle {
     user_page *pages; /* for the counted thread to read without a system call, or NULL */
     pid_t mapper;     /* the process that has those pages, as a fork does not copy them */
     bool is_sampling;
+    struct open_sensor *sensor;
 };
 
 /* The calls that return int give 0 or -errno. Only `open` leaves a message. */
