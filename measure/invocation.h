@@ -13,11 +13,12 @@ struct invocation {
     struct run_options run;
     char **words; /* the plain words, NULL-terminated: a program and its arguments, or files */
     size_t word_count;
-    struct observer *observers; /* of every run */
-    bool has_markers;           /* the program's own are counted */
-    bool takes_stacks;          /* so a picture is a flame graph */
-    bool announced;             /* what cannot be counted has been said */
-    struct inputs *inputs;      /* set if the program is to run more than once */
+    struct observer *observers;    /* of every run */
+    bool has_markers;              /* the program's own are counted */
+    bool takes_stacks;             /* so a picture is a flame graph */
+    bool announced;                /* what cannot be counted has been said */
+    struct inputs *inputs;         /* set if the program is to run more than once */
+    const char *front_end_options; /* the long names of those that a job's ranks do not get */
 };
 
 /* Has an observer, and those that it leads to, come after all the others. */

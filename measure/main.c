@@ -16,8 +16,8 @@
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature, &profile_feature,     &advise_feature,   &auto_feature,   &listing_feature,
-    &mpi_feature,     &experiments_feature, &roofline_feature, &verify_feature, &doctor_feature,
+    &regions_feature,     &profile_feature, &advise_feature,   &auto_feature,   &listing_feature,
+    &experiments_feature, &mpi_feature,     &roofline_feature, &verify_feature, &doctor_feature,
 };
 
 static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "analysis/repeats.h"
 
 /* Results from before notices had codes tell a run that was left out by these words alone. */
 static const char older_words[] = "or was interrupted.";
@@ -58,8 +59,11 @@ static int find_casualties(struct arena *arena, const struct cw_result *result,
 int result_failure(struct arena *arena, const struct cw_result *result, const char **failure)
 {
     *failure = NULL;
-    if (result_is_job(result))
-        TRY(find_casualties(arena, result, failure));
+    struct result_parts repeats;
+    TRY(result_split_repeats(arena, result, &repeats));
+    for (size_t i = 0; !*failure && i < repeats.count; i++)
+        if (result_is_job(&repeats.items[i]))
+            TRY(find_casualties(arena, &repeats.items[i], failure));
     for (size_t i = 0; !*failure && i < result->run_count; i++) {
         const struct run *run = result->runs[i];
         if ((run_broke_off(run) || lacks_later_run(run)) &&

@@ -13,9 +13,11 @@ core_sources += files(
   'merge.c',
   'name_index.c',
   'ranks.c',
+  'repeats.c',
   'roofline.c',
   'roofline_export.c',
   'scaling.c',
   'series.c',
+  'statistics.c',
   'symptoms.c',
 )

@@ -9,10 +9,15 @@
 
 bool result_is_job(const struct cw_result *result)
 {
-    for (size_t i = 1; i < result->run_count; i++)
-        if (result->runs[i]->rank != result->runs[0]->rank)
-            return true;
-    return result->is_job;
+    bool is_job = result->is_job;
+    for (size_t i = 1; i < result->run_count; i++) {
+        const struct run *first = result->runs[0], *run = result->runs[i];
+        if (run->repeat != first->repeat || run->step != first->step ||
+            run->variant != first->variant)
+            return false;
+        is_job |= run->rank != first->rank;
+    }
+    return is_job;
 }
 
 static int by_rank(const void *a, const void *b)

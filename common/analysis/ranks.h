@@ -39,7 +39,7 @@ struct job {
 struct topic topic_of_section(const struct run *run, const struct section *section,
                               size_t group_number);
 
-/* Whether the result holds several ranks. */
+/* Whether the result holds the ranks of one job, and not those of several starts. */
 bool result_is_job(const struct cw_result *result);
 
 /* Also takes a single run outside any job, as a job of one. Refuses runs of different jobs. */

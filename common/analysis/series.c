@@ -7,24 +7,9 @@
 #include "analysis/failure.h"
 #include "analysis/merge.h"
 #include "analysis/name_index.h"
+#include "analysis/statistics.h"
 #include "support/error.h"
 #include "support/status.h"
-
-unsigned result_repeat_count(const struct cw_result *result)
-{
-    unsigned count = 1;
-    for (size_t i = 0; i < result->run_count; i++)
-        count = result->runs[i]->repeat < count ? count : result->runs[i]->repeat + 1;
-    return count;
-}
-
-unsigned result_step_count(const struct cw_result *result)
-{
-    unsigned count = 0;
-    for (size_t i = 0; i < result->run_count; i++)
-        count = result->runs[i]->step < count ? count : result->runs[i]->step;
-    return count;
-}
 
 bool series_same_section(const struct series *a, const struct series *b)
 {
@@ -63,29 +48,6 @@ static int by_number(const void *a, const void *b)
     return (x->number > y->number) - (x->number < y->number);
 }
 
-/*
- * The k-th lowest and k-th highest of n samples enclose the true median unless fewer than k fall
- * on one side of it, whatever their distribution. Gives the largest k - 1 that holds at 95%.
- */
-static size_t interval_margin(size_t n, double *confidence)
-{
-    double log_chance = (double)n * log(0.5), tail = exp(log_chance);
-    for (size_t margin = 0;; margin++) {
-        *confidence = 1 - 2 * tail;
-        log_chance += log((double)(n - margin) / (double)(margin + 1));
-        tail += exp(log_chance);
-        if (1 - 2 * tail < 0.95)
-            return margin;
-    }
-}
-
-double series_confidence(size_t sample_count)
-{
-    double confidence;
-    interval_margin(sample_count, &confidence);
-    return confidence;
-}
-
 static struct value midpoint(const struct value *lower, const struct value *upper)
 {
     struct value middle = *lower;
@@ -112,7 +74,7 @@ static int summarise(struct arena *arena, struct series *series, size_t repeat_c
     if (!status_has_number(quality.status))
         return 0;
     qsort(sorted, n, sizeof *sorted, by_number);
-    size_t margin = interval_margin(n, &series->confidence);
+    size_t margin = median_margin(n, &series->confidence);
     series->median = midpoint(&sorted[(n - 1) / 2], &sorted[n / 2]);
     value_absorb_quality(&series->median, &quality);
     series->median.margin = sorted[n / 2].margin;
@@ -141,6 +103,7 @@ static int add_repeat(struct arena *arena, struct lineup *lineup, struct name_in
     }
     for (size_t i = 0; i < count; i++)
         lineup->has_broken_run |= run_broke_off(runs[i]);
+    lineup->is_of_ranks |= count > 1;
     lineup->repeat_count++;
     return 0;
 }
@@ -148,13 +111,16 @@ static int add_repeat(struct arena *arena, struct lineup *lineup, struct name_in
 int lineup_make(struct arena *arena, const struct cw_result *result, unsigned step,
                 struct lineup *lineup)
 {
-    bool is_job = result_is_job(result);
-    *lineup = (struct lineup){.is_of_ranks = is_job && result->run_count > 1};
+    *lineup = (struct lineup){0};
+    struct result_parts repeats;
+    TRY(result_split_repeats(arena, result, &repeats));
     struct name_index names = {0};
-    int outcome = is_job ? add_repeat(arena, lineup, &names, result->runs, result->run_count) : 0;
-    for (size_t i = 0; !is_job && outcome >= 0 && i < result->run_count; i++)
-        if (result->runs[i]->step == step)
-            outcome = add_repeat(arena, lineup, &names, &result->runs[i], 1);
+    int outcome = 0;
+    for (size_t i = 0; outcome >= 0 && i < repeats.count; i++) {
+        const struct cw_result *repeat = &repeats.items[i];
+        if (repeat->runs[0]->step == step)
+            outcome = add_repeat(arena, lineup, &names, repeat->runs, repeat->run_count);
+    }
     name_index_release(&names);
     return outcome;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/ranks.h"
+#include "analysis/repeats.h"
 #include "results/sheet.h"
 
 /* One event or metric of one group and region. */
@@ -39,11 +40,8 @@ struct lineup {
     bool has_broken_run; /* one of the runs did not get to its end */
 };
 
-/* The number of repeats and of sweep steps in a result: 1 and 0 for a plain run. */
-unsigned result_repeat_count(const struct cw_result *result);
-unsigned result_step_count(const struct cw_result *result);
-
-/* Of the runs of one sweep step, which is 0 outside a sweep. Intervals are left out. */
+/* Of the runs of one sweep step, which is 0 outside a sweep. Intervals are left out.
+ * Split a result with variants first. */
 int lineup_make(struct arena *arena, const struct cw_result *result, unsigned step,
                 struct lineup *lineup);
 /* Adds the series of one item to a set, which began zeroed and only ever grew in this arena. */
@@ -64,5 +62,3 @@ const struct series *series_find(const struct series_set *set, const struct seri
 const struct value *series_median(const struct series *series);
 /* (highest - lowest) / median, or NaN. */
 double series_spread(const struct series *series);
-/* The level of the confidence interval that so many samples give. */
-double series_confidence(size_t sample_count);

@@ -83,6 +83,34 @@ void options_repeat(struct texts *words, const char *without)
     }
 }
 
+void options_spell(struct texts *words, const struct option_spec *specs, const void *values,
+                   const char *without)
+{
+    const char *left_out = PHRASE(" %s ", without);
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        const void *field = (const char *)values + spec->offset;
+        const struct texts *texts = field;
+        if (strstr(left_out, PHRASE(" %s ", spec->name)))
+            continue;
+        if (spec->kind == OPTION_FLAG && *(const bool *)field)
+            texts_add(words, PHRASE("--%s", spec->name));
+        if (spec->kind == OPTION_COUNT && *(const unsigned *)field)
+            texts_add(words, PHRASE("--%s=%u", spec->name, *(const unsigned *)field));
+        if (spec->kind == OPTION_TEXT && *(const char *const *)field)
+            texts_add(words, PHRASE("--%s=%s", spec->name, *(const char *const *)field));
+        for (size_t i = 0; spec->kind == OPTION_TEXTS && i < texts->count; i++)
+            texts_add(words, PHRASE("--%s=%s", spec->name, texts->items[i]));
+    }
+}
+
+const char *options_names(const struct option_spec *specs)
+{
+    const char *names = "";
+    for (const struct option_spec *spec = specs; spec->name; spec++)
+        names = PHRASE("%s %s", names, spec->name);
+    return names;
+}
+
 static void add_table(struct option_parser *parser, const struct option_table *table)
 {
     for (const struct option_spec *spec = table->specs; spec->name; spec++) {

@@ -62,5 +62,12 @@ int options_parse(const struct command_line *line, int argc, char **argv);
  */
 void options_repeat(struct texts *words, const char *without);
 
+/* Adds the words that would give a table these values. It has no durations or optional values. */
+void options_spell(struct texts *words, const struct option_spec *specs, const void *values,
+                   const char *without);
+
+/* The long names of a table, separated by blanks. */
+const char *options_names(const struct option_spec *specs);
+
 /* Ends the tool if `text` is NULL, as it is when memory has run out. */
 void texts_add(struct texts *texts, const char *text);

@@ -4,7 +4,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-static bool was_interrupted;
+static volatile sig_atomic_t was_interrupted, last_request;
+
+void ending_note_request(int signal)
+{
+    last_request = signal;
+}
+
+int ending_request(void)
+{
+    return last_request;
+}
 
 void ending_note_interrupt(void)
 {

@@ -9,5 +9,10 @@
 /* Records that Ctrl-C, or the like, ended what we were measuring. */
 void ending_note_interrupt(void);
 
+/* Records a signal that asked us to end. Safe in a signal handler, as is the call above. */
+void ending_note_request(int signal);
+/* The last of those, also one that came too late to be passed on to a program; or 0. */
+int ending_request(void);
+
 /* A tool's last call, once its results are written. Gives back the status, or dies of SIGINT. */
 int ending_pass_on(int status);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launch/ending.h"
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -211,6 +212,8 @@ void relay_restore(const struct relay *relay)
 void relay_close(struct relay *relay)
 {
     relay_pass_on(relay, 0);
+    if (relay->last_request_to_end)
+        ending_note_request(relay->last_request_to_end);
     witness_dismiss(&relay->witness);
     close(relay->descriptor);
     relay_restore(relay);

@@ -19,6 +19,16 @@ void result_free(struct cw_result *result)
     free(result);
 }
 
+int result_take_runs(struct cw_result *result, struct cw_result *other)
+{
+    arena_adopt(&result->arena, &other->arena);
+    for (size_t i = 0; i < other->run_count; i++)
+        TRY(ARENA_PUSH(&result->arena, result->runs, result->run_count, other->runs[i]));
+    result->is_job |= other->is_job;
+    *other = (struct cw_result){0};
+    return 0;
+}
+
 struct run *result_add_run(struct cw_result *result)
 {
     struct run *run = ARENA_NEW(&result->arena, struct run, 1);

@@ -102,6 +102,8 @@ struct run {
     const char *launch;  /* the same for all ranks of one job; or NULL */
     unsigned step;       /* of a scaling sweep, which is its number of CPUs; else 0 */
     unsigned repeat;     /* from 0 */
+    unsigned variant;    /* of an experiment, from 1; else 0 */
+    const char *variant_label;
     const char *started; /* UTC, ISO 8601 */
     struct machine_summary machine;
 
@@ -152,6 +154,8 @@ void result_free(struct cw_result *result);
  * section or a row may move its siblings.
  */
 struct run *result_add_run(struct cw_result *result);
+/* Moves all runs of another result here, and leaves that one empty. */
+int result_take_runs(struct cw_result *result, struct cw_result *other);
 /* Fills in the host, rank, start time, machine and command (which may be NULL). */
 int run_describe(struct cw_result *result, struct run *run, const struct cw_machine *machine,
                  const char *cpu_family, char *const *command);

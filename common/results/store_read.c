@@ -385,6 +385,11 @@ static int read_identity(struct result_reader *reader, json_t *json, struct run 
     run->rank = rank == UINT64_MAX ? -1 : (int)rank;
     run->rank_count = (unsigned)rank_count;
     run->repeat = (unsigned)repeat;
+    uint64_t variant = 0;
+    TRY(member_u64(json, "variant", ID_LIMIT, &variant));
+    run->variant = (unsigned)variant;
+    TRY(member_text(reader, json, "variant_label", &run->variant_label));
+    run->variant_label = variant && !run->variant_label ? "" : run->variant_label;
     TRY(member_text(reader, json, "launch", &run->launch));
     TRY(member_text(reader, json, "host", &run->host));
     run->host = run->host ? run->host : "";

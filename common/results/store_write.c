@@ -304,6 +304,9 @@ json_t *run_head_to_json(const struct run *run)
         json = with_member(json, "profile", profile_to_json(run->profile));
     if (run->is_advised)
         json = with_member(json, "advised", json_true());
+    if (run->variant)
+        json = with_text(with_member(json, "variant", json_integer(run->variant)), "variant_label",
+                         run->variant_label);
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);

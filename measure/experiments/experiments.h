@@ -10,5 +10,3 @@ extern const struct feature experiments_feature;
 int report_stored(const struct output *output, char *const *paths, size_t count,
                   const struct rules *rules);
 int compare_stored(const struct output *output, char *const *paths, const struct rules *rules);
-int measure_series(struct invocation *invocation, unsigned repeats, bool scaling,
-                   const struct rules *rules);

@@ -3,17 +3,20 @@
 
 #include "cli/message.h"
 #include "experiments/experiments.h"
+#include "experiments/sweep.h"
 #include "report/report.h"
 
 static struct experiment_options {
     bool report, compare, scaling;
-    unsigned repeats;
+    unsigned repeats, warmups;
+    const char *prepare;
     struct texts rules;
 } options;
 
 #define FIELD(name) offsetof(struct experiment_options, name)
 #define OF_A_RUN                                                                                   \
-    "pin cpus group metric marker timeline duration pid repeat scaling input np mpi hostfile"
+    "pin cpus group metric marker timeline duration pid repeat warmup prepare scaling input np "   \
+    "mpi hostfile"
 
 static const struct option_spec specs[] = {
     {.name = "repeat",
@@ -22,7 +25,19 @@ static const struct option_spec specs[] = {
      .offset = FIELD(repeats),
      .argument = "N",
      .help = "run N times; report medians, spread and confidence intervals",
-     .excludes = "timeline np mpi hostfile"},
+     .excludes = "timeline"},
+    {.name = "warmup",
+     .kind = OPTION_COUNT,
+     .offset = FIELD(warmups),
+     .argument = "N",
+     .help = "first run N times without keeping the counts",
+     .excludes = "timeline duration pid"},
+    {.name = "prepare",
+     .kind = OPTION_TEXT,
+     .offset = FIELD(prepare),
+     .argument = "COMMAND",
+     .help = "run this shell command before each run; it is not measured",
+     .excludes = "timeline"},
     {.name = "scaling",
      .offset = FIELD(scaling),
      .help = "run on the first 1, 2, ... n CPUs of -C; report speed-up and bandwidth",
@@ -44,7 +59,7 @@ static const struct option_spec specs[] = {
      .argument = "RULE",
      .help = "end with 1 on a level such as 'CPI>2', or with --compare on a change such as "
              "'page-faults>+5%'; NAME@REGION looks in a region",
-     .excludes = "timeline np mpi hostfile"},
+     .excludes = "timeline"},
     {0},
 };
 
@@ -52,7 +67,7 @@ static bool chosen(const struct invocation *invocation)
 {
     (void)invocation;
     return options.report || options.compare || options.scaling || options.repeats ||
-           options.rules.count;
+           options.warmups || options.prepare || options.rules.count;
 }
 
 static struct rules parse_rules(struct arena *arena)
@@ -69,12 +84,22 @@ static struct rules parse_rules(struct arena *arena)
     return rules;
 }
 
+static int run_experiment(struct invocation *invocation, struct rules rules)
+{
+    struct variant variant = variant_of_invocation(invocation, options.prepare);
+    struct experiment experiment = {&variant, 1, options.repeats ? options.repeats : 1,
+                                    options.warmups, .rules = rules};
+    invocation->front_end_options = options_names(specs);
+    if (options.scaling)
+        sweep_plan(invocation, &experiment);
+    return experiment_measure(invocation, &experiment);
+}
+
 static int run(struct invocation *invocation)
 {
     struct rules rules = parse_rules(&invocation->arena);
     if (!options.report && !options.compare)
-        return measure_series(invocation, options.repeats ? options.repeats : 1, options.scaling,
-                              &rules);
+        return run_experiment(invocation, rules);
     if (options.compare && invocation->word_count != 2)
         die_usage("--compare takes two stored results, A and B");
     if (!invocation->word_count)

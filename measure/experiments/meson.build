@@ -1,2 +1,12 @@
-measure_sources += files('feature.c', 'inputs.c', 'repeat.c', 'replay.c', 'report.c', 'rule.c')
+measure_sources += files(
+  'feature.c',
+  'inputs.c',
+  'interruption.c',
+  'progress_line.c',
+  'replay.c',
+  'report.c',
+  'rule.c',
+  'runner.c',
+  'sweep.c',
+)
 measure_dependencies += threads

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "analysis/ranks.h"
+#include "analysis/repeats.h"
 #include "cli/message.h"
 #include "report/words.h"
 #include "results/store.h"
@@ -24,16 +25,14 @@ static void load_file(struct stored *stored, const char *path)
         say_error("%s", cw_last_error());
         stored->is_incomplete = true;
         result_free(result);
-    } else if (result->runs[0]->rank < 0 || result->runs[0]->rank_count == 1) {
+    } else if (result->runs[0]->rank < 0 || result->runs[0]->rank_count == 1 ||
+               result_repeat_count(result) > 1 || result_step_count(result) ||
+               result_variant_count(result)) {
         keep(stored, result);
     } else if (!stored->job) {
         keep(stored, stored->job = result);
     } else {
-        struct cw_result *job = stored->job;
-        for (size_t i = 0; i < result->run_count; i++)
-            *(struct run **)allocated(ARENA_APPEND(&job->arena, job->runs, job->run_count)) =
-                result->runs[i];
-        arena_adopt(&job->arena, &result->arena);
+        or_die(result_take_runs(stored->job, result));
         result_free(result);
     }
 }

@@ -163,7 +163,9 @@ static int report(const struct collection *collection)
     stored_load(&stored, (char *[]){(char *)collection->courier.folder}, 1);
     int status = stored.is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
     for (size_t i = 0; i < stored.count; i++)
-        if (!collection->deliver(collection->context, stored.results[i]))
+        if (collection->gathered)
+            or_die(result_take_runs(collection->gathered, stored.results[i]));
+        else if (!collection->deliver(collection->context, stored.results[i]))
             status = voice.failure_status;
     stored_release(&stored);
     return status;

@@ -9,6 +9,7 @@ struct collection {
     /* Reports the job, and gives false if that failed. */
     bool (*deliver)(const void *context, const struct cw_result *result);
     const void *context;
+    struct cw_result *gathered; /* if not NULL, takes the ranks' runs in place of a report */
 };
 
 /* Names the folder for the ranks' files: `kept`, or with NULL one that is removed afterwards. */

@@ -2,6 +2,7 @@
 #include "cli/launcher.h"
 #include "cli/load_machine.h"
 #include "cli/message.h"
+#include "experiments/inputs.h"
 #include "mpi/collection.h"
 #include "mpi/mpi.h"
 #include "report/report.h"
@@ -29,11 +30,82 @@ static void check_groups(const struct invocation *invocation)
     arena_release(&local.arena);
 }
 
+/* The ranks get our options, but the placement of this job, and nothing that is ours to do. */
+static struct texts command_of_ranks(const struct invocation *invocation,
+                                     const struct job_start *start, const char *courier_option)
+{
+    const struct placement_options *placement = start->placement;
+    const char *without =
+        PHRASE("output json csv pin %s %s %s", options_names(placement_option_specs),
+               options_names(rank_option_specs),
+               invocation->front_end_options ? invocation->front_end_options : "");
+    struct texts rest = rank_command(&placement->ranks, without, courier_option, start->words);
+    struct texts words = {0};
+    texts_add(&words, rest.items[0]);
+    if (placement->cpus)
+        texts_add(&words, PHRASE("--pin=%s", placement->cpus));
+    options_spell(&words, placement_option_specs, placement, "");
+    options_spell(&words, rank_option_specs, &placement->ranks,
+                  "np mpi hostfile mpi-options env dry-run escaped");
+    for (size_t i = 0; i < start->variables.count; i++)
+        texts_add(&words, PHRASE("--env=%s", start->variables.items[i]));
+    for (size_t i = 1; i < rest.count; i++)
+        texts_add(&words, rest.items[i]);
+    return words;
+}
+
+static char **command_of_job(const struct invocation *invocation, const struct job_start *start,
+                             const struct collection *collection)
+{
+    const struct rank_options *options = &start->placement->ranks;
+    struct launcher_job job = {
+        options, start->placement->cpus,
+        .rank_command = command_of_ranks(invocation, start, courier_option(&collection->courier))};
+    if (launcher_needs_capacity(options)) {
+        struct cw_machine *machine = load_machine(NULL, placement_options_needs(start->placement));
+        job.per_bare_host = ranks_capacity(options, job.pool, machine);
+        machine_free(machine);
+    }
+    return launcher_command(&job);
+}
+
+static void check_start(const struct invocation *invocation, const struct job_start *start)
+{
+    static bool are_groups_checked;
+    if (!start->words || !*start->words)
+        die_usage("name the program whose ranks are to be started");
+    if (!are_groups_checked)
+        check_groups(invocation);
+    are_groups_checked = true;
+}
+
+void front_end_check(struct invocation *invocation, const struct job_start *start)
+{
+    check_start(invocation, start);
+    struct collection collection = {0};
+    collection_choose_folder(&collection, NULL);
+    command_of_job(invocation, start, &collection);
+}
+
+int front_end_gather(struct invocation *invocation, const struct job_start *start,
+                     struct cw_result *result)
+{
+    struct collection collection = {.gathered = result};
+    collection_choose_folder(&collection, NULL);
+    if (invocation->inputs && inputs_start(invocation->inputs) < 0) {
+        say_error("%s", cw_last_error());
+        return EXIT_OWN_FAILURE;
+    }
+    int status = collection_run(&collection, command_of_job(invocation, start, &collection));
+    if (invocation->inputs)
+        or_die(inputs_stop(invocation->inputs, result, NULL));
+    return status;
+}
+
 int run_front_end(struct invocation *invocation)
 {
-    const struct rank_options *options = &invocation->placement.ranks;
-    if (!invocation->word_count)
-        die_usage("name the program whose ranks are to be started");
+    const struct job_start start = {invocation->words, .placement = &invocation->placement};
+    check_start(invocation, &start);
     const char *wanted = invocation->common.output;
     if (wanted)
         or_die(output_expand(&lasting, wanted, &wanted));
@@ -43,16 +115,5 @@ int run_front_end(struct invocation *invocation)
     struct output output = invocation_output(invocation);
     struct collection collection = {.deliver = deliver, .context = &output};
     collection_choose_folder(&collection, is_kept ? wanted : NULL);
-    check_groups(invocation);
-    struct launcher_job job = {options, invocation->placement.cpus,
-                               .rank_command = rank_command(options, "output json csv",
-                                                            courier_option(&collection.courier),
-                                                            invocation->words)};
-    if (launcher_needs_capacity(options)) {
-        struct cw_machine *machine =
-            load_machine(NULL, placement_options_needs(&invocation->placement));
-        job.per_bare_host = ranks_capacity(options, job.pool, machine);
-        machine_free(machine);
-    }
-    return collection_run(&collection, launcher_command(&job));
+    return collection_run(&collection, command_of_job(invocation, &start, &collection));
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/scaling.h"
+#include "analysis/statistics.h"
 #include "document/functions.h"
 #include "document/sheets.h"
 #include "report/builders.h"
@@ -78,13 +79,14 @@ void describe_repeats(struct document *document, const struct cw_result *result)
     static const char *const titles[SERIES_COLUMNS] = {"median", "status", "low", "high", "spread"};
     struct lineup lineup;
     document_check(document, lineup_make(&document->arena, result, 0, &lineup));
+    double confidence;
+    median_margin(lineup.repeat_count, &confidence);
     document_add_fact(
         document, "Runs",
         document_text(document,
                       "%u. The true median of a total lies between low and high with %.0f%% "
                       "confidence; spread is the runs' range over their median.",
-                      result_repeat_count(result),
-                      floor(100 * series_confidence(lineup.repeat_count))));
+                      result_repeat_count(result), floor(100 * confidence)));
     for (size_t item = 0; item < lineup.count; item++) {
         const struct topic *topic = lineup.items[item].topics[0];
         if (topic->sampled && !document->is_verbose)

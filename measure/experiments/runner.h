@@ -1,0 +1,42 @@
+/*
+ * Runs the variants of an experiment in rounds: each round starts each variant once, in random
+ * order, so that whatever else changes on the machine hits them all alike.
+ */
+#pragma once
+
+#include "experiments/rule.h"
+#include "invocation.h"
+
+struct variant {
+    const char *label; /* stored with its runs, which then also have its number; or NULL */
+    unsigned step;     /* stored with its runs: of a sweep, its number of CPUs or ranks */
+    char **words;      /* the program, NULL-terminated */
+    /* CPUs, memory and ranks. If these want a launcher, each start is a whole job. */
+    struct placement_options placement;
+    struct texts variables; /* NAME=value for the program */
+    const char *prepare;    /* a shell command to run before each start, or NULL */
+    int status;             /* set by the runner: that of the start which failed, or 0 */
+};
+
+struct experiment {
+    struct variant *variants;
+    size_t variant_count;
+    unsigned repeats, warmups; /* rounds that are measured, and rounds before those */
+    bool keeps_order;          /* in every round */
+    bool outlasts_failures;    /* a variant that fails drops out, and the others go on */
+    struct rules rules;
+};
+
+/* A variant that does what the command line says, to be changed from there. */
+struct variant variant_of_invocation(const struct invocation *invocation, const char *prepare);
+
+/*
+ * Gives the runs, by variant and then by repeat; analysis/repeats.h takes them apart. A start that
+ * fails or is interrupted ends the experiment and gives `status`. A notice stands in its place,
+ * unless it is all that there is. Ends the tool on a mistake in a variant, before the first start.
+ */
+struct cw_result *experiment_run(struct invocation *invocation, struct experiment *experiment,
+                                 int *status);
+
+/* Runs it, reports the result and applies the rules. Gives the status to end with. */
+int experiment_measure(struct invocation *invocation, struct experiment *experiment);
