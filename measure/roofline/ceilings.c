@@ -29,7 +29,7 @@ struct ceiling_survey {
     const struct idset *set;
     struct cpu_list cpus;
     struct ceilings *ceilings;
-    struct experiment experiments[MOST_EXPERIMENTS];
+    struct speed_test experiments[MOST_EXPERIMENTS];
     size_t ceiling_of[MOST_EXPERIMENTS];
     size_t count;
 };
@@ -49,7 +49,7 @@ static void add_experiment(struct ceiling_survey *survey, const struct kernel *k
 {
     survey->ceiling_of[survey->count] = survey->ceilings->count - 1;
     survey->experiments[survey->count++] =
-        (struct experiment){.kernel = kernel, .bytes = bytes, .trial_ns = trial_ns};
+        (struct speed_test){.kernel = kernel, .bytes = bytes, .trial_ns = trial_ns};
 }
 
 static int add_level(struct ceiling_survey *survey, enum level level)
@@ -80,9 +80,9 @@ static int add_level(struct ceiling_survey *survey, enum level level)
 
 static int conclude(struct ceiling_survey *survey)
 {
-    const struct experiment *most_disturbed = survey->experiments;
+    const struct speed_test *most_disturbed = survey->experiments;
     for (size_t i = 0; i < survey->count; i++) {
-        const struct experiment *experiment = &survey->experiments[i];
+        const struct speed_test *experiment = &survey->experiments[i];
         const struct kernel *kernel = experiment->kernel;
         struct ceiling *ceiling = &survey->ceilings->items[survey->ceiling_of[i]];
         unsigned bytes = (kernel->step.loads + kernel->step.stores) * kernel->vector_bytes;

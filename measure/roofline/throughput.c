@@ -25,7 +25,7 @@ enum {
 
 struct timetable {
     pthread_rwlock_t gate; /* held until all threads exist and the times are set */
-    const struct experiment *experiments;
+    const struct speed_test *experiments;
     size_t count;
     uint64_t *start_ns; /* of each experiment's warm-up; 0 leaves it out of this pass */
 };
@@ -47,17 +47,17 @@ struct worker {
     char error[128];
 };
 
-bool experiment_was_undisturbed(const struct experiment *experiment)
+bool experiment_was_undisturbed(const struct speed_test *experiment)
 {
     return experiment->cpu_share >= 0.9;
 }
 
-static uint64_t visit_ns(const struct experiment *experiment)
+static uint64_t visit_ns(const struct speed_test *experiment)
 {
     return (1 + TRIALS) * experiment->trial_ns;
 }
 
-static size_t working_set(const struct worker *worker, const struct experiment *experiment)
+static size_t working_set(const struct worker *worker, const struct speed_test *experiment)
 {
     return experiment->bytes ? experiment->bytes[worker->index] : 0;
 }
@@ -91,7 +91,7 @@ static void book(struct trial_tally *tally, uint64_t trial_ns, uint64_t from, ui
 
 static void visit(struct worker *worker, size_t index)
 {
-    const struct experiment *experiment = &worker->timetable->experiments[index];
+    const struct speed_test *experiment = &worker->timetable->experiments[index];
     struct sweep sweep =
         sweep_of(experiment->kernel, &worker->buffer, working_set(worker, experiment));
     sweep.next = worker->tallies[index].next_step;
@@ -135,7 +135,7 @@ static int start_pinned(struct arena *arena, struct worker *worker, void *(*job)
     return 0;
 }
 
-static bool needs_pass(const struct experiment *experiment, unsigned pass)
+static bool needs_pass(const struct speed_test *experiment, unsigned pass)
 {
     if (pass < FEWEST_PASSES)
         return true;
@@ -174,7 +174,7 @@ static int run_everywhere(struct worker *workers, size_t count, void *(*job)(voi
     return result;
 }
 
-static void keep_best(struct experiment *experiment, size_t index, const struct worker *workers,
+static void keep_best(struct speed_test *experiment, size_t index, const struct worker *workers,
                       size_t worker_count)
 {
     for (size_t trial = 0; trial < TRIALS; trial++) {
@@ -190,7 +190,7 @@ static void keep_best(struct experiment *experiment, size_t index, const struct 
     experiment->cpu_share = fmax(experiment->cpu_share, share / (double)worker_count);
 }
 
-static int run_passes(struct worker *workers, size_t worker_count, struct experiment *experiments,
+static int run_passes(struct worker *workers, size_t worker_count, struct speed_test *experiments,
                       size_t count)
 {
     TRY(run_everywhere(workers, worker_count, map_memory, 0));
@@ -209,7 +209,7 @@ static int run_passes(struct worker *workers, size_t worker_count, struct experi
                      "other work leaves no time on these CPUs; try again when they are idle");
 }
 
-int throughput_measure(const struct cpu_list *cpus, struct experiment *experiments, size_t count)
+int throughput_measure(const struct cpu_list *cpus, struct speed_test *experiments, size_t count)
 {
     struct arena arena = {0};
     struct timetable timetable = {PTHREAD_RWLOCK_INITIALIZER, experiments, count,

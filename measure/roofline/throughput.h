@@ -6,7 +6,7 @@
 #include "kernels/kernel.h"
 #include "support/idset.h"
 
-struct experiment {
+struct speed_test {
     const struct kernel *kernel;
     const size_t *bytes; /* each CPU's working set; NULL for arithmetic */
     uint64_t trial_ns;
@@ -16,7 +16,7 @@ struct experiment {
 };
 
 /* Fills in each experiment's findings, with a pinned thread and local memory for each CPU. */
-int throughput_measure(const struct cpu_list *cpus, struct experiment *experiments, size_t count);
+int throughput_measure(const struct cpu_list *cpus, struct speed_test *experiments, size_t count);
 
 /* False if other work took so much of the CPUs that the rate may be too low. */
-bool experiment_was_undisturbed(const struct experiment *experiment);
+bool experiment_was_undisturbed(const struct speed_test *experiment);
