@@ -1,5 +1,6 @@
 core_sources += files(
   'advice.c',
+  'amdahl.c',
   'call_tree.c',
   'clash.c',
   'comparison.c',

@@ -1,4 +1,5 @@
 core_sources += files(
+  'candidates.c',
   'memory.c',
   'nodes.c',
   'once.c',
@@ -6,6 +7,7 @@ core_sources += files(
   'room.c',
   'runtime.c',
   'share.c',
+  'steps.c',
   'sweep.c',
   'thread.c',
 )

@@ -1,1 +1,1 @@
-unit_tests += ['audit', 'launch', 'nodes', 'order', 'thread']
+unit_tests += ['audit', 'launch', 'nodes', 'order', 'steps', 'thread']
