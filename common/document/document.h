@@ -20,6 +20,7 @@
 enum block_kind {
     BLOCK_FACT,    /* a label and a text */
     BLOCK_NOTICE,  /* the same, set off from the rest */
+    BLOCK_COMMAND, /* a label and a line for a shell, which can be copied as it is drawn */
     BLOCK_HEADING, /* a text, which divides a chapter */
     BLOCK_GRID,
     /* Only a page draws charts, so what they show must be in a fact or a grid as well. */

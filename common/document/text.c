@@ -246,6 +246,8 @@ static void draw_chapter(struct document *document, FILE *stream, const struct c
             (block->grid->is_timeline ? draw_timeline : draw_grid)(document, &pen, block->grid);
         } else if (block->kind == BLOCK_HEADING) {
             draw_text_heading(stream, document->has_colour, block->text);
+        } else if (block->kind == BLOCK_COMMAND) {
+            fprintf(stream, "%s%s:\n    %s\n", needs_gap ? "\n" : "", block->label, block->text);
         } else {
             fputs(needs_gap ? "\n" : "", stream);
             draw_text_fact(stream, document->width, block->label, block->text);

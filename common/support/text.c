@@ -150,22 +150,57 @@ char *text_printable(struct arena *arena, const char *text)
     return copy;
 }
 
-char *text_shell_line(struct arena *arena, const char *const *words)
+static bool is_printable(const char *text)
+{
+    for (size_t length; (length = printable_length((const unsigned char *)text));)
+        text += length;
+    return !*text;
+}
+
+static char *put_quoted(char *out, const char *word)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";
+    const char *quote = !*word || word[strspn(word, plain)] ? "'" : "";
+    out = stpcpy(out, quote);
+    for (const char *c = word; *c; c++)
+        out = *c == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, c, 1);
+    return stpcpy(out, quote);
+}
+
+/* Octal, because shells differ in how many digits they read after \x. */
+static char *put_escaped(char *out, const char *word)
+{
+    out = stpcpy(out, "$'");
+    for (const unsigned char *c = (const unsigned char *)word; *c;) {
+        size_t length = strchr("\\'!", *c) ? 0 : printable_length(c);
+        out = length ? mempcpy(out, c, length) : out + snprintf(out, 5, "\\%03o", *c);
+        c += length ? length : 1;
+    }
+    return stpcpy(out, "'");
+}
+
+static char *shell_line(struct arena *arena, const char *const *words, bool escapes)
+{
     size_t size = 1;
     for (size_t i = 0; words[i]; i++)
-        size += 4 * strlen(words[i]) + 3;
+        size += 4 * strlen(words[i]) + 4;
     char *line = arena_alloc(arena, size, 1), *out = line;
     for (size_t i = 0; line && words[i]; i++) {
-        bool quoted = !words[i][0] || words[i][strspn(words[i], plain)];
-        out = stpcpy(stpcpy(out, i ? " " : ""), quoted ? "'" : "");
-        for (const char *c = words[i]; *c; c++)
-            out = *c == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, c, 1);
-        out = stpcpy(out, quoted ? "'" : "");
+        out = stpcpy(out, i ? " " : "");
+        out = (escapes && !is_printable(words[i]) ? put_escaped : put_quoted)(out, words[i]);
     }
     return line;
+}
+
+char *text_shell_line(struct arena *arena, const char *const *words)
+{
+    return shell_line(arena, words, false);
+}
+
+char *text_printable_shell_line(struct arena *arena, const char *const *words)
+{
+    return shell_line(arena, words, true);
 }
 
 void text_write_folded(FILE *stream, size_t width, unsigned column, const char *text)

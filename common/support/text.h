@@ -41,6 +41,8 @@ int text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(
 char *text_printable(struct arena *arena, const char *text);
 /* A NULL-terminated argument list as one line that a POSIX shell splits back into it. */
 char *text_shell_line(struct arena *arena, const char *const *words);
+/* The same for a person to copy: a word that is not safe to print is written as $'...'. */
+char *text_printable_shell_line(struct arena *arena, const char *const *words);
 
 /* Writes a paragraph from `column` on, folded at blanks to the width with that indent. */
 void text_write_folded(FILE *stream, size_t width, unsigned column, const char *text);

@@ -84,6 +84,10 @@ static void draw_blocks(struct document *document, FILE *stream, const struct ch
             markup(stream, "<p class=\"notice%s\"><b>%s</b> %s</p>\n", style, block->label,
                    block->text);
             break;
+        case BLOCK_COMMAND:
+            markup(stream, "<p><b>%s</b></p>\n<pre class=\"command\">%s</pre>\n", block->label,
+                   block->text);
+            break;
         case BLOCK_HEADING:
             markup(stream, "<h3>%s</h3>\n", block->text);
             break;

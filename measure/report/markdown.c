@@ -1,6 +1,7 @@
 /* Draws a document as Markdown, in which no text can become markup, a link or a mention. */
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "report/drawers.h"
 
@@ -69,6 +70,21 @@ static void draw_grid(FILE *stream, const struct grid *grid)
     fputs(grid->fold_title ? "\n\n</details>\n" : "\n", stream);
 }
 
+/* Nothing can be escaped in code, so the fence is longer than any row of backticks in it. */
+static void draw_command(FILE *stream, const struct document_block *block)
+{
+    size_t fence = 3;
+    for (const char *at = block->text; *at; at++)
+        fence = MAX(fence, strspn(at, "`") + 1);
+    write_between(stream, "\n**", block->label, ":**\n\n");
+    for (size_t i = 0; i < 2 * fence; i++) {
+        if (i == fence)
+            fprintf(stream, "sh\n%s\n", block->text);
+        putc('`', stream);
+    }
+    putc('\n', stream);
+}
+
 /* Lists that follow one another stay apart only if their bullets differ. */
 static void draw_chapter(FILE *stream, const struct chapter *chapter, char bullet)
 {
@@ -85,12 +101,14 @@ static void draw_chapter(FILE *stream, const struct chapter *chapter, char bulle
             draw_grid(stream, block->grid);
         } else if (block->kind == BLOCK_HEADING) {
             write_between(stream, "\n#### ", block->text, "\n");
+        } else if (block->kind == BLOCK_COMMAND) {
+            draw_command(stream, block);
         } else if (block->label) {
             fprintf(stream, "%s%c ", is_in_list ? "" : "\n", bullet);
             write_between(stream, "**", block->label, ":** ");
             write_between(stream, "", block->text, "\n");
         }
-        is_in_list = block->label;
+        is_in_list = block->label && block->kind != BLOCK_COMMAND;
     }
     fputs(chapter->kind == CHAPTER_FOLDED ? "\n</details>\n" : "", stream);
 }

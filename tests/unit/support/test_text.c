@@ -43,6 +43,9 @@ static void control_bytes_and_broken_utf8_become_visible(void **state)
     assert_string_equal(
         text_shell_line(&arena, (const char *[]){"./a", "b c", "", "it's", "*", NULL}),
         "./a 'b c' '' 'it'\\''s' '*'");
+    assert_string_equal(
+        text_printable_shell_line(&arena, (const char *[]){"b c", "it's\n1\\", "\xFF", NULL}),
+        "'b c' $'it\\047s\\0121\\134' $'\\377'");
     arena_release(&arena);
 }
 
