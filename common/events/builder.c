@@ -65,12 +65,6 @@ static int add_bare_quantity(struct group_builder *builder, const char *name)
     return 1;
 }
 
-static int add_runtime(struct group_builder *builder)
-{
-    struct derived runtime = {"Runtime [s]", .formula.text = "time"};
-    return group_add_metric(builder->arena, builder->group, &runtime);
-}
-
 int build_quantity_group(struct group_builder *builder, const char *const *names, size_t count)
 {
     builder->group->name = "Quantities";
@@ -85,7 +79,7 @@ int build_quantity_group(struct group_builder *builder, const char *const *names
             suggestion_offer(&suggestion, model->quantities[j].name);
         return name_unknown("quantity", &suggestion, "measure -e lists them");
     }
-    return add_runtime(builder);
+    return group_add_runtime(builder->arena, builder->group);
 }
 
 static void offer_tracepoints(const struct encoder *encoder, struct suggestion *suggestion)
@@ -253,5 +247,5 @@ int build_typed_group(struct group_builder *builder, const char *text)
         TRY(append_matches(encoder, typed.items[i], &list));
     for (size_t i = 0; i < list.count; i++)
         TRY(add_listed(builder, &list.items[i], list.count == 1 && !list.items[i].braces));
-    return add_runtime(builder);
+    return group_add_runtime(builder->arena, builder->group);
 }

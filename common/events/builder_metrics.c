@@ -350,8 +350,7 @@ int build_metric_group(struct group_builder *builder, const char *names)
     if (!rest || !(builder->group->name = text_printable(builder->arena, names)))
         return error_no_memory();
     TRY(need_metrics(encoder->catalog));
-    TRY(group_add_metric(builder->arena, builder->group,
-                         &(struct derived){"Runtime [s]", .formula.text = "time"}));
+    TRY(group_add_runtime(builder->arena, builder->group));
     while (rest)
         TRY(add_named(&state, text_trim(strsep(&rest, ","))));
     return 0;

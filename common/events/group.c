@@ -170,6 +170,11 @@ int group_add_metric(struct arena *arena, struct group *group, const struct deri
                        &group->metric_count);
 }
 
+int group_add_runtime(struct arena *arena, struct group *group)
+{
+    return group_add_metric(arena, group, &(struct derived){RUNTIME_NAME, .formula.text = "time"});
+}
+
 int group_copy(struct arena *arena, struct group *copy, const struct group *group)
 {
     *copy = (struct group){

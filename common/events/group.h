@@ -82,6 +82,8 @@ struct group {
 /* The usual spelling of the variable of that name in any letter case, or NULL. */
 const char *variable_spelling(const char *name);
 
+#define RUNTIME_NAME "Runtime [s]"
+
 /* Whether a metric is the elapsed time and nothing else, whatever it is called. */
 bool metric_is_runtime(const struct derived *metric);
 
@@ -98,6 +100,7 @@ size_t group_find_metric(const struct group *group, const char *name);
 int group_add_event(struct arena *arena, struct group *group, const struct event *event);
 int group_add_quantity(struct arena *arena, struct group *group, const struct derived *quantity);
 int group_add_metric(struct arena *arena, struct group *group, const struct derived *metric);
+int group_add_runtime(struct arena *arena, struct group *group);
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group);
 

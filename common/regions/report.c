@@ -235,8 +235,7 @@ static int add_region(const struct ledger_report *report, const struct ledger_co
 /* A list of events has no metric, which would leave a region's time out of its table. */
 static int add_runtime(const struct ledger_report *report, struct group *group)
 {
-    const struct derived runtime = {.name = "Runtime [s]", .formula.text = "time"};
-    return group->metric_count ? 0 : group_add_metric(&report->result->arena, group, &runtime);
+    return group->metric_count ? 0 : group_add_runtime(&report->result->arena, group);
 }
 
 static int report_contents(const struct ledger_report *report,

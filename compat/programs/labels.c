@@ -16,7 +16,7 @@ struct event_label label_event(struct arena *arena, const struct event *event)
 /* Only our own name for the runtime is translated; one that a user chose stays. */
 const char *label_metric(const struct derived *metric)
 {
-    return strcmp(metric->name, "Runtime [s]") == 0 ? LIKWID_RUNTIME : metric->name;
+    return strcmp(metric->name, RUNTIME_NAME) == 0 ? LIKWID_RUNTIME : metric->name;
 }
 
 size_t labelled_metric_count(const struct group *group)
