@@ -9,13 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
-
+#include "machine/machine.h"
 #include "support/file.h"
-
-#define PMU_FOLDER "/sys/bus/event_source/devices"
 
 static bool in_first_user_namespace(void)
 {
@@ -48,16 +43,6 @@ static bool has_core_pmu(void)
     return found;
 }
 
-static bool is_virtual_machine(void)
-{
-#ifdef __x86_64__
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx >> 31;
-#else
-    return false;
-#endif
-}
-
 struct access access_read(void)
 {
     long long paranoid = 0;
@@ -70,7 +55,7 @@ struct access access_read(void)
         .filtered = prctl(PR_GET_SECCOMP) > 0,
         .in_slurm_job = secure_getenv("SLURM_JOB_ID"),
         .has_core_pmu = has_core_pmu(),
-        .virtual_machine = is_virtual_machine(),
+        .virtual_machine = machine_is_virtual(),
     };
 }
 

@@ -55,22 +55,23 @@ static const struct {
     {0xc0, 0, "Ampere"},
 };
 
-static int set_field(struct machine_loader *loader, const struct field *field, const char *value)
+static int set_field(struct arena *arena, struct cpu_identity *identity, const struct field *field,
+                     const char *value)
 {
-    void *place = (char *)&loader->machine->identity + field->offset;
+    void *place = (char *)identity + field->offset;
     uint64_t number;
     if (field->format) {
         *(unsigned *)place = text_to_u64(value, &number) ? (unsigned)number : 0;
         return 0;
     }
-    char *text = text_printable(loader->arena, value);
+    char *text = text_printable(arena, value);
     if (!text)
         return error_no_memory();
     *(const char **)place = text_trim(text);
     return 0;
 }
 
-static int read_cpuinfo_line(struct machine_loader *loader, char *line)
+static int read_cpuinfo_line(struct arena *arena, struct cpu_identity *identity, char *line)
 {
     char *value = strchr(line, ':');
     if (!value)
@@ -78,17 +79,17 @@ static int read_cpuinfo_line(struct machine_loader *loader, char *line)
     *value++ = '\0';
     const char *key = text_trim(line);
     if (strcmp(key, "flags") == 0) {
-        loader->machine->identity.is_virtual = strstr(value, " hypervisor");
-        loader->machine->identity.has_avx = strstr(value, " avx ");
+        identity->is_virtual = strstr(value, " hypervisor");
+        identity->has_avx = strstr(value, " avx ");
     }
     for (size_t i = 0; i < LENGTH(fields); i++)
         if (fields[i].cpuinfo_key && strcmp(key, fields[i].cpuinfo_key) == 0)
-            return set_field(loader, &fields[i], text_trim(value));
+            return set_field(arena, identity, &fields[i], text_trim(value));
     return 0;
 }
 
 /* Only the first CPU's paragraph: the kernel writes the others only if they are read. */
-static int read_cpuinfo(struct machine_loader *loader)
+static int read_cpuinfo(struct arena *arena, struct cpu_identity *identity)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
@@ -97,24 +98,32 @@ static int read_cpuinfo(struct machine_loader *loader)
     size_t size = 0;
     int result = 0;
     while (result == 0 && getline(&line, &size, file) > 0 && *line != '\n')
-        result = read_cpuinfo_line(loader, line);
+        result = read_cpuinfo_line(arena, identity, line);
     free(line);
     fclose(file);
     return result;
 }
 
-static int read_live(struct machine_loader *loader)
+static int read_live(struct arena *arena, struct cpu_identity *identity)
 {
-    struct cpu_identity *identity = &loader->machine->identity;
-    TRY(read_cpuinfo(loader));
+    TRY(read_cpuinfo(arena, identity));
     long long sve_bytes;
     if (identity->implementer &&
         file_read_integer("/proc/sys/abi/sve_default_vector_length", &sve_bytes))
         identity->sve_bits = (unsigned)sve_bytes * 8;
     struct utsname system;
     if (!identity->implementer && !identity->family && uname(&system) == 0)
-        return set_field(loader, &fields[0], system.machine);
+        return set_field(arena, identity, &fields[0], system.machine);
     return 0;
+}
+
+bool machine_is_virtual(void)
+{
+    struct arena arena = {0};
+    struct cpu_identity identity = {0};
+    read_cpuinfo(&arena, &identity);
+    arena_release(&arena);
+    return identity.is_virtual;
 }
 
 /* Our own notes are on the root and count first; hwloc leaves its own on each socket. */
@@ -130,7 +139,7 @@ static int read_notes(struct machine_loader *loader)
         if (!value && socket)
             value = hwloc_obj_get_info_by_name(socket, fields[i].note);
         if (value)
-            TRY(set_field(loader, &fields[i], value));
+            TRY(set_field(loader->arena, &loader->machine->identity, &fields[i], value));
     }
     return 0;
 }
@@ -153,7 +162,7 @@ int read_identity(struct machine_loader *loader)
     *identity = (struct cpu_identity){.architecture = "", .vendor = "", .brand = ""};
     if (loader->flags & MACHINE_CPUS_ONLY)
         return 0;
-    TRY(loader->machine->live ? read_live(loader) : read_notes(loader));
+    TRY(loader->machine->live ? read_live(loader->arena, identity) : read_notes(loader));
     if (!*identity->architecture)
         identity->architecture = identity->implementer ? "aarch64"
                                  : identity->family    ? "x86_64"

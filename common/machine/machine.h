@@ -147,6 +147,8 @@ int machine_load(const char *input, unsigned flags, struct cw_machine **machine)
  */
 int machine_load_bare(struct cw_machine **machine);
 void machine_free(struct cw_machine *machine);
+/* This machine's `identity.is_virtual`, for those who have not loaded it. */
+bool machine_is_virtual(void);
 
 /* NULL if there is no such online CPU, or no such domain. */
 const struct machine_cpu *machine_cpu(const struct cw_machine *machine, unsigned os_index);
