@@ -211,6 +211,7 @@ static int read_recipe(void *context, struct line *line)
         if (!(quantity = ARENA_APPEND(reader->arena, model->quantities, model->quantity_count)))
             return error_no_memory();
         quantity->name = name;
+        quantity->hash = name_hash(name);
     }
     if (quantity->recipe_count == MOST_RECIPES)
         return error_set(E2BIG, "%s has more than %d recipes", name, MOST_RECIPES);

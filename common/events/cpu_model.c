@@ -28,8 +28,9 @@ const struct cpu_event *cpu_model_event(const struct cpu_model *model, const cha
 
 struct quantity *cpu_model_quantity(const struct cpu_model *model, const char *name)
 {
+    uint32_t hash = name_hash(name);
     for (size_t i = 0; i < model->quantity_count; i++)
-        if (names_alike(model->quantities[i].name, name))
+        if (model->quantities[i].hash == hash && names_alike(model->quantities[i].name, name))
             return &model->quantities[i];
     return NULL;
 }

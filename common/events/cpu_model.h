@@ -66,6 +66,7 @@ struct recipe {
 
 struct quantity {
     const char *name, *about;
+    uint32_t hash;          /* of the name */
     struct recipe *recipes; /* in the order to try them */
     size_t recipe_count;
 };

@@ -93,12 +93,20 @@ static const struct function functions[] = {
     {"var", .of_many = variance}, {"median", .of_many = median}, {"if", .of_many = choose},
 };
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"
+
+static bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
 
 static size_t word_length(const char *text)
 {
-    return strspn(text, LETTERS) ? strspn(text, LETTERS DIGITS ".:=") : 0;
+    size_t length = 0;
+    while (is_letter(text[length]) ||
+           (length && text[length] && strchr(DIGITS ".:=", text[length])))
+        length++;
+    return length;
 }
 
 struct formula_parser {

@@ -30,6 +30,14 @@ bool names_alike(const char *a, const char *b)
     return false;
 }
 
+uint32_t name_hash(const char *name)
+{
+    uint32_t hash = 0;
+    while (*name)
+        hash = 31 * hash + (uint32_t)fold(*name++);
+    return hash;
+}
+
 bool name_listed(const char *list, const char *name)
 {
     while (list && *list) {

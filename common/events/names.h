@@ -2,12 +2,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "support/error.h"
 #include "support/suggest.h"
 
 /* Equal but for letter case and the separators . : _ in which vendors and tools differ. */
 bool names_alike(const char *a, const char *b);
+/* The same for names that are alike. */
+uint32_t name_hash(const char *name);
 /* Orders the first `length` characters of one name and the whole of another in that way. */
 int names_compare(const char *a, size_t length, const char *b);
 /* Whether a list separated by commas, or NULL, holds a name like this. */

@@ -25,8 +25,8 @@ struct section_reader {
 static bool starts_section(const struct section_reader *reader, const struct keyword *keyword,
                            const char *text)
 {
-    size_t length = strcspn(text, " \t");
-    if (length != strlen(keyword->name) || strncasecmp(text, keyword->name, length) != 0)
+    size_t length = strlen(keyword->name);
+    if (strncasecmp(text, keyword->name, length) != 0 || !strchr(" \t", text[length]))
         return false;
     if (!text[length] || strncmp(text, keyword->name, length) == 0)
         return true;

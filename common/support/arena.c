@@ -21,7 +21,12 @@ enum { BLOCK_SIZE = 16 << 10 };
 
 static void *take_from_new_block(struct arena *arena, size_t bytes)
 {
-    size_t size = bytes > BLOCK_SIZE / 4 ? bytes : BLOCK_SIZE;
+    /* Most arenas hold little, and each page that is cleared costs a fault, so blocks start small.
+     */
+    size_t usual = arena->blocks ? 2 * arena->blocks->size : BLOCK_SIZE / 16;
+    if (usual > BLOCK_SIZE)
+        usual = BLOCK_SIZE;
+    size_t size = bytes > BLOCK_SIZE / 4 || bytes > usual ? bytes : usual;
     struct arena_block *block = calloc(1, sizeof *block + size);
     if (!block)
         return NULL;
