@@ -104,6 +104,7 @@ struct run {
     unsigned repeat;     /* from 0 */
     unsigned variant;    /* of an experiment, from 1; else 0 */
     const char *variant_label;
+    bool is_compared;    /* its variant is a side of --versus */
     const char *started; /* UTC, ISO 8601 */
     struct machine_summary machine;
 
@@ -122,7 +123,8 @@ struct run {
 
     const char *counted; /* in words, such as "the program's process tree, user mode" */
     double seconds;
-    double nominal_hz; /* 0 if unknown */
+    double waiting_share; /* of its time, in which other work had its CPUs; 0 if unknown */
+    double nominal_hz;    /* 0 if unknown */
 
     struct group *groups;
     size_t group_count;

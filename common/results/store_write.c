@@ -307,6 +307,10 @@ json_t *run_head_to_json(const struct run *run)
     if (run->variant)
         json = with_text(with_member(json, "variant", json_integer(run->variant)), "variant_label",
                          run->variant_label);
+    if (run->is_compared)
+        json = with_member(json, "compared", json_true());
+    if (run->waiting_share > 0)
+        json = with_member(json, "waiting_share", json_real(run->waiting_share));
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);

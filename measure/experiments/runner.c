@@ -141,6 +141,7 @@ static void keep(struct runner *runner, size_t index, unsigned repeat, struct cw
         struct run *run = runs->runs[i];
         run->repeat = repeat;
         run->step = variant->step;
+        run->is_compared = runner->experiment->is_comparison;
         if (variant->label) {
             run->variant = (unsigned)index + 1;
             run->variant_label = allocated(text_printable(&runs->arena, variant->label));

@@ -24,6 +24,7 @@ struct experiment {
     unsigned repeats, warmups; /* rounds that are measured, and rounds before those */
     bool keeps_order;          /* in every round */
     bool outlasts_failures;    /* a variant that fails drops out, and the others go on */
+    bool is_comparison; /* the first variant is side A, and the report compares the others to it */
     struct rules rules;
 };
 

@@ -1,4 +1,6 @@
 /* From the last reading to a complete run: its totals and its notices. */
+#include <math.h>
+
 #include "analysis/symptoms.h"
 #include "counting/rows.h"
 #include "results/evaluate.h"
@@ -40,22 +42,25 @@ static int add_total(struct run_state *state, size_t group)
 static int note_waiting(struct run_state *state)
 {
     const struct run_request *request = state->request;
-    const struct run *run = state->progress.run;
+    struct run *run = state->progress.run;
     double waited = account_seconds(state, ACCOUNT_BIT(WAITING_NS));
     double used = account_seconds(state, CPU_TIME_ACCOUNTS);
-    if (waited < NOTABLE_SECONDS || waited < NOTABLE_SHARE * used ||
-        waited < NOTABLE_SHARE * run->seconds)
-        return 0;
     struct cpu_list cpus = {.count = idset_count(&request->machine->allowed)};
     if (run->pinned)
         TRY(cpu_list_distinct(&state->arena, &request->placement->cpus, &cpus));
+    bool fills_cpus = used > (1 - NOTABLE_SHARE) * (double)cpus.count * run->seconds;
+    if (waited && !fills_cpus)
+        run->waiting_share = waited / fmax(run->seconds, used + waited);
+    if (waited < NOTABLE_SECONDS || waited < NOTABLE_SHARE * used ||
+        waited < NOTABLE_SHARE * run->seconds)
+        return 0;
     struct notice notice = {
         NOTICE_STARVED,
         true,
         "The run was starved: it waited {waited} s for a CPU and ran for {used} s. Other work used "
         "its CPUs, or its threads shared some, so times and rates are off.",
         {{"waited", waited, .decimals = 2}, {"used", used, .decimals = 2}}};
-    if (used > (1 - NOTABLE_SHARE) * (double)cpus.count * run->seconds) {
+    if (fills_cpus) {
         notice.code = "more-threads-than-cpus";
         notice.is_warning = false;
         notice.pattern = "The program had more busy threads than CPUs: they waited {waited} s for "
