@@ -3,6 +3,7 @@
 
 #include "analysis/export.h"
 #include "analysis/merge.h"
+#include "analysis/ranking.h"
 #include "analysis/roofline.h"
 #include "analysis/scaling.h"
 #include "launch/audit_csv.h"
@@ -92,29 +93,6 @@ static int write_repeats(FILE *stream, struct arena *arena, const struct cw_resu
     return lineup_visit(&lineup, write_series, &(struct repeats_writer){stream, result->runs[0]});
 }
 
-static int write_scaling(FILE *stream, struct arena *arena, const struct cw_result *result)
-{
-    static const struct sheet_line speed_up = {.kind = LINE_METRIC, .name = "Speed-up"};
-    static const struct sheet_line efficiency = {LINE_METRIC, .name = "Efficiency [%]",
-                                                 .unit = "%"};
-    struct scaling_curve *curves;
-    size_t count;
-    TRY(scaling_gather(arena, result, &curves, &count));
-    for (const struct scaling_curve *curve = curves; curve && curve < curves + count; curve++) {
-        for (size_t i = 0; i < curve->point_count; i++) {
-            const struct scaling_point *point = &curve->points[i];
-            char label[32];
-            snprintf(label, sizeof label, "on %u CPU%s", point->cpu_count,
-                     point->cpu_count > 1 ? "s" : "");
-            const struct csv_place place = {result->runs[0]->host, result->runs[0]->rank,
-                                            curve->region, curve->group, .label = label};
-            result_csv_value(stream, &place, "total", &speed_up, &point->speed_up);
-            result_csv_value(stream, &place, "total", &efficiency, &point->efficiency);
-        }
-    }
-    return 0;
-}
-
 static int write_runs(FILE *stream, struct arena *arena, const struct cw_result *result)
 {
     bool is_repeated = result_repeat_count(result) > 1;
@@ -122,8 +100,10 @@ static int write_runs(FILE *stream, struct arena *arena, const struct cw_result 
         for (size_t j = 0; j < result->runs[i]->section_count; j++)
             TRY(result_csv_sample(stream, result->runs[i], &result->runs[i]->sections[j],
                                   is_repeated));
+    if (result_is_trial(result))
+        return rankings_write_csv(stream, arena, result);
     if (result_step_count(result))
-        return write_scaling(stream, arena, result);
+        return scaling_write_csv(stream, arena, result);
     return is_repeated ? write_repeats(stream, arena, result) : 0;
 }
 

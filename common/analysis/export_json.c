@@ -2,6 +2,7 @@
 #include "analysis/advice.h"
 #include "analysis/export.h"
 #include "analysis/merge.h"
+#include "analysis/ranking.h"
 #include "analysis/roofline.h"
 #include "analysis/scaling.h"
 #include "results/store.h"
@@ -67,39 +68,14 @@ static int write_repeats(struct json_list *list, const struct lineup *lineup)
     return 0;
 }
 
-static json_t *curve_to_json(const struct scaling_curve *curve)
-{
-    json_t *points = json_array();
-    for (size_t i = 0; i < curve->point_count; i++) {
-        const struct scaling_point *point = &curve->points[i];
-        points = appended(
-            points,
-            json_pack("{si so so so so}", "cpus", (int)point->cpu_count, "seconds",
-                      value_to_json(&point->seconds), "speed_up", value_to_json(&point->speed_up),
-                      "efficiency", value_to_json(&point->efficiency), "bandwidth",
-                      point->bandwidth.status ? value_to_json(&point->bandwidth) : json_null()));
-    }
-    return json_pack("{ss ss? so so}", "group", curve->group, "region", curve->region, "saturation",
-                     curve->saturation ? json_integer(curve->saturation) : json_null(), "points",
-                     points);
-}
-
-static int write_scaling(struct json_list *list, const struct scaling_curve *curves, size_t count)
-{
-    TRY(list_open(list, json_pack("{ss}", "kind", "scaling"), "curves"));
-    for (size_t i = 0; i < count; i++)
-        TRY(list_add(list, curve_to_json(&curves[i])));
-    list_close(list);
-    return 0;
-}
-
 /* What the runs amount to. It is there for other programs: our reader works it out anew. */
 struct summary {
-    enum { SUMMARY_NONE, SUMMARY_JOB, SUMMARY_SCALING, SUMMARY_REPEATS } kind;
+    enum { SUMMARY_NONE, SUMMARY_JOB, SUMMARY_SCALING, SUMMARY_REPEATS, SUMMARY_RANKING } kind;
     struct job job;
     struct scaling_curve *curves;
     size_t curve_count;
     struct lineup repeats;
+    struct rankings rankings;
     json_t *advice; /* or NULL */
 };
 
@@ -108,6 +84,10 @@ static int summary_gather(struct arena *arena, const struct cw_result *result,
 {
     if (result_is_advised(result) && !(summary->advice = advice_to_json(result)))
         return error_set(EINVAL, "cannot work out the advice from this result");
+    if (result_is_trial(result)) {
+        summary->kind = SUMMARY_RANKING;
+        return rankings_gather(arena, result, &summary->rankings);
+    }
     if (result_is_job(result)) {
         summary->kind = SUMMARY_JOB;
         return job_gather(arena, result->runs, result->run_count, &summary->job);
@@ -130,9 +110,11 @@ static int write_summary(struct json_list *list, const struct summary *summary)
     case SUMMARY_JOB:
         return write_job(list, &summary->job);
     case SUMMARY_SCALING:
-        return write_scaling(list, summary->curves, summary->curve_count);
+        return scaling_write_json(list, summary->curves, summary->curve_count);
     case SUMMARY_REPEATS:
         return write_repeats(list, &summary->repeats);
+    case SUMMARY_RANKING:
+        return rankings_write_json(list, &summary->rankings);
     default:
         return 0;
     }

@@ -2,60 +2,12 @@
 
 #include <math.h>
 
+#include "analysis/pace.h"
 #include "support/error.h"
 #include "support/status.h"
 
 static const struct value broken_off = {CW_STATUS_NOT_COUNTED, .number = NAN,
                                         .note = "a run failed or was interrupted"};
-
-/* Of the runs on one number of CPUs, only the medians that a curve may need. */
-struct step {
-    struct arena *arena;
-    struct series_set set;
-    bool has_broken_run;
-};
-
-static bool keep_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = arena_strdup(arena, *text));
-}
-
-static int keep_median(void *context, const struct series *series)
-{
-    struct step *step = context;
-    struct series kept = {series->group,
-                          series->region,
-                          series->sampled,
-                          series->is_nested,
-                          .line = {.role = series->line.role, .name = series->line.name},
-                          .median = series->median};
-    if (kept.line.role == ROLE_NONE)
-        return 0;
-    if (!keep_text(step->arena, &kept.line.name) || !keep_text(step->arena, &kept.median.note) ||
-        !keep_text(step->arena, &kept.median.remedy))
-        return error_no_memory();
-    return ARENA_PUSH(step->arena, step->set.series, step->set.count, kept);
-}
-
-static int gather_step(const struct cw_result *result, unsigned cpu_count, struct step *step)
-{
-    struct arena scratch = {0};
-    struct lineup lineup;
-    int outcome = lineup_make(&scratch, result, cpu_count, &lineup);
-    if (outcome >= 0)
-        outcome = lineup_visit(&lineup, keep_median, step);
-    step->has_broken_run = lineup.has_broken_run;
-    arena_release(&scratch);
-    return outcome;
-}
-
-static const struct value *median_of(const struct series_set *set, size_t guess,
-                                     const struct scaling_curve *curve, const char *name)
-{
-    struct series like = {curve->group, curve->region, .line.name = name};
-    const struct series *found = name ? series_find(set, &like, guess) : NULL;
-    return found && status_has_number(found->median.status) ? &found->median : NULL;
-}
 
 static struct value ratio(const struct value *above, const struct value *below, double factor)
 {
@@ -82,44 +34,97 @@ static unsigned find_saturation(const struct scaling_curve *curve)
         double bandwidth = point->bandwidth.number;
         if (bandwidth < SATURATED_SHARE * highest)
             continue;
-        double fair_gain = (double)last->cpu_count / point->cpu_count - 1;
-        return highest / bandwidth - 1 < fair_gain / 2 ? point->cpu_count : 0;
+        double fair_gain = (double)last->step / point->step - 1;
+        return highest / bandwidth - 1 < fair_gain / 2 ? point->step : 0;
     }
     return 0;
 }
 
-static int trace(struct arena *arena, const struct step *steps, unsigned step_count, size_t guess,
+/* Whether the first repeat was pinned to two CPUs of one core, on the host of its first rank. */
+static int shares_a_core(struct arena *arena, const struct cw_result *runs)
+{
+    const struct run *first = runs->runs[0];
+    struct idset used = {0};
+    size_t cores = 0;
+    for (size_t i = 0; i < runs->run_count && runs->runs[i]->repeat == first->repeat; i++) {
+        if (runs->runs[i]->pinned && strcmp(runs->runs[i]->host, first->host) == 0)
+            TRY(idset_add_list(arena, &used, &runs->runs[i]->cpus));
+    }
+    for (size_t i = 0; i < first->machine.core_count; i++) {
+        struct idset core = {0};
+        if (idset_add_text(arena, &core, first->machine.cores[i]) == -ENOMEM)
+            return -ENOMEM;
+        cores += idset_intersects(&core, &used);
+    }
+    return cores && cores < idset_count(&used);
+}
+
+/* The steps of a sweep, and how many of them come before the first that shares a core. */
+struct sweep_steps {
+    struct pace *paces;
+    size_t count, on_own_cores;
+};
+
+static int fit_law(struct arena *arena, const struct sweep_steps *steps,
+                   struct scaling_curve *curve)
+{
+    struct timed_step *times = ARENA_NEW(arena, struct timed_step, curve->point_count);
+    if (!times)
+        return error_no_memory();
+    unsigned last =
+        steps->on_own_cores ? steps->paces[steps->on_own_cores - 1].runs->runs[0]->step : 0;
+    size_t count = 0;
+    struct value quality = {CW_STATUS_MEASURED, .coverage = 1};
+    for (size_t i = 0; i < curve->point_count && curve->points[i].step <= last; i++) {
+        const struct scaling_point *point = &curve->points[i];
+        if (!status_has_number(point->speed_up.status))
+            continue;
+        times[count++] = (struct timed_step){point->step, point->seconds.number};
+        value_absorb_quality(&quality, &point->seconds);
+    }
+    curve->amdahl = amdahl_fit(times, count);
+    if (!curve->amdahl.step_count)
+        return 0;
+    curve->serial_percent = curve->limit = (struct value){
+        CW_STATUS_UNDEFINED, .number = NAN, .note = "Amdahl's law does not describe the times"};
+    if (!amdahl_holds(&curve->amdahl))
+        return 0;
+    quality.margin = quality.error = 0;
+    curve->serial_percent = curve->limit = quality;
+    curve->serial_percent.number = 100 * amdahl_serial_share(&curve->amdahl);
+    curve->limit.number = amdahl_limit(&curve->amdahl);
+    if (isnan(curve->limit.number))
+        curve->limit = (struct value){CW_STATUS_UNDEFINED, .number = NAN,
+                                      .note = "the serial part is too small to tell"};
+    return 0;
+}
+
+/* Of the section whose time is that series of the first step. */
+static int trace(struct arena *arena, const struct sweep_steps *steps, size_t index,
                  struct scaling_curve *curve)
 {
-    /* Counted traffic goes before declared. */
-    const struct series *runtime = &steps[0].set.series[guess],
-                        *end = steps[0].set.series + steps[0].set.count;
-    const struct series *first = runtime;
-    while (first > steps[0].set.series && series_same_section(first - 1, runtime))
-        first--;
-    for (const struct series *it = first; it < end && series_same_section(it, runtime); it++)
-        if (status_has_number(it->median.status) &&
-            (it->line.role == ROLE_MEMORY_BANDWIDTH ||
-             (it->line.role == ROLE_DECLARED_BANDWIDTH && !curve->bandwidth_name)))
-            curve->bandwidth_name = it->line.name;
-    const struct value *alone = &runtime->median;
-    for (unsigned step = 0; step < step_count; step++) {
-        const struct value *seconds = median_of(&steps[step].set, guess, curve, runtime->line.name);
-        const struct value *bandwidth =
-            median_of(&steps[step].set, guess, curve, curve->bandwidth_name);
-        if (!seconds)
+    const struct pace *first = steps->paces;
+    const struct series *base = &first->set.series[index];
+    *curve = (struct scaling_curve){base->group, base->region,
+                                    .bandwidth_name = pace_bandwidth_name(first, index)};
+    for (const struct pace *pace = first; pace < first + steps->count; pace++) {
+        const struct series *time = pace_find(pace, base, base->line.name, index);
+        unsigned step = pace->runs->runs[0]->step;
+        if (!time || !step)
             continue;
-        struct scaling_point *point = ARENA_APPEND(arena, curve->points, curve->point_count);
-        if (!point)
-            return error_no_memory();
-        *point = (struct scaling_point){step + 1, *seconds, ratio(alone, seconds, 1),
-                                        ratio(alone, seconds, 100.0 / (step + 1)),
-                                        bandwidth ? *bandwidth : (struct value){0}};
-        if (steps[0].has_broken_run || steps[step].has_broken_run)
-            point->speed_up = point->efficiency = broken_off;
+        struct scaling_point point = {
+            step,
+            pace->runs,
+            time->median,
+            ratio(&base->median, &time->median, 1),
+            ratio(&base->median, &time->median, 100.0 * first->runs->runs[0]->step / step),
+            *series_median(pace_find(pace, base, curve->bandwidth_name, index))};
+        if (first->has_broken_run || pace->has_broken_run)
+            point.speed_up = point.efficiency = broken_off;
+        TRY(ARENA_PUSH(arena, curve->points, curve->point_count, point));
     }
     curve->saturation = curve->point_count ? find_saturation(curve) : 0;
-    return 0;
+    return fit_law(arena, steps, curve);
 }
 
 /* Whether a profile's section is a function with enough samples for a speed-up. */
@@ -134,29 +139,27 @@ int scaling_gather(struct arena *arena, const struct cw_result *result,
 {
     *curves = NULL;
     *count = 0;
-    unsigned step_count = result_step_count(result);
-    struct step *steps = ARENA_NEW(arena, struct step, step_count + 1);
-    if (!steps)
-        return error_no_memory();
-    for (unsigned step = 0; step < step_count; step++) {
-        steps[step].arena = arena;
-        TRY(gather_step(result, step + 1, &steps[step]));
+    struct sweep_steps steps = {0};
+    TRY(paces_gather(arena, result, &steps.paces, &steps.count));
+    for (; steps.on_own_cores < steps.count; steps.on_own_cores++) {
+        struct arena scratch = {0};
+        int shares = shares_a_core(&scratch, steps.paces[steps.on_own_cores].runs);
+        arena_release(&scratch);
+        TRY(shares);
+        if (shares)
+            break;
     }
-    const struct series *last = NULL;
     size_t functions = 0;
-    for (size_t i = 0; i < steps[0].set.count; i++) {
-        const struct series *series = &steps[0].set.series[i];
-        if (series->line.role != ROLE_RUNTIME || (last && series_same_section(series, last)))
-            continue;
-        last = series;
+    for (size_t i = 0; steps.count && i < steps.paces->set.count; i++) {
+        const struct series *series = &steps.paces->set.series[i];
         /* A profile lists its hottest functions first. */
-        if (series->sampled && (!has_curve(series) || ++functions > FEW_FUNCTIONS))
+        if (!pace_starts_section(steps.paces, i) ||
+            (series->sampled && (!has_curve(series) || ++functions > FEW_FUNCTIONS)))
             continue;
         struct scaling_curve *curve = ARENA_APPEND(arena, *curves, *count);
         if (!curve)
             return error_no_memory();
-        *curve = (struct scaling_curve){.group = series->group, .region = series->region};
-        TRY(trace(arena, steps, step_count, i, curve));
+        TRY(trace(arena, &steps, i, curve));
     }
     return 0;
 }

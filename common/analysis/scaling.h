@@ -1,12 +1,18 @@
-/* What a sweep over 1 to n CPUs shows. */
+/* What a sweep over the number of CPUs or ranks shows. */
 #pragma once
 
+#include <stdio.h>
+
+#include "analysis/amdahl.h"
 #include "analysis/series.h"
+#include "support/json.h"
 
 struct scaling_point {
-    unsigned cpu_count;
-    struct value seconds, speed_up, efficiency; /* medians; efficiency in per cent */
-    struct value bandwidth;                     /* in MBytes/s; need not exist */
+    unsigned step; /* its CPUs or ranks */
+    const struct cw_result *runs;
+    /* Medians. The speed-up is over the sweep's first step, and the efficiency in per cent. */
+    struct value seconds, speed_up, efficiency;
+    struct value bandwidth; /* in MBytes/s; need not exist */
 };
 
 /* Of one group's whole run or region. */
@@ -15,7 +21,10 @@ struct scaling_curve {
     const char *bandwidth_name; /* the metric, counted or declared; NULL if there is none */
     struct scaling_point *points;
     size_t point_count;
-    unsigned saturation; /* the CPUs from which bandwidth grows no more, or 0 if it still does */
+    unsigned saturation; /* the step from which bandwidth grows no more, or 0 if it still does */
+    /* Of the steps before the first that shares a core, since an SMT sibling is no further CPU. */
+    struct amdahl_fit amdahl;
+    struct value serial_percent, limit; /* what follows from that; they exist if there is a fit */
 };
 
 /* Bandwidth has saturated at this share of the highest in the sweep. */
@@ -23,3 +32,7 @@ struct scaling_curve {
 
 int scaling_gather(struct arena *arena, const struct cw_result *result,
                    struct scaling_curve **curves, size_t *count);
+
+/* Opens the list with the members of a result's summary, and closes it. */
+int scaling_write_json(struct json_list *list, const struct scaling_curve *curves, size_t count);
+int scaling_write_csv(FILE *stream, struct arena *arena, const struct cw_result *result);

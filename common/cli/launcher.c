@@ -217,22 +217,50 @@ static bool outgrows_slots(const struct launcher_job *job)
            (options->threads > 1 || options->per_domain || options->per_rank || job->pool);
 }
 
-/* Gives the number of ranks, or 0 if the launcher is to work it out. */
-static unsigned add_hosts(struct launcher_words *command, enum launcher launcher,
-                          const struct launcher_job *job)
+static const struct {
+    enum host_rules rules;
+    const char *list_option, *file_option;
+} ways[] = {[SLURM] = {HOST_RULES_SLURM, "--nodelist", "--nodelist"},
+            [OPENMPI] = {HOST_RULES_OPEN_MPI, "--host", "--hostfile"},
+            [MPICH] = {HOST_RULES_HYDRA, "-hosts", "-machinefile"},
+            [INTELMPI] = {HOST_RULES_HYDRA, "-hosts", "-machinefile"}};
+
+static struct hosts read_hosts(const char *file, enum launcher launcher)
 {
-    static const struct {
-        enum host_rules rules;
-        const char *list_option, *file_option;
-    } ways[] = {[SLURM] = {HOST_RULES_SLURM, "--nodelist", "--nodelist"},
-                [OPENMPI] = {HOST_RULES_OPEN_MPI, "--host", "--hostfile"},
-                [MPICH] = {HOST_RULES_HYDRA, "-hosts", "-machinefile"},
-                [INTELMPI] = {HOST_RULES_HYDRA, "-hosts", "-machinefile"}};
-    const char *file = job->options->hostfile;
     char *text;
     struct hosts hosts;
     or_die(file_read_text(&lasting, file, HOSTFILE_LIMIT, &text));
     or_die(hosts_parse(&lasting, text, file, ways[launcher].rules, &hosts));
+    return hosts;
+}
+
+static unsigned allocated_nodes(void)
+{
+    const char *text = getenv("SLURM_JOB_NUM_NODES");
+    uint64_t nodes;
+    return text && text_to_u64(text, &nodes) && nodes && nodes <= INT_MAX ? (unsigned)nodes : 1;
+}
+
+struct job_hosts launcher_hosts(const struct rank_options *options)
+{
+    if (!options->hostfile)
+        return (struct job_hosts){.count = allocated_nodes()};
+    enum launcher launcher;
+    choose_program(options, &launcher);
+    struct hosts hosts = read_hosts(options->hostfile, launcher);
+    struct job_hosts found = {.count = hosts.is_for_launcher ? 0 : (unsigned)hosts.count};
+    for (const struct host_entry *host = hosts.items; host < hosts.items + found.count; host++)
+        if (!host->is_bare && (!found.slots || host->slots < found.slots))
+            found.slots = host->slots;
+    return found;
+}
+
+/* Gives the number of ranks, or 0 if the launcher is to work it out. */
+static unsigned add_hosts(struct launcher_words *command, enum launcher launcher,
+                          const struct launcher_job *job)
+{
+    const char *file = job->options->hostfile;
+    struct hosts hosts = read_hosts(file, launcher);
     unsigned ranks = job->options->count;
     if (hosts.is_for_launcher) {
         if (!ranks && (job->per_host || job->per_bare_host))
@@ -264,14 +292,11 @@ static unsigned add_hosts(struct launcher_words *command, enum launcher launcher
 static unsigned spread_over_allocation(struct launcher_words *command, enum launcher launcher,
                                        unsigned ranks, unsigned per_host)
 {
-    const char *nodes_text = getenv("SLURM_JOB_NUM_NODES");
-    uint64_t nodes;
-    if (!nodes_text || !text_to_u64(nodes_text, &nodes) || !nodes)
-        nodes = 1;
-    ranks = ranks ? ranks : per_host * (unsigned)nodes;
+    unsigned nodes = allocated_nodes();
+    ranks = ranks ? ranks : per_host * nodes;
     if (!ranks || nodes < 2 || (!per_host && ranks % nodes))
         return ranks;
-    unsigned each = per_host ? per_host : ranks / (unsigned)nodes;
+    unsigned each = per_host ? per_host : ranks / nodes;
     if (launcher == SLURM)
         offer(command, "-ntasks-per", "--ntasks-per-node", PHRASE("%u", each));
     else if (launcher == OPENMPI)

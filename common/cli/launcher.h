@@ -21,6 +21,14 @@ struct texts rank_command(const struct rank_options *options, const char *withou
 /* Whether the job's size follows from ranks_capacity(), which is then to be `per_bare_host`. */
 bool launcher_needs_capacity(const struct rank_options *options);
 
+/* What the host file, or else Slurm's allocation, tells of a job's hosts. */
+struct job_hosts {
+    unsigned count; /* 0 if only the launcher can read the file */
+    unsigned slots; /* of the host that has the fewest; 0 if none has a number */
+};
+
+struct job_hosts launcher_hosts(const struct rank_options *options);
+
 /*
  * The launcher's command, NULL-terminated. Shows it with -V; with --dry-run prints it and ends the
  * tool. Also ends the tool if there is no launcher.

@@ -245,12 +245,17 @@ static const char *first_seen(const struct option_parser *parser, const char *na
     return NULL;
 }
 
-static _Noreturn void refuse_alone(const struct option_spec *spec)
+/* Tools share tables, so an option may need one that this tool does not have. */
+static _Noreturn void refuse_alone(const struct option_parser *parser,
+                                   const struct option_spec *spec)
 {
-    char list[256] = "", *end = list;
-    for (const char *c = spec->needs; *c && end < list + sizeof list - 8; c++)
-        end = *c == ' ' ? stpcpy(end, " or --") : mempcpy(end, c, 1);
-    die_usage("--%s needs --%s", spec->name, list);
+    const char *list = "";
+    char *rest = allocated(arena_strdup(&lasting, spec->needs));
+    for (const char *name; (name = strsep(&rest, " "));)
+        for (size_t i = 0; i < parser->count; i++)
+            if (strcmp(parser->known[i].spec->name, name) == 0)
+                list = PHRASE("%s%s--%s", list, *list ? " or " : "", name);
+    die_usage("--%s needs %s", spec->name, list);
 }
 
 static void check_company(const struct option_parser *parser)
@@ -263,7 +268,7 @@ static void check_company(const struct option_parser *parser)
         if (rival)
             die_usage("--%s and --%s cannot be used together", spec->name, rival);
         if (spec->needs && !first_seen(parser, spec->needs))
-            refuse_alone(spec);
+            refuse_alone(parser, spec);
     }
 }
 

@@ -63,8 +63,8 @@ const struct option_spec rank_option_specs[] = {
      .help = "set a variable for the program, or pass ours on to every host"},
     {.name = "dry-run",
      .offset = FIELD(dry_run),
-     .help = "print the launcher's command, and start nothing",
-     .needs = "np mpi hostfile"},
+     .help = "print the launcher's command or an experiment's placements, and start nothing",
+     .needs = "np mpi hostfile try scaling"},
     {.name = "escaped", .offset = FIELD(escaped)},
     {0},
 };

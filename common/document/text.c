@@ -247,7 +247,7 @@ static void draw_chapter(struct document *document, FILE *stream, const struct c
         } else if (block->kind == BLOCK_HEADING) {
             draw_text_heading(stream, document->has_colour, block->text);
         } else if (block->kind == BLOCK_COMMAND) {
-            fprintf(stream, "%s%s:\n    %s\n", needs_gap ? "\n" : "", block->label, block->text);
+            fprintf(stream, "\n%s:\n    %s\n", block->label, block->text);
         } else {
             fputs(needs_gap ? "\n" : "", stream);
             draw_text_fact(stream, document->width, block->label, block->text);

@@ -195,10 +195,12 @@ static int offer_layouts(struct candidate_search *search, unsigned ranks, unsign
     if (count == search->cores || count == search->cpus)
         TRY(offer_cpus(search, "all cores", count == search->cores ? "N:cores" : "N", ranks,
                        threads));
-    TRY(offer_cpus(search, "compact", first_cpus(arena, "N", count), ranks, threads));
+    /* Ranks would get siblings of one another's cores from a list that goes round twice. */
+    if (!ranks || count <= search->cores)
+        TRY(offer_cpus(search, "compact", first_cpus(arena, "N", count), ranks, threads));
     if (search->machine->kind_count > 1)
         TRY(offer_cpus(search, "fastest cores", first_cpus(arena, "K0", count), ranks, threads));
-    if (with_siblings)
+    if (with_siblings || count > search->cores)
         TRY(offer_cpus(search, "compact", arena_printf(arena, "E:N:%u", count), ranks, threads));
 
     /* Some firmware shows several sockets as one NUMA node, and a node may have several caches. */
@@ -208,7 +210,6 @@ static int offer_layouts(struct candidate_search *search, unsigned ranks, unsign
     if (with_siblings)
         TRY(offer_cpus(search, "scattered", arena_printf(arena, "%c:balanced:%u", wide, count),
                        ranks, threads));
-    /* Too few threads for all sockets' caches would fill the first socket's, and leave the rest. */
     if (count_domains(search, 'C', NULL) > count_domains(search, wide, NULL))
         TRY(offer_cpus(search, "scattered over caches",
                        arena_printf(arena, "C:cbalanced:%u", count), ranks, threads));
@@ -247,10 +248,10 @@ static int offer_rank_counts(struct candidate_search *search)
         if (search->cpus > search->cores)
             TRY(offer_per_domain(search, *letter, 1, fewest));
     }
-    struct placement_candidate each_core = {"1 rank a core", .ranks = search->cores, .threads = 1};
-    TRY(offer(search, each_core));
-    each_core.threads = search->cpus / search->cores;
-    return offer(search, each_core);
+    TRY(offer_cpus(search, "1 rank a core", "N:cores", search->cores, 1));
+    return search->cpus % search->cores ? 0
+                                        : offer_cpus(search, "1 rank a core", "N", search->cores,
+                                                     search->cpus / search->cores);
 }
 
 static int offer_pinned(struct candidate_search *search)

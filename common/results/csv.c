@@ -76,10 +76,12 @@ int result_csv_sample(FILE *stream, const struct run *run, const struct section 
     struct arena scratch = {0};
     struct sheet sheet;
     int result = sheet_of_section(&scratch, run, section, &sheet);
-    char label[64] = "";
+    char label[1024] = "";
     if (run->step)
-        snprintf(label, sizeof label, "on %u CPU%s, run %u", run->step, run->step > 1 ? "s" : "",
-                 run->repeat + 1);
+        snprintf(label, sizeof label, "on %u %s%s, run %u", run->step, run_step_noun(run),
+                 run->step > 1 ? "s" : "", run->repeat + 1);
+    else if (run->pin_command)
+        snprintf(label, sizeof label, "with %.1000s, run %u", run->variant_label, run->repeat + 1);
     else if (is_repeated)
         snprintf(label, sizeof label, "run %u", run->repeat + 1);
     const struct csv_place place = {.label = *label ? label : NULL,

@@ -7,6 +7,11 @@
 #include "support/job.h"
 #include "support/text.h"
 
+const char *run_step_noun(const struct run *run)
+{
+    return run->rank >= 0 && run->rank_count == run->step ? "rank" : "CPU";
+}
+
 struct cw_result *result_new(void)
 {
     return calloc(1, sizeof(struct cw_result));

@@ -100,11 +100,13 @@ struct run {
     int rank;            /* -1 outside a parallel job */
     unsigned rank_count; /* 0 if unknown */
     const char *launch;  /* the same for all ranks of one job; or NULL */
-    unsigned step;       /* of a scaling sweep, which is its number of CPUs; else 0 */
+    unsigned step;       /* of a scaling sweep, which is its number of CPUs or ranks; else 0 */
     unsigned repeat;     /* from 0 */
     unsigned variant;    /* of an experiment, from 1; else 0 */
     const char *variant_label;
     bool is_compared;    /* its variant is a side of --versus */
+    /* Of a placement that --try tried: the line for a shell that uses it, and its idea or NULL. */
+    const char *pin_command, *purpose;
     const char *started; /* UTC, ISO 8601 */
     struct machine_summary machine;
 
@@ -147,6 +149,9 @@ struct cw_result {
 
 /* "solve" of "function:solve". */
 const char *name_without_prefix(const char *region);
+
+/* What the step of a sweep's run counts: "CPU" or "rank". */
+const char *run_step_noun(const struct run *run);
 
 struct cw_result *result_new(void);
 void result_free(struct cw_result *result);

@@ -392,6 +392,8 @@ static int read_identity(struct result_reader *reader, json_t *json, struct run 
     run->variant_label = variant && !run->variant_label ? "" : run->variant_label;
     run->is_compared = json_is_true(json_object_get(json, "compared"));
     run->waiting_share = json_number_value(json_object_get(json, "waiting_share"));
+    TRY(member_text(reader, json, "pin_command", &run->pin_command));
+    TRY(member_text(reader, json, "purpose", &run->purpose));
     TRY(member_text(reader, json, "launch", &run->launch));
     TRY(member_text(reader, json, "host", &run->host));
     run->host = run->host ? run->host : "";

@@ -311,6 +311,8 @@ json_t *run_head_to_json(const struct run *run)
         json = with_member(json, "compared", json_true());
     if (run->waiting_share > 0)
         json = with_member(json, "waiting_share", json_real(run->waiting_share));
+    if (run->pin_command)
+        json = with_text(with_text(json, "pin_command", run->pin_command), "purpose", run->purpose);
     if (run->step)
         json = with_member(json, "step", json_integer(run->step));
     return with_findings(json, run);

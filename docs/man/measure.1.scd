@@ -144,8 +144,18 @@ starts, with its cause and remedy, and is never shown as 0.
 	Each run gets the same input from a file or a pipe, as with *--scaling*
 	and *--separate*.
 
-*--scaling*
-	Run on the first 1, 2, ... n CPUs of *-C*.
+*--scaling*[=_LIST_]
+	Run on ever more CPUs of *-C*, or with *--np* with ever more ranks, and
+	report speed-up, bandwidth and a fit of Amdahl's law. _LIST_ has the steps,
+	such as 1,2,4-8. *--dry-run* lists them.
+
+*--try* _EXPR_|*auto*
+	Run under this placement, six times unless *-r* is given; may be repeated.
+	*auto* stands for those that matter on this machine: compact and scattered,
+	with and without SMT, local and interleaved memory, and for a job one rank a
+	NUMA node, socket, cache or core. The report ranks them and ends with the
+	*pin*(1) command of the best. *--dry-run* lists them, with *--input* for a
+	saved machine.
 
 *--roofline*
 	Measure peak FLOP/s and bandwidths, and place the run under them.

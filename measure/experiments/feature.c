@@ -4,18 +4,20 @@
 #include "cli/message.h"
 #include "experiments/experiments.h"
 #include "experiments/sweep.h"
+#include "experiments/trial.h"
 #include "report/report.h"
 
 static struct experiment_options {
-    bool report, compare, scaling;
+    bool report, compare;
     unsigned repeats, warmups;
-    const char *prepare;
-    struct texts rules;
+    const char *prepare, *scaling;
+    struct texts rules, tries;
 } options;
 
 #define FIELD(name) offsetof(struct experiment_options, name)
 #define OF_A_RUN                                                                                   \
-    "pin cpus group metric marker timeline duration pid repeat warmup prepare scaling input np "   \
+    "pin cpus group metric marker timeline duration pid repeat warmup prepare scaling try input "  \
+    "np "                                                                                          \
     "mpi hostfile"
 
 static const struct option_spec specs[] = {
@@ -39,10 +41,19 @@ static const struct option_spec specs[] = {
      .help = "run this shell command before each run; it is not measured",
      .excludes = "timeline"},
     {.name = "scaling",
+     .kind = OPTION_MAYBE_TEXT,
      .offset = FIELD(scaling),
-     .help = "run on the first 1, 2, ... n CPUs of -C; report speed-up and bandwidth",
-     .excludes = "timeline duration pid np mpi hostfile",
-     .needs = "pin"},
+     .argument = "LIST",
+     .help = "run on ever more CPUs of -C, or with ever more ranks, such as 1,2,4,8; report "
+             "speed-up, bandwidth and Amdahl's law",
+     .excludes = "timeline duration pid cpus"},
+    {.name = "try",
+     .kind = OPTION_TEXTS,
+     .offset = FIELD(tries),
+     .argument = "EXPR",
+     .help = "run under each such placement, and rank them; auto stands for those that matter on "
+             "this machine",
+     .excludes = "timeline duration pid pin cpus scaling per-rank advise roofline"},
     {.name = "report",
      .offset = FIELD(report),
      .help = "draw the stored results FILE... again; merge the ranks in a FOLDER",
@@ -66,8 +77,8 @@ static const struct option_spec specs[] = {
 static bool chosen(const struct invocation *invocation)
 {
     (void)invocation;
-    return options.report || options.compare || options.scaling || options.repeats ||
-           options.warmups || options.prepare || options.rules.count;
+    return options.report || options.compare || options.scaling || options.tries.count ||
+           options.repeats || options.warmups || options.prepare || options.rules.count;
 }
 
 static struct rules parse_rules(struct arena *arena)
@@ -90,8 +101,12 @@ static int run_experiment(struct invocation *invocation, struct rules rules)
     struct experiment experiment = {&variant, 1, options.repeats ? options.repeats : 1,
                                     options.warmups, .rules = rules};
     invocation->front_end_options = options_names(specs);
+    if (options.tries.count) {
+        experiment.repeats = options.repeats ? options.repeats : TRIAL_REPEATS;
+        return trial_measure(invocation, &experiment, &options.tries);
+    }
     if (options.scaling)
-        sweep_plan(invocation, &experiment);
+        return sweep_measure(invocation, &experiment, options.scaling);
     return experiment_measure(invocation, &experiment);
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "analysis/failure.h"
+#include "analysis/ranking.h"
 #include "cli/message.h"
 #include "document/words.h"
 #include "report/words.h"
@@ -180,7 +181,10 @@ struct ruled_result rules_on_result(struct arena *arena, const struct rules *rul
         return (struct ruled_result){.result = result};
     struct lineup lineup;
     struct series_set set = {0};
-    or_die(lineup_make(arena, result, result_step_count(result), &lineup));
+    const struct cw_result *judged = result;
+    if (result_is_trial(result))
+        or_die(trial_best_runs(arena, result, &judged));
+    or_die(lineup_make(arena, judged, result_step_count(judged), &lineup));
     for (size_t i = 0; i < lineup.count; i++)
         if (i < MOST_SUGGESTED || may_look_in(rules, lineup.items[i].topics[0]->region))
             or_die(lineup_add_series(arena, &lineup, i, &set));

@@ -214,7 +214,9 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
     progress_line_start(&runner->line, is_warmup);
     bool went_well = !ending_request() && start(runner, index, &runs, &status);
     progress_line_stop(&runner->line, index, !went_well);
-    bool goes_on = went_well || (experiment->outlasts_failures && !ending_request());
+    bool cannot_start = status == EXIT_CANNOT_RUN || status == EXIT_NOT_FOUND;
+    bool goes_on =
+        went_well || (experiment->outlasts_failures && !ending_request() && !cannot_start);
 
     /* A run that broke off is no sample, and would drag the medians with it. */
     if (went_well && !is_warmup) {
@@ -222,12 +224,15 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
         runner->done++;
     } else if (!went_well) {
         variant->status = status;
+        variant->has_dropped_out = goes_on;
         runner->status = goes_on ? 0 : status;
         if (ending_request() && (is_warmup || !runs.run_count))
             note_interruption(runner, index);
+        else if (goes_on)
+            say_error("%s ended with status %d, and is left out", variant->label, status);
         else if (runner->result->run_count)
             note_left_out(runner, index, repeat, status);
-        else if (!is_warmup && !goes_on)
+        else if (!is_warmup)
             keep(runner, index, repeat, &runs);
         else if (runs.run_count)
             say_error("%s%s ended with status %d", is_warmup ? "a warm-up run" : "the first run",
@@ -280,17 +285,24 @@ struct cw_result *experiment_run(struct invocation *invocation, struct experimen
     return runner.result;
 }
 
+int experiment_report(struct invocation *invocation, const struct experiment *experiment,
+                      const struct output *output, const struct cw_result *result, int status)
+{
+    if (result->run_count) {
+        struct ruled_result ruled = rules_on_result(&invocation->arena, &experiment->rules, result);
+        bool delivered = report_deliver(output, &ruled);
+        bool broken = rulings_say(&ruled.rulings, output);
+        status = status ? status : !delivered ? EXIT_OWN_FAILURE : broken ? EXIT_FAILURE : 0;
+    }
+    return status;
+}
+
 int experiment_measure(struct invocation *invocation, struct experiment *experiment)
 {
     struct output output = invocation_output(invocation);
     int status;
     struct cw_result *result = experiment_run(invocation, experiment, &status);
-    if (result->run_count) {
-        struct ruled_result ruled = rules_on_result(&invocation->arena, &experiment->rules, result);
-        bool delivered = report_deliver(&output, &ruled);
-        bool broken = rulings_say(&ruled.rulings, &output);
-        status = status ? status : !delivered ? EXIT_OWN_FAILURE : broken ? EXIT_FAILURE : 0;
-    }
+    status = experiment_report(invocation, experiment, &output, result, status);
     result_free(result);
     return status;
 }

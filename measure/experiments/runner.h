@@ -16,6 +16,7 @@ struct variant {
     struct texts variables; /* NAME=value for the program */
     const char *prepare;    /* a shell command to run before each start, or NULL */
     int status;             /* set by the runner: that of the start which failed, or 0 */
+    bool has_dropped_out;   /* and whether the others went on after that */
 };
 
 struct experiment {
@@ -39,5 +40,9 @@ struct variant variant_of_invocation(const struct invocation *invocation, const 
 struct cw_result *experiment_run(struct invocation *invocation, struct experiment *experiment,
                                  int *status);
 
-/* Runs it, reports the result and applies the rules. Gives the status to end with. */
+/* Reports the result and applies the rules. Turns the runs' status into the one to end with. */
+int experiment_report(struct invocation *invocation, const struct experiment *experiment,
+                      const struct output *output, const struct cw_result *result, int status);
+
+/* Both of those. */
 int experiment_measure(struct invocation *invocation, struct experiment *experiment);

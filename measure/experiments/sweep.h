@@ -3,5 +3,8 @@
 
 #include "experiments/runner.h"
 
-/* Turns an experiment with the command line's one variant into one with a variant for each step. */
-void sweep_plan(struct invocation *invocation, struct experiment *experiment);
+/*
+ * Turns the experiment's one variant into one for each step of the list, or of ours if that is
+ * empty, and measures or lists them. Gives the exit status.
+ */
+int sweep_measure(struct invocation *invocation, struct experiment *experiment, const char *list);

@@ -14,6 +14,8 @@ void describe_advice(struct document *document, const struct cw_result *result);
 void describe_job(struct document *document, const struct job *job);
 void describe_repeats(struct document *document, const struct cw_result *result);
 void describe_scaling(struct document *document, const struct cw_result *result);
+/* The ranking of --try. Gives the runs of the best placement. */
+const struct cw_result *describe_trial(struct document *document, const struct cw_result *result);
 /* Nothing for a run without ceilings. `which` ends the title. */
 void describe_roofline(struct document *document, const struct run *run, const char *which);
 /* The same for the first few ranks of a job, or steps of a sweep. */

@@ -1,8 +1,9 @@
-/* Chooses what a result's document holds: one run, a job, repeats or a sweep. */
+/* Chooses what a result's document holds: one run, a job, repeats, a sweep or a trial. */
 #include <string.h>
 
 #include "analysis/advice.h"
 #include "analysis/failure.h"
+#include "analysis/ranking.h"
 #include "document/audit.h"
 #include "document/remarks.h"
 #include "document/run.h"
@@ -116,6 +117,20 @@ static bool describe_opening_advice(struct document *document, const struct cw_r
     return true;
 }
 
+/* Charts and profiles are those of the best placement, and its command line comes last. */
+static void describe_whole_trial(struct document *document, const struct ruled_result *ruled)
+{
+    const struct cw_result *best = describe_trial(document, ruled->result);
+    describe_placement(document, best->runs[0]);
+    describe_profile(document, best);
+    document_start_notes(document);
+    describe_remarks(document, ruled->result, NULL, true);
+    describe_rulings(document, &ruled->rulings);
+    document->in_notes = true;
+    document_add(document, (struct document_block){BLOCK_COMMAND, "To run with the best placement",
+                                                   .text = best->runs[0]->pin_command});
+}
+
 void describe_result(struct document *document, const void *ruled_result)
 {
     const struct ruled_result *ruled = ruled_result;
@@ -125,6 +140,10 @@ void describe_result(struct document *document, const void *ruled_result)
     const struct run *first = result->runs[0], *last = result->runs[result->run_count - 1];
     document->title = first->command ? command_words(document, first) : first->host;
     document->date = first->started;
+    if (result_is_trial(result)) {
+        describe_whole_trial(document, ruled);
+        return;
+    }
 
     struct job gathered, *job = result_is_job(result) ? &gathered : NULL;
     bool is_summed = job || result_step_count(result) || result_repeat_count(result) > 1;

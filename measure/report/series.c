@@ -1,7 +1,7 @@
-/* Several runs of one program: the medians of repeats, and a sweep over the number of CPUs. */
+/* The medians of repeated runs. */
 #include <math.h>
 
-#include "analysis/scaling.h"
+#include "analysis/series.h"
 #include "analysis/statistics.h"
 #include "document/functions.h"
 #include "document/sheets.h"
@@ -9,7 +9,6 @@
 #include "support/status.h"
 
 enum { MEDIAN, QUALITY, LOW, HIGH, SPREAD, SERIES_COLUMNS };
-enum { SECONDS, SPEED_UP, EFFICIENCY, BANDWIDTH, CURVE_COLUMNS };
 
 static void describe_series(struct document *document, const struct line_grids *grids,
                             const struct series *series)
@@ -107,61 +106,4 @@ void describe_repeats(struct document *document, const struct cw_result *result)
     }
     for (size_t group = 0; group < result->runs[0]->group_count; group++)
         describe_repeated_functions(document, &lineup, group);
-}
-
-static void describe_curve(struct document *document, const struct scaling_curve *curve)
-{
-    const char *titles[CURVE_COLUMNS] = {"Runtime [s]", "Speed-up", "Efficiency [%]",
-                                         curve->bandwidth_name};
-    section_chapter_add(document, curve->region, curve->group);
-    struct grid *grid = document_add_grid(document, "CPUs", titles, CURVE_COLUMNS);
-    double error = 0;
-    for (size_t i = 0; i < curve->point_count; i++) {
-        const struct scaling_point *point = &curve->points[i];
-        struct grid_cell *cells =
-            document_add_row(document, grid, document_text(document, "%u", point->cpu_count))
-                ->cells;
-        cells[SECONDS] = value_cell(&point->seconds);
-        cells[SPEED_UP] = value_cell(&point->speed_up);
-        cells[EFFICIENCY] = value_cell(&point->efficiency);
-        cells[EFFICIENCY].share = fmax(0, point->efficiency.number);
-        cells[BANDWIDTH] = value_cell(&point->bandwidth);
-        document_add_footnote(document, titles[SPEED_UP], &point->speed_up);
-        document_add_footnote(document, curve->bandwidth_name, &point->bandwidth);
-        if (i && point->speed_up.margin)
-            error = fmax(error, value_error(&point->speed_up));
-    }
-    if (error)
-        document_add_fact(document, "Sampled",
-                          document_text(document, "The speed-ups have errors of up to %.0f%%.",
-                                        ceil(100 * error)));
-    if (curve->saturation)
-        document_add_fact(
-            document, "Result",
-            document_text(
-                document, "Bandwidth saturates at %u CPU%s, with %.0f%% or more of its highest.",
-                curve->saturation, curve->saturation > 1 ? "s" : "", 100 * SATURATED_SHARE));
-    else if (curve->bandwidth_name && curve->point_count > 1)
-        document_add_fact(document, "Result", "Bandwidth does not saturate on these CPUs.");
-}
-
-void describe_scaling(struct document *document, const struct cw_result *result)
-{
-    struct scaling_curve *curves;
-    size_t count;
-    document_check(document, scaling_gather(&document->arena, result, &curves, &count));
-    if (result_repeat_count(result) > 1)
-        document_add_fact(document, "Runs",
-                          document_text(document, "%u on each number of CPUs; medians are shown.",
-                                        result_repeat_count(result)));
-    bool has_bandwidth = false;
-    for (size_t i = 0; i < count; i++) {
-        describe_curve(document, &curves[i]);
-        has_bandwidth = has_bandwidth || curves[i].bandwidth_name;
-    }
-    if (!has_bandwidth)
-        document_add_note(document, "note",
-                          "To see where bandwidth saturates, count -g MEM, or declare a region's "
-                          "bytes and add -m.",
-                          false);
 }
