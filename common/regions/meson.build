@@ -11,6 +11,7 @@ core_sources += files(
   'marker.c',
   'nesting.c',
   'notices.c',
+  'process_sum.c',
   'region_time.c',
   'report.c',
   'reporting.c',

@@ -4,7 +4,7 @@
 
 #include "regions/entry.h"
 #include "regions/units.h"
-#include "regions/whole_process.h"
+#include "regions/process_sum.h"
 #include "support/error.h"
 
 /* Frames are reused in a circle, since a forgotten stop never gives its frame back. */
@@ -68,7 +68,7 @@ static void read_for_frame(struct marker_thread *thread, const struct ledger_ent
     if (entry->traits & TRAIT_PROCESS) {
         session_lock();
         if (thread->session == session_current)
-            whole_process_read(thread->session, thread->group, words);
+            process_sum_read(thread->session, thread->group, words);
         session_unlock();
     } else {
         thread_read(thread, words);

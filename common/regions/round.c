@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "regions/automatic.h"
+#include "regions/process_sum.h"
 #include "regions/thread.h"
 #include "regions/thread_hook.h"
 #include "regions/whole_process.h"
@@ -47,7 +48,7 @@ struct session *round_end(void)
     struct session *session = session_current;
     if (session->joined) {
         switch_counters(session, false);
-        whole_process_publish(session);
+        process_sum_publish(session);
         session_use_group(session, false, clock_ticks());
         whole_process_close(&session->whole);
         session->joined = false;

@@ -35,7 +35,7 @@ struct whole_process {
     /* For all groups: what keeps the sum steady as sets come and go, and what records hold of it.
      */
     uint64_t *carry, *ended;
-    uint64_t *scratch, *sum; /* for one group */
+    uint64_t *scratch, *remaining, *unwanted; /* for one group */
     struct ledger_thread *remainder;
     uint64_t joined_ticks[MOST_GROUPS];
 };
@@ -115,6 +115,7 @@ struct marker_thread {
     struct marker_thread *next, *previous;
     struct ledger_thread *record; /* NULL until it marks a region, unless it is the main thread */
     pid_t id;
+    pthread_t handle;
     unsigned number; /* within its process, in order of the records */
     int place;       /* among the CPUs for pinning, or -1 */
     bool is_heir;    /* a whole-process region's inherited counters include it */

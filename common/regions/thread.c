@@ -9,6 +9,7 @@
 #include "regions/entry.h"
 #include "regions/nesting.h"
 #include "regions/presence.h"
+#include "regions/process_sum.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
 #include "support/error.h"
@@ -160,6 +161,7 @@ static int join(void)
                                      .session = session,
                                      .ledger = session->map.ledger,
                                      .id = gettid(),
+                                     .handle = pthread_self(),
                                      .place = -1};
     session->references++;
     if ((thread->next = session->threads))
@@ -203,7 +205,7 @@ static int prepare_for_markers(struct marker_thread *thread)
     TRY(entries_set_up(thread));
     /* What it has counted so far moves from the remainder to its own record. */
     if (session->whole.remainder)
-        whole_process_publish(session);
+        process_sum_publish(session);
     return 0;
 }
 
@@ -280,7 +282,7 @@ static void catch_up_with_group(struct marker_thread *thread, size_t group, uint
     split_calls(thread, &turn, false);
     if (entry_is_open_with(thread, TRAIT_PROCESS)) {
         turn.base = thread->process_base + span->word;
-        whole_process_read(session, group, thread->reading);
+        process_sum_read(session, group, thread->reading);
         split_calls(thread, &turn, true);
     }
     thread->marks[group].seen_ticks = turn.ticks;

@@ -9,10 +9,10 @@
 #include "regions/briefing.h"
 #include "regions/entry.h"
 #include "regions/marker.h"
+#include "regions/process_sum.h"
 #include "regions/report.h"
 #include "regions/sampling.h"
 #include "regions/units.h"
-#include "regions/whole_process.h"
 #include "results/table.h"
 #include "support/error.h"
 
@@ -205,7 +205,7 @@ int cw_marker_result(struct cw_result **result)
     thread_step_aside(thread);
     session_lock();
     if (thread->session == session_current)
-        whole_process_publish(thread->session);
+        process_sum_publish(thread->session);
     int status = totals_of_session(thread->session, result);
     session_unlock();
     thread_step_back(thread);

@@ -1,11 +1,12 @@
 #include "regions/whole_process.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "regions/entry.h"
+#include "regions/process_sum.h"
 #include "support/error.h"
 
 /* The CPU time of a running thread lags by up to a scheduler tick. */
@@ -16,12 +17,13 @@ int whole_process_open(struct session *session)
     struct whole_process *whole = &session->whole;
     const struct layout *layout = &session->layout;
     whole_process_close(whole);
-    size_t count = 2 * (layout->group_words + layout->most_group_words);
+    size_t count = 2 * layout->group_words + 3 * layout->most_group_words;
     if (!(whole->carry = ARENA_NEW(&whole->arena, uint64_t, count)))
         return error_no_memory();
     whole->ended = whole->carry + layout->group_words;
     whole->scratch = whole->ended + layout->group_words;
-    whole->sum = whole->scratch + layout->most_group_words;
+    whole->remaining = whole->scratch + layout->most_group_words;
+    whole->unwanted = whole->remaining + layout->most_group_words;
     for (size_t group = 0; group < layout->group_count; group++)
         whole->joined_ticks[group] = session_group_ticks(session, group, clock_ticks());
     whole->accounts = (struct counter_set){layout, .for_regions = true};
@@ -48,30 +50,9 @@ void whole_process_close(struct whole_process *whole)
     *whole = (struct whole_process){0};
 }
 
-static void add_reading(struct session *session, struct counter_set *set, size_t group, int weight,
-                        uint64_t *sum)
-{
-    uint64_t *reading = session->whole.scratch;
-    size_t count = session->layout.groups[group].word_count;
-    if (!weight || !set->part_count)
-        return;
-    memset(reading, 0, count * sizeof *reading);
-    counter_set_read_group(set, group, READER_OTHER, reading);
-    for (size_t i = 0; i < count; i++)
-        sum[i] += (uint64_t)weight * reading[i];
-}
-
-/* With +1 before a set leaves the sum, and -1 before it joins. */
-static void carry(struct session *session, struct counter_set *set, int weight)
-{
-    for (size_t group = 0; group < session->layout.group_count; group++)
-        add_reading(session, set, group, weight,
-                    session->whole.carry + session->layout.groups[group].word);
-}
-
 static void set_heir(struct marker_thread *thread, bool is_heir)
 {
-    carry(thread->session, &thread->set, is_heir - thread->is_heir);
+    process_sum_carry(thread->session, &thread->set, is_heir - thread->is_heir);
     thread->is_heir = is_heir;
 }
 
@@ -83,32 +64,10 @@ static void dismiss_bystanders(struct session *session, pid_t id)
             link = &(*link)->next;
             continue;
         }
-        carry(session, &(*link)->set, 1);
+        process_sum_carry(session, &(*link)->set, 1);
         close_bystander(link);
     }
     session->whole.bystander_ids = 0;
-}
-
-/* The perf events of all threads, less those that the threads' records hold unless they are wanted.
- */
-static void sum_perf(struct session *session, size_t group, bool with_records, uint64_t *words)
-{
-    struct whole_process *whole = &session->whole;
-    const struct span *span = &session->layout.groups[group];
-    for (size_t i = 0; i < span->word_count; i++)
-        words[i] = whole->carry[span->word + i] + with_records * whole->ended[span->word + i];
-    for (struct bystander *bystander = whole->bystanders; bystander; bystander = bystander->next)
-        add_reading(session, &bystander->set, group, 1, words);
-    for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
-        add_reading(session, &thread->set, group,
-                    (with_records || !thread->record) - thread->is_heir, words);
-    add_reading(session, &whole->heirs, group, 1, words);
-}
-
-void whole_process_read(struct session *session, size_t group, uint64_t *words)
-{
-    sum_perf(session, group, true, words);
-    counter_set_read_group(&session->whole.accounts, group, READER_OWNER, words);
 }
 
 static bool has_own_set(const struct session *session, pid_t id)
@@ -136,6 +95,16 @@ static int add_bystander(struct session *session, pid_t id)
     return session_open_counters(session, &bystander->set, from_outside(session, id));
 }
 
+/* Counting the threads is cheaper than listing them. */
+static bool all_have_own_sets(struct session *session)
+{
+    size_t own = 0;
+    for (const struct marker_thread *thread = session->threads; thread; thread = thread->next)
+        own += thread->set.layout != NULL;
+    session->whole.thread_count = __libc_single_threaded ? 1 : process_own_thread_count();
+    return own == session->whole.thread_count && !session->whole.bystanders;
+}
+
 /* Nothing tells whose child a new thread is, so any change of threads means starting over. */
 static int cover_bystanders(struct session *session, struct arena *arena)
 {
@@ -160,7 +129,7 @@ static int cover_all(struct marker_thread *caller)
 {
     struct session *session = caller->session;
     struct arena arena = {0};
-    int status = cover_bystanders(session, &arena);
+    int status = all_have_own_sets(session) ? 0 : cover_bystanders(session, &arena);
     arena_release(&arena);
     if (status < 0 || session->sees_threads_start)
         return status;
@@ -176,7 +145,7 @@ static int cover_all(struct marker_thread *caller)
 
 static void uncover_all(struct session *session)
 {
-    carry(session, &session->whole.heirs, 1);
+    process_sum_carry(session, &session->whole.heirs, 1);
     counter_set_close(&session->whole.heirs);
     for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
         set_heir(thread, false);
@@ -207,10 +176,10 @@ static int enter(struct marker_thread *thread, struct ledger_entry *entry)
     whole->open = entry;
     for (size_t group = 0; group < session->layout.group_count; group++)
         if (group != thread->group)
-            whole_process_read(session, group,
-                               thread->process_base + session->layout.groups[group].word);
+            process_sum_read(session, group,
+                             thread->process_base + session->layout.groups[group].word);
     entry->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    whole_process_read(session, thread->group, entry->start);
+    process_sum_read(session, thread->group, entry->start);
     return 0;
 }
 
@@ -274,11 +243,10 @@ const uint64_t *whole_process_stop(struct marker_thread *thread, struct ledger_e
     session_lock();
     memcpy(reading, entry->start, thread->word_count * sizeof *reading);
     if (session == session_current) {
-        whole_process_read(session, thread->group, reading);
+        /* So that after a crash, too, the whole run has at least what its regions have. */
+        process_sum_publish_and_read(session, thread->group, reading);
         look_for_strays(thread, entry, reading);
         whole_process_leave(thread, entry);
-        /* So that after a crash, too, the whole run has at least what its regions have. */
-        whole_process_publish(session);
     }
     session_unlock();
     thread_step_back(thread);
@@ -295,13 +263,6 @@ void whole_process_welcome(struct marker_thread *thread)
         dismiss_bystanders(session, whole->open ? thread->id : 0);
 }
 
-/* Reads a thread's whole run. Another thread cannot read its accounts, and leaves those words. */
-static void read_whole_run(struct marker_thread *thread, size_t group, uint64_t *words)
-{
-    counter_set_read_group(&thread->set, group,
-                           thread->id == gettid() ? READER_OWNER : READER_OTHER, words);
-}
-
 void whole_process_farewell(struct marker_thread *thread)
 {
     struct whole_process *whole = &thread->session->whole;
@@ -314,7 +275,7 @@ void whole_process_farewell(struct marker_thread *thread)
             last = thread_whole_run(layout, thread->record, group) + 1;
         } else {
             memset(whole->scratch, 0, span->word_count * sizeof *last);
-            read_whole_run(thread, group, whole->scratch);
+            counter_set_read_group(&thread->set, group, READER_OWNER, whole->scratch);
         }
         for (size_t i = 0; i < span->word_count; i++) {
             (thread->record ? whole->ended : whole->carry)[span->word + i] += last[i];
@@ -330,59 +291,4 @@ void whole_process_switch(struct session *session, bool on)
         counter_set_switch_kinds(&bystander->set, session->group, KINDS_ALL, on);
     counter_set_switch_kinds(&whole->heirs, session->group, KINDS_ALL, on);
     counter_set_switch_kinds(&whole->accounts, session->group, KINDS_ALL, on);
-}
-
-void thread_publish(struct marker_thread *thread)
-{
-    const struct session *session = thread->session;
-    const struct layout *layout = &session->layout;
-    uint64_t *reading = session->whole.scratch, now = clock_ticks();
-    if (!thread->record || !thread->set.layout)
-        return;
-    for (size_t group = 0; group < layout->group_count; group++) {
-        uint64_t *whole_run = thread_whole_run(layout, thread->record, group);
-        size_t count = layout->groups[group].word_count;
-        for (size_t i = 0; i < count; i++)
-            reading[i] = LOAD(whole_run[1 + i]);
-        read_whole_run(thread, group, reading);
-        for (size_t i = 0; i < count; i++)
-            STORE(whole_run[1 + i], reading[i]);
-        STORE(*whole_run,
-              session_group_ticks(session, group, now) - thread->marks[group].joined_ticks);
-    }
-    if (thread->id == gettid())
-        STORE(thread->record->cpu, sched_getcpu());
-    if (counter_set_error(&thread->set))
-        STORE(thread->ledger->counter_error, counter_set_error(&thread->set));
-}
-
-/* What no thread's record holds goes into one more, which stands for all the other threads. */
-static void publish_remainder(struct session *session, size_t group)
-{
-    struct whole_process *whole = &session->whole;
-    size_t count = session->layout.groups[group].word_count;
-    bool has_any = false;
-    sum_perf(session, group, false, whole->sum);
-    for (size_t i = 0; i < count; i++) {
-        /* Two sets on one thread are not read at one instant, which can leave a little below 0. */
-        whole->sum[i] = whole->sum[i] > -(uint64_t)UINT32_MAX ? 0 : whole->sum[i];
-        has_any |= whole->sum[i];
-    }
-    if (!whole->remainder && has_any && (whole->remainder = session_new_record(session)))
-        STORE(whole->remainder->is_remainder, true);
-    if (!whole->remainder)
-        return;
-    uint64_t *whole_run = thread_whole_run(&session->layout, whole->remainder, group);
-    for (size_t i = 0; i < count; i++)
-        STORE(whole_run[1 + i], whole->sum[i]);
-    STORE(*whole_run,
-          session_group_ticks(session, group, clock_ticks()) - whole->joined_ticks[group]);
-}
-
-void whole_process_publish(struct session *session)
-{
-    for (struct marker_thread *thread = session->threads; thread; thread = thread->next)
-        thread_publish(thread);
-    for (size_t group = 0; session->joined && group < session->layout.group_count; group++)
-        publish_remainder(session, group);
 }

@@ -31,8 +31,3 @@ void whole_process_farewell(struct marker_thread *thread);
 void whole_process_leave(struct marker_thread *thread, struct ledger_entry *entry);
 
 void whole_process_switch(struct session *session, bool on);
-void whole_process_read(struct session *session, size_t group, uint64_t *words);
-
-/* Each brings whole-run counts in the ledger up to date: a thread's; all threads' and the rest. */
-void thread_publish(struct marker_thread *thread);
-void whole_process_publish(struct session *session);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -97,6 +98,13 @@ int process_list_threads(struct arena *arena, pid_t pid, struct task_list *threa
     char folder[32];
     snprintf(folder, sizeof folder, "/proc/%d/task", (int)pid);
     return list_ids(arena, folder, threads);
+}
+
+size_t process_own_thread_count(void)
+{
+    /* A folder has two links, and one for each folder in it. */
+    struct stat status;
+    return stat("/proc/self/task", &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
 int task_list_add(struct arena *arena, struct task_list *list, pid_t id)

@@ -36,6 +36,8 @@ bool process_read_stat(pid_t pid, struct process_stat *stat);
 /* Each appends to a list, in ascending order. */
 int process_list_all(struct arena *arena, struct task_list *processes);
 int process_list_threads(struct arena *arena, pid_t pid, struct task_list *threads);
+/* 0 if it is not known. */
+size_t process_own_thread_count(void);
 
 int task_list_add(struct arena *arena, struct task_list *list, pid_t id);
 bool task_list_has(const struct task_list *list, pid_t id);

@@ -42,12 +42,14 @@ def run(bench: Bench) -> None:
     marked = ["measure", "-m", "-g", EVENTS, "-o", "regions.json", speed]
     compare(bench, "markers, off", [speed, "off"], peer_name="two empty calls", at_most=1.5)
     compare(bench, "markers, 1 region", [*marked, "one"], at_most=1.1)
+    compare(bench, "markers, best of 40 rounds of 5,000", [*marked, "best"], at_most=1.05)
     compare(bench, "markers, 10,000 regions", [*marked, "many"], at_most=1.1)
     compare(bench, "markers, 10,000 regions at random", [*marked, "many", 1])
     compare(bench, "markers, one call in 100", [*marked, "sampled"])
     compare(bench, "markers, through liblikwid", [*marked, "likwid"], at_most=1.15)
     for threads in (1, 16):
-        compare(bench, f"markers, whole process of {threads}", [*marked, "process", threads])
+        compare(bench, f"markers, whole process of {threads}", [*marked, "process", threads],
+                at_most=2 * threads)
     compare_units(bench, speed)
     compare_real_likwid(bench, speed)
     try:

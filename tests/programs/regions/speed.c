@@ -108,10 +108,11 @@ static double now_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static void race(const struct contender *contenders, int pairs)
+/* Prints each one's round of that rank, from the fastest on. */
+static void race_for_rank(const struct contender *contenders, int rounds, int pairs, int rank)
 {
     static double times[MOST_CONTENDERS][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         for (int i = 0; contenders[i].name; i++) {
             double start = now_ns();
             for (int j = 0; j < pairs; j++)
@@ -120,9 +121,14 @@ static void race(const struct contender *contenders, int pairs)
         }
     }
     for (int i = 0; contenders[i].name; i++) {
-        qsort(times[i], ROUNDS, sizeof(double), compare_times);
-        printf("%s %.2f\n", contenders[i].name, times[i][ROUNDS / 2]);
+        qsort(times[i], (size_t)rounds, sizeof(double), compare_times);
+        printf("%s %.2f\n", contenders[i].name, times[i][rank]);
     }
+}
+
+static void race(const struct contender *contenders, int pairs)
+{
+    race_for_rank(contenders, ROUNDS, pairs, ROUNDS / 2);
 }
 
 static void race_with_floor(void (*ours)(void), int pairs)
@@ -139,6 +145,13 @@ static void off(void)
 static void one(void)
 {
     race_with_floor(one_region, 50);
+}
+
+static void best_of_long_rounds(void)
+{
+    open_floor();
+    race_for_rank((const struct contender[]){{"peer", two_reads}, {"ours", one_region}, {0}}, 40,
+                  5000, 0);
 }
 
 static void many(void)
@@ -200,6 +213,7 @@ int main(int argc, char **argv)
     static const struct scene scenes[] = {
         {"off", off},
         {"one", one},
+        {"best", best_of_long_rounds},
         {"many", many},
         {"sampled", sampled},
         {"process", process},
