@@ -3,53 +3,72 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/failure.h"
-#include "analysis/ranks.h"
-#include "support/error.h"
+#include "analysis/differences.h"
+#include "analysis/irregularities.h"
 #include "support/status.h"
 #include "support/text.h"
 
-const char *verdict_name(enum verdict verdict)
+/* Loads differ if they stretch a run by this much more. A steady value varies by less. */
+static const double NOTABLE_LOAD = 0.02, STEADY_SHARE = 0.005;
+
+const char *verdict_words(const struct change *change)
 {
     static const char *const names[] = {
-        [VERDICT_ONLY_IN_A] = "only in A",       [VERDICT_ONLY_IN_B] = "only in B",
-        [VERDICT_NOT_COUNTED] = "no value",      [VERDICT_SAME] = "same",
-        [VERDICT_WITHIN_NOISE] = "within noise", [VERDICT_NOISE_UNKNOWN] = "noise unknown",
+        [VERDICT_ONLY_IN_A] = "only in A",
+        [VERDICT_NOT_COUNTED] = "no value",
+        [VERDICT_SAME] = "same",
+        [VERDICT_WITHIN_NOISE] = "within noise",
+        [VERDICT_NOISE_UNKNOWN] = "noise unknown",
         [VERDICT_CHANGED] = "changed",
     };
-    return names[verdict];
+    return change->verdict == VERDICT_ONLY_IN_B ? change->side->only_here : names[change->verdict];
 }
 
-/* The chance that one side's n samples all fall beyond the other's m though nothing changed. */
-static double chance_of_separation(size_t n, size_t m)
+bool change_percent_interval(const struct change *change, double *low, double *high)
 {
-    double chance = 2;
-    for (size_t i = 1; i <= n; i++)
-        chance *= (double)i / (double)(m + i);
-    return chance;
+    *low = 100 * change->shift.low / fabs(change->shift.from.value);
+    *high = 100 * change->shift.high / fabs(change->shift.from.value);
+    return change->shift.is_known && isfinite(*low) && isfinite(*high);
 }
 
-static enum verdict judge(const struct series *a, const struct series *b, double difference)
+bool result_is_comparison(const struct cw_result *result)
 {
-    if (difference == 0)
-        return VERDICT_SAME;
-    if (a->low.number <= b->high.number && b->low.number <= a->high.number)
-        return VERDICT_WITHIN_NOISE;
-    bool is_single = a->sample_count == 1 || b->sample_count == 1;
-    if (is_single && fabs(difference) <= hypot(a->median.margin, b->median.margin))
-        return VERDICT_WITHIN_NOISE;
-    /* Three runs a side are just enough. A single run shows no noise, so it is never enough. */
-    bool enough = a->sample_count > 1 && b->sample_count > 1 &&
-                  chance_of_separation(a->sample_count, b->sample_count) < 0.101;
-    return enough ? VERDICT_CHANGED : VERDICT_NOISE_UNKNOWN;
+    for (size_t i = 1; i < result->run_count; i++)
+        if (result->runs[i]->is_compared && result->runs[i]->variant != result->runs[0]->variant)
+            return true;
+    return false;
+}
+
+int comparison_add_sides(struct arena *arena, struct comparison *comparison, const char *name,
+                         const struct cw_result *result)
+{
+    struct result_parts variants = {0};
+    if (result_variant_count(result) && !result_step_count(result))
+        TRY(result_split_variants(arena, result, &variants));
+    if (variants.count < 2)
+        return ARENA_PUSH(arena, comparison->sides, comparison->side_count,
+                          (struct side){name, .result = result});
+    for (const struct cw_result *it = variants.items; it < variants.items + variants.count; it++) {
+        const struct run *run = it->runs[0];
+        name = run->is_compared && run->command ? text_shell_line(arena, run->command)
+               : run->variant_label             ? run->variant_label
+                                                : "";
+        if (!name)
+            return error_no_memory();
+        TRY(ARENA_PUSH(arena, comparison->sides, comparison->side_count,
+                       (struct side){name, it, .experiment = result}));
+    }
+    return 0;
 }
 
 static struct change change_between(const struct series *a, const struct series *b)
 {
     if (!a || !b)
-        return (struct change){a, b, a ? a : b,
-                               .verdict = a ? VERDICT_ONLY_IN_A : VERDICT_ONLY_IN_B};
-    struct change change = {a, b, a, .difference = a->median, .verdict = VERDICT_NOT_COUNTED};
+        return (struct change){a, b,
+                               .verdict = a   ? VERDICT_ONLY_IN_A
+                                          : b ? VERDICT_ONLY_IN_B
+                                              : VERDICT_ABSENT};
+    struct change change = {a, b, .difference = a->median, .verdict = VERDICT_NOT_COUNTED};
     const struct value *from = &a->median, *to = &b->median;
     value_absorb_quality(&change.difference, to);
     change.difference.is_count = false;
@@ -64,115 +83,233 @@ static struct change change_between(const struct series *a, const struct series 
     change.percent.margin *= 100 / fabs(from->number);
     if (!isfinite(change.percent.number))
         change.percent = (struct value){CW_STATUS_UNDEFINED, .number = NAN, .note = "A is 0"};
-    change.verdict = judge(a, b, difference);
     return change;
 }
 
-static int add_change(struct arena *arena, struct comparison *comparison, const struct series *a,
-                      const struct series *b)
-{
-    struct change *slot = ARENA_APPEND(arena, comparison->changes, comparison->change_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = change_between(a, b);
-    return 0;
-}
+/* Where the search for the next series of a side starts, and which of them have a change. */
+struct match_state {
+    size_t guess;
+    bool *is_matched;
+};
 
-static int line_up(struct arena *arena, struct comparison *comparison, const struct series_set *a,
-                   const struct series_set *b)
+/* `first` is the first side that has the series. */
+static int add_changes(struct arena *arena, struct comparison *comparison,
+                       struct match_state *states, size_t first, const struct series *series)
 {
-    bool *is_matched = ARENA_NEW(arena, bool, b->count);
-    if (!is_matched)
-        return error_no_memory();
-    for (size_t i = 0, guess = 0; i < a->count; i++) {
-        const struct series *match = series_find(b, &a->series[i], guess);
+    for (size_t i = 1; i < comparison->side_count; i++) {
+        const struct series_set *set = &comparison->sides[i].set;
+        const struct series *match = i < first    ? NULL
+                                     : i == first ? series
+                                                  : series_find(set, series, states[i].guess);
         if (match) {
-            is_matched[match - b->series] = true;
-            guess = (size_t)(match - b->series) + 1;
+            states[i].is_matched[match - set->series] = true;
+            states[i].guess = (size_t)(match - set->series) + 1;
         }
-        TRY(add_change(arena, comparison, &a->series[i], match));
+        struct change change = change_between(first ? NULL : series, match);
+        change.either = series;
+        change.side = &comparison->sides[i];
+        TRY(ARENA_PUSH(arena, comparison->changes, comparison->change_count, change));
     }
-    for (size_t i = 0; i < b->count; i++)
-        if (!is_matched[i])
-            TRY(add_change(arena, comparison, NULL, &b->series[i]));
     return 0;
 }
 
-enum { CPU_MODEL, SHAPE, HOST, CPUS, PINNING, MEMORY, RANKS, COUNTED, COMMAND, ENDING, FACT_COUNT };
-
-static int describe(struct arena *arena, const struct cw_result *result, const char **facts)
+static int line_up(struct arena *arena, struct comparison *comparison)
 {
-    const struct run *run = result->runs[result_step_count(result) ? result->run_count - 1 : 0];
-    int worst_status = 0;
+    struct match_state *states = ARENA_NEW(arena, struct match_state, comparison->side_count);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        if (!states ||
+            !(states[i].is_matched = ARENA_NEW(arena, bool, comparison->sides[i].set.count)))
+            return error_no_memory();
+    for (size_t i = 0; i < comparison->side_count; i++) {
+        const struct series_set *set = &comparison->sides[i].set;
+        for (size_t j = 0; j < set->count; j++)
+            if (!states[i].is_matched[j])
+                TRY(add_changes(arena, comparison, states, i, &set->series[j]));
+    }
+    return 0;
+}
+
+static bool has_numbers(const struct change *change)
+{
+    return change->a && change->b && change->a->numbers.count && change->b->numbers.count;
+}
+
+/* A value that is the same in every run of a side cannot raise a false alarm by its noise. */
+static bool has_noise(const struct change *change)
+{
+    return has_numbers(change) && (series_spread(change->a) != 0 || series_spread(change->b) != 0);
+}
+
+static bool is_asked(const struct comparison *comparison, const struct series *series)
+{
+    return comparison->is_asked && comparison->is_asked(comparison->context, series);
+}
+
+/*
+ * Half of the risk goes to the runtime and the values that are asked about, and half to the rest.
+ * So a thousand functions do not blunt the answer to the main question.
+ */
+static void share_risk(struct comparison *comparison)
+{
+    const struct series *runtime = series_set_runtime(&comparison->sides[0].set);
+    size_t noisy[2] = {0};
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        struct change *change = &comparison->changes[i];
+        change->is_main = change->either == runtime || is_asked(comparison, change->either);
+        noisy[change->is_main] +=
+            has_noise(change) && (change->is_main || !change->either->line.is_restated);
+    }
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        struct change *change = &comparison->changes[i];
+        change->risk = FALSE_ALARM_RISK / 2 / fmax(1, (double)noisy[change->is_main]);
+    }
+}
+
+static bool took_turns(const struct comparison *comparison, const struct side *side)
+{
+    return side->experiment && side->experiment == comparison->sides[0].experiment;
+}
+
+/* A profile's few samples can agree from run to run by chance, and so hide their own error. */
+static double sampling_margin(const struct series *series)
+{
+    return 2 * series->median.margin / sqrt((double)series->sample_count);
+}
+
+static int judge(const struct comparison *comparison, struct change *change)
+{
+    const struct series *a = change->a, *b = change->b;
+    struct shift *shift = &change->shift;
+    double difference = change->difference.number;
+    TRY(shift_between(a->numbers, b->numbers, change->risk, shift));
+    shift_widen(shift, hypot(sampling_margin(a), sampling_margin(b)));
+    /* What moved a value from one stretch of runs to the next may have moved it between sides. */
+    if (shift->is_known && !took_turns(comparison, change->side)) {
+        double wander[2];
+        TRY(wander_of(a->numbers, &wander[0]));
+        TRY(wander_of(b->numbers, &wander[1]));
+        shift_widen(shift, fmax(wander[0], wander[1]));
+    }
+    bool overlaps = a->low.number <= b->high.number && b->low.number <= a->high.number;
+    if (!difference)
+        change->verdict = VERDICT_SAME;
+    else if (shift->is_known)
+        change->verdict = shift->is_real ? VERDICT_CHANGED : VERDICT_WITHIN_NOISE;
+    else if (overlaps || fabs(difference) <= hypot(a->median.margin, b->median.margin))
+        change->verdict = VERDICT_WITHIN_NOISE;
+    else
+        change->verdict = VERDICT_NOISE_UNKNOWN;
+    return 0;
+}
+
+static int median_waiting(struct arena *arena, const struct cw_result *result, double *share)
+{
+    double *shares = ARENA_NEW(arena, double, result->run_count);
+    if (!shares)
+        return error_no_memory();
     for (size_t i = 0; i < result->run_count; i++)
-        worst_status = worst_status ? worst_status : result->runs[i]->exit_status;
-    facts[CPU_MODEL] = run->machine.brand ? run->machine.brand : "unknown";
-    facts[SHAPE] = arena_printf(arena, "%u sockets, %u NUMA nodes, %zu cores", run->machine.sockets,
-                                run->machine.nodes, run->machine.core_count);
-    facts[HOST] = run->host;
-    facts[CPUS] = run->cpus.count  ? cpu_list_text(arena, &run->cpus)
-                  : run->inherited ? run->inherited
-                                   : "any";
-    facts[PINNING] = run->pinned ? "pinned" : "not pinned";
-    facts[MEMORY] = run->memory ? run->memory : "default";
-    facts[RANKS] = arena_printf(arena, "%zu", result_is_job(result) ? result->run_count : 1);
-    facts[COUNTED] = run->counted ? run->counted : "unknown";
-    facts[COMMAND] = run->command ? text_shell_line(arena, run->command) : "none";
-    facts[ENDING] = arena_printf(arena, "%d", worst_status);
-    for (size_t i = 0; i < FACT_COUNT; i++)
-        if (!facts[i])
-            return error_no_memory();
+        shares[i] = fmin(fmax(result->runs[i]->waiting_share, 0), 0.99);
+    struct median median;
+    TRY(median_of_numbers((struct numbers){shares, result->run_count}, &median));
+    *share = median.value;
     return 0;
 }
 
-static int warn_of_differences(struct arena *arena, struct comparison *comparison)
+/* Sides that were measured one after the other may each have met a load of their own. */
+static int weigh_load(struct arena *arena, struct comparison *comparison, struct side *side)
 {
-    static const char *const subjects[FACT_COUNT] = {
-        [CPU_MODEL] = "machine's CPU",
-        [SHAPE] = "machine's size",
-        [HOST] = "host",
-        [CPUS] = "placement's CPU list",
-        [PINNING] = "placement",
-        [MEMORY] = "memory placement",
-        [RANKS] = "number of ranks",
-        [COUNTED] = "counted activity",
-        [COMMAND] = "command",
-        [ENDING] = "exit status",
-    };
-    const char *a[FACT_COUNT], *b[FACT_COUNT];
-    TRY(describe(arena, comparison->results[0], a));
-    TRY(describe(arena, comparison->results[1], b));
-    for (size_t i = 0; i < FACT_COUNT; i++) {
-        if (strcmp(a[i], b[i]) == 0)
+    double in_a, here;
+    TRY(median_waiting(arena, comparison->sides[0].result, &in_a));
+    TRY(median_waiting(arena, side->result, &here));
+    double stretch = (1 - in_a) / (1 - here);
+    if (!side->runtime || !side->runtime->shift.is_known || took_turns(comparison, side) ||
+        fabs(stretch - 1) < NOTABLE_LOAD)
+        return 0;
+    /* Other work also slows a program in ways that are no waiting, so allow for as much again. */
+    const struct shift *shift = &side->runtime->shift;
+    double explained = shift->from.value * (stretch * stretch - 1);
+    side->is_disturbed = shift->low <= fmax(0, explained) && shift->high >= fmin(0, explained);
+    return comparison_warn(
+        arena, comparison,
+        "The load differs: A waited for a CPU %.0f%% of its time, and %s %.0f%%. "
+        "With --versus, both meet the same load.",
+        100 * in_a, side->letter, 100 * here);
+}
+
+static bool depends_on_load(const struct change *change)
+{
+    const struct median *from = &change->shift.from, *to = &change->shift.to;
+    return change->either->line.role != ROLE_NONE ||
+           from->deviation > STEADY_SHARE * fabs(from->value) ||
+           to->deviation > STEADY_SHARE * fabs(to->value);
+}
+
+static int give_verdicts(struct arena *arena, struct comparison *comparison)
+{
+    const struct series *runtime = series_set_runtime(&comparison->sides[0].set);
+    struct change *end = comparison->changes + comparison->change_count;
+    for (struct change *change = comparison->changes; change < end; change++) {
+        if (!has_numbers(change))
             continue;
-        const char **warning = ARENA_APPEND(arena, comparison->warnings, comparison->warning_count);
-        if (!warning || !(*warning = arena_printf(arena, "The %s differs: %s in A, %s in B.",
-                                                  subjects[i], a[i], b[i])))
-            return error_no_memory();
+        TRY(judge(comparison, change));
+        if (change->a == runtime)
+            comparison->sides[change->side - comparison->sides].runtime = change;
+    }
+    for (size_t i = 1; i < comparison->side_count; i++)
+        TRY(weigh_load(arena, comparison, &comparison->sides[i]));
+    for (struct change *change = comparison->changes; change < end; change++) {
+        if (change->verdict == VERDICT_CHANGED && change->side->is_disturbed &&
+            depends_on_load(change)) {
+            change->verdict = VERDICT_NOISE_UNKNOWN;
+            change->shift.is_known = false;
+        }
     }
     return 0;
 }
 
-static int warn_of_failure(struct arena *arena, struct comparison *comparison, size_t side)
+static int study_side(struct arena *arena, struct comparison *comparison, size_t index)
 {
-    TRY(result_failure(arena, comparison->results[side], &comparison->failures[side]));
-    if (!comparison->failures[side])
-        return 0;
-    const char *warning = arena_printf(arena, "%s may not have done all its work: %s.",
-                                       side ? "B" : "A", comparison->failures[side]);
-    return warning ? ARENA_PUSH(arena, comparison->warnings, comparison->warning_count, warning)
-                   : error_no_memory();
+    struct side *side = &comparison->sides[index];
+    side_letter(index, side->letter);
+    if (!(side->only_here = arena_printf(arena, "only in %s", side->letter)))
+        return error_no_memory();
+    /* Of a sweep, only the last step is compared. */
+    TRY(series_gather(arena, side->result, result_step_count(side->result), &side->set));
+    const struct series *runtime = series_set_runtime(&side->set);
+    for (size_t i = 0; i < side->set.count; i++) {
+        const struct series *series = &side->set.series[i];
+        if (series == runtime || is_asked(comparison, series))
+            TRY(series_find_irregularities(arena, series, side->letter,
+                                           &comparison->irregularities));
+    }
+    return 0;
+}
+
+void side_letter(size_t index, char letter[static SIDE_LETTER_SIZE])
+{
+    size_t length = 0;
+    for (size_t rest = index + 1; rest && length < SIDE_LETTER_SIZE - 1; rest = (rest - 1) / 26)
+        length++;
+    letter[length] = '\0';
+    for (size_t rest = index + 1; length; rest = (rest - 1) / 26)
+        letter[--length] = (char)('A' + (rest - 1) % 26);
 }
 
 int comparison_make(struct arena *arena, struct comparison *comparison)
 {
-    struct series_set sets[2];
-    /* Of a sweep, only the last step is compared. */
-    for (size_t i = 0; i < LENGTH(sets); i++)
-        TRY(series_gather(arena, comparison->results[i], result_step_count(comparison->results[i]),
-                          &sets[i]));
-    TRY(line_up(arena, comparison, &sets[0], &sets[1]));
-    for (size_t i = 0; i < LENGTH(sets); i++)
-        TRY(warn_of_failure(arena, comparison, i));
-    return warn_of_differences(arena, comparison);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        TRY(study_side(arena, comparison, i));
+    TRY(comparison_find_differences(arena, comparison));
+    TRY(line_up(arena, comparison));
+    if (!comparison->change_count)
+        return 0;
+    share_risk(comparison);
+    return give_verdicts(arena, comparison);
+}
+
+int comparison_of_result(struct arena *arena, const struct cw_result *result,
+                         struct comparison *comparison)
+{
+    TRY(comparison_add_sides(arena, comparison, "", result));
+    return comparison_make(arena, comparison);
 }

@@ -1,22 +1,43 @@
-/* Two results lined up by group, region and name. */
+/* Results lined up by group, region and name. Each later side is compared with the first, A. */
 #pragma once
 
 #include "analysis/series.h"
+#include "analysis/statistics.h"
 
 enum verdict {
+    VERDICT_ABSENT, /* from both sides, since only a third has it */
     VERDICT_ONLY_IN_A,
     VERDICT_ONLY_IN_B,
     VERDICT_NOT_COUNTED, /* on at least one side */
     VERDICT_SAME,
     VERDICT_WITHIN_NOISE,
-    VERDICT_NOISE_UNKNOWN, /* too few runs to tell */
+    VERDICT_NOISE_UNKNOWN, /* the runs are too few, or other work disturbed the sides unequally */
     VERDICT_CHANGED,
 };
 
+enum { SIDE_LETTER_SIZE = 8 };
+
+struct side {
+    const char *name;
+    const struct cw_result *result;
+    const void *experiment; /* the same for sides whose runs took turns; else NULL */
+
+    char letter[SIDE_LETTER_SIZE]; /* A, B, ... Z, AA, ... */
+    const char *failure;           /* as result_failure() tells it */
+    const char *only_here;         /* "only in B" */
+    struct series_set set;
+    const struct change *runtime; /* from A to here, of the whole run; or NULL */
+    bool is_disturbed; /* its load was not A's, and that may be all that its runtime shows */
+};
+
 struct change {
-    const struct series *a, *b; /* one may be NULL */
+    const struct series *a, *b; /* either may be NULL */
     const struct series *either;
+    const struct side *side;          /* that `b` is of */
     struct value difference, percent; /* of the medians, from A to B; need not exist */
+    bool is_main;                     /* it is the runtime, or asked about */
+    double risk;                      /* its share of FALSE_ALARM_RISK */
+    struct shift shift;
     enum verdict verdict;
 };
 
@@ -25,6 +46,7 @@ struct ruling {
     const char *rule;
     bool is_broken;
     const char *finding; /* such as "CPI is 2.5" */
+    double runs_needed;  /* a side, to show a change of the rule's size; 0 if these runs can */
 };
 
 struct rulings {
@@ -32,24 +54,41 @@ struct rulings {
     size_t count;
 };
 
-struct ruled_result {
-    const struct cw_result *result;
-    struct rulings rulings; /* none without --fail-if */
-};
-
 struct comparison {
-    const char *names[2];
-    const struct cw_result *results[2];
-    const char *failures[2]; /* as result_failure() tells them */
-    struct change *changes;  /* those of a group and region stand together */
+    struct side *sides; /* the caller sets the first three members of each */
+    size_t side_count;
+    /* Whether the user asks about a value, which is then judged more keenly. May be NULL. */
+    bool (*is_asked)(const void *context, const struct series *series);
+    const void *context;
+
+    /* For each value, one to each later side. The values of a group and region stand together. */
+    struct change *changes;
     size_t change_count;
     const char **warnings; /* what else differs: machine, placement, ... */
     size_t warning_count;
+    struct notices irregularities;
     struct rulings rulings; /* the caller may add these afterwards */
 };
 
-/* The caller sets `names` and `results`, and zeroes the rest. */
-int comparison_make(struct arena *arena, struct comparison *comparison);
+struct ruled_result {
+    const struct cw_result *result;
+    struct rulings rulings;              /* none without --fail-if */
+    const struct comparison *comparison; /* of its variants, as the rules saw it; or NULL */
+};
 
+/* Whether it is the result of --versus, with two sides or more. */
+bool result_is_comparison(const struct cw_result *result);
+
+/* Adds a side, or one for each of the result's variants. */
+int comparison_add_sides(struct arena *arena, struct comparison *comparison, const char *name,
+                         const struct cw_result *result);
+int comparison_make(struct arena *arena, struct comparison *comparison);
+/* Both steps, for a result that is a comparison. */
+int comparison_of_result(struct arena *arena, const struct cw_result *result,
+                         struct comparison *comparison);
+
+void side_letter(size_t index, char letter[static SIDE_LETTER_SIZE]);
 /* "within noise", "only in A", ... */
-const char *verdict_name(enum verdict verdict);
+const char *verdict_words(const struct change *change);
+/* The ends of a change's interval, in per cent of A. False if there are none. */
+bool change_percent_interval(const struct change *change, double *low, double *high);

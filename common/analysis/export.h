@@ -6,6 +6,8 @@
 #include "analysis/comparison.h"
 
 int result_write_json(FILE *stream, const struct cw_result *result);
+/* The same, with the verdicts and rulings of its comparison if it has one. */
+int ruled_result_write_json(FILE *stream, const struct ruled_result *ruled);
 /* With null for the summary, so that it needs memory for one section only. */
 int result_write_bare_json(FILE *stream, const struct cw_result *result);
 
@@ -21,6 +23,7 @@ int result_stream_end(FILE *stream, const struct run *run);
 int result_csv_findings(FILE *stream, const struct run *run);
 /* Every section of every run, and what the runs amount to together. */
 int result_csv_body(FILE *stream, const struct cw_result *result);
+int ruled_result_csv_body(FILE *stream, const struct ruled_result *ruled);
 /* The header and the body. */
 int result_write_csv(FILE *stream, const struct cw_result *result);
 

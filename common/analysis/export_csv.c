@@ -1,6 +1,7 @@
 /* A whole result as CSV: its runs, and what they amount to together. */
 #include <string.h>
 
+#include "analysis/comparison_export.h"
 #include "analysis/export.h"
 #include "analysis/merge.h"
 #include "analysis/ranking.h"
@@ -69,7 +70,8 @@ static int write_job(FILE *stream, struct arena *arena, const struct cw_result *
 
 struct repeats_writer {
     FILE *stream;
-    const struct run *first;
+    const char *host;
+    int rank;
 };
 
 static int write_series(void *context, const struct series *series)
@@ -78,8 +80,8 @@ static int write_series(void *context, const struct series *series)
     char label[64];
     snprintf(label, sizeof label, "over %zu runs, confidence %d%%", series->sample_count,
              (int)(100 * series->confidence));
-    const struct csv_place place = {writer->first->host, writer->first->rank, series->region,
-                                    series->group, .label = label};
+    const struct csv_place place = {writer->host, writer->rank, series->region, series->group,
+                                    .label = label};
     result_csv_value(writer->stream, &place, "median", &series->line, &series->median);
     result_csv_value(writer->stream, &place, "low", &series->line, &series->low);
     result_csv_value(writer->stream, &place, "high", &series->line, &series->high);
@@ -90,7 +92,10 @@ static int write_repeats(FILE *stream, struct arena *arena, const struct cw_resu
 {
     struct lineup lineup;
     TRY(lineup_make(arena, result, 0, &lineup));
-    return lineup_visit(&lineup, write_series, &(struct repeats_writer){stream, result->runs[0]});
+    struct repeats_writer writer = {stream, result->runs[0]->host, result->runs[0]->rank};
+    if (lineup.is_of_ranks)
+        writer = (struct repeats_writer){stream, .rank = -1};
+    return lineup_visit(&lineup, write_series, &writer);
 }
 
 static int write_runs(FILE *stream, struct arena *arena, const struct cw_result *result)
@@ -102,6 +107,8 @@ static int write_runs(FILE *stream, struct arena *arena, const struct cw_result 
                                   is_repeated));
     if (result_is_trial(result))
         return rankings_write_csv(stream, arena, result);
+    if (result_is_comparison(result))
+        return 0;
     if (result_step_count(result))
         return scaling_write_csv(stream, arena, result);
     return is_repeated ? write_repeats(stream, arena, result) : 0;
@@ -113,10 +120,27 @@ int result_csv_findings(FILE *stream, const struct run *run)
     return run->audit ? audit_write_csv(stream, run->audit, run->host, run->rank) : 0;
 }
 
+static int write_comparison(FILE *stream, struct arena *arena, const struct ruled_result *ruled)
+{
+    struct comparison own = {0};
+    if (!ruled->comparison)
+        TRY(comparison_of_result(arena, ruled->result, &own));
+    comparison_csv_body(stream, ruled->comparison ? ruled->comparison : &own);
+    return 0;
+}
+
 int result_csv_body(FILE *stream, const struct cw_result *result)
 {
+    return ruled_result_csv_body(stream, &(struct ruled_result){.result = result});
+}
+
+int ruled_result_csv_body(FILE *stream, const struct ruled_result *ruled)
+{
+    const struct cw_result *result = ruled->result;
     struct arena arena = {0};
     int outcome = (result_is_job(result) ? write_job : write_runs)(stream, &arena, result);
+    if (outcome >= 0 && result_is_comparison(result))
+        outcome = write_comparison(stream, &arena, ruled);
     for (size_t i = 0; outcome >= 0 && i < result->run_count; i++)
         outcome = result_csv_findings(stream, result->runs[i]);
     arena_release(&arena);
@@ -132,16 +156,5 @@ int result_write_csv(FILE *stream, const struct cw_result *result)
 void comparison_write_csv(FILE *stream, const struct comparison *comparison)
 {
     result_csv_header(stream);
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        struct csv_place place = {
-            .rank = -1, .region = change->either->region, .group = change->either->group};
-        struct sheet_line line = change->either->line;
-        result_csv_value(stream, &place, "A", &line, series_median(change->a));
-        result_csv_value(stream, &place, "B", &line, series_median(change->b));
-        place.label = verdict_name(change->verdict);
-        result_csv_value(stream, &place, "change", &line, &change->difference);
-        line.unit = "%";
-        result_csv_value(stream, &place, "percent", &line, &change->percent);
-    }
+    comparison_csv_body(stream, comparison);
 }

@@ -1,6 +1,8 @@
 /* A whole result as JSON: its runs, and what they amount to together, one section at a time. */
 #include "analysis/advice.h"
+#include "analysis/comparison_export.h"
 #include "analysis/export.h"
+#include "analysis/irregularities.h"
 #include "analysis/merge.h"
 #include "analysis/ranking.h"
 #include "analysis/roofline.h"
@@ -62,7 +64,13 @@ static int write_series(void *list, const struct series *series)
 
 static int write_repeats(struct json_list *list, const struct lineup *lineup)
 {
-    TRY(list_open(list, json_pack("{ss}", "kind", "repeats"), "series"));
+    struct arena scratch = {0};
+    struct notices irregularities = {0};
+    json_t *notices = lineup_find_irregularities(&scratch, lineup, &irregularities) < 0
+                          ? NULL
+                          : notices_to_json(&irregularities);
+    arena_release(&scratch);
+    TRY(list_open(list, json_pack("{ss so}", "kind", "repeats", "notices", notices), "series"));
     TRY(lineup_visit(lineup, write_series, list));
     list_close(list);
     return 0;
@@ -70,12 +78,20 @@ static int write_repeats(struct json_list *list, const struct lineup *lineup)
 
 /* What the runs amount to. It is there for other programs: our reader works it out anew. */
 struct summary {
-    enum { SUMMARY_NONE, SUMMARY_JOB, SUMMARY_SCALING, SUMMARY_REPEATS, SUMMARY_RANKING } kind;
+    enum {
+        SUMMARY_NONE,
+        SUMMARY_JOB,
+        SUMMARY_SCALING,
+        SUMMARY_REPEATS,
+        SUMMARY_RANKING,
+        SUMMARY_COMPARISON
+    } kind;
     struct job job;
     struct scaling_curve *curves;
     size_t curve_count;
     struct lineup repeats;
     struct rankings rankings;
+    struct comparison comparison;
     json_t *advice; /* or NULL */
 };
 
@@ -91,6 +107,12 @@ static int summary_gather(struct arena *arena, const struct cw_result *result,
     if (result_is_job(result)) {
         summary->kind = SUMMARY_JOB;
         return job_gather(arena, result->runs, result->run_count, &summary->job);
+    }
+    if (result_is_comparison(result)) {
+        summary->kind = SUMMARY_COMPARISON;
+        return summary->comparison.side_count
+                   ? 0
+                   : comparison_of_result(arena, result, &summary->comparison);
     }
     if (result_step_count(result)) {
         summary->kind = SUMMARY_SCALING;
@@ -115,6 +137,11 @@ static int write_summary(struct json_list *list, const struct summary *summary)
         return write_repeats(list, &summary->repeats);
     case SUMMARY_RANKING:
         return rankings_write_json(list, &summary->rankings);
+    case SUMMARY_COMPARISON:
+        TRY(comparison_write_members(list, json_pack("{ss}", "kind", "comparison"),
+                                     &summary->comparison));
+        list_close(list);
+        return 0;
     default:
         return 0;
     }
@@ -164,8 +191,16 @@ static int write_result(FILE *stream, const struct cw_result *result, const stru
 
 int result_write_json(FILE *stream, const struct cw_result *result)
 {
+    return ruled_result_write_json(stream, &(struct ruled_result){.result = result});
+}
+
+int ruled_result_write_json(FILE *stream, const struct ruled_result *ruled)
+{
+    const struct cw_result *result = ruled->result;
     struct arena arena = {0};
     struct summary summary = {0};
+    if (ruled->comparison)
+        summary.comparison = *ruled->comparison;
     /* Only this step needs much memory, so it comes before the first byte is written. */
     int outcome = summary_gather(&arena, result, &summary);
     if (outcome >= 0)
@@ -203,38 +238,10 @@ int result_stream_end(FILE *stream, const struct run *run)
     return stream_run(stream, run, "end");
 }
 
-static json_t *value_or_null(const struct value *value)
-{
-    return value->status ? value_to_json(value) : json_null();
-}
-
-static json_t *change_to_json(const struct change *change)
-{
-    const struct series *series = change->either;
-    return json_pack("{ss ss? ss ss so so so so ss}", "group", series->group, "region",
-                     series->region, "kind", line_kind_name(series->line.kind), "name",
-                     series->line.name, "a", value_or_null(series_median(change->a)), "b",
-                     value_or_null(series_median(change->b)), "change",
-                     value_or_null(&change->difference), "percent", value_or_null(&change->percent),
-                     "verdict", verdict_name(change->verdict));
-}
-
 int comparison_write_json(FILE *stream, const struct comparison *comparison)
 {
-    json_t *warnings = json_array(), *rules = json_array();
-    for (size_t i = 0; i < comparison->rulings.count; i++) {
-        const struct ruling *ruling = &comparison->rulings.items[i];
-        rules = appended(rules, json_pack("{ss sb ss}", "rule", ruling->rule, "failed",
-                                          ruling->is_broken, "finding", ruling->finding));
-    }
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        warnings = appended(warnings, json_string(comparison->warnings[i]));
-    struct json_list changes = {stream, .flags = JSON_INDENT(2)};
-    TRY(list_open(&changes,
-                  json_pack("{ss si so so}", "format", "corewise-comparison", "version", 1,
-                            "warnings", warnings, "rules", rules),
-                  "changes"));
-    for (size_t i = 0; i < comparison->change_count; i++)
-        TRY(list_add(&changes, change_to_json(&comparison->changes[i])));
-    return end_document(&changes);
+    struct json_list list = {stream, .flags = JSON_INDENT(2)};
+    TRY(comparison_write_members(
+        &list, json_pack("{ss si}", "format", "corewise-comparison", "version", 1), comparison));
+    return end_document(&list);
 }

@@ -7,7 +7,6 @@
 #include "analysis/failure.h"
 #include "analysis/merge.h"
 #include "analysis/name_index.h"
-#include "analysis/statistics.h"
 #include "support/error.h"
 #include "support/status.h"
 
@@ -26,6 +25,20 @@ const struct series *series_find(const struct series_set *set, const struct seri
             return series;
     }
     return NULL;
+}
+
+const struct series *series_set_runtime(const struct series_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!set->series[i].region && set->series[i].line.role == ROLE_RUNTIME)
+            return &set->series[i];
+    return NULL;
+}
+
+const char *series_subject(struct arena *arena, const struct series *series)
+{
+    return series->region ? arena_printf(arena, "%s@%s", series->line.name, series->region)
+                          : series->line.name;
 }
 
 const struct value *series_median(const struct series *series)
@@ -73,6 +86,12 @@ static int summarise(struct arena *arena, struct series *series, size_t repeat_c
     series->median = series->lowest = series->highest = series->low = series->high = quality;
     if (!status_has_number(quality.status))
         return 0;
+    double *numbers = ARENA_NEW(arena, double, n);
+    if (!numbers)
+        return error_no_memory();
+    for (size_t i = 0; i < n; i++)
+        numbers[i] = series->samples[i].number;
+    series->numbers = (struct numbers){numbers, n};
     qsort(sorted, n, sizeof *sorted, by_number);
     size_t margin = median_margin(n, &series->confidence);
     series->median = midpoint(&sorted[(n - 1) / 2], &sorted[n / 2]);

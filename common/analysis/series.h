@@ -3,6 +3,7 @@
 
 #include "analysis/ranks.h"
 #include "analysis/repeats.h"
+#include "analysis/statistics.h"
 #include "results/sheet.h"
 
 /* One event or metric of one group and region. */
@@ -13,6 +14,7 @@ struct series {
     struct sheet_line line; /* its kind, name and unit */
     struct value *samples;  /* a run's or a job's total each, in the order of the repeats */
     size_t sample_count;
+    struct numbers numbers; /* the same; none unless all have a number */
     /* These lack a number if any sample does. The median is partial if a run has no sample. */
     struct value median;
     struct value lowest, highest;
@@ -58,6 +60,10 @@ bool series_same_section(const struct series *a, const struct series *b);
 /* Looks from `guess` on, and round; NULL if the set has none of that group, region and name. */
 const struct series *series_find(const struct series_set *set, const struct series *like,
                                  size_t guess);
+/* That of the first group's whole run, or NULL. */
+const struct series *series_set_runtime(const struct series_set *set);
+/* "CPI", or "CPI@solve" in a region; NULL if memory runs out. */
+const char *series_subject(struct arena *arena, const struct series *series);
 /* A value that does not exist if the series is NULL. */
 const struct value *series_median(const struct series *series);
 /* (highest - lowest) / median, or NaN. */

@@ -15,7 +15,7 @@
 
 static const double DEVIATIONS_PER_MAD = 1.4826;
 static const double OUTLIER_DEVIATIONS = 5, OUTLIER_SHARE = 0.05, DRIFT_SHARE = 0.02;
-static const double MISS_RISK = 0.1;
+static const double MISS_RISK = 0.1, MOST_RUNS_NEEDED = 1e9;
 
 enum { FEWEST_FOR_OUTLIER = 4, MOST_EXACT_PAIRS = 1600, BISECTIONS = 64 };
 
@@ -276,11 +276,21 @@ static void judge(double *from_items, double *to_items, double risk, struct shif
                                           fmax(result.high, 0)};
         }
     }
-    double base = shift->from.value, difference = shift->to.value - base;
-    shift->low = fmin(difference, is_ratio ? base * expm1(result.low) : result.low);
-    shift->high = fmax(difference, is_ratio ? base * expm1(result.high) : result.high);
+    double base = shift->from.value;
+    shift->low = is_ratio ? base * expm1(result.low) : result.low;
+    shift->high = is_ratio ? base * expm1(result.high) : result.high;
     shift->p_value = result.p_value;
-    shift->is_known = true;
+    shift->is_known = isfinite(shift->low) && isfinite(shift->high) && isfinite(result.p_value);
+    shift_widen(shift, 0);
+}
+
+void shift_widen(struct shift *shift, double margin)
+{
+    if (!shift->is_known)
+        return;
+    double difference = shift->to.value - shift->from.value;
+    shift->low = fmin(shift->low, difference - margin);
+    shift->high = fmax(shift->high, difference + margin);
     shift->is_real = shift->low > 0 || shift->high < 0;
 }
 
@@ -296,12 +306,34 @@ int shift_between(struct numbers from, struct numbers to, double risk, struct sh
     return from_items && to_items ? 0 : error_no_memory();
 }
 
-/* The usual formula for a t test, and a twentieth more, which is what ranks cost. */
+/*
+ * The usual formula for a t test, and a twentieth more, which is what ranks cost. Where the runs
+ * fall into clusters, the interval is wider than their deviation says, and then tells the noise.
+ */
 double shift_runs_needed(const struct shift *shift, double size, double risk)
 {
-    double noise = hypot(shift->from.deviation, shift->to.deviation) / size;
+    double runs = fmin((double)shift->from.count, (double)shift->to.count);
     double sure = quantile(risk, INFINITY), found = quantile(2 * MISS_RISK, INFINITY);
-    return fmax(FEWEST_RUNS, ceil(1.05 * pow((sure + found) * noise, 2) + sure * sure / 2));
+    double noise =
+        fmax(hypot(shift->from.deviation, shift->to.deviation),
+             (shift->high - shift->low) / 2 * sqrt(runs) / quantile(risk, fmax(1, runs - 1)));
+    double needed = ceil(1.05 * pow((sure + found) * noise / size, 2) + sure * sure / 2);
+    return fmin(needed, MOST_RUNS_NEEDED);
+}
+
+int wander_of(struct numbers numbers, double *range)
+{
+    enum { SHORTEST = 3, STARTS_PER_LENGTH = 4 };
+    size_t length = numbers.count / 5 > SHORTEST ? numbers.count / 5 : SHORTEST;
+    double lowest = INFINITY, highest = -INFINITY;
+    for (size_t i = 0; i + length <= numbers.count; i += 1 + length / STARTS_PER_LENGTH) {
+        struct median median;
+        TRY(median_of_numbers((struct numbers){numbers.items + i, length}, &median));
+        lowest = fmin(lowest, median.value);
+        highest = fmax(highest, median.value);
+    }
+    *range = fmax(0, highest - lowest);
+    return 0;
 }
 
 int drift_of(struct numbers numbers, struct shift *drift)

@@ -49,8 +49,14 @@ bool is_outlier(const struct median *median, double number);
  */
 int shift_between(struct numbers from, struct numbers to, double risk, struct shift *shift);
 
+/* Makes the interval reach at least so far to each side of the shift. */
+void shift_widen(struct shift *shift, double margin);
+
 /* The runs a side that would show a shift of that size nine times in ten, with this much noise. */
 double shift_runs_needed(const struct shift *shift, double size, double risk);
+
+/* The range of the medians of all stretches of a fifth of the runs, and of three at least. */
+int wander_of(struct numbers numbers, double *range);
 
 /* The shift from the earlier half of the runs to the later. Under 2% it does not count as real. */
 int drift_of(struct numbers numbers, struct shift *drift);

@@ -29,6 +29,11 @@ struct notice {
     struct figure figures[MOST_FIGURES]; /* up to the first without a name */
 };
 
+struct notices {
+    struct notice *items;
+    size_t count;
+};
+
 size_t notice_figure_count(const struct notice *notice);
 
 /* What notices that say the same, apart from measurements, have in common; or NULL as below. */

@@ -1,4 +1,4 @@
-/* What is made of several runs: --report, --compare, --fail-if, -r and --scaling. */
+/* What is made of several runs: --report, --compare, --fail-if, -r, --versus and --scaling. */
 #pragma once
 
 #include "experiments/rule.h"
@@ -9,4 +9,5 @@ extern const struct feature experiments_feature;
 /* Each gives the exit status. */
 int report_stored(const struct output *output, char *const *paths, size_t count,
                   const struct rules *rules);
-int compare_stored(const struct output *output, char *const *paths, const struct rules *rules);
+int compare_stored(const struct output *output, char *const *paths, size_t count,
+                   const struct rules *rules);

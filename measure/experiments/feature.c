@@ -5,13 +5,15 @@
 #include "experiments/experiments.h"
 #include "experiments/sweep.h"
 #include "experiments/trial.h"
+#include "experiments/versus.h"
 #include "report/report.h"
 
 static struct experiment_options {
     bool report, compare;
     unsigned repeats, warmups;
-    const char *prepare, *scaling;
-    struct texts rules, tries;
+    const char *scaling;
+    bool if_changed;
+    struct texts preparations, rivals, rules, tries;
 } options;
 
 #define FIELD(name) offsetof(struct experiment_options, name)
@@ -35,11 +37,18 @@ static const struct option_spec specs[] = {
      .help = "first run N times without keeping the counts",
      .excludes = "timeline duration pid"},
     {.name = "prepare",
-     .kind = OPTION_TEXT,
-     .offset = FIELD(prepare),
+     .kind = OPTION_TEXTS,
+     .offset = FIELD(preparations),
      .argument = "COMMAND",
      .help = "run this shell command before each run; it is not measured",
      .excludes = "timeline"},
+    {.name = "versus",
+     .kind = OPTION_TEXTS,
+     .offset = FIELD(rivals),
+     .argument = "COMMAND",
+     .help =
+         "run the program as A and COMMAND as B, 10 times each in random order, and compare them",
+     .excludes = "timeline duration pid scaling try advise roofline report compare"},
     {.name = "scaling",
      .kind = OPTION_MAYBE_TEXT,
      .offset = FIELD(scaling),
@@ -61,16 +70,20 @@ static const struct option_spec specs[] = {
      .program_free = true},
     {.name = "compare",
      .offset = FIELD(compare),
-     .help = "show what changed from the stored result A to B",
+     .help = "show what changed from the stored result A to B, and to any further ones",
      .excludes = OF_A_RUN,
      .program_free = true},
     {.name = "fail-if",
      .kind = OPTION_TEXTS,
      .offset = FIELD(rules),
      .argument = "RULE",
-     .help = "end with 1 on a level such as 'CPI>2', or with --compare on a change such as "
+     .help = "end with 1 on a level such as 'CPI>2', or in a comparison on a change such as "
              "'page-faults>+5%'; NAME@REGION looks in a region",
      .excludes = "timeline"},
+    {.name = "if-changed",
+     .offset = FIELD(if_changed),
+     .help = "let a rule fail on a change only if that is not noise",
+     .needs = "fail-if"},
     {0},
 };
 
@@ -78,32 +91,38 @@ static bool chosen(const struct invocation *invocation)
 {
     (void)invocation;
     return options.report || options.compare || options.scaling || options.tries.count ||
-           options.repeats || options.warmups || options.prepare || options.rules.count;
+           options.repeats || options.warmups || options.preparations.count ||
+           options.rivals.count || options.rules.count;
 }
 
 static struct rules parse_rules(struct arena *arena)
 {
     struct rules rules = {allocated(ARENA_NEW(arena, struct rule, options.rules.count)),
-                          options.rules.count};
-    for (size_t i = 0; i < rules.count; i++) {
+                          options.rules.count, options.if_changed};
+    for (size_t i = 0; i < rules.count; i++)
         or_die(rule_parse(arena, options.rules.items[i], &rules.items[i]));
-        if (rules.items[i].kind != RULE_LEVEL && !options.compare)
-            die_usage(
-                "the rule '%s' is about a change, so it needs --compare A B; a level has no sign",
-                rules.items[i].text);
-    }
     return rules;
 }
 
 static int run_experiment(struct invocation *invocation, struct rules rules)
 {
-    struct variant variant = variant_of_invocation(invocation, options.prepare);
+    const struct texts *preparations = &options.preparations;
+    if (!options.rivals.count)
+        rules_expect_levels(&rules);
+    if (!options.rivals.count && preparations->count > 1)
+        die_usage("--prepare is given twice; join the commands with &&");
+    struct variant variant =
+        variant_of_invocation(invocation, preparations->count ? preparations->items[0] : NULL);
     struct experiment experiment = {&variant, 1, options.repeats ? options.repeats : 1,
                                     options.warmups, .rules = rules};
     invocation->front_end_options = options_names(specs);
     if (options.tries.count) {
         experiment.repeats = options.repeats ? options.repeats : TRIAL_REPEATS;
         return trial_measure(invocation, &experiment, &options.tries);
+    }
+    if (options.rivals.count) {
+        experiment.repeats = options.repeats ? options.repeats : VERSUS_REPEATS;
+        versus_plan(&experiment, &options.rivals, preparations);
     }
     if (options.scaling)
         return sweep_measure(invocation, &experiment, options.scaling);
@@ -115,15 +134,13 @@ static int run(struct invocation *invocation)
     struct rules rules = parse_rules(&invocation->arena);
     if (!options.report && !options.compare)
         return run_experiment(invocation, rules);
-    if (options.compare && invocation->word_count != 2)
-        die_usage("--compare takes two stored results, A and B");
-    if (!invocation->word_count)
+    if (options.report && !invocation->word_count)
         die_usage("--report needs a stored result, or a folder of them");
     struct output output =
         common_options_output(&invocation->arena, &invocation->common, stdout,
                               options.compare ? COMPARISON_FORMATS : RESULT_FORMATS);
     return options.compare
-               ? compare_stored(&output, invocation->words, &rules)
+               ? compare_stored(&output, invocation->words, invocation->word_count, &rules)
                : report_stored(&output, invocation->words, invocation->word_count, &rules);
 }
 

@@ -1,5 +1,6 @@
 measure_sources += files(
   'feature.c',
+  'folders.c',
   'inputs.c',
   'interruption.c',
   'preview.c',
@@ -10,5 +11,6 @@ measure_sources += files(
   'runner.c',
   'sweep.c',
   'trial.c',
+  'versus.c',
 )
 measure_dependencies += threads

@@ -4,7 +4,7 @@
 #include "analysis/export.h"
 #include "cli/message.h"
 #include "experiments/experiments.h"
-#include "experiments/stored.h"
+#include "experiments/folders.h"
 #include "report/report.h"
 
 /* The list ends with an entry without a result. */
@@ -12,50 +12,67 @@ static int write_each(FILE *stream, enum output_format format, const void *conte
 {
     const struct ruled_result *first = context;
     for (const struct ruled_result *ruled = first; ruled->result; ruled++)
-        TRY(ruled > first && format == FORMAT_CSV ? result_csv_body(stream, ruled->result)
+        TRY(ruled > first && format == FORMAT_CSV ? ruled_result_csv_body(stream, ruled)
                                                   : report_write(stream, format, ruled));
     return 0;
+}
+
+static bool report_each(const struct output *output, struct cw_result *const *results, size_t count,
+                        const struct rules *rules)
+{
+    if (count > 1 && !(output->format & (FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV)))
+        die("these are %zu separate results, which go into one report only as text, Markdown or "
+            "CSV; name one of them, or use --compare",
+            count);
+    struct ruled_result *ruled = NEW(struct ruled_result, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        if (!result_is_comparison(results[i]))
+            rules_expect_levels(rules);
+        ruled[i] = rules_on_result(&lasting, rules, results[i]);
+    }
+    or_die(output_write(output, write_each, ruled));
+    bool failed = false;
+    for (size_t i = 0; i < count; i++)
+        failed |= rulings_say(&ruled[i].rulings, output);
+    return failed;
 }
 
 int report_stored(const struct output *output, char *const *paths, size_t count,
                   const struct rules *rules)
 {
-    struct stored stored = {0};
-    stored_load(&stored, paths, count);
-    if (stored.count > 1 && !(output->format & (FORMAT_TEXT | FORMAT_MARKDOWN | FORMAT_CSV)))
-        die("these are %zu separate results, which go into one report only as text, Markdown or "
-            "CSV; name "
-            "one of them, or use --compare",
-            stored.count);
-    struct ruled_result *ruled =
-        allocated(ARENA_NEW(&stored.arena, struct ruled_result, stored.count + 1));
-    for (size_t i = 0; i < stored.count; i++)
-        ruled[i] = rules_on_result(&stored.arena, rules, stored.results[i]);
-    or_die(output_write(output, write_each, ruled));
-    bool failed = stored.is_incomplete;
-    for (size_t i = 0; i < stored.count; i++)
-        failed |= rulings_say(&ruled[i].rulings, output);
-    stored_release(&stored);
+    bool failed;
+    if (count == 1 && folder_holds_jobs(paths[0])) {
+        struct joined joined;
+        joined_load(&joined, paths[0]);
+        failed = report_each(output, (struct cw_result *[]){&joined.result}, 1, rules) ||
+                 joined.is_incomplete;
+        joined_release(&joined);
+    } else {
+        struct stored stored = {0};
+        stored_load(&stored, paths, count);
+        failed = report_each(output, stored.results, stored.count, rules) || stored.is_incomplete;
+        stored_release(&stored);
+    }
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int compare_stored(const struct output *output, char *const *paths, const struct rules *rules)
+int compare_stored(const struct output *output, char *const *paths, size_t count,
+                   const struct rules *rules)
 {
-    struct stored sides[2] = {0};
+    struct joined *loaded = NEW(struct joined, count);
     struct comparison comparison = {0};
-    for (size_t i = 0; i < LENGTH(sides); i++) {
-        stored_load(&sides[i], &paths[i], 1);
-        if (sides[i].count > 1)
-            die("%s holds %zu separate results; name one of them", paths[i], sides[i].count);
-        comparison.names[i] = paths[i];
-        comparison.results[i] = sides[i].results[0];
+    bool failed = false;
+    for (size_t i = 0; i < count; i++) {
+        joined_load(&loaded[i], paths[i]);
+        failed |= loaded[i].is_incomplete;
+        or_die(comparison_add_sides(&lasting, &comparison, paths[i], &loaded[i].result));
     }
-    or_die(comparison_make(&sides[0].arena, &comparison));
-    comparison.rulings = rules_on_comparison(&sides[0].arena, rules, &comparison);
+    if (comparison.side_count < 2)
+        die_usage("--compare takes two stored results or more, and compares each with the first");
+    compare_by_rules(&lasting, rules, &comparison);
     or_die(output_write(output, report_write_comparison, &comparison));
-    bool failed = rulings_say(&comparison.rulings, output) || sides[0].is_incomplete ||
-                  sides[1].is_incomplete;
-    stored_release(&sides[0]);
-    stored_release(&sides[1]);
+    failed |= rulings_say(&comparison.rulings, output);
+    for (size_t i = 0; i < count; i++)
+        joined_release(&loaded[i]);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -70,12 +70,6 @@ static bool is_about(const struct rule *rule, const struct series *series)
     return false;
 }
 
-static const char *subject_of(struct arena *arena, const struct series *series)
-{
-    return series->region ? format_text(arena, "%s@%s", series->line.name, series->region)
-                          : series->line.name;
-}
-
 static const char *obstacle(struct arena *arena, const struct series *series, const char *side)
 {
     if (!series)
@@ -87,83 +81,161 @@ static const char *obstacle(struct arena *arena, const struct series *series, co
                        series->median.note ? series->median.note : "");
 }
 
-static bool breaks(struct arena *arena, const struct rule *rule, const struct change *change,
-                   const char **finding)
+static bool is_beyond(const struct rule *rule, double number)
 {
-    *finding = obstacle(arena, change->b, "B");
-    if (!*finding && rule->kind != RULE_LEVEL)
-        *finding = obstacle(arena, change->a, "A");
-    if (*finding)
-        return true;
-
-    const char *now = allocated(value_words(arena, &change->b->median, -1));
-    double number = change->b->median.number;
-    *finding = format_text(arena, "%s is %s", change->b->line.name, now);
-    if (rule->kind != RULE_LEVEL) {
-        number = change->difference.number;
-        double percent = status_has_number(change->percent.status) ? change->percent.number
-                                                                   : copysign(INFINITY, number);
-        *finding = format_text(arena, "%s went from %s to %s (%+.1f%%, %s)", change->b->line.name,
-                               (char *)allocated(value_words(arena, &change->a->median, -1)), now,
-                               percent, verdict_name(change->verdict));
-        number = rule->kind == RULE_PERCENT ? percent : number;
-    }
     return number == rule->limit ? rule->or_equal : (number > rule->limit) == rule->above;
 }
 
-static void add_ruling(struct arena *arena, struct rulings *rulings, const struct rule *rule,
-                       bool is_broken, const char *finding)
+/* Where the interval reaches the rule's limit and 0 too, the runs have not answered the question.
+ */
+static void add_runs_needed(struct arena *arena, const struct rule *rule,
+                            const struct change *change, struct ruling *ruling)
 {
-    *(struct ruling *)allocated(ARENA_APPEND(arena, rulings->items, rulings->count)) =
-        (struct ruling){allocated(text_printable(arena, rule->text)), is_broken,
-                        allocated(text_printable(arena, finding))};
+    const struct shift *shift = &change->shift;
+    double limit = rule->limit * (rule->kind == RULE_PERCENT ? fabs(shift->from.value) / 100 : 1);
+    double runs = fmin((double)shift->from.count, (double)shift->to.count);
+    if (runs < FEWEST_RUNS && change->verdict != VERDICT_SAME) {
+        ruling->runs_needed = FEWEST_RUNS;
+        ruling->finding = format_text(arena,
+                                      "%s; these runs cannot show a change of that size, since it "
+                                      "takes %d a side or more to know the noise",
+                                      ruling->finding, FEWEST_RUNS);
+    } else if (shift->is_known && !shift->is_real && limit && shift->low <= limit &&
+               limit <= shift->high) {
+        ruling->runs_needed = fmax(runs + 1, shift_runs_needed(shift, fabs(limit), change->risk));
+        ruling->finding =
+            format_text(arena,
+                        "%s; these runs cannot show a change of that size, but about %.0f "
+                        "a side would",
+                        ruling->finding, ruling->runs_needed);
+    }
+}
+
+static struct ruling rule_on_change(struct arena *arena, const struct rules *rules,
+                                    const struct rule *rule, const struct change *change)
+{
+    const char *finding = obstacle(arena, change->b, change->side->letter);
+    if (!finding && rule->kind != RULE_LEVEL)
+        finding = obstacle(arena, change->a, "A");
+    if (finding)
+        return (struct ruling){.is_broken = true, .finding = finding};
+
+    const char *name = change->b->line.name;
+    const char *now = allocated(value_words(arena, &change->b->median, -1));
+    if (rule->kind == RULE_LEVEL)
+        return (struct ruling){.is_broken = is_beyond(rule, change->b->median.number),
+                               .finding = format_text(arena, "%s is %s", name, now)};
+    double difference = change->difference.number;
+    double percent = status_has_number(change->percent.status) ? change->percent.number
+                                                               : copysign(INFINITY, difference);
+    struct ruling ruling = {
+        .is_broken = is_beyond(rule, rule->kind == RULE_PERCENT ? percent : difference) &&
+                     (!rules->if_changed || change->verdict == VERDICT_CHANGED),
+        .finding = format_text(arena, "%s went from %s to %s (%+.1f%%, %s)", name,
+                               (char *)allocated(value_words(arena, &change->a->median, -1)), now,
+                               percent, verdict_words(change))};
+    add_runs_needed(arena, rule, change, &ruling);
+    return ruling;
+}
+
+/* The rulings so far, and the rule and side that the next are about. */
+struct hearing {
+    struct arena *arena;
+    const struct rules *rules;
+    const struct comparison *comparison;
+    const struct rule *rule;
+    const struct side *side;
+    struct rulings rulings;
+};
+
+static void add_ruling(struct hearing *hearing, bool names_side, struct ruling ruling)
+{
+    struct arena *arena = hearing->arena;
+    if (names_side)
+        ruling.finding = format_text(arena, "in %s, %s", hearing->side->letter, ruling.finding);
+    ruling.rule = allocated(text_printable(arena, hearing->rule->text));
+    ruling.finding = allocated(text_printable(arena, ruling.finding));
+    or_die(ARENA_PUSH(arena, hearing->rulings.items, hearing->rulings.count, ruling));
 }
 
 /* A program that broke off is fast and frugal, and would pass most rules. */
-static const char *failure_against(struct arena *arena, const struct rule *rule,
-                                   const struct comparison *comparison)
+static bool rule_on_failure(struct hearing *hearing)
 {
-    const char *a = comparison->failures[0], *b = comparison->failures[1];
-    if (b)
-        return comparison->results[0] ? format_text(arena, "in B, %s", b) : b;
-    return a && rule->kind != RULE_LEVEL ? format_text(arena, "in A, %s", a) : NULL;
+    const struct side *a = hearing->comparison->sides;
+    if (hearing->side->failure)
+        add_ruling(hearing, a->result,
+                   (struct ruling){.is_broken = true, .finding = hearing->side->failure});
+    else if (a->failure && hearing->rule->kind != RULE_LEVEL)
+        add_ruling(hearing, false,
+                   (struct ruling){.is_broken = true,
+                                   .finding = format_text(hearing->arena, "in A, %s", a->failure)});
+    else
+        return false;
+    return true;
 }
 
-static void apply(struct arena *arena, const struct rule *rule, const struct comparison *comparison,
-                  struct rulings *rulings)
+static void apply(struct hearing *hearing)
 {
-    const struct change *changes = comparison->changes;
-    size_t count = comparison->change_count, before = rulings->count;
-    const char *failure = failure_against(arena, rule, comparison);
-    if (failure) {
-        add_ruling(arena, rulings, rule, true, failure);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!is_about(rule, changes[i].either))
-            continue;
-        const char *finding;
-        bool is_broken = breaks(arena, rule, &changes[i], &finding);
-        add_ruling(arena, rulings, rule, is_broken, finding);
-    }
-    if (rulings->count > before)
+    struct arena *arena = hearing->arena;
+    const struct rule *rule = hearing->rule;
+    const struct change *changes = hearing->comparison->changes;
+    size_t count = hearing->comparison->change_count, before = hearing->rulings.count;
+    for (size_t i = 0; i < count; i++)
+        if (changes[i].side == hearing->side && is_about(rule, changes[i].either))
+            add_ruling(hearing, hearing->comparison->side_count > 2,
+                       rule_on_change(arena, hearing->rules, rule, &changes[i]));
+    if (hearing->rulings.count > before)
         return;
     struct suggestion suggestion = {.typed = rule->subject};
     for (size_t i = 0; i < count; i++)
-        suggestion_offer(&suggestion, subject_of(arena, changes[i].either));
+        suggestion_offer(&suggestion, allocated(series_subject(arena, changes[i].either)));
     const char *hint =
         suggestion.best[0] ? format_text(arena, "; did you mean '%s'?", suggestion.best) : "";
-    add_ruling(arena, rulings, rule, true,
-               format_text(arena, "'%s' was not measured%s", rule->subject, hint));
+    add_ruling(hearing, false,
+               (struct ruling){
+                   .is_broken = true,
+                   .finding = format_text(arena, "'%s' was not measured%s", rule->subject, hint)});
 }
 
 struct rulings rules_on_comparison(struct arena *arena, const struct rules *rules,
                                    const struct comparison *comparison)
 {
-    struct rulings rulings = {0};
+    struct hearing hearing = {arena, rules, .comparison = comparison};
+    for (size_t i = 0; i < rules->count; i++) {
+        hearing.rule = &rules->items[i];
+        for (size_t j = 1; j < comparison->side_count; j++) {
+            hearing.side = &comparison->sides[j];
+            if (!rule_on_failure(&hearing))
+                apply(&hearing);
+        }
+    }
+    return hearing.rulings;
+}
+
+static bool asks_about_change(const void *context, const struct series *series)
+{
+    const struct rules *rules = context;
     for (size_t i = 0; i < rules->count; i++)
-        apply(arena, &rules->items[i], comparison, &rulings);
-    return rulings;
+        if (rules->items[i].kind != RULE_LEVEL && is_about(&rules->items[i], series))
+            return true;
+    return false;
+}
+
+void compare_by_rules(struct arena *arena, const struct rules *rules, struct comparison *comparison)
+{
+    comparison->is_asked = asks_about_change;
+    comparison->context = rules;
+    or_die(comparison_make(arena, comparison));
+    comparison->rulings = rules_on_comparison(arena, rules, comparison);
+}
+
+void rules_expect_levels(const struct rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (rules->items[i].kind != RULE_LEVEL)
+            die_usage("the rule '%s' is about a change, so it needs --compare A B or --versus; a "
+                      "level has no sign",
+                      rules->items[i].text);
 }
 
 static bool may_look_in(const struct rules *rules, const char *region)
@@ -179,6 +251,12 @@ struct ruled_result rules_on_result(struct arena *arena, const struct rules *rul
 {
     if (!rules->count)
         return (struct ruled_result){.result = result};
+    if (result_is_comparison(result)) {
+        struct comparison *comparison = allocated(ARENA_NEW(arena, struct comparison, 1));
+        or_die(comparison_add_sides(arena, comparison, "", result));
+        compare_by_rules(arena, rules, comparison);
+        return (struct ruled_result){result, comparison->rulings, comparison};
+    }
     struct lineup lineup;
     struct series_set set = {0};
     const struct cw_result *judged = result;
@@ -189,11 +267,13 @@ struct ruled_result rules_on_result(struct arena *arena, const struct rules *rul
         if (i < MOST_SUGGESTED || may_look_in(rules, lineup.items[i].topics[0]->region))
             or_die(lineup_add_series(arena, &lineup, i, &set));
     struct change *levels = allocated(ARENA_NEW(arena, struct change, set.count));
+    struct side sides[2] = {[1].letter = "B"};
     for (size_t i = 0; i < set.count; i++)
-        levels[i].b = levels[i].either = &set.series[i];
-    struct comparison only_b = {.changes = levels, .change_count = set.count};
-    or_die(result_failure(arena, result, &only_b.failures[1]));
-    return (struct ruled_result){result, rules_on_comparison(arena, rules, &only_b)};
+        levels[i] =
+            (struct change){.b = &set.series[i], .either = &set.series[i], .side = &sides[1]};
+    or_die(result_failure(arena, result, &sides[1].failure));
+    struct comparison only_b = {sides, LENGTH(sides), .changes = levels, .change_count = set.count};
+    return (struct ruled_result){result, .rulings = rules_on_comparison(arena, rules, &only_b)};
 }
 
 /* Whether a text report, which has the rulings in it, goes to the same place as stderr. */

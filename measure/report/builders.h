@@ -11,6 +11,7 @@ void describe_comparison(struct document *document, const void *subject);
 
 /* Their parts. */
 void describe_advice(struct document *document, const struct cw_result *result);
+void describe_job_facts(struct document *document, const struct job *job);
 void describe_job(struct document *document, const struct job *job);
 void describe_repeats(struct document *document, const struct cw_result *result);
 void describe_scaling(struct document *document, const struct cw_result *result);
@@ -22,4 +23,7 @@ void describe_roofline(struct document *document, const struct run *run, const c
 void describe_rooflines(struct document *document, const struct cw_result *result);
 /* The lines and call stacks of all runs together; nothing if they have none. */
 void describe_profile(struct document *document, const struct cw_result *result);
+/* The facts of the last run, or of the last of several jobs. */
+void describe_start(struct document *document, const struct cw_result *result);
+void describe_irregularities(struct document *document, const struct notices *notices);
 void describe_rulings(struct document *document, const struct rulings *rulings);

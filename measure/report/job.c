@@ -186,7 +186,7 @@ static void describe_hosts(struct document *document, const struct job *job)
     }
 }
 
-void describe_job(struct document *document, const struct job *job)
+void describe_job_facts(struct document *document, const struct job *job)
 {
     if (job->runs[0]->command)
         document_add_fact(document, "Command", command_words(document, job->runs[0]));
@@ -194,6 +194,11 @@ void describe_job(struct document *document, const struct job *job)
                       document_text(document, "%u ranks on %zu host%s", job->rank_count,
                                     job->host_count, job->host_count > 1 ? "s" : ""));
     describe_members(document, job);
+}
+
+void describe_job(struct document *document, const struct job *job)
+{
+    describe_job_facts(document, job);
     if (job->missing)
         document_add_note(
             document, "Missing",

@@ -8,6 +8,7 @@
 #include "report/announce.h"
 #include "report/builders.h"
 #include "report/drawers.h"
+#include "results/csv.h"
 
 static void draw_picture(struct document *document, FILE *stream)
 {
@@ -40,10 +41,11 @@ int report_write(FILE *stream, enum output_format format, const void *ruled_resu
 {
     const struct ruled_result *ruled = ruled_result;
     if (format == FORMAT_JSON)
-        return result_write_json(stream, ruled->result);
-    if (format == FORMAT_CSV)
-        return result_write_csv(stream, ruled->result);
-    return report_draw(stream, format, describe_result, ruled);
+        return ruled_result_write_json(stream, ruled);
+    if (format != FORMAT_CSV)
+        return report_draw(stream, format, describe_result, ruled);
+    result_csv_header(stream);
+    return ruled_result_csv_body(stream, ruled);
 }
 
 int report_write_comparison(FILE *stream, enum output_format format, const void *subject)

@@ -145,6 +145,13 @@ void describe_result(struct document *document, const void *ruled_result)
         return;
     }
 
+    if (result_is_comparison(result)) {
+        struct comparison *own = DOCUMENT_NEW(document, struct comparison, 1);
+        if (!ruled->comparison)
+            document_check(document, comparison_of_result(&document->arena, result, own));
+        describe_comparison(document, ruled->comparison ? ruled->comparison : own);
+        return;
+    }
     struct job gathered, *job = result_is_job(result) ? &gathered : NULL;
     bool is_summed = job || result_step_count(result) || result_repeat_count(result) > 1;
     if (job)
@@ -158,7 +165,7 @@ void describe_result(struct document *document, const void *ruled_result)
         describe_job(document, job);
         describe_job_audit(document, job);
     } else if (is_summed) {
-        describe_facts(document, last, false);
+        describe_start(document, result);
         (result_step_count(result) ? describe_scaling : describe_repeats)(document, result);
         describe_placement(document, last);
         if (last->audit)

@@ -1,9 +1,9 @@
 /* The medians of repeated runs. */
 #include <math.h>
 
-#include "analysis/series.h"
-#include "analysis/statistics.h"
+#include "analysis/irregularities.h"
 #include "document/functions.h"
+#include "document/run.h"
 #include "document/sheets.h"
 #include "report/builders.h"
 #include "support/status.h"
@@ -73,6 +73,20 @@ static void describe_repeated_functions(struct document *document, const struct 
     describe_functions(document, &functions.list);
 }
 
+void describe_start(struct document *document, const struct cw_result *result)
+{
+    struct result_parts repeats;
+    document_check(document, result_split_repeats(&document->arena, result, &repeats));
+    const struct cw_result *last = &repeats.items[repeats.count - 1];
+    if (!result_is_job(last)) {
+        describe_facts(document, last->runs[0], false);
+        return;
+    }
+    struct job job;
+    document_check(document, job_gather(&document->arena, last->runs, last->run_count, &job));
+    describe_job_facts(document, &job);
+}
+
 void describe_repeats(struct document *document, const struct cw_result *result)
 {
     static const char *const titles[SERIES_COLUMNS] = {"median", "status", "low", "high", "spread"};
@@ -106,4 +120,8 @@ void describe_repeats(struct document *document, const struct cw_result *result)
     }
     for (size_t group = 0; group < result->runs[0]->group_count; group++)
         describe_repeated_functions(document, &lineup, group);
+    struct notices irregularities = {0};
+    document_check(document,
+                   lineup_find_irregularities(&document->arena, &lineup, &irregularities));
+    describe_irregularities(document, &irregularities);
 }

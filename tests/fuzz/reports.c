@@ -46,7 +46,8 @@ void draw_result(const struct cw_result *result)
 static void compare(struct arena *arena, const struct cw_result *result)
 {
     struct cw_result first = {.runs = result->runs, .run_count = 1};
-    struct comparison comparison = {.names = {"a", "b"}, .results = {&first, result}};
+    struct comparison comparison = {
+        (struct side[]){{"a", .result = &first}, {"b", .result = result}}, .side_count = 2};
     if (accepted(comparison_make(arena, &comparison)))
         draw(report_write_comparison, COMPARISON_FORMATS, &comparison);
 }

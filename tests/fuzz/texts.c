@@ -78,14 +78,18 @@ void fuzz_rule(struct input input)
         {.line.name = "cycles", .median.status = CW_STATUS_DENIED},
     };
     struct change changes[] = {
-        {.a = &series[0], .b = &series[0], .either = &series[0]},
+        {.a = &series[0], .b = &series[0], .either = &series[0], .verdict = VERDICT_SAME},
         {.b = &series[1], .either = &series[1]},
         {.a = &series[2], .b = &series[2], .either = &series[2]},
     };
+    struct side sides[2] = {0};
+    for (size_t i = 0; i < LENGTH(changes); i++)
+        changes[i].side = &sides[1];
     struct rule rule;
     if (!accepted(rule_parse(input.arena, input.text, &rule)))
         return;
     PROMISE(*rule.subject && isfinite(rule.limit));
-    rules_on_comparison(input.arena, &(struct rules){&rule, 1},
-                        &(struct comparison){.changes = changes, .change_count = LENGTH(changes)});
+    rules_on_comparison(input.arena, &(struct rules){&rule, .count = 1},
+                        &(struct comparison){sides, LENGTH(sides), .changes = changes,
+                                             .change_count = LENGTH(changes)});
 }

@@ -70,7 +70,8 @@ static void a_change_counts_only_beyond_the_noise(void **state)
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct cw_result *a = repeated(cases[i].a, cases[i].count);
         struct cw_result *b = repeated(cases[i].b, cases[i].count);
-        struct comparison comparison = {.results = {a, b}};
+        struct comparison comparison = {(struct side[]){{.result = a}, {.result = b}},
+                                        .side_count = 2};
         assert_ok(comparison_make(&a->arena, &comparison));
         assert_int_equal(comparison.changes[CYCLES].verdict, cases[i].verdict);
         assert_true(comparison.changes[CYCLES].percent.number == cases[i].percent);

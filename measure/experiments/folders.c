@@ -1,0 +1,145 @@
+#include "experiments/folders.h"
+
+#include <stdlib.h>
+
+#include "analysis/repeats.h"
+#include "cli/message.h"
+#include "cli/options.h"
+#include "results/store.h"
+#include "support/file.h"
+#include "support/output.h"
+#include "support/text.h"
+
+/* None if it is no folder. */
+static struct texts entries_of(const char *folder, bool only_results)
+{
+    struct texts paths = {0};
+    const char **names;
+    size_t count;
+    if (file_list(&lasting, folder, &names, &count) < 0)
+        count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!only_results || output_format_of(names[i]) == FORMAT_JSON)
+            texts_add(&paths,
+                      PHRASE("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", names[i]));
+    return paths;
+}
+
+static bool holds_results(const char *folder)
+{
+    struct arena scratch = {0};
+    const char **names;
+    size_t count;
+    bool is_found = false;
+    if (file_list(&scratch, folder, &names, &count) >= 0)
+        for (size_t i = 0; !is_found && i < count; i++)
+            is_found = output_format_of(names[i]) == FORMAT_JSON;
+    arena_release(&scratch);
+    return is_found;
+}
+
+static struct texts job_folders_in(const char *path)
+{
+    struct texts entries = holds_results(path) ? (struct texts){0} : entries_of(path, false);
+    struct texts folders = {0};
+    for (size_t i = 0; i < entries.count; i++)
+        if (holds_results(entries.items[i]))
+            texts_add(&folders, entries.items[i]);
+    return folders;
+}
+
+bool folder_holds_jobs(const char *path)
+{
+    return job_folders_in(path).count;
+}
+
+static bool holds_whole_job(const char *path)
+{
+    struct cw_result *result = allocated(result_new());
+    bool is_whole = result_read_file(result, path) >= 0 && result->runs[0]->rank_count > 1 &&
+                    result->run_count >= result->runs[0]->rank_count;
+    result_free(result);
+    return is_whole;
+}
+
+/* Files that are loaded together are taken for the ranks of one job, so whole jobs go apart. */
+static struct texts parts_of(const char *path)
+{
+    struct texts parts = job_folders_in(path), files = entries_of(path, true);
+    if (files.count > 1 && holds_whole_job(files.items[0]))
+        return files;
+    if (!parts.count)
+        texts_add(&parts, path);
+    return parts;
+}
+
+static const char *command_of(const struct cw_result *result)
+{
+    const char *const *command = result->runs[0]->command;
+    return command ? allocated(text_shell_line(&lasting, command)) : "no program";
+}
+
+static void check_is_repeat(const char *path, const struct cw_result *first,
+                            const struct cw_result *result)
+{
+    static const char way_out[] = "name one of them, or keep each kind in a folder of its own";
+    if (result_step_count(result) || result_variant_count(result))
+        die("%s holds a sweep or a comparison among other results; %s", path, way_out);
+    if (strcmp(command_of(first), command_of(result)) != 0)
+        die("%s holds results of `%s` and of `%s`, which are no repeats; %s", path,
+            command_of(first), command_of(result), way_out);
+    if (first->runs[0]->rank_count != result->runs[0]->rank_count)
+        die("%s holds jobs of %u and of %u ranks, which are no repeats; %s", path,
+            first->runs[0]->rank_count, result->runs[0]->rank_count, way_out);
+}
+
+struct found_result {
+    const struct cw_result *result;
+    size_t place;
+};
+
+static int earlier_first(const void *a, const void *b)
+{
+    const struct found_result *x = a, *y = b;
+    const char *first = x->result->runs[0]->started, *second = y->result->runs[0]->started;
+    int order = strcmp(first ? first : "", second ? second : "");
+    return order ? order : (x->place > y->place) - (x->place < y->place);
+}
+
+void joined_load(struct joined *joined, char *path)
+{
+    struct texts parts = parts_of(path);
+    *joined = (struct joined){.loads = NEW(struct stored, parts.count), .load_count = parts.count};
+    struct found_result *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        struct stored *stored = &joined->loads[i];
+        stored_load(stored, (char *const *)&parts.items[i], 1);
+        joined->is_incomplete |= stored->is_incomplete;
+        for (size_t j = 0, place = count; j < stored->count; j++)
+            *APPEND(found, count) = (struct found_result){stored->results[j], place + j};
+    }
+    if (!found)
+        die("%s holds no result", path);
+    qsort(found, count, sizeof *found, earlier_first);
+    struct cw_result *all = &joined->result;
+    unsigned earlier = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct cw_result *result = found[i].result;
+        if (count > 1)
+            check_is_repeat(path, found[0].result, result);
+        unsigned repeats = result_repeat_count(result);
+        for (size_t j = 0; j < result->run_count; j++) {
+            result->runs[j]->repeat += earlier;
+            *APPEND(all->runs, all->run_count) = result->runs[j];
+        }
+        all->is_job |= result->is_job;
+        earlier += repeats;
+    }
+}
+
+void joined_release(struct joined *joined)
+{
+    for (size_t i = 0; i < joined->load_count; i++)
+        stored_release(&joined->loads[i]);
+}
