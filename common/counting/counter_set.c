@@ -5,6 +5,7 @@
 
 #include "counting/access.h"
 #include "sources/perf.h"
+#include "sources/sensor_set.h"
 #include "support/error.h"
 
 enum { ATTACH_ATTEMPTS = 10 };
@@ -30,6 +31,10 @@ static int add_part(struct counter_set *set, struct set_part part)
     part.takes_turns = set->takes_turns;
     part.for_regions = set->for_regions;
     part.target.leaves_room = set->leaves_room;
+    if (part.kinds & KINDS_SENSOR && !set->sensors &&
+        !(set->sensors = ARENA_NEW(&set->arena, struct sensor_set, 1)))
+        return error_no_memory();
+    part.target.sensors = set->sensors;
     part.word = set->word_count;
     struct set_part *slot = ARENA_APPEND(&set->arena, set->parts, set->part_count);
     if (!slot || !part.scope || !set->had_turn)
@@ -54,7 +59,7 @@ static int add_on_cpu(struct counter_set *set, struct target target, int cpu)
     target.sampling = set->sampling;
     struct set_part part = {
         .target = target,
-        .kinds = KINDS_PERF & ~set->left_out,
+        .kinds = (KINDS_PERF | (target.task == ALL_TASKS ? KINDS_SENSOR : 0)) & ~set->left_out,
         .is_timed = set->is_timed || set->takes_turns || target.task == ALL_TASKS,
         .kind = SCOPE_WHOLE,
         .scope = "",
@@ -117,7 +122,7 @@ static int add_units(struct counter_set *set, unsigned kinds)
 
 int counter_set_add_units(struct counter_set *set)
 {
-    return add_units(set, KINDS_SHARED);
+    return add_units(set, KINDS_SHARED | (KINDS_SENSOR & ~set->left_out));
 }
 
 int counter_set_adopt_units(struct counter_set *set, int (*receive)(int from), int from)
@@ -252,6 +257,12 @@ static void look_for_batches(struct counter_set *set)
         counter_set_mark(set, KINDS_ACCOUNTING, &vanished);
 }
 
+static void look_at_sensors(struct counter_set *set)
+{
+    if (set->sensors && set->sensors->first)
+        sensor_set_look(set->sensors);
+}
+
 void counter_set_switch_kinds(struct counter_set *set, size_t group, unsigned kinds, bool on)
 {
     for (size_t i = 0; i < set->part_count; i++)
@@ -262,6 +273,7 @@ void counter_set_switch(struct counter_set *set, size_t group, bool on)
 {
     if (on)
         look_for_batches(set);
+    look_at_sensors(set);
     stopwatch_switch(on ? &set->on_time : &set->sure_time, on, clock_now_ns());
     counter_set_switch_kinds(set, group, set->tree && !on ? ~KINDS_ACCOUNTING : KINDS_ALL, on);
     stopwatch_switch(on ? &set->sure_time : &set->on_time, on, clock_now_ns());
@@ -311,6 +323,8 @@ static void read_part(struct counter_set *set, struct set_part *part, uint64_t *
 
 void counter_set_read(struct counter_set *set, uint64_t *reading)
 {
+    if (set->is_on)
+        look_at_sensors(set);
     for (struct set_part *part = set->parts; part < set->parts + set->part_count; part++) {
         if (part->target.tree && set->is_on)
             look_for_batches(set);
@@ -346,8 +360,9 @@ void counter_set_read_group(struct counter_set *set, size_t group, enum reader r
 
 uint64_t counter_set_due_ns(const struct counter_set *set)
 {
-    return sooner(set->read_ns ? set->read_ns + TOP_DOWN_READ_NS : 0,
-                  set->tree ? set->tree->due_ns : 0);
+    return sooner(sooner(set->read_ns ? set->read_ns + TOP_DOWN_READ_NS : 0,
+                         set->tree ? set->tree->due_ns : 0),
+                  set->sensors && set->is_on ? set->sensors->due_ns : 0);
 }
 
 void counter_set_refresh(struct counter_set *set, uint64_t *reading)
@@ -356,6 +371,8 @@ void counter_set_refresh(struct counter_set *set, uint64_t *reading)
         counter_set_read(set, reading);
     if (set->tree && set->tree->due_ns && clock_now_ns() >= set->tree->due_ns)
         process_tree_look(set->tree);
+    if (set->sensors && set->is_on)
+        sensor_set_refresh(set->sensors);
 }
 
 struct task_time counter_set_task_time(const struct counter_set *set, const uint64_t *reading)

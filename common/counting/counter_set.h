@@ -91,7 +91,7 @@ void counter_set_read_group(struct counter_set *set, size_t group, enum reader r
 
 /* When counter_set_refresh() is next needed, on the monotonic clock; 0 for never. */
 uint64_t counter_set_due_ns(const struct counter_set *set);
-/* Reads what would be lost if it were left for long: top-down counters and threads' accounts. */
+/* Reads what would be lost if left for long: top-down counters, threads' accounts, sensors. */
 void counter_set_refresh(struct counter_set *set, uint64_t *reading);
 
 /* The CPU time of a timed set's tasks. */

@@ -14,5 +14,6 @@ core_sources += files(
   'program_set.c',
   'quick_read.c',
   'rows.c',
+  'sensor_probe.c',
   'stretch.c',
 )

@@ -5,6 +5,7 @@
 #include "counting/access.h"
 #include "sources/accounting.h"
 #include "sources/perf.h"
+#include "sources/sensor_set.h"
 #include "sources/user_read.h"
 #include "support/error.h"
 
@@ -80,6 +81,7 @@ int part_open(struct arena *arena, const struct layout *layout, struct set_part 
             continue;
         struct open_batch open = {{.batch = batch},
                                   batch->kind == BATCH_ACCOUNTING ? &accounting_source
+                                  : batch->kind == BATCH_SENSOR   ? &sensor_source
                                                                   : &perf_source,
                                   laid,
                                   batch->group,
@@ -100,7 +102,7 @@ int part_adopt(struct arena *arena, struct set_part *part, int (*receive)(int fr
     part->kinds = KINDS_SHARED;
     for (const struct laid_batch *laid = part->span->first; laid < part->span->end; laid++) {
         const struct batch *batch = laid->batch;
-        if (batch->gap.status)
+        if (batch->gap.status || batch->kind != BATCH_SHARED)
             continue;
         int *descriptors = ARENA_NEW(arena, int, batch->counter_count);
         struct open_batch *open =

@@ -5,7 +5,8 @@
 
 #include "counting/filter.h"
 #include "counting/probe.h"
-#include "events/catalog_parts.h"
+#include "counting/sensor_probe.h"
+#include "events/sensor_search.h"
 #include "sources/accounting.h"
 #include "sources/accounts.h"
 #include "support/error.h"
@@ -14,9 +15,7 @@
 static const struct gap units_elsewhere = {
     CW_STATUS_NOT_COUNTED, "only the first rank on a host counts its shared units", NULL};
 static const struct gap no_program = {
-    CW_STATUS_UNSUPPORTED,
-    "a whole CPU has no program's accounts, and its clock runs while it idles",
-    "Count a process instead."};
+    CW_STATUS_UNSUPPORTED, "a whole CPU has no program's accounts", "Count a process instead."};
 
 /* These are as generic.txt and the group OS have them. */
 static const struct basic_event {
@@ -56,7 +55,8 @@ static bool lost_all_hardware(const struct plan *plan, size_t index)
     bool asked = false;
     for (size_t i = 0; i < plan->batch_count; i++) {
         const struct batch *batch = &plan->batches[i];
-        if (batch->group != index || (batch->kind != BATCH_CORE && batch->kind != BATCH_SHARED))
+        if (batch->group != index || batch->kind == BATCH_SOFTWARE ||
+            batch->kind == BATCH_ACCOUNTING)
             continue;
         if (!batch->gap.status)
             return false;
@@ -102,19 +102,54 @@ static int add_basics(struct plan *plan, size_t index, size_t count, bool kernel
     return batch.counter_count ? plan_add_batch(plan, &batch) : 0;
 }
 
-/* A whole CPU's clock runs on while it idles, and would show it as fully used. */
-static int disown_cpu_time(struct plan *plan)
+static int count_from_ticks(struct plan *plan, size_t group, size_t event, enum sensor_id id)
 {
-    for (struct group *group = plan->groups; group < plan->groups + plan->group_count; group++) {
-        size_t clock = group_find_event(group, "task-clock");
-        size_t seconds = group_find_quantity(group, "cpu_seconds");
-        if (clock != NO_INDEX)
-            TRY(note_join(&plan->arena, &group->events[clock].note,
-                          "the time of a whole CPU includes its idle time"));
-        if (seconds != NO_INDEX)
-            group->quantities[seconds] =
-                (struct derived){group->quantities[seconds].name, .gap = no_program};
+    const struct sensor sensor = sensor_of_cpu_time(id);
+    plan->groups[group].events[event].gap = (struct gap){0};
+    plan->groups[group].events[event].note = CPU_TIME_NOTE;
+    return plan_add_sensor(plan, group, event, NULL, &sensor);
+}
+
+/* A whole CPU's clock runs on while it idles, and would show it as fully used. */
+static int use_busy_time(struct plan *plan, size_t index)
+{
+    struct group *group = &plan->groups[index];
+    size_t clock = group_find_event(group, "task-clock");
+    size_t seconds = group_find_quantity(group, "cpu_seconds");
+    if (clock != NO_INDEX)
+        TRY(note_join(&plan->arena, &group->events[clock].note,
+                      "the time of a whole CPU includes its idle time"));
+    if (seconds == NO_INDEX)
+        return 0;
+    if (group_find_event(group, "busy-time") == NO_INDEX) {
+        TRY(group_add_event(&plan->arena, group, &(struct event){"busy-time", .unit = "ns"}));
+        TRY(count_from_ticks(plan, index, group->event_count - 1, SENSOR_BUSY_TIME));
     }
+    struct group scratch = {group->name, .events = group->events,
+                            .event_count = group->event_count};
+    TRY(group_add_quantity(&plan->arena, &scratch,
+                           &(struct derived){"cpu_seconds", .formula.text = "1e-9 * {busy-time}"}));
+    group->quantities[seconds] = *scratch.quantities;
+    return 0;
+}
+
+/* Whole CPUs have no program's accounts, but the kernel keeps their own times. */
+static int use_cpu_times(struct plan *plan)
+{
+    size_t count = plan->batch_count;
+    const struct batch *planned = arena_copy(&plan->arena, plan->batches, count, sizeof *planned);
+    if (!planned)
+        return error_no_memory();
+    drop_batches(plan, BATCH_ACCOUNTING, no_program);
+    for (const struct batch *batch = planned; batch < planned + count; batch++)
+        for (size_t i = 0; batch->kind == BATCH_ACCOUNTING && i < batch->counter_count; i++)
+            if (batch->counters[i].config & CPU_TIME_ACCOUNTS)
+                TRY(count_from_ticks(plan, batch->group, batch->counters[i].event,
+                                     batch->counters[i].config == ACCOUNT_BIT(USER_NS)
+                                         ? SENSOR_USER_TIME
+                                         : SENSOR_SYSTEM_TIME));
+    for (size_t i = 0; i < plan->group_count; i++)
+        TRY(use_busy_time(plan, i));
     return 0;
 }
 
@@ -222,6 +257,8 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     bool cpu_wide = flags & PREPARE_CPU_WIDE;
     if (flags & PREPARE_UNITS_ELSEWHERE)
         drop_batches(plan, BATCH_SHARED, units_elsewhere);
+    TRY(plan_probe_sensors(plan, catalog, cpu_wide,
+                           flags & PREPARE_UNITS_ELSEWHERE ? &units_elsewhere : NULL));
     TRY(plan_probe(plan, 0, cpu_wide));
     TRY(plan_find_filtered(plan, catalog));
     size_t probed = plan->batch_count;
@@ -233,9 +270,7 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
         TRY(add_witnesses(plan, &catalog->cores, i));
     }
     TRY(plan_probe(plan, probed, cpu_wide));
-    if (cpu_wide)
-        drop_batches(plan, BATCH_ACCOUNTING, no_program);
-    TRY(cpu_wide ? disown_cpu_time(plan) : use_accounting(plan, flags));
+    TRY(cpu_wide ? use_cpu_times(plan) : use_accounting(plan, flags));
     if (flags & PREPARE_SELF_READING)
         TRY(note_own_calls(plan));
     return find_served_cpus(plan, catalog->machine);

@@ -120,7 +120,7 @@ static int trim(struct probe *probe, struct batch *batch, struct batch *overflow
 
 static int probe_batch(struct probe *probe, struct batch batch)
 {
-    if (batch.gap.status || batch.kind == BATCH_ACCOUNTING)
+    if (batch.gap.status || batch.kind == BATCH_ACCOUNTING || batch.kind == BATCH_SENSOR)
         return keep(probe->plan, &batch);
     batch.counters = arena_copy(&probe->plan->arena, batch.counters, batch.counter_count,
                                 sizeof *batch.counters);

@@ -87,7 +87,7 @@ int rows_add_unit(const struct row_request *request, struct stretch stretch, boo
     const struct span *unit = stretch.span;
     TRY(add_unless_empty(request, SCOPE_UNIT, unit_name(unit), &stretch, 1));
     for (const struct laid_batch *laid = unit->first; with_boxes && laid < unit->end; laid++) {
-        if (!unit_starts_box(unit, laid))
+        if (laid->batch->kind == BATCH_SENSOR || !unit_starts_box(unit, laid))
             continue;
         stretch.box = laid->batch->pmu;
         const char *scope =

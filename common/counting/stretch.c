@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "events/sensor.h"
 #include "sources/perf.h"
 #include "support/clock.h"
 #include "support/status.h"
@@ -24,6 +25,14 @@ static const struct gap stale_top_down = {
     CW_STATUS_PARTIAL,
     "top-down counters were not read for over 4 s, so the later work weighs too little",
     "Mark shorter regions, or read more often."};
+
+static const struct gap too_short = {CW_STATUS_NOT_COUNTED,
+                                     "the time was too short for a sensor that advances in steps",
+                                     "Measure for at least 0.1 s, and with intervals as long."};
+static const struct gap unanswered = {
+    CW_STATUS_NOT_COUNTED, "its sensor did not answer, was reset, or went unread for too long",
+    "A program that measures itself must read levels every 5 s, and energy every 30 s."};
+static const uint64_t SHORTEST_COARSE_NS = 50000000;
 
 uint64_t reading_spoilt_mark(void)
 {
@@ -82,11 +91,34 @@ static struct count scale(const struct stretch *stretch, enum batch_kind kind, u
     return count;
 }
 
+/* Sensors are not scarce, so they go on through the turns of other groups. */
+static struct count sensor_count(const struct stretch *stretch, const struct laid_batch *laid)
+{
+    const struct sensor *sensor = laid->batch->sensor;
+    uint64_t running_ns = grown(stretch, laid, READING_RUNNING),
+             wanted_ns = grown(stretch, laid, READING_WANTED);
+    if (wanted_ns <= (sensor->is_coarse ? SHORTEST_COARSE_NS : 0))
+        return count_of_gap(&too_short);
+    /* A mean can do without one of its sensors, but no device's count stands in for another's. */
+    if (!running_ns)
+        return (struct count){unanswered.status, .wanted_ns = sensor->is_averaged ? wanted_ns : 0,
+                              .gap = &unanswered};
+    struct count count = count_scaled(grown(stretch, laid, READING_VALUES), running_ns, wanted_ns);
+    if (sensor->form == FORM_LEVEL)
+        count.value = count.raw = scale_exactly(count.raw, LEVEL_TICK_NS, running_ns);
+    if (sensor->form == FORM_PEAK)
+        count.value = count.raw = later_word(stretch, laid, READING_VALUES);
+    count.sensors = sensor->is_averaged;
+    return count;
+}
+
 static struct count batch_count(const struct stretch *stretch, const struct laid_batch *laid,
                                 size_t counter)
 {
     const struct batch *batch = laid->batch;
     size_t word = READING_VALUES + counter;
+    if (batch->kind == BATCH_SENSOR)
+        return sensor_count(stretch, laid);
     if (batch->counters[counter].is_gauge)
         return count_exact(later_word(stretch, laid, word));
     return scale(stretch, batch->kind, grown(stretch, laid, word),
@@ -214,6 +246,7 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
             lacking = &batch->gap;
         } else if (batch->gap.status) {
             count.status = batch->gap.status;
+            count.gap = batch->kind == BATCH_SENSOR ? &batch->gap : NULL;
         } else if (is_spoilt(stretch, laid)) {
             count = count_of_gap(stretch->loss ? stretch->loss : &unreadable);
         } else if (is_clock) {
@@ -244,7 +277,8 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
 uint64_t stretch_task_ns(const struct stretch *stretch, size_t group)
 {
     for (const struct laid_batch *laid = stretch->span->first; laid < stretch->span->end; laid++)
-        if (laid->batch->group == group && laid->word_count && !is_spoilt(stretch, laid))
+        if (laid->batch->group == group && laid->word_count && laid->batch->kind != BATCH_SENSOR &&
+            !is_spoilt(stretch, laid))
             return grown(stretch, laid, READING_WANTED);
     return 0;
 }

@@ -19,6 +19,7 @@ NOTES = {"vendor": "CPUVendor", "family": "CPUFamilyNumber", "model": "CPUModelN
          "variant": "CPUVariant", "revision": "CPURevision"}
 MAKERS = {"Intel": ("Intel",), "AMD": ("AMD",), "Arm": ("Arm", "Ampere", "Fujitsu")}
 RARE = {"DDR_HBM", "FLOPS_HP", "HBM"}
+OF_SENSORS = {"GPU", "NETWORK", "SYSTEM", "THERMAL"}
 NO_SUCH_EVENT = "this CPU has no such event"
 Listing = dict[str, Any]
 
@@ -77,7 +78,8 @@ def table(rows: Iterable[list[str]]) -> str:
 def groups_in(listing: Listing, state: str) -> dict[str, str]:
     """The reason of each group that is in this state."""
     return {group["name"]: group["reason"]
-            for group in listing["groups"] if group["state"] == state}
+            for group in listing["groups"]
+            if group["state"] == state and group["name"] not in OF_SENSORS}
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -65,9 +65,37 @@ static int add_candidate(struct batcher *batcher, size_t event, const struct pmu
     return ARENA_PUSH(arena, pool->candidates, pool->count, candidate);
 }
 
+static bool serves_chosen_cpus(const struct batcher *batcher, const struct placed_sensor *placed)
+{
+    if (placed->cpu >= 0)
+        return idset_has(batcher->cpus, (unsigned)placed->cpu);
+    IDSET_FOR_EACH (cpu, batcher->cpus) {
+        const struct machine_cpu *chosen =
+            machine_cpu(batcher->encoder->catalog->machine, (unsigned)cpu);
+        if (chosen && chosen->socket == placed->socket)
+            return true;
+    }
+    return placed->socket == NO_DOMAIN;
+}
+
+static int add_sensors(struct batcher *batcher, size_t event, const struct sensor_list *sensors)
+{
+    size_t group = (size_t)(batcher->builder->group - batcher->plan->groups);
+    for (const struct placed_sensor *it = sensors->items; it < sensors->items + sensors->count;
+         it++) {
+        if (!serves_chosen_cpus(batcher, it))
+            continue;
+        TRY(plan_add_sensor(batcher->plan, group, event, it->unit, &it->sensor));
+        TRY(idset_add(batcher->encoder->arena, &batcher->served, (unsigned)event));
+    }
+    return 0;
+}
+
 static int add_candidates(struct batcher *batcher, size_t event)
 {
     const struct encoding *encoding = &batcher->builder->encodings[event];
+    if (encoding->sensors.count)
+        return add_sensors(batcher, event, &encoding->sensors);
     for (size_t i = 0; i < encoding->pmu_event_count; i++)
         TRY(add_candidate(batcher, event, &encoding->pmu_events[i]));
     return 0;

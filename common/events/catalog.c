@@ -24,6 +24,7 @@ void catalog_free(struct catalog *catalog)
         return;
     tables_release(&catalog->tables);
     machine_free(catalog->with_caches);
+    machine_free(catalog->with_devices);
     arena_release(&catalog->arena);
     free(catalog);
 }

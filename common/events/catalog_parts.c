@@ -77,6 +77,17 @@ int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machi
     return 0;
 }
 
+int catalog_need_devices(struct catalog *catalog, const struct cw_machine **machine)
+{
+    *machine = catalog->machine;
+    if (!catalog->machine->live || catalog->machine->device_count)
+        return 0;
+    if (!catalog->with_devices)
+        TRY(machine_load(NULL, MACHINE_DEVICES, &catalog->with_devices));
+    *machine = catalog->with_devices;
+    return 0;
+}
+
 const struct pmu_class *catalog_class_of(const struct catalog *catalog, const struct pmu *pmu)
 {
     if (pmu->assumed)

@@ -9,8 +9,9 @@
 struct catalog {
     struct arena arena;
     const struct cw_machine *machine;
-    struct cw_machine *with_caches; /* this machine again, if `machine` lacks its caches */
-    unsigned parts;                 /* a bit for each that is loaded */
+    struct cw_machine *with_caches;  /* this machine again, if `machine` lacks its caches */
+    struct cw_machine *with_devices; /* likewise */
+    unsigned parts;                  /* a bit for each that is loaded */
 
     struct data_files cpu_files;
     struct cpu_match match;
@@ -37,6 +38,8 @@ enum catalog_part {
 int catalog_need(struct catalog *catalog, enum catalog_part part);
 /* The machine with its C domains. */
 int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machine);
+/* The machine with its GPUs. */
+int catalog_need_devices(struct catalog *catalog, const struct cw_machine **machine);
 
 /* The line of PMUS that describes a PMU, or NULL. */
 const struct pmu_class *catalog_class_of(const struct catalog *catalog, const struct pmu *pmu);

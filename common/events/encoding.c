@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "events/names.h"
+#include "events/sensor_search.h"
 
 bool pmu_event_is_shared(const struct pmu_event *pmu_event)
 {
@@ -105,6 +106,12 @@ int encode_generic(const struct encoder *encoder, const struct generic_event *ge
     struct pmu_event pmu_event = {.generic = generic,
                                   .type = generic->type,
                                   .code = {{generic->config}, .unit = generic->unit}};
+    if (generic->type == SENSOR_TYPE) {
+        TRY(sensors_find(encoder->catalog, encoder->arena, (enum sensor_id)generic->config,
+                         &encoding->event, &encoding->sensors));
+        if (!encoding->sensors.count)
+            return 0;
+    }
     if (generic_event_needs_no_pmu(generic))
         return add_pmu_event(encoder, encoding, pmu_event);
 

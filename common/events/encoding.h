@@ -6,6 +6,7 @@
 
 #include "events/catalog_parts.h"
 #include "events/generic.h"
+#include "events/sensor.h"
 #include "events/terms.h"
 
 /* An event on one PMU. */
@@ -32,7 +33,8 @@ struct encoding {
     unsigned flags;    /* of its counters */
     unsigned braces;   /* in a list, events of the same number but 0 are to share a batch */
     bool is_weak;      /* they need to only if they surely fit */
-    bool is_listed;    /* the user named it in a list, and not through a quantity */
+    struct sensor_list sensors; /* of an event of SENSOR_TYPE */
+    bool is_listed;             /* the user named it in a list, and not through a quantity */
 };
 
 /* Names are looked up in a catalog, and the encodings go into an arena. */

@@ -25,7 +25,7 @@ static int encode_numbers(const struct encoder *encoder, uint64_t type, uint64_t
                           struct encoding *encoding)
 {
     for (const struct generic_event *event = generic_events; event->name; event++)
-        if (event->type == type && type != ACCOUNTING_TYPE && event->config == config)
+        if (event->type == type && type < SENSOR_TYPE && event->config == config)
             return encode_generic(encoder, event, encoding);
     TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     struct pmu_list all = {0};

@@ -4,10 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "events/sensor.h"
 #include "support/macros.h"
 
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 #define ACCOUNTING(id) ACCOUNTING_TYPE, ACCOUNT_BIT(id)
+#define SENSOR(id) SENSOR_TYPE, SENSOR_##id
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define CACHE_CODE(cache, operation, result)                                                       \
     PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |    \
@@ -64,6 +66,33 @@ const struct generic_event generic_events[] = {
     LOADS("iTLB", ITLB, "Instruction TLB"),
     LOADS("branch", BPU, "Branch predictor"),
     ALL_KINDS("node", NODE, "Local NUMA node"),
+    {"busy-time", NULL, SENSOR(BUSY_TIME), "Time in which a CPU ran anything", "ns"},
+    {"idle-time", NULL, SENSOR(IDLE_TIME), "Time in which a CPU was idle", "ns"},
+    {"iowait-time", NULL, SENSOR(IOWAIT_TIME), "Idle time with a task waiting for I/O", "ns"},
+    {"steal-time", NULL, SENSOR(STEAL_TIME), "Time that the hypervisor took from a CPU", "ns"},
+    {"cpu-pressure", NULL, SENSOR(CPU_PRESSURE), "Time in which tasks waited for a CPU", "ns"},
+    {"memory-pressure", NULL, SENSOR(MEMORY_PRESSURE), "Time in which tasks waited for memory",
+     "ns"},
+    {"io-pressure", NULL, SENSOR(IO_PRESSURE), "Time in which tasks waited for I/O", "ns"},
+    {"powercap-pkg", NULL, SENSOR(POWERCAP_PACKAGE), "Energy of the package", "Joules"},
+    {"powercap-cores", NULL, SENSOR(POWERCAP_CORES), "Energy of all cores of the package",
+     "Joules"},
+    {"powercap-ram", NULL, SENSOR(POWERCAP_DRAM), "Energy of the package's DRAM", "Joules"},
+    {"powercap-psys", NULL, SENSOR(POWERCAP_PLATFORM), "Energy of the whole platform", "Joules"},
+    {"hwmon-pkg", NULL, SENSOR(HWMON_PACKAGE), "Energy of the package", "Joules"},
+    {"hwmon-platform", NULL, SENSOR(HWMON_PLATFORM), "Energy by the ACPI power meter", "Joules"},
+    {"cpu-temperature", NULL, SENSOR(CPU_TEMPERATURE), "Mean temperature of the package", "C"},
+    {"cpu-frequency", NULL, SENSOR(CPU_FREQUENCY), "Mean clock that cpufreq tells", "Hz"},
+    {"net-received", NULL, SENSOR(NETWORK_RECEIVED), "Data in at a network interface", "Bytes"},
+    {"net-sent", NULL, SENSOR(NETWORK_SENT), "Data out at a network interface", "Bytes"},
+    {"ib-received", NULL, SENSOR(INFINIBAND_RECEIVED), "Data in at an InfiniBand port", "Bytes"},
+    {"ib-sent", NULL, SENSOR(INFINIBAND_SENT), "Data out at an InfiniBand port", "Bytes"},
+    {"gpu-utilisation", NULL, SENSOR(GPU_UTILISATION), "Share of the time that a GPU worked", "%"},
+    {"gpu-memory", NULL, SENSOR(GPU_MEMORY), "Mean memory in use on a GPU", "Bytes"},
+    {"gpu-peak-memory", NULL, SENSOR(GPU_PEAK_MEMORY), "Most memory in use on a GPU", "Bytes"},
+    {"gpu-energy", NULL, SENSOR(GPU_ENERGY), "Energy of a GPU", "Joules"},
+    {"gpu-temperature", NULL, SENSOR(GPU_TEMPERATURE), "Mean temperature of a GPU", "C"},
+    {"gpu-frequency", NULL, SENSOR(GPU_FREQUENCY), "Mean clock of a GPU's cores", "Hz"},
     {0},
 };
 
@@ -136,5 +165,6 @@ const struct generic_event *generic_event_named(const char *name)
 
 bool generic_event_needs_no_pmu(const struct generic_event *event)
 {
-    return event->type == PERF_TYPE_SOFTWARE || event->type == ACCOUNTING_TYPE;
+    return event->type == PERF_TYPE_SOFTWARE || event->type == ACCOUNTING_TYPE ||
+           event->type == SENSOR_TYPE;
 }

@@ -1,4 +1,4 @@
-/* The events that the kernel names on every architecture, as perf spells them. */
+/* The events that have one name on every machine: perf's, the kernel's accounts, and sensors. */
 #pragma once
 
 #include <stdbool.h>

@@ -7,6 +7,7 @@
 
 #include "events/names.h"
 #include "events/pfm.h"
+#include "events/sensor.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -94,7 +95,9 @@ static int visit_defined(const struct name_walk *walk)
     for (const struct generic_event *event = generic_events; event->name; event++)
         TRY(visit_entry(walk,
                         (struct event_entry){NAME_GENERIC, event->name,
-                                             generic_event_needs_no_pmu(event) ? "software" : NULL,
+                                             event->type == SENSOR_TYPE          ? "sensor"
+                                             : generic_event_needs_no_pmu(event) ? "software"
+                                                                                 : NULL,
                                              .aliases = event->other_name, .about = event->about}));
     for (size_t i = 0; i < model->event_count; i++) {
         const struct cpu_event *event = &model->events[i];

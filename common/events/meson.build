@@ -34,6 +34,7 @@ core_sources += files(
   'pmu_form.c',
   'ranges.c',
   'sections.c',
+  'sensor_search.c',
   'table_builtin.c',
   'table_event.c',
   'table_json.c',

@@ -47,7 +47,7 @@ const char *modifiers_that_filter(struct arena *arena, const char *letters)
 static const char *unheeded(const struct encoding *encoding, const char *letters)
 {
     const struct pmu_event *first = encoding->pmu_event_count ? encoding->pmu_events : NULL;
-    if (encoding->is_wall_time || (first && !first->pmu && first->type == ACCOUNTING_TYPE))
+    if (encoding->is_wall_time || (first && !first->pmu && first->type >= SENSOR_TYPE))
         return strpbrk(letters, FILTERS "De") ? "modifiers do not apply to it" : NULL;
     if (first && strpbrk(letters, "GH") && !(first->pmu && first->pmu->core))
         return "the kernel heeds :G and :H only on a core's PMU";

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "events/sensor.h"
+
 void plan_free(const struct plan *plan)
 {
     struct plan *owned = (struct plan *)plan;
@@ -13,6 +15,21 @@ void plan_free(const struct plan *plan)
 int plan_add_batch(struct plan *plan, const struct batch *batch)
 {
     return ARENA_PUSH(&plan->arena, plan->batches, plan->batch_count, *batch);
+}
+
+int plan_add_sensor(struct plan *plan, size_t group, size_t event, const char *unit,
+                    const struct sensor *sensor)
+{
+    struct arena *arena = &plan->arena;
+    struct sensor *copy = arena_copy(arena, sensor, 1, sizeof *sensor);
+    struct batch batch = {group, BATCH_SENSOR, "sensor",
+                          .unit = unit ? arena_strdup(arena, unit) : NULL, .sensor = copy};
+    if (!copy || !(copy->place = arena_strdup(arena, copy->place)) || (unit && !batch.unit))
+        return error_no_memory();
+    TRY(ARENA_PUSH(arena, batch.counters, batch.counter_count,
+                   {event, SENSOR_TYPE, sensor->id, .user = true, .kernel = true,
+                    .is_gauge = sensor->form == FORM_PEAK}));
+    return plan_add_batch(plan, &batch);
 }
 
 const struct batch *plan_batch_of(const struct plan *plan, size_t group, size_t event)

@@ -101,6 +101,9 @@ int plan_make(struct catalog *catalog, const struct plan_request *request, struc
 void plan_free(const struct plan *plan);
 
 int plan_add_batch(struct plan *plan, const struct batch *batch);
+/* Adds a batch with a copy of the sensor. A NULL `unit` stands for each CPU that is counted. */
+int plan_add_sensor(struct plan *plan, size_t group, size_t event, const char *unit,
+                    const struct sensor *sensor);
 /* The first batch with a counter for the event, even one with a gap; NULL if there is none. */
 const struct batch *plan_batch_of(const struct plan *plan, size_t group, size_t event);
 

@@ -6,6 +6,9 @@
 #include "results/evaluate.h"
 #include "support/error.h"
 
+static const struct gap no_sensors = {CW_STATUS_NOT_COUNTED, "markers do not read sensors",
+                                      "Follow it over time with -t, and without -m."};
+
 struct ledger_report report_for(const struct layout *layout, struct instant start,
                                 struct cw_result *result, struct run *run)
 {
@@ -20,7 +23,7 @@ struct stretch report_stretch(const struct ledger_report *report, size_t group,
 {
     return (struct stretch){.span = &report->layout->groups[group],
                             .after = words,
-                            .kinds = KINDS_ALL,
+                            .kinds = KINDS_ALL & ~KINDS_SENSOR,
                             .is_region = true,
                             .loss = report->loss.status ? &report->loss : NULL};
 }
@@ -61,7 +64,9 @@ int report_add_uncounted(const struct ledger_report *report, struct section *sec
             return error_no_memory();
         row->seconds = section->seconds;
         row->counts[i] =
-            event->gap.status ? (struct count){.status = event->gap.status} : count_of_gap(gap);
+            event->gap.status
+                ? (struct count){.status = event->gap.status}
+                : count_of_gap(batch && batch->kind == BATCH_SENSOR ? &no_sensors : gap);
     }
     return 0;
 }

@@ -2,8 +2,8 @@
  * Where values come from. A source opens one batch on a target and reads it as raw words. It knows
  * nothing of scaling, statuses or rows: those are the engine's, in counting/.
  *
- * A source may give gauges as well as growing counts (see struct counter). One that watches a
- * device rather than a task plans shared batches, whose unit names the device's scope.
+ * A source may give gauges as well as growing counts (see struct counter). The batches of one that
+ * watches a device rather than a task have a unit, which names the device's scope.
  */
 #pragma once
 

@@ -133,8 +133,9 @@ static int run_listing(struct invocation *invocation)
                                                  FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON);
     const char *expression = run->pinned_cpus ? run->pinned_cpus : run->counted_cpus;
     const char *input = invocation->common.input;
-    struct cw_machine *machine = load_machine(
-        input, MACHINE_CACHES | MACHINE_KINDS | (expression ? expression_needs(expression) : 0));
+    struct cw_machine *machine =
+        load_machine(input, MACHINE_CACHES | MACHINE_KINDS | (input ? MACHINE_DEVICES : 0) |
+                                (expression ? expression_needs(expression) : 0));
     survey.machine = machine;
     struct cpu_list cpus;
     if (expression) {

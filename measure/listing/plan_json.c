@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "events/sensor.h"
 #include "support/text.h"
 
 /* As text, because JSON's integers end at 63 bits. */
@@ -18,6 +19,8 @@ static json_t *describe_counter(const struct plan *plan, const struct batch *bat
     const char *name = plan->groups[batch->group].events[counter->event].name;
     if (batch->gap.status)
         return json_pack("{ss}", "name", name);
+    if (batch->sensor)
+        return json_pack("{ss so}", "name", name, "sensor", text_json(batch->sensor->place));
     const char *modes = batch->kind == BATCH_SHARED || (counter->user && counter->kernel) ? "all"
                         : counter->user                                                   ? "user"
                         : counter->kernel                                                 ? "kernel"

@@ -145,16 +145,32 @@ static void print_batch(struct plan_page *page, const json_t *group, const json_
         print_item(page, CODE_COLUMN, counter, code_words(counter, shared));
 }
 
+/* A sensor's batch has one counter. NULL for any other. */
+static const json_t *sensor_in(const json_t *batch)
+{
+    const json_t *counter = json_array_get(json_object_get(batch, "counters"), 0);
+    return text_at(counter, "sensor") ? counter : NULL;
+}
+
 static void print_batches(struct plan_page *page, const json_t *group)
 {
     const json_t *batches = json_object_get(group, "batches"), *batch;
-    size_t number = 0;
+    size_t number = 0, sensors = 0;
     FOR_EACH_IN (batch, group, "batches") {
-        bool is_copy = false;
+        bool is_copy = sensor_in(batch);
         for (size_t i = 0; !is_copy && i < batch_index; i++)
             is_copy = are_copies(json_array_get(batches, i), batch);
         if (!is_copy)
             print_batch(page, group, batch, text_at(batch, "reason") ? 0 : ++number);
+    }
+    FOR_EACH_IN (batch, group, "batches") {
+        const json_t *counter = sensor_in(batch);
+        if (!counter)
+            continue;
+        fputs(sensors++ ? "" : "\nSensors\n", page->stream);
+        print_item(page, QUANTITY_COLUMN, counter,
+                   PHRASE("%s: %s", text_at(batch, "scope") ? text_at(batch, "scope") : "each CPU",
+                          text_at(counter, "sensor")));
     }
 }
 

@@ -191,10 +191,11 @@ static struct event_origin origin_of(const struct section_builder *builder, size
     struct count total = section_total(whole_run_of(progress->run, group), event);
     if (status_is_missing(total.status))
         return (struct event_origin){NO_INDEX, {total.status, .gap = total.gap}};
-    return (struct event_origin){channel,
-                                 count_of_gap(batch->kind == BATCH_SHARED ? &shared_unit
-                                              : progress->set->sampling   ? &cannot_sample
-                                                                          : &held_by_markers)};
+    return (struct event_origin){
+        channel,
+        count_of_gap(batch->kind == BATCH_SHARED || batch->kind == BATCH_SENSOR ? &shared_unit
+                     : progress->set->sampling                                  ? &cannot_sample
+                                               : &held_by_markers)};
 }
 
 static void add_row(struct section_builder *builder, struct section *section,

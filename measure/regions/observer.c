@@ -148,10 +148,11 @@ static int readable(struct observer *self, struct progress *progress)
     size_t part_count = marked->adapters.are_apart ? 0 : set->part_count;
     for (const struct set_part *part = set->parts; part < set->parts + part_count; part++)
         for (size_t i = 0; part->kind == SCOPE_UNIT && i < part->batch_count; i++)
-            or_die(ARENA_PUSH(&arena, handed, count,
-                              part->batches[i].error
-                                  ? part->batches[i].error
-                                  : part->batches[i].handle.descriptors->number));
+            if (part->batches[i].kind == BATCH_SHARED)
+                or_die(ARENA_PUSH(&arena, handed, count,
+                                  part->batches[i].error
+                                      ? part->batches[i].error
+                                      : part->batches[i].handle.descriptors->number));
     handover_serve(&marked->handover, handed, count);
     arena_release(&arena);
     return 0;

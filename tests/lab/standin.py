@@ -55,9 +55,19 @@ class Files:
         self.write_pmus([pmu for pmu in chosen.pmus
                          if not any(fnmatch(pmu.name, pattern) for pattern in without)])
         (self.folder / "nmi_watchdog").write_text("0\n")
+        self.tree = self.folder / "tree"
+        self.cover("/sys/class/hwmon", "/sys/class/powercap")
         self.log = self.folder / "opens"
         self.log.touch()
         self.log.chmod(0o666)
+
+    def cover(self, *paths):
+        """Hides these behind what is at the same path under `tree`: at first, an empty folder."""
+        for path in paths:
+            if not (self.tree / path[1:]).exists():
+                (self.tree / path[1:]).mkdir(parents=True)
+        with open(self.folder / "covers", "a") as covers:
+            covers.writelines(f"{path}\n" for path in paths)
 
     def find_sockets(self, cpuinfo):
         sockets = {}

@@ -18,6 +18,7 @@ subdir('machine')
 subdir('papi')
 subdir('profile')
 subdir('auto')
+subdir('sensors')
 foreach area : ['placement', 'counting', 'results', 'regions', 'kernels', 'library', 'compat', 'mpi', 'faults']
   subdir(area)
 endforeach

@@ -79,7 +79,7 @@ def test_time_in_the_kernel_is_pointed_out_for_any_group(measure, program):
 
 
 def test_whole_cpus_have_no_accounts(measure, cpu_wide_events):
-    row = measure("-O", "-S", "1ms", "-g", "OS", status=0).csv.row("User time [s]")
+    row = measure("-O", "-S", "1ms", "-g", "OS", status=0).csv.row("Forced switches")
     assert (row["status"], row["value"]) == ("unsupported", "") and "whole CPU" in row["note"]
 
 

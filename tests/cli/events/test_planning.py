@@ -125,7 +125,8 @@ def test_a_missing_driver_leaves_the_core_metrics(saved):
 
 def test_without_a_pmu_every_gap_has_one_reason(saved):
     node = saved("icelake", without=["cpu", "uncore_*", "power"])
-    groups = node.measure("-a", "--json").json["groups"]
+    groups = [group for group in node.measure("-a", "--json").json["groups"]
+              if group["name"] not in ("GPU", "NETWORK", "SYSTEM", "THERMAL")]
     assert len({gap["reason"] for group in groups for gap in group["missing"]}) == 1
 
 

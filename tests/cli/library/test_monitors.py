@@ -33,9 +33,11 @@ def test_whole_cpus_include_other_processes(host, cpus, cpu_wide_events):
     assert totals(seen)[0] >= 3000
 
 
-def test_an_idle_cpu_is_not_shown_as_used(host, cpus, cpu_wide_events):
+def test_a_whole_cpus_time_is_not_that_of_its_clock(host, cpus, cpu_wide_events):
     seen = drive(host, f"monitor 0 OS {cpus[0]} start stop subtract 0 0")
-    assert seen.readings[0]["total"]["CPU time [s]"].status == "unsupported"
+    total = seen.readings[0]["total"]
+    assert total["CPU time [s]"].status == total["busy-time"].status
+    assert "too short" in total["CPU time [s]"].note or "ticks" in total["CPU time [s]"].note
 
 
 def test_misuse_is_an_error(host):

@@ -38,9 +38,23 @@ static void enter_user_namespace(void)
 static void cover(const char *target, const char *folder, const char *name)
 {
     char source[PATH_MAX];
-    snprintf(source, sizeof source, "%s/%s", folder, name);
-    if (mount(source, target, NULL, MS_BIND, NULL))
+    if (snprintf(source, sizeof source, "%s/%s", folder, name) >= (int)sizeof source ||
+        mount(source, target, NULL, MS_BIND, NULL))
         give_up(target);
+}
+
+/* Each line of the file `covers` is a path that has a copy under `tree`. */
+static void cover_listed(const char *folder)
+{
+    char path[PATH_MAX], tree[PATH_MAX];
+    snprintf(path, sizeof path, "%s/covers", folder);
+    snprintf(tree, sizeof tree, "%s/tree", folder);
+    FILE *list = fopen(path, "re");
+    while (list && fscanf(list, "%255s", path) == 1)
+        if (access(path, F_OK) == 0)
+            cover(path, tree, path);
+    if (list)
+        fclose(list);
 }
 
 int main(int argc, char **argv)
@@ -56,6 +70,7 @@ int main(int argc, char **argv)
     /* A host with a PMU of its own may run the watchdog, which takes a counter from every plan. */
     if (access(WATCHDOG, F_OK) == 0)
         cover(WATCHDOG, argv[1], "nmi_watchdog");
+    cover_listed(argv[1]);
     execvp(argv[2], argv + 2);
     give_up(argv[2]);
 }
