@@ -34,7 +34,7 @@ struct amdahl_fit amdahl_fit(const struct timed_step *steps, size_t count)
     for (size_t i = 0; i < count; i++)
         fit.deviation =
             fmax(fit.deviation, fabs(amdahl_seconds(&fit, steps[i].count) / steps[i].seconds - 1));
-    return isfinite(amdahl_serial_share(&fit)) ? fit : (struct amdahl_fit){0};
+    return isfinite(amdahl_serial_share(&fit) + fit.deviation) ? fit : (struct amdahl_fit){0};
 }
 
 double amdahl_seconds(const struct amdahl_fit *fit, unsigned count)

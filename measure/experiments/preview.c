@@ -24,6 +24,8 @@ struct cw_machine *preview_machine(struct invocation *invocation, unsigned flags
         die_usage("no program can run on a saved machine; --dry-run lists the placements for it");
     invocation->common.input = NULL;
     invocation->front_end_options = PHRASE("%s input", invocation->front_end_options);
+    /* Ranks are placed within the job's cpuset, whatever our own mask. */
+    flags |= ranks_want_launcher(ranks) ? MACHINE_WHOLE_CPUSET : 0;
     return load_machine(input, flags | placement_options_needs(&invocation->placement));
 }
 

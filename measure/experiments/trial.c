@@ -192,7 +192,9 @@ static int measure_placements(struct invocation *invocation, const struct trial 
     struct cw_result *result = experiment_run(invocation, trial->experiment, &status);
     int failure = complete_result(trial, result);
     /* A run that broke off before any other was made is shown for what it is. */
-    bool is_ranked = result->run_count && !run_broke_off(result->runs[0]);
+    bool is_ranked = result->run_count;
+    for (size_t i = 0; i < result->run_count; i++)
+        is_ranked &= !run_broke_off(result->runs[i]);
     for (size_t i = 0; !is_ranked && i < result->run_count; i++)
         result->runs[i]->pin_command = NULL;
     status = experiment_report(invocation, trial->experiment, &output, result,

@@ -166,6 +166,16 @@ def test_a_placement_that_fails_is_left_out_and_the_others_go_on(measure, cpus):
     assert measure("--try", "auto", "./none", status=127).stderr.count("cannot run") == 1
 
 
+def test_an_interrupt_keeps_the_ranking_so_far(measure, cpus):
+    script = "echo >>runs; [ $(wc -l <runs) -lt 4 ] || { kill -INT $PPID; exec sleep 60; }"
+    measure("--try", cpus[0], "--try", cpus[1], "-o", "t.json", "sh", "-c", script)
+    ranked = json.loads(Path("t.json").read_text())["summary"]["rankings"][0]["placements"]
+    assert sorted(entry["runs"] for entry in ranked) == [1, 2]
+    text = " ".join(measure("--report", "t.json", status=0).stdout.split())
+    assert "interrupted" in text and "that may be chance" in text
+    measure("--report", "t.json", "--fail-if", "Runtime>1000", status=1)
+
+
 def retime(path, seconds_of):
     """Gives the runs of a stored result the times that a function chooses for them."""
     stored = json.loads(Path(path).read_text())

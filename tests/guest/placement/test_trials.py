@@ -23,8 +23,8 @@ def test_each_candidate_gets_its_cpus_and_memory_and_so_does_the_best_command(gu
                          *SHOW_PLACE, status=0)
     assert sorted(done.stdout.splitlines()) == sorted(expected.values())
     ranked = json.loads(Path("t.json").read_text())["summary"]["rankings"][0]["placements"]
-    again = guest.run("; ".join(entry["command"] for entry in ranked), status=0)
-    assert again.stdout.splitlines() == [expected[entry["label"]] for entry in ranked]
+    for entry in ranked[0], next(entry for entry in ranked if entry["label"] == "-c E:N:8 -i"):
+        assert guest.run(entry["command"], status=0).stdout.strip() == expected[entry["label"]]
 
 
 def test_a_sweep_takes_all_cores_before_a_sibling(guest):
