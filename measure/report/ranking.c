@@ -53,8 +53,50 @@ static void describe_ranking(struct document *document, const struct ranking *ra
                                            ranking->bandwidth_name};
     struct grid *grid = document_add_grid(document, "Placement", titles, RANKING_COLUMNS);
     grid->columns[VERDICT].is_text = grid->columns[BANDWIDTH].starts_block = true;
-    for (size_t i = 0; i < ranking->count; i++)
+    double longest = ranking->items[ranking->count - 1].seconds.number;
+    for (size_t i = 0; i < ranking->count; i++) {
         describe_entry(document, grid, &ranking->items[i]);
+        if (longest > 0)
+            grid->rows[i].cells[SECONDS].share = 100 * ranking->items[i].seconds.number / longest;
+    }
+}
+
+/* Rows go by name, since a placement may lack what another has, such as a second socket's unit. */
+static void add_median(struct document *document, struct grid *grid, size_t column,
+                       const struct series *series)
+{
+    document_add_footnote(document, series->line.name, &series->median);
+    if (series->line.is_restated || series->line.is_helper ||
+        !status_has_number(series->median.status))
+        return;
+    size_t row = 0;
+    while (row < grid->row_count && strcmp(grid->rows[row].label, series->line.name) != 0)
+        row++;
+    if (row == grid->row_count)
+        document_add_row(document, grid, series->line.name);
+    grid->rows[row].cells[column] = value_cell(&series->median);
+}
+
+/* The medians of the whole run, with a column for each placement, to show why one is faster. */
+static void describe_counts(struct document *document, const struct ranking *whole, size_t group)
+{
+    section_chapter_add(document, NULL, whole->items->runs->runs[0]->groups[group].name);
+    struct grid *grid = document_add_grid(document, "Median", NULL, whole->count);
+    grid->has_like_columns = true;
+    for (size_t column = 0; column < whole->count; column++) {
+        const struct cw_result *runs = whole->items[column].runs;
+        grid->columns[column].title = runs->runs[0]->variant_label;
+        struct lineup lineup;
+        struct series_set set = {0};
+        arena_release(&document->scratch);
+        document_check(document, lineup_make(&document->scratch, runs, 0, &lineup));
+        for (size_t i = 0; i < lineup.count; i++)
+            if (!lineup.items[i].topics[0]->region &&
+                lineup.items[i].topics[0]->group_number == group)
+                document_check(document, lineup_add_series(&document->scratch, &lineup, i, &set));
+        for (size_t i = 0; i < set.count; i++)
+            add_median(document, grid, column, &set.series[i]);
+    }
 }
 
 static void describe_purposes(struct document *document, const struct ranking *ranking)
@@ -125,8 +167,12 @@ static bool is_among_longest(const struct rankings *rankings, const struct ranki
     return longer < MOST_REGIONS;
 }
 
-static void describe_regions(struct document *document, const struct rankings *rankings)
+static void describe_details(struct document *document, const struct rankings *rankings)
 {
+    const struct run *best = rankings->items->items->runs->runs[0];
+    for (size_t i = 0; (document->is_verbose || document->has_appendix) && i < best->group_count;
+         i++)
+        describe_counts(document, rankings->items, i);
     for (const struct ranking *region = rankings->items + 1;
          region < rankings->items + rankings->count; region++) {
         if (!document->is_verbose && !is_among_longest(rankings, region))
@@ -152,7 +198,7 @@ const struct cw_result *describe_trial(struct document *document, const struct c
     describe_purposes(document, whole);
     /* The whole run decides, so a text ends with it. A page starts with it. */
     if (!document->has_appendix)
-        describe_regions(document, &rankings);
+        describe_details(document, &rankings);
     document_add_chapter(document, "Ranking", CHAPTER_MAIN);
     describe_ranking(document, whole);
     document_add_fact(
@@ -161,6 +207,6 @@ const struct cw_result *describe_trial(struct document *document, const struct c
                       best->purpose ? document_text(document, " (%s)", best->purpose) : "",
                       certainty_words(document, whole)));
     if (document->has_appendix)
-        describe_regions(document, &rankings);
+        describe_details(document, &rankings);
     return whole->items->runs;
 }

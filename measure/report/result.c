@@ -121,7 +121,12 @@ static bool describe_opening_advice(struct document *document, const struct cw_r
 static void describe_whole_trial(struct document *document, const struct ruled_result *ruled)
 {
     const struct cw_result *best = describe_trial(document, ruled->result);
-    describe_placement(document, best->runs[0]);
+    size_t ranks = 1;
+    while (ranks < best->run_count && best->runs[ranks]->repeat == best->runs[0]->repeat)
+        ranks++;
+    document_add_chapter(document, "The best placement", CHAPTER_MAIN);
+    document_add_chart(document, BLOCK_PLACEMENT_CHART,
+                       (struct chart){(const struct run *const *)best->runs, .run_count = ranks});
     describe_profile(document, best);
     document_start_notes(document);
     describe_remarks(document, ruled->result, NULL, true);

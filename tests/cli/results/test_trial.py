@@ -167,7 +167,7 @@ def test_a_placement_that_fails_is_left_out_and_the_others_go_on(measure, cpus):
 
 
 def test_an_interrupt_keeps_the_ranking_so_far(measure, cpus):
-    script = "echo >>runs; [ $(wc -l <runs) -lt 4 ] || { kill -INT $PPID; exec sleep 60; }"
+    script = "echo >>runs; [ $(wc -l <runs) -lt 4 ] || kill -TERM $PPID $$"
     measure("--try", cpus[0], "--try", cpus[1], "-o", "t.json", "sh", "-c", script)
     ranked = json.loads(Path("t.json").read_text())["summary"]["rankings"][0]["placements"]
     assert sorted(entry["runs"] for entry in ranked) == [1, 2]
@@ -217,6 +217,18 @@ def test_regions_are_ranked_too(measure, program, cpus):
     whole, *regions = json.loads(Path("t.json").read_text())["summary"]["rankings"]
     assert whole["region"] is None and regions
     assert all(len(region["placements"]) == 2 for region in regions)
+    assert "== Region work" in measure("--report", "t.json", status=0).stdout
+
+
+def test_a_verbose_report_has_the_counts_of_each_placement(measure, cpus, perf_events):
+    measure("--try", cpus[0], "--try", cpus[1], "-r", 1, "-g", "page-faults", "-o", "t.json",
+            "true", status=0)
+    stored = json.loads(Path("t.json").read_text())
+    faults = {run["variant_label"]: run["sections"][0]["total"]["events"]["page-faults"]["value"]
+              for run in stored["runs"]}
+    row = re.search(r"(?m)^page-faults +(\d+) +(\d+)$", measure("--report", "t.json", "-V").stdout)
+    assert [int(count) for count in row.groups()] == [
+        faults[entry["label"]] for entry in stored["summary"]["rankings"][0]["placements"]]
 
 
 def test_a_sweep_of_a_large_node_takes_cores_first_and_few_steps(listed):
