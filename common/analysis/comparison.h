@@ -20,7 +20,7 @@ enum { SIDE_LETTER_SIZE = 8 };
 struct side {
     const char *name;
     const struct cw_result *result;
-    const void *experiment; /* the same for sides whose runs took turns; else NULL */
+    const struct cw_result *experiment; /* in which it took turns with others, or NULL */
 
     char letter[SIDE_LETTER_SIZE]; /* A, B, ... Z, AA, ... */
     const char *failure;           /* as result_failure() tells it */

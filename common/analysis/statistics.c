@@ -278,6 +278,8 @@ static void judge(double *from_items, double *to_items, double risk, struct shif
     }
     double base = shift->from.value;
     shift->low = is_ratio ? base * expm1(result.low) : result.low;
+    if (to_items[0] >= 0 && !is_ratio)
+        shift->low = fmax(shift->low, -base);
     shift->high = is_ratio ? base * expm1(result.high) : result.high;
     shift->p_value = result.p_value;
     shift->is_known = isfinite(shift->low) && isfinite(shift->high) && isfinite(result.p_value);

@@ -211,7 +211,11 @@ void relay_restore(const struct relay *relay)
 
 void relay_close(struct relay *relay)
 {
+    /* Ctrl-C after the program's end was none of the program's to handle. */
+    relay->caller_interrupted = false;
     relay_pass_on(relay, 0);
+    if (relay->caller_interrupted)
+        ending_note_interrupt();
     if (relay->last_request_to_end)
         ending_note_request(relay->last_request_to_end);
     witness_dismiss(&relay->witness);

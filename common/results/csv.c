@@ -82,6 +82,8 @@ int result_csv_sample(FILE *stream, const struct run *run, const struct section 
                  run->step > 1 ? "s" : "", run->repeat + 1);
     else if (run->pin_command)
         snprintf(label, sizeof label, "with %.1000s, run %u", run->variant_label, run->repeat + 1);
+    else if (run->is_compared && run->variant_label)
+        snprintf(label, sizeof label, "%.1000s, run %u", run->variant_label, run->repeat + 1);
     else if (is_repeated)
         snprintf(label, sizeof label, "run %u", run->repeat + 1);
     const struct csv_place place = {.label = *label ? label : NULL,

@@ -226,7 +226,7 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
         variant->status = status;
         variant->has_dropped_out = goes_on;
         runner->status = goes_on ? 0 : status;
-        if (ending_request() && (is_warmup || !runs.run_count))
+        if (ending_request() && (is_warmup || !runs.run_count || runner->done))
             note_interruption(runner, index);
         else if (goes_on)
             say_error("%s ended with status %d, and is left out", variant->label, status);
@@ -300,6 +300,8 @@ int experiment_report(struct invocation *invocation, const struct experiment *ex
 int experiment_measure(struct invocation *invocation, struct experiment *experiment)
 {
     struct output output = invocation_output(invocation);
+    if (experiment->is_comparison && !(output.format & COMPARISON_FORMATS))
+        die_usage("a comparison cannot be written as %s; try .html", output_suffix(output.format));
     int status;
     struct cw_result *result = experiment_run(invocation, experiment, &status);
     status = experiment_report(invocation, experiment, &output, result, status);

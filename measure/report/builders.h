@@ -24,6 +24,6 @@ void describe_rooflines(struct document *document, const struct cw_result *resul
 /* The lines and call stacks of all runs together; nothing if they have none. */
 void describe_profile(struct document *document, const struct cw_result *result);
 /* The facts of the last run, or of the last of several jobs. */
-void describe_start(struct document *document, const struct cw_result *result);
+void describe_start(struct document *document, const struct cw_result *result, bool with_command);
 void describe_irregularities(struct document *document, const struct notices *notices);
 void describe_rulings(struct document *document, const struct rulings *rulings);

@@ -35,8 +35,10 @@ static const char *interval_words(struct document *document, const struct change
     double low, high;
     if (!change_percent_interval(change, &low, &high) || (!low && !high))
         return NULL;
+    /* An end that far from the change itself only says that nothing is known. */
+    bool is_open = high > 999 && high > 10 * change->percent.number;
     return document_text(document, "%s..%s%%", bound_words(document, low),
-                         bound_words(document, high));
+                         is_open ? ">999" : bound_words(document, high));
 }
 
 static void fill_verdict(struct document *document, struct grid_cell *cells,
@@ -179,7 +181,7 @@ static void describe_side(struct document *document, const struct side *side)
     document_add_chapter(document,
                          document_text(document, "%s: %s", side->letter, name_of(document, side)),
                          CHAPTER_FOLDED);
-    describe_start(document, result);
+    describe_start(document, result, true);
     describe_notices(document, result->runs, result->run_count);
     document_add_chart(document, BLOCK_PLACEMENT_CHART, (struct chart){&first, .run_count = 1});
 }
@@ -225,6 +227,14 @@ void describe_rulings(struct document *document, const struct rulings *rulings)
     }
 }
 
+/* Then the sides differ in their commands alone, and need no chapters of their own. */
+static bool is_versus(const struct comparison *comparison)
+{
+    const struct side *first = comparison->sides, *last = first + comparison->side_count - 1;
+    return first->result->runs[0]->is_compared && first->experiment &&
+           first->experiment == last->experiment;
+}
+
 static void describe_opening(struct document *document, const struct comparison *comparison)
 {
     const struct side *sides = comparison->sides;
@@ -244,9 +254,13 @@ static void describe_opening(struct document *document, const struct comparison 
         document_add_fact(
             document, "Runs",
             document_text(document, "%s. All intervals together hold with %.0f%% confidence%s.",
-                          is_one_experiment ? "interleaved" : "one side after the other",
+                          is_one_experiment ? "in turns, in random order"
+                                            : "one side after the other",
                           100 * (1 - FALSE_ALARM_RISK),
                           is_one_experiment ? "" : ", if the machine stayed the same"));
+    if (is_versus(comparison))
+        describe_start(document, sides->result, false);
+    document->date = is_one_experiment ? sides->result->runs[0]->started : NULL;
     document->title = comparison->side_count == 2
                           ? document_text(document, "%s against %s", name_of(document, &sides[1]),
                                           name_of(document, sides))
@@ -280,10 +294,13 @@ void describe_comparison(struct document *document, const void *subject)
     }
     bool are_runs_few = false;
     for (const struct side *side = sides; side < end; side++) {
-        describe_side(document, side);
+        if (!is_versus(comparison))
+            describe_side(document, side);
         are_runs_few |= result_repeat_count(side->result) < FEWEST_RUNS;
     }
     document_start_notes(document);
+    if (is_versus(comparison))
+        describe_notices(document, sides->experiment->runs, sides->experiment->run_count);
     describe_irregularities(document, &comparison->irregularities);
     if (are_runs_few)
         document_add_note(document, "note",

@@ -188,8 +188,6 @@ static void describe_hosts(struct document *document, const struct job *job)
 
 void describe_job_facts(struct document *document, const struct job *job)
 {
-    if (job->runs[0]->command)
-        document_add_fact(document, "Command", command_words(document, job->runs[0]));
     document_add_fact(document, "Job",
                       document_text(document, "%u ranks on %zu host%s", job->rank_count,
                                     job->host_count, job->host_count > 1 ? "s" : ""));
@@ -198,6 +196,8 @@ void describe_job_facts(struct document *document, const struct job *job)
 
 void describe_job(struct document *document, const struct job *job)
 {
+    if (job->runs[0]->command)
+        document_add_fact(document, "Command", command_words(document, job->runs[0]));
     describe_job_facts(document, job);
     if (job->missing)
         document_add_note(

@@ -170,7 +170,7 @@ void describe_result(struct document *document, const void *ruled_result)
         describe_job(document, job);
         describe_job_audit(document, job);
     } else if (is_summed) {
-        describe_start(document, result);
+        describe_start(document, result, true);
         (result_step_count(result) ? describe_scaling : describe_repeats)(document, result);
         describe_placement(document, last);
         if (last->audit)

@@ -73,13 +73,17 @@ static void describe_repeated_functions(struct document *document, const struct 
     describe_functions(document, &functions.list);
 }
 
-void describe_start(struct document *document, const struct cw_result *result)
+void describe_start(struct document *document, const struct cw_result *result, bool with_command)
 {
     struct result_parts repeats;
     document_check(document, result_split_repeats(&document->arena, result, &repeats));
     const struct cw_result *last = &repeats.items[repeats.count - 1];
+    struct run first = *last->runs[0];
+    if (with_command && first.command)
+        document_add_fact(document, "Command", command_words(document, &first));
+    first.command = NULL;
     if (!result_is_job(last)) {
-        describe_facts(document, last->runs[0], false);
+        describe_facts(document, &first, false);
         return;
     }
     struct job job;
