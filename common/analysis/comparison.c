@@ -11,6 +11,9 @@
 /* Loads differ if they stretch a run by this much more. A steady value varies by less. */
 static const double NOTABLE_LOAD = 0.02, STEADY_SHARE = 0.005;
 
+/* A value may wander so much further between the sides than it was seen to within one. */
+static const double UNSEEN_WANDER = 1.5;
+
 const char *verdict_words(const struct change *change)
 {
     static const char *const names[] = {
@@ -188,7 +191,7 @@ static int judge(const struct comparison *comparison, struct change *change)
         double wander[2];
         TRY(wander_of(a->numbers, &wander[0]));
         TRY(wander_of(b->numbers, &wander[1]));
-        shift_widen(shift, fmax(wander[0], wander[1]));
+        shift_widen(shift, UNSEEN_WANDER * fmax(wander[0], wander[1]));
     }
     bool overlaps = a->low.number <= b->high.number && b->low.number <= a->high.number;
     if (!difference)

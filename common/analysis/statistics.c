@@ -250,6 +250,11 @@ static bool lie_apart(struct numbers a, struct numbers b)
     return a.items[a.count - 1] < b.items[0] || b.items[b.count - 1] < a.items[0];
 }
 
+static bool lacks_end(struct numbers part, struct numbers whole, bool upper)
+{
+    return part.count < whole.count && (part.items == whole.items) == upper;
+}
+
 static void take_logarithms(double *items, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -267,7 +272,10 @@ static void judge(double *from_items, double *to_items, double risk, struct shif
         take_logarithms(to_items, to.count);
     }
     struct test_result result = test_ranks(from, to, risk);
-    bool is_apart = lie_apart(usual_from, to) || lie_apart(from, usual_to);
+    /* An outlier of each side that lies towards the other is a sign of two clusters. */
+    bool is_rise = shift->to.value > shift->from.value;
+    bool is_apart = lie_apart(usual_from, usual_to) &&
+                    !(lacks_end(usual_from, from, is_rise) && lacks_end(usual_to, to, !is_rise));
     if (result.p_value > risk && (is_apart || isinf(result.low))) {
         result = test_means(usual_from, usual_to, risk);
         if (!is_apart) {

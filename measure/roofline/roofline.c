@@ -17,10 +17,16 @@ static const struct option_spec specs[] = {
     {0},
 };
 
-/* Repeats on the same CPUs share one measurement. */
-struct surveyor {
+struct surveyed_cpus {
     const char *cpus;
     struct ceilings ceilings;
+};
+
+/* Repeats on the same CPUs share one measurement, also where other runs come between them. */
+struct surveyor {
+    struct surveyed_cpus *known;
+    size_t known_count;
+    struct ceilings ceilings; /* of the latest run */
 };
 
 static const struct cpu_list *chosen_cpus(const struct run_request *request)
@@ -37,14 +43,19 @@ static int survey(struct surveyor *surveyor, const struct run_request *request)
     struct idset set = {0};
     TRY(idset_add_list(&lasting, &set, chosen_cpus(request)));
     const char *cpus = allocated(idset_text(&lasting, &set));
-    if (surveyor->cpus && strcmp(cpus, surveyor->cpus) == 0)
-        return 0;
-    surveyor->cpus = cpus;
+    for (size_t i = 0; i < surveyor->known_count; i++) {
+        if (strcmp(cpus, surveyor->known[i].cpus) == 0) {
+            surveyor->ceilings = surveyor->known[i].ceilings;
+            return 0;
+        }
+    }
     say_note("measuring the ceilings of CPU%s %s", idset_count(&set) == 1 ? "" : "s", cpus);
     struct cw_machine *machine = load_machine(NULL, MACHINE_CACHES);
     int result = ceilings_measure(&lasting, machine, &set, &surveyor->ceilings);
     machine_free(machine);
-    return result;
+    TRY(result);
+    return ARENA_PUSH(&lasting, surveyor->known, surveyor->known_count,
+                      (struct surveyed_cpus){cpus, surveyor->ceilings});
 }
 
 static int before_run(struct observer *self, struct progress *progress)

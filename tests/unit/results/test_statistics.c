@@ -137,7 +137,7 @@ static void false_alarms_keep_to_the_risk(void **state)
             bool is_beyond_few_runs =
                 runs[i] < 7 && (models[j] == in_two_clusters || models[j] == tied);
             double share = share_found(models[j], runs[i], 1, 0.005);
-            if (share > (is_beyond_few_runs ? 0.04 : 0.009))
+            if (share > (is_beyond_few_runs ? 0.035 : 0.009))
                 fail_msg("model %zu with %zu runs has %g false alarms", j, runs[i], share);
         }
     }
