@@ -12,12 +12,14 @@
 #include "regions/regions.h"
 #include "roofline/roofline.h"
 #include "run/mode.h"
+#include "storing/storing.h"
 #include "verify/verify.h"
 
 /* In the order of --help, which is also that in which they are asked whether they are chosen. */
 static const struct feature *const features[] = {
-    &regions_feature,     &profile_feature, &advise_feature,   &auto_feature,   &listing_feature,
-    &experiments_feature, &mpi_feature,     &roofline_feature, &verify_feature, &doctor_feature,
+    &regions_feature,  &profile_feature,     &advise_feature, &auto_feature,
+    &listing_feature,  &experiments_feature, &mpi_feature,    &storing_feature,
+    &roofline_feature, &verify_feature,      &doctor_feature,
 };
 
 static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "results/store.h"
 #include "results/store_parts.h"
 #include "support/error.h"
 
@@ -26,7 +27,10 @@ static bool are_alike(const struct finding *a, const struct finding *b)
            (!a->is_of_place || strcmp(a->place, b->place) == 0);
 }
 
-/* A job is as slow as its slowest rank, so the rank with the most to gain stands for all. */
+/*
+ * A job is as slow as its slowest rank, so the rank with the most to gain stands for all. Gives 1
+ * if that is now this finding.
+ */
 static int keep(struct arena *arena, struct advice *advice, const struct finding *finding)
 {
     for (struct finding *it = advice->findings; it < advice->findings + advice->finding_count;
@@ -34,11 +38,13 @@ static int keep(struct arena *arena, struct advice *advice, const struct finding
         if (!are_alike(it, finding))
             continue;
         size_t rank_count = it->rank_count + 1;
-        *it = finding->saving > it->saving ? *finding : *it;
+        bool gains_more = finding->saving > it->saving;
+        *it = gains_more ? *finding : *it;
         it->rank_count = rank_count;
-        return 0;
+        return gains_more;
     }
-    return ARENA_PUSH(arena, advice->findings, advice->finding_count, *finding);
+    TRY(ARENA_PUSH(arena, advice->findings, advice->finding_count, *finding));
+    return 1;
 }
 
 static int examine(struct symptoms *symptoms)
@@ -176,18 +182,37 @@ static void rank_findings(struct advice *advice)
             findings[MOST_FINDINGS - 1] = findings[advice->finding_count - 1];
 }
 
+/* What is worked out for the run lies in `own`. Gives 1 if the advice now points into that. */
+static int add_run(struct arena *arena, struct arena *own, struct advice *advice,
+                   const struct run *run, unsigned *spots)
+{
+    struct symptoms symptoms;
+    TRY(run_in_full(own, run, &run));
+    TRY(symptoms_gather(own, run, &symptoms));
+    TRY(examine(&symptoms));
+    add_times(advice, &symptoms);
+    advice->typical.arena = arena;
+    *spots |= symptoms.blind_spots;
+    bool is_needed = advice->typical.run == run;
+    for (size_t i = 0; i < symptoms.finding_count; i++) {
+        int is_taken = keep(arena, advice, &symptoms.findings[i]);
+        TRY(is_taken);
+        is_needed |= is_taken;
+    }
+    return is_needed;
+}
+
 int advice_make(struct arena *arena, const struct cw_result *result, struct advice *advice)
 {
     *advice = (struct advice){0};
     unsigned spots = 0;
     for (size_t i = result_is_job(result) ? 0 : result->run_count - 1; i < result->run_count; i++) {
-        struct symptoms symptoms;
-        TRY(symptoms_gather(arena, result->runs[i], &symptoms));
-        TRY(examine(&symptoms));
-        add_times(advice, &symptoms);
-        spots |= symptoms.blind_spots;
-        for (size_t j = 0; j < symptoms.finding_count; j++)
-            TRY(keep(arena, advice, &symptoms.findings[j]));
+        struct arena own = {0};
+        int is_needed = add_run(arena, &own, advice, result->runs[i], &spots);
+        if (is_needed)
+            arena_adopt(arena, &own);
+        arena_release(&own);
+        TRY(is_needed);
     }
     const struct run *run = advice->typical.run;
     if (!run)

@@ -5,6 +5,14 @@
 
 #include "analysis/comparison.h"
 
+enum json_form {
+    JSON_FULL,    /* with every value worked out, for other programs */
+    JSON_DENSE,   /* the counts alone, from which all of that can be had again */
+    JSON_SUMMARY, /* dense, with each run's totals in place of its threads and CPUs */
+};
+
+int result_write_json_as(FILE *stream, const struct cw_result *result, enum json_form form);
+/* In the full form. */
 int result_write_json(FILE *stream, const struct cw_result *result);
 /* The same, with the verdicts and rulings of its comparison if it has one. */
 int ruled_result_write_json(FILE *stream, const struct ruled_result *ruled);

@@ -9,6 +9,7 @@
 #include "analysis/scaling.h"
 #include "launch/audit_csv.h"
 #include "results/csv.h"
+#include "results/store.h"
 #include "support/error.h"
 
 /* A host's rows are its shared units and its total; the job's are its total and spread. */
@@ -27,14 +28,60 @@ static void write_merged(FILE *stream, const struct csv_place *place, const stru
     }
 }
 
-static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
-                       const struct topic *topic)
+static int write_own(FILE *stream, const struct run *run, const struct section *section)
 {
-    for (size_t i = 0; i < topic->part_count; i++) {
-        struct section own;
-        TRY(section_of_rank(arena, topic->parts[i].section, &own));
-        TRY(result_csv_section(stream, topic->parts[i].run, &own));
+    struct arena scratch = {0};
+    struct section own;
+    int outcome = section_of_rank(&scratch, section, &own);
+    if (outcome >= 0)
+        outcome = result_csv_section(stream, run, &own);
+    arena_release(&scratch);
+    return outcome;
+}
+
+/* Writes something of a run that has all its rows. */
+typedef int run_writer(FILE *stream, const struct run *run, bool is_repeated);
+
+/* One at a time, since those of a large job are not all in memory. */
+static int write_each_run(FILE *stream, const struct cw_result *result, run_writer *write,
+                          bool is_repeated)
+{
+    int outcome = 0;
+    for (size_t i = 0; outcome >= 0 && i < result->run_count; i++) {
+        struct arena scratch = {0};
+        const struct run *run;
+        if ((outcome = run_in_full(&scratch, result->runs[i], &run)) >= 0)
+            outcome = write(stream, run, is_repeated);
+        arena_release(&scratch);
     }
+    return outcome;
+}
+
+static int write_rank(FILE *stream, const struct run *run, bool is_repeated)
+{
+    (void)is_repeated;
+    for (size_t i = 0; i < run->section_count; i++)
+        TRY(write_own(stream, run, &run->sections[i]));
+    return 0;
+}
+
+static int write_host(FILE *stream, struct csv_place place, const struct topic *host)
+{
+    struct arena scratch = {0};
+    struct sheet sheet;
+    place.host = host->parts->run->host;
+    int outcome = sheet_by_rank(&scratch, host, &sheet);
+    if (outcome >= 0)
+        write_merged(stream, &place, &sheet);
+    arena_release(&scratch);
+    return outcome;
+}
+
+static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
+                       const struct topic *topic, bool with_ranks)
+{
+    for (size_t i = 0; with_ranks && i < topic->part_count; i++)
+        TRY(write_own(stream, topic->parts[i].run, topic->parts[i].section));
     struct csv_place place = {.rank = -1,
                               .region = topic->region,
                               .group = topic->group,
@@ -43,15 +90,11 @@ static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
     struct topic *hosts;
     size_t host_count;
     TRY(topic_split_by_host(arena, job, topic, &hosts, &host_count));
-    for (size_t i = 0; i < host_count; i++) {
-        place.host = hosts[i].parts[0].run->host;
-        TRY(sheet_by_rank(arena, &hosts[i], &sheet));
-        write_merged(stream, &place, &sheet);
-    }
-    place.host = NULL;
+    for (size_t i = 0; i < host_count; i++)
+        TRY(write_host(stream, place, &hosts[i]));
     if (job->missing && !(place.label = arena_printf(arena, "without ranks %s", job->missing)))
         return error_no_memory();
-    TRY(sheet_by_rank(arena, topic, &sheet));
+    TRY(sheet_in_bands(arena, topic, &sheet));
     write_merged(stream, &place, &sheet);
     return 0;
 }
@@ -59,10 +102,16 @@ static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
 static int write_job(FILE *stream, struct arena *arena, const struct cw_result *result)
 {
     struct job job;
-    int outcome = job_gather(arena, result->runs, result->run_count, &job);
+    TRY(job_gather(arena, result->runs, result->run_count, &job));
+    /* The rows of packed ranks come from their files, so each rank's stand together. */
+    bool is_packed = false;
+    for (size_t i = 0; i < job.run_count; i++)
+        is_packed |= job.runs[i]->packed != NULL;
+    const struct cw_result by_rank = {.runs = (struct run **)job.runs, .run_count = job.run_count};
+    int outcome = is_packed ? write_each_run(stream, &by_rank, write_rank, false) : 0;
     for (size_t i = 0; outcome >= 0 && i < job.topic_count; i++) {
         struct arena scratch = {0};
-        outcome = write_topic(stream, &scratch, &job, &job.topics[i]);
+        outcome = write_topic(stream, &scratch, &job, &job.topics[i], !is_packed);
         arena_release(&scratch);
     }
     return outcome;
@@ -98,13 +147,17 @@ static int write_repeats(FILE *stream, struct arena *arena, const struct cw_resu
     return lineup_visit(&lineup, write_series, &writer);
 }
 
+static int write_sections(FILE *stream, const struct run *run, bool is_repeated)
+{
+    for (size_t i = 0; i < run->section_count; i++)
+        TRY(result_csv_sample(stream, run, &run->sections[i], is_repeated));
+    return 0;
+}
+
 static int write_runs(FILE *stream, struct arena *arena, const struct cw_result *result)
 {
     bool is_repeated = result_repeat_count(result) > 1;
-    for (size_t i = 0; i < result->run_count; i++)
-        for (size_t j = 0; j < result->runs[i]->section_count; j++)
-            TRY(result_csv_sample(stream, result->runs[i], &result->runs[i]->sections[j],
-                                  is_repeated));
+    TRY(write_each_run(stream, result, write_sections, is_repeated));
     if (result_is_trial(result))
         return rankings_write_csv(stream, arena, result);
     if (result_is_comparison(result))
@@ -116,7 +169,13 @@ static int write_runs(FILE *stream, struct arena *arena, const struct cw_result 
 
 int result_csv_findings(FILE *stream, const struct run *run)
 {
-    TRY(roofline_write_csv(stream, run));
+    struct arena scratch = {0};
+    const struct run *full = run;
+    int outcome = run->ceiling_count ? run_in_full(&scratch, run, &full) : 0;
+    if (outcome >= 0)
+        outcome = roofline_write_csv(stream, full);
+    arena_release(&scratch);
+    TRY(outcome);
     return run->audit ? audit_write_csv(stream, run->audit, run->host, run->rank) : 0;
 }
 

@@ -11,26 +11,40 @@
 #include "results/store_parts.h"
 #include "support/error.h"
 
-static json_t *topic_to_json(struct arena *arena, const struct job *job, const struct topic *topic)
+static int write_host(FILE *stream, const struct topic *host)
+{
+    struct arena scratch = {0};
+    struct sheet sheet;
+    int outcome = sheet_by_rank(&scratch, host, &sheet);
+    if (outcome >= 0)
+        outcome = dump_members(stream, with_member(json_object(), host->parts->run->host,
+                                                   statistic_to_json(&sheet, STAT_TOTAL)));
+    arena_release(&scratch);
+    return outcome;
+}
+
+static int write_topic(struct arena *arena, struct json_list *list, const struct job *job,
+                       const struct topic *topic)
 {
     struct sheet sheet;
     struct topic *hosts;
     size_t host_count;
-    if (sheet_by_rank(arena, topic, &sheet) < 0 ||
-        topic_split_by_host(arena, job, topic, &hosts, &host_count) < 0)
-        return NULL;
+    TRY(sheet_in_bands(arena, topic, &sheet));
+    TRY(topic_split_by_host(arena, job, topic, &hosts, &host_count));
     json_t *json = json_pack("{ss ss? so sf}", "group", topic->group, "region", topic->region,
                              "time", topic->is_interval ? json_real(topic->end_time) : json_null(),
                              "seconds", topic->seconds);
     for (enum statistic statistic = 0; statistic < STAT_COUNT; statistic++)
         json = with_member(json, statistic_name(statistic), statistic_to_json(&sheet, statistic));
-    json_t *totals = json_object();
-    for (size_t i = 0; i < host_count; i++)
-        totals = with_member(totals, hosts[i].parts[0].run->host,
-                             sheet_by_rank(arena, &hosts[i], &sheet) < 0
-                                 ? NULL
-                                 : statistic_to_json(&sheet, STAT_TOTAL));
-    return with_member(json, "hosts", totals);
+    struct json_list item = list_add_nested(list);
+    TRY(list_open_head(&item, json));
+    fputs(",\"hosts\":{", item.stream);
+    for (size_t i = 0; i < host_count; i++) {
+        fputs(i ? "," : "", item.stream);
+        TRY(write_host(item.stream, &hosts[i]));
+    }
+    fputs("}}", item.stream);
+    return 0;
 }
 
 static int write_job(struct json_list *list, const struct job *job)
@@ -41,9 +55,9 @@ static int write_job(struct json_list *list, const struct job *job)
                   "sections"));
     for (size_t i = 0; i < job->topic_count; i++) {
         struct arena scratch = {0};
-        json_t *json = topic_to_json(&scratch, job, &job->topics[i]);
+        int outcome = write_topic(&scratch, list, job, &job->topics[i]);
         arena_release(&scratch);
-        TRY(list_add(list, json));
+        TRY(outcome);
     }
     list_close(list);
     return 0;
@@ -149,11 +163,13 @@ static int write_summary(struct json_list *list, const struct summary *summary)
 
 static int write_run(struct json_list *runs, const struct run *run, bool with_intervals)
 {
-    json_t *head = run_head_to_json(run);
+    json_t *head = run_head_to_json(run, NULL);
     if (run->ceiling_count)
         head = with_member(head, "roofline", roofline_to_json(run));
     struct json_list sections = list_add_nested(runs);
     TRY(list_open(&sections, head, "sections"));
+    /* Indented, they would be half blanks. */
+    sections.flags = JSON_COMPACT;
     for (size_t i = 0; i < run->section_count; i++)
         if (with_intervals || !run->sections[i].is_interval)
             TRY(list_add(&sections, section_to_json(run, &run->sections[i])));
@@ -161,10 +177,42 @@ static int write_run(struct json_list *runs, const struct run *run, bool with_in
     return 0;
 }
 
-static json_t *document_head(void)
+static int write_dense_run(struct json_list *runs, const struct run *run, const struct run *before)
 {
-    return json_pack("{ss si ss}", "format", RESULT_FORMAT_NAME, "version", RESULT_FORMAT_VERSION,
-                     "corewise", cw_version());
+    struct json_list sections = list_add_nested(runs);
+    TRY(list_open(&sections, run_head_to_json(run, before), "sections"));
+    for (size_t i = 0; i < run->section_count; i++)
+        TRY(list_add(&sections, section_to_dense_json(run, &run->sections[i])));
+    list_close(&sections);
+    return 0;
+}
+
+/* One at a time, since those of a large job are not all in memory. */
+static int write_runs(struct json_list *list, const struct cw_result *result, enum json_form form)
+{
+    int outcome = 0;
+    list_open_items(list, "runs");
+    for (size_t i = 0; outcome >= 0 && i < result->run_count; i++) {
+        struct arena scratch = {0};
+        struct run totals;
+        const struct run *run = result->runs[i], *ready = &totals;
+        /* Advice and rooflines look at each thread. */
+        outcome = form == JSON_SUMMARY && !run->is_advised && !run->ceiling_count
+                      ? run_totals(&scratch, run, &totals)
+                      : run_in_full(&scratch, run, &ready);
+        if (outcome >= 0)
+            outcome = form == JSON_FULL
+                          ? write_run(list, ready, true)
+                          : write_dense_run(list, ready, i ? result->runs[i - 1] : NULL);
+        arena_release(&scratch);
+    }
+    return outcome;
+}
+
+static json_t *document_head(int version)
+{
+    return json_pack("{ss si ss}", "format", RESULT_FORMAT_NAME, "version", version, "corewise",
+                     cw_version());
 }
 
 static int end_document(const struct json_list *list)
@@ -179,13 +227,11 @@ static int write_result(FILE *stream, const struct cw_result *result, const stru
     /* A job has a file for each rank, which only programs read, so those are not indented. */
     bool is_rank = result->run_count && result->runs[0]->rank >= 0;
     struct json_list list = {stream, .flags = is_rank ? JSON_COMPACT : JSON_INDENT(2)};
-    json_t *head = document_head();
+    json_t *head = document_head(RESULT_FULL_VERSION);
     TRY(list_open_head(
         &list, summary->advice ? with_member(head, "advice", json_incref(summary->advice)) : head));
     TRY(write_summary(&list, summary));
-    list_open_items(&list, "runs");
-    for (size_t i = 0; i < result->run_count; i++)
-        TRY(write_run(&list, result->runs[i], true));
+    TRY(write_runs(&list, result, JSON_FULL));
     return end_document(&list);
 }
 
@@ -210,6 +256,16 @@ int ruled_result_write_json(FILE *stream, const struct ruled_result *ruled)
     return outcome;
 }
 
+int result_write_json_as(FILE *stream, const struct cw_result *result, enum json_form form)
+{
+    if (form == JSON_FULL)
+        return result_write_json(stream, result);
+    struct json_list list = {stream, .flags = JSON_COMPACT};
+    TRY(list_open_head(&list, document_head(RESULT_DENSE_VERSION)));
+    TRY(write_runs(&list, result, form));
+    return end_document(&list);
+}
+
 int result_write_bare_json(FILE *stream, const struct cw_result *result)
 {
     return write_result(stream, result, &(struct summary){0});
@@ -218,7 +274,9 @@ int result_write_bare_json(FILE *stream, const struct cw_result *result)
 static int stream_run(FILE *stream, const struct run *run, const char *stage)
 {
     struct json_list runs = {stream, JSON_COMPACT, .is_one_line = true};
-    TRY(list_open(&runs, with_member(document_head(), "timeline", json_string(stage)), "runs"));
+    TRY(list_open(&runs,
+                  with_member(document_head(RESULT_FULL_VERSION), "timeline", json_string(stage)),
+                  "runs"));
     TRY(write_run(&runs, run, false));
     return end_document(&runs);
 }

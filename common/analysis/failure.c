@@ -46,7 +46,7 @@ static int find_casualties(struct arena *arena, const struct cw_result *result,
 {
     struct arena scratch = {0};
     struct job job;
-    int outcome = job_gather(&scratch, result->runs, result->run_count, &job);
+    int outcome = job_gather_ranks(&scratch, result->runs, result->run_count, &job);
     if (outcome >= 0 && (job.missing || job.failed)) {
         *failure = job.failed ? arena_printf(arena, "these ranks failed: %s", job.failed)
                               : arena_printf(arena, "these ranks are missing: %s", job.missing);

@@ -3,10 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "analysis/quantile.h"
 #include "support/error.h"
 #include "support/status.h"
 
+enum { MOST_BANDS = 256 };
 static const double WATCHED_SHARE = 0.9;
 static const struct gap some_ranks = {CW_STATUS_PARTIAL,
                                       "the total is over the ranks that count it", NULL};
@@ -14,27 +17,32 @@ static const char not_everywhere[] = "not all ranks count it";
 
 static const struct group *group_of(const struct part *part)
 {
-    return &part->run->groups[part->section->group];
+    return &part->run->groups[part_head(part).group];
+}
+
+static bool is_same(const char *a, const char *b)
+{
+    return a == b || strcmp(a, b) == 0;
 }
 
 /* Ranks mostly agree, so each lookup tries the same index first. */
 static size_t event_in(const struct group *group, const char *name, size_t guess)
 {
-    return guess < group->event_count && strcmp(group->events[guess].name, name) == 0
+    return guess < group->event_count && is_same(group->events[guess].name, name)
                ? guess
                : group_find_event(group, name);
 }
 
 static size_t quantity_in(const struct group *group, const char *name, size_t guess)
 {
-    return guess < group->quantity_count && strcmp(group->quantities[guess].name, name) == 0
+    return guess < group->quantity_count && is_same(group->quantities[guess].name, name)
                ? guess
                : group_find_quantity(group, name);
 }
 
 static size_t metric_in(const struct group *group, const char *name, size_t guess)
 {
-    return guess < group->metric_count && strcmp(group->metrics[guess].name, name) == 0
+    return guess < group->metric_count && is_same(group->metrics[guess].name, name)
                ? guess
                : group_find_metric(group, name);
 }
@@ -42,6 +50,9 @@ static size_t metric_in(const struct group *group, const char *name, size_t gues
 /* Adds what `all` lacks of `group`. It starts as a view of the first group, and is copied then. */
 static int widen(struct arena *arena, struct group *all, bool *is_copy, const struct group *group)
 {
+    if (all->events == group->events && all->quantities == group->quantities &&
+        all->metrics == group->metrics)
+        return 0;
     size_t total = group->event_count + group->quantity_count + group->metric_count;
     for (size_t i = 0; i < total; i++) {
         size_t quantity = i - group->event_count, metric = quantity - group->quantity_count;
@@ -65,7 +76,9 @@ static int widen(struct arena *arena, struct group *all, bool *is_copy, const st
 /* One column: a rank's own counts, or a shared unit's. */
 struct share {
     const struct part *part;
-    const struct row *unit;
+    const char *unit; /* its scope, or NULL */
+    double seconds;
+    uint32_t row;        /* of a unit, in the part's section */
     bool is_complete;    /* of a unit */
     bool host_has_units; /* of a rank */
 };
@@ -81,12 +94,14 @@ static int by_unit_then_worth(const void *a, const void *b)
     const struct share *x = a, *y = b;
     if (by_host(a, b))
         return by_host(a, b);
-    int order = strverscmp(x->unit->scope, y->unit->scope);
+    int order = strverscmp(x->unit, y->unit);
     if (order || x->is_complete != y->is_complete)
         return order ? order : y->is_complete - x->is_complete;
-    if (x->unit->seconds != y->unit->seconds)
-        return x->unit->seconds > y->unit->seconds ? -1 : 1;
-    return (x->part > y->part) - (x->part < y->part);
+    if (x->seconds != y->seconds)
+        return x->seconds > y->seconds ? -1 : 1;
+    if (x->part != y->part)
+        return x->part > y->part ? 1 : -1;
+    return (x->row > y->row) - (x->row < y->row);
 }
 
 static bool has_no_hole(const struct group *group, const struct row *row)
@@ -104,33 +119,37 @@ static bool has_no_hole(const struct group *group, const struct row *row)
 static int list_shares(struct arena *arena, const struct topic *topic, struct share **shares,
                        size_t *count)
 {
-    size_t most = topic->part_count, found = topic->part_count;
-    for (size_t i = 0; i < topic->part_count; i++)
-        for (size_t j = 0; j < topic->parts[i].section->row_count; j++)
-            most += topic->parts[i].section->rows[j].kind == SCOPE_UNIT;
-    struct share *all = *shares = ARENA_NEW(arena, struct share, most);
-    if (!all)
-        return error_no_memory();
-    for (size_t i = 0; i < topic->part_count; i++) {
-        const struct part *part = all[i].part = &topic->parts[i];
-        for (size_t j = 0; j < part->section->row_count; j++) {
-            const struct row *row = &part->section->rows[j];
+    struct section_room room = {0};
+    struct share *units = NULL;
+    size_t unit_count = 0;
+    for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
+        const struct section *section;
+        TRY(part_section(arena, part, &room, &section));
+        for (uint32_t i = 0; i < section->row_count; i++) {
+            const struct row *row = &section->rows[i];
             if (row->kind == SCOPE_UNIT)
-                all[found++] =
-                    (struct share){part, row, .is_complete = has_no_hole(group_of(part), row)};
+                TRY(ARENA_PUSH(arena, units, unit_count,
+                               (struct share){part, row->scope, row->seconds, i,
+                                              .is_complete = has_no_hole(group_of(part), row)}));
         }
     }
-    *count = topic->part_count;
-    qsort(all + *count, most - *count, sizeof *all, by_unit_then_worth);
-    for (size_t i = *count; i < most; i++) {
-        const struct share *last = *count > topic->part_count ? &all[*count - 1] : NULL;
-        if (!last || last->part->host != all[i].part->host ||
-            strcmp(last->unit->scope, all[i].unit->scope) != 0)
-            all[(*count)++] = all[i];
+    size_t kept = 0;
+    if (units)
+        qsort(units, unit_count, sizeof *units, by_unit_then_worth);
+    for (size_t i = 0; units && i < unit_count; i++)
+        if (!kept || by_host(&units[kept - 1], &units[i]) ||
+            strcmp(units[kept - 1].unit, units[i].unit) != 0)
+            units[kept++] = units[i];
+    struct share *all = *shares = ARENA_NEW(arena, struct share, *count = topic->part_count + kept);
+    if (!all)
+        return error_no_memory();
+    for (size_t i = 0; i < kept; i++)
+        all[topic->part_count + i] = units[i];
+    for (size_t i = 0; i < topic->part_count; i++) {
+        all[i] = (struct share){&topic->parts[i], .seconds = part_head(&topic->parts[i]).seconds};
+        all[i].host_has_units =
+            bsearch(&all[i], all + topic->part_count, kept, sizeof *all, by_host);
     }
-    for (size_t i = 0; i < topic->part_count; i++)
-        all[i].host_has_units = bsearch(&all[i], all + topic->part_count,
-                                        *count - topic->part_count, sizeof *all, by_host);
     return 0;
 }
 
@@ -140,24 +159,26 @@ struct totals {
     bool *is_partial; /* of each event */
     struct values total, column, own;
     struct count *counts;
-    uint64_t calls;
+    uint64_t calls, column_calls;
+    struct arena *arena;
+    struct section_room room;
 };
 
-static struct count own_count(const struct share *share, size_t event)
+static struct count own_count(const struct share *share, const struct section *section,
+                              size_t event)
 {
     if (share->unit)
-        return share->unit->counts[event];
-    const struct event *described = &group_of(share->part)->events[event];
+        return section->rows[share->row].counts[event];
+    const struct event *described = &share->part->run->groups[section->group].events[event];
     /* This rank left the unit to another one, whose result is here. */
     if (described->shared && share->host_has_units &&
         described->gap.status == CW_STATUS_NOT_COUNTED)
         return (struct count){0};
-    const struct section *section = share->part->section;
     struct count_sum sum = {0};
     bool in_unit = false;
     for (size_t i = 0; i < section->row_count; i++) {
         const struct row *row = &section->rows[i];
-        if (row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX)
+        if (row_is_shared(row))
             in_unit |= row->counts[event].status != CW_STATUS_NONE;
         else if (!row->is_detail)
             count_sum_add(&sum, &row->counts[event]);
@@ -184,15 +205,15 @@ static void add_value(struct value *sum, const struct value *part, bool keeps_la
     }
 }
 
-/* Evaluates a share by its own group's formulas, into totals->column, and adds it to the total. */
-static void add_share(struct totals *totals, const struct share *share)
+/* Evaluates a share by its own group's formulas, into totals->own and totals->column. */
+static int evaluate_share(struct totals *totals, const struct share *share)
 {
-    const struct group *own = group_of(share->part), *all = &totals->group;
-    const struct section *section = share->part->section;
+    const struct section *section;
+    TRY(part_section(totals->arena, share->part, &totals->room, &section));
+    const struct group *own = &share->part->run->groups[section->group], *all = &totals->group;
     for (size_t i = 0; i < own->event_count; i++)
-        totals->counts[i] = own_count(share, i);
-    struct circumstances circumstances =
-        circumstances_of(share->part->run, share->unit ? share->unit->seconds : section->seconds);
+        totals->counts[i] = own_count(share, section, i);
+    struct circumstances circumstances = circumstances_of(share->part->run, share->seconds);
     circumstances.time_error = section->time_error;
     circumstances.units_only = share->unit;
     evaluate_counts(own, &circumstances, totals->counts, &totals->own);
@@ -201,6 +222,22 @@ static void add_share(struct totals *totals, const struct share *share)
         size_t event = event_in(own, all->events[i].name, i);
         totals->column.events[i] =
             event == NO_INDEX ? (struct value){0} : totals->own.events[event];
+    }
+    for (size_t i = 0; i < all->metric_count; i++) {
+        size_t metric = metric_in(own, all->metrics[i].name, i);
+        totals->column.metrics[i] =
+            metric == NO_INDEX ? (struct value){0} : totals->own.metrics[metric];
+    }
+    totals->column_calls = share->unit ? 0 : section_calls(section);
+    return 0;
+}
+
+/* Adds the share that was just evaluated to the total. */
+static void add_share(struct totals *totals, const struct share *share)
+{
+    const struct group *own = group_of(share->part), *all = &totals->group;
+    for (size_t i = 0; i < all->event_count; i++) {
+        size_t event = event_in(own, all->events[i].name, i);
         totals->is_partial[i] |= event == NO_INDEX;
         if (event != NO_INDEX)
             count_sum_add(&totals->events[i], &totals->counts[event]);
@@ -214,12 +251,7 @@ static void add_share(struct totals *totals, const struct share *share)
                   quantity == NO_INDEX ? &absent : &totals->own.quantities[quantity],
                   all->quantities[i].is_largest);
     }
-    for (size_t i = 0; i < all->metric_count; i++) {
-        size_t metric = metric_in(own, all->metrics[i].name, i);
-        totals->column.metrics[i] =
-            metric == NO_INDEX ? (struct value){0} : totals->own.metrics[metric];
-    }
-    totals->calls += share->unit ? 0 : section_calls(section);
+    totals->calls += totals->column_calls;
 }
 
 static void finish_total(struct totals *totals, const struct topic *topic)
@@ -250,6 +282,7 @@ static int totals_new(struct arena *arena, const struct topic *topic, struct tot
     for (size_t i = 1; i < topic->part_count; i++)
         TRY(widen(arena, &all, &is_copy, group_of(&topic->parts[i])));
     *totals = (struct totals){.group = all,
+                              .arena = arena,
                               .events = ARENA_NEW(arena, struct count_sum, all.event_count),
                               .is_partial = ARENA_NEW(arena, bool, all.event_count),
                               .counts = ARENA_NEW(arena, struct count, all.event_count)};
@@ -266,7 +299,7 @@ static bool outlasts_units(const struct share *shares, size_t rank_count, size_t
     for (const struct share *rank = shares; rank < shares + rank_count; rank++) {
         const struct share *unit =
             bsearch(rank, shares + rank_count, count - rank_count, sizeof *shares, by_host);
-        if (unit && unit->unit->seconds < WATCHED_SHARE * rank->part->section->seconds)
+        if (unit && unit->seconds < WATCHED_SHARE * rank->seconds)
             return true;
     }
     return false;
@@ -283,34 +316,160 @@ static int note_short_watch(struct arena *arena, struct group *group)
     return 0;
 }
 
-int sheet_by_rank(struct arena *arena, const struct topic *topic, struct sheet *sheet)
-{
+/* A sheet in the making. One more column than it will have takes each share in turn. */
+struct sheet_filler {
+    struct arena *arena;
+    struct arena scratch;
+    struct sheet *sheet;
     struct totals totals;
     struct share *shares;
-    size_t count;
-    TRY(totals_new(arena, topic, &totals));
-    TRY(list_shares(arena, topic, &shares, &count));
-    if (outlasts_units(shares, topic->part_count, count))
-        TRY(note_short_watch(arena, &totals.group));
-    TRY(sheet_new(arena, &totals.group, topic->region && !topic->sampled, count, sheet));
-    for (size_t i = 0; i < count; i++) {
-        const struct share *share = &shares[i];
-        const struct run *run = share->part->run;
-        sheet->columns[i] = (struct sheet_column){
-            .scope = share->unit ? arena_printf(arena, "%s/%s", run->host, share->unit->scope)
-                                 : arena_printf(arena, "rank%d", run->rank),
-            .kind = share->unit ? SCOPE_UNIT : SCOPE_WHOLE,
-            .cpu = -1};
-        if (!sheet->columns[i].scope)
-            return error_no_memory();
-        add_share(&totals, share);
-        sheet_set(sheet, i, &totals.group, &totals.column, section_calls(share->part->section));
-    }
-    finish_total(&totals, topic);
-    sheet_set(sheet, NO_INDEX, &totals.group, &totals.total, totals.calls);
-    for (size_t i = 0; i < sheet->line_count; i++)
-        sheet_line_summarise(sheet, &sheet->lines[i]);
+    size_t share_count;
+    struct cell_tally *tallies; /* for each line */
+    double *numbers; /* for each line, those of all shares or NaN; NULL without spreads */
+};
+
+static int set_spare_column(struct sheet_filler *filler, size_t index)
+{
+    struct sheet *sheet = filler->sheet;
+    struct totals *totals = &filler->totals;
+    TRY(evaluate_share(totals, &filler->shares[index]));
+    sheet->columns[sheet->column_count].kind =
+        filler->shares[index].unit ? SCOPE_UNIT : SCOPE_WHOLE;
+    sheet_set(sheet, sheet->column_count, &totals->group, &totals->column, totals->column_calls);
     return 0;
+}
+
+static const char *name_band(struct arena *arena, const struct share *first,
+                             const struct share *last)
+{
+    const struct run *run = first->part->run;
+    if (first == last)
+        return first->unit ? arena_printf(arena, "%s/%s", run->host, first->unit)
+                           : arena_printf(arena, "rank%d", run->rank);
+    return first->unit ? arena_printf(arena, "the highest of %s/%s to %s/%s", run->host,
+                                      first->unit, last->part->run->host, last->unit)
+                       : arena_printf(arena, "the highest of ranks %d-%d", run->rank,
+                                      last->part->run->rank);
+}
+
+/* Whether a band should show the value in place of the one that it has. */
+static bool says_more(const struct value *value, const struct value *shown)
+{
+    if (!value->status || value->status == CW_STATUS_UNDEFINED)
+        return !shown->status;
+    if (!shown->status || shown->status == CW_STATUS_UNDEFINED)
+        return true;
+    return value->status == shown->status ? value->number > shown->number
+                                          : status_is_worse(value->status, shown->status);
+}
+
+static int fill_band(struct sheet_filler *filler, size_t column, size_t first, size_t end)
+{
+    struct sheet *sheet = filler->sheet;
+    const struct share *shares = filler->shares;
+    sheet->columns[column] =
+        (struct sheet_column){name_band(filler->arena, &shares[first], &shares[end - 1]),
+                              shares[first].unit ? SCOPE_UNIT : SCOPE_WHOLE, .cpu = -1};
+    if (!sheet->columns[column].scope)
+        return error_no_memory();
+    for (size_t share = first; share < end; share++) {
+        TRY(set_spare_column(filler, share));
+        add_share(&filler->totals, &shares[share]);
+        for (size_t i = 0; i < sheet->line_count; i++) {
+            struct value *cells = sheet->lines[i].cells, *value = &cells[sheet->column_count];
+            cell_tally_add(&filler->tallies[i], value);
+            if (says_more(value, &cells[column]))
+                cells[column] = *value;
+            if (filler->numbers)
+                filler->numbers[i * filler->share_count + share] =
+                    status_has_number(value->status) ? value->number : NAN;
+        }
+    }
+    return 0;
+}
+
+/* Divides `count` shares, from `first` on, evenly among `bands` columns. */
+static int fill_bands(struct sheet_filler *filler, size_t column, size_t bands, size_t first,
+                      size_t count)
+{
+    for (size_t i = 0; i < bands; i++)
+        TRY(fill_band(filler, column + i, first + i * count / bands,
+                      first + (i + 1) * count / bands));
+    return 0;
+}
+
+/* Only the numbers were kept, so the shares at the quartiles are evaluated once more. */
+static int find_spread(struct sheet_filler *filler, size_t index, struct ranked *order)
+{
+    struct sheet_line *line = &filler->sheet->lines[index];
+    const double *numbers = filler->numbers + index * filler->share_count;
+    struct spread *spread = ARENA_NEW(filler->arena, struct spread, 1);
+    if (!(line->spread = spread))
+        return error_no_memory();
+    for (size_t i = 0; i < filler->share_count; i++)
+        if (!isnan(numbers[i]))
+            order[spread->count++] = (struct ranked){numbers[i], i};
+    size_t share = 0, bound = spread->count;
+    for (size_t quarter = 0; spread->count && quarter <= QUARTERS; quarter++) {
+        size_t place = ((QUARTERS - quarter) * (spread->count - 1) + QUARTERS / 2) / QUARTERS;
+        share = select_descending(order, bound, place).index;
+        bound = place + 1;
+        TRY(set_spare_column(filler, share));
+        spread->quartiles[quarter] = line->cells[filler->sheet->column_count];
+    }
+    spread->highest_at = name_band(filler->arena, &filler->shares[share], &filler->shares[share]);
+    return spread->highest_at ? 0 : error_no_memory();
+}
+
+static int fill_sheet(struct sheet_filler *filler, const struct topic *topic, bool in_bands)
+{
+    struct sheet *sheet = filler->sheet;
+    struct totals *totals = &filler->totals;
+    TRY(totals_new(filler->arena, topic, totals));
+    TRY(list_shares(&filler->scratch, topic, &filler->shares, &filler->share_count));
+    size_t count = filler->share_count, ranks = topic->part_count, units = count - ranks;
+    if (outlasts_units(filler->shares, ranks, count))
+        TRY(note_short_watch(filler->arena, &totals->group));
+    size_t rank_bands = in_bands ? MIN(ranks, MOST_BANDS) : ranks;
+    size_t unit_bands = in_bands ? MIN(units, MOST_BANDS) : units;
+    TRY(sheet_new(filler->arena, &totals->group, topic->region && !topic->sampled,
+                  rank_bands + unit_bands + 1, sheet));
+    sheet->column_count--;
+    struct ranked *order = ARENA_NEW(&filler->scratch, struct ranked, in_bands ? count : 0);
+    filler->tallies = ARENA_NEW(&filler->scratch, struct cell_tally, sheet->line_count);
+    if (in_bands)
+        filler->numbers = ARENA_NEW(&filler->scratch, double, sheet->line_count *count);
+    if (!order || !filler->tallies || (in_bands && !filler->numbers))
+        return error_no_memory();
+    TRY(fill_bands(filler, 0, rank_bands, 0, ranks));
+    TRY(fill_bands(filler, rank_bands, unit_bands, ranks, units));
+    finish_total(totals, topic);
+    sheet_set(sheet, NO_INDEX, &totals->group, &totals->total, totals->calls);
+    for (size_t i = 0; i < sheet->line_count; i++) {
+        cell_tally_finish(&filler->tallies[i], &sheet->lines[i]);
+        if (in_bands)
+            TRY(find_spread(filler, i, order));
+    }
+    return 0;
+}
+
+static int make_sheet(struct arena *arena, const struct topic *topic, bool in_bands,
+                      struct sheet *sheet)
+{
+    struct sheet_filler filler = {arena, .sheet = sheet};
+    int outcome = fill_sheet(&filler, topic, in_bands);
+    arena_release(&filler.scratch);
+    return outcome;
+}
+
+int sheet_by_rank(struct arena *arena, const struct topic *topic, struct sheet *sheet)
+{
+    return make_sheet(arena, topic, false, sheet);
+}
+
+int sheet_in_bands(struct arena *arena, const struct topic *topic, struct sheet *sheet)
+{
+    return make_sheet(arena, topic, true, sheet);
 }
 
 int topic_split_by_host(struct arena *arena, const struct job *job, const struct topic *topic,
@@ -328,7 +487,7 @@ int topic_split_by_host(struct arena *arena, const struct job *job, const struct
             host->part_count = 0;
             host->seconds = 0;
         }
-        host->seconds = fmax(host->seconds, part->section->seconds);
+        host->seconds = fmax(host->seconds, part_head(part).seconds);
         struct part *slot = ARENA_APPEND(arena, host->parts, host->part_count);
         if (!slot)
             return error_no_memory();
@@ -352,11 +511,13 @@ int sheet_by_host(struct arena *arena, const struct job *job, const struct topic
     struct value *cells = ARENA_NEW(arena, struct value, sheet->line_count * sheet->column_count);
     if (!sheet->columns || !sheet->lines || !cells)
         return error_no_memory();
-    for (size_t line = 0; line < sheet->line_count; line++)
+    for (size_t line = 0; line < sheet->line_count; line++) {
         sheet->lines[line].cells = cells + line * sheet->column_count;
+        sheet->lines[line].spread = NULL;
+    }
     for (size_t i = 0; i < sheet->column_count; i++) {
         struct sheet own;
-        TRY(sheet_by_rank(arena, &hosts[i], &own));
+        TRY(sheet_in_bands(arena, &hosts[i], &own));
         sheet->columns[i] =
             (struct sheet_column){hosts[i].parts[0].run->host, SCOPE_WHOLE, .cpu = -1};
         for (size_t line = 0; line < sheet->line_count; line++) {
@@ -378,7 +539,7 @@ int section_of_rank(struct arena *arena, const struct section *section, struct s
     if (!own->rows)
         return error_no_memory();
     for (size_t i = 0; i < section->row_count; i++)
-        if (section->rows[i].kind != SCOPE_UNIT && section->rows[i].kind != SCOPE_BOX)
+        if (!row_is_shared(&section->rows[i]))
             own->rows[own->row_count++] = section->rows[i];
     return 0;
 }

@@ -11,7 +11,14 @@
  */
 int sheet_by_rank(struct arena *arena, const struct topic *topic, struct sheet *sheet);
 
-/* A topic as each host that has it sees it, in the order of the job's hosts. */
+/*
+ * The same in little memory, however many ranks there are. Beyond 256, a column stands for a band
+ * of ranks or units, and has the worst or else the highest of their values. The statistics are
+ * still those of all, and each line has its spread.
+ */
+int sheet_in_bands(struct arena *arena, const struct topic *topic, struct sheet *sheet);
+
+/* A topic as each host that has it sees it, in the order of the job's hosts. Sheets only. */
 int topic_split_by_host(struct arena *arena, const struct job *job, const struct topic *topic,
                         struct topic **topics, size_t *count);
 

@@ -17,6 +17,7 @@ core_sources += files(
   'merge.c',
   'name_index.c',
   'pace.c',
+  'quantile.c',
   'ranking.c',
   'ranking_export.c',
   'ranks.c',

@@ -43,11 +43,46 @@ static int check_one_job(const struct run *before, const struct run *run)
     return 0;
 }
 
+/* Topics are numbered and counted first, so that their parts take no more room than they need. */
 struct job_gatherer {
     struct arena *arena;
     struct job *job;
+    struct arena scratch;
     struct name_index hosts, groups, topics;
+    size_t *intervals;       /* for each topic, which of its group's intervals it is, or 0 */
+    size_t interval_count;   /* as many as there are topics */
+    uint32_t *topic_numbers; /* for each part, run after run */
+    size_t part_count;
+    uint32_t *run_hosts;
 };
+
+struct section part_head(const struct part *part)
+{
+    size_t offset = part->offset;
+    return part->section ? *part->section : packed_next_head(part->run->packed, &offset);
+}
+
+int part_section(struct arena *arena, const struct part *part, struct section_room *room,
+                 const struct section **section)
+{
+    *section = part->section ? part->section : &room->section;
+    return part->section ? 0 : packed_section(arena, part->run, part->offset, room);
+}
+
+static size_t section_count_of(const struct run *run)
+{
+    return run->packed ? run->packed->section_count : run->section_count;
+}
+
+/* Gives the run's section of that index as a part, and moves the offset on to the next. */
+static struct part next_part(const struct run *run, size_t index, size_t *offset,
+                             struct section *head)
+{
+    struct part part = {run, run->packed ? NULL : &run->sections[index],
+                        .offset = (uint32_t)*offset};
+    *head = run->packed ? packed_next_head(run->packed, offset) : *part.section;
+    return part;
+}
 
 struct topic topic_of_section(const struct run *run, const struct section *section,
                               size_t group_number)
@@ -63,28 +98,40 @@ struct topic topic_of_section(const struct run *run, const struct section *secti
                           .sampled = section->sampled};
 }
 
-static int add_part(struct job_gatherer *gatherer, struct part part, size_t group, size_t interval)
+static bool is_topic(const struct job_gatherer *gatherer, size_t number, const char *region,
+                     size_t group, size_t interval)
+{
+    if (number >= gatherer->job->topic_count)
+        return false;
+    const struct topic *topic = &gatherer->job->topics[number];
+    return topic->group_number == group && gatherer->intervals[number] == interval &&
+           (region && topic->region ? strcmp(region, topic->region) == 0 : region == topic->region);
+}
+
+/* Ranks mostly agree, so the topic after the last one is tried first. */
+static int count_part(struct job_gatherer *gatherer, const struct run *run,
+                      const struct section *section, size_t group, size_t interval, size_t *next)
 {
     struct job *job = gatherer->job;
-    const struct section *section = part.section;
-    int number =
-        name_index_number(&gatherer->topics, "%zu %zu %s%s", group, interval,
-                          section->region ? "region " : "", section->region ? section->region : "");
+    int number = is_topic(gatherer, *next, section->region, group, interval)
+                     ? (int)*next
+                     : name_index_number(&gatherer->topics, "%zu %zu %s%s", group, interval,
+                                         section->region ? "region " : "",
+                                         section->region ? section->region : "");
     TRY(number);
     if ((size_t)number == job->topic_count) {
-        struct topic *topic = ARENA_APPEND(gatherer->arena, job->topics, job->topic_count);
-        if (!topic)
-            return error_no_memory();
-        *topic = topic_of_section(part.run, section, group);
+        TRY(ARENA_PUSH(&gatherer->scratch, gatherer->intervals, gatherer->interval_count,
+                       interval));
+        TRY(ARENA_PUSH(gatherer->arena, job->topics, job->topic_count,
+                       topic_of_section(run, section, group)));
     }
     struct topic *topic = &job->topics[number];
     topic->end_time = fmax(topic->end_time, section->end_time);
     topic->time_error = fmax(topic->time_error, section->time_error);
     topic->seconds = fmax(topic->seconds, section->seconds);
-    struct part *slot = ARENA_APPEND(gatherer->arena, topic->parts, topic->part_count);
-    if (!slot)
-        return error_no_memory();
-    *slot = part;
+    topic->part_count++;
+    gatherer->topic_numbers[gatherer->part_count++] = (uint32_t)number;
+    *next = (size_t)number + 1;
     return 0;
 }
 
@@ -96,16 +143,18 @@ static int number_group(struct job_gatherer *gatherer, const struct run *run, si
     return name_index_number(&gatherer->groups, "%zu %s", namesakes, run->groups[group].name);
 }
 
-static int add_run(struct job_gatherer *gatherer, const struct run *run)
+static int count_run(struct job_gatherer *gatherer, size_t index)
 {
     struct job *job = gatherer->job;
+    const struct run *run = job->runs[index];
     int host = name_index_number(&gatherer->hosts, "%s", run->host);
     TRY(host);
     if ((size_t)host == job->host_count)
         job->hosts[job->host_count++] = run->host;
+    gatherer->run_hosts[index] = (uint32_t)host;
     struct {
         size_t number, intervals;
-    } *groups = arena_alloc(gatherer->arena, run->group_count, sizeof *groups);
+    } *groups = arena_alloc(&gatherer->scratch, run->group_count, sizeof *groups);
     if (!groups)
         return error_no_memory();
     for (size_t i = 0; i < run->group_count; i++) {
@@ -114,11 +163,54 @@ static int add_run(struct job_gatherer *gatherer, const struct run *run)
         groups[i].number = (size_t)number;
         job->group_count += groups[i].number == job->group_count;
     }
-    for (size_t i = 0; i < run->section_count; i++) {
-        const struct section *section = &run->sections[i];
-        size_t interval = section->is_interval ? ++groups[section->group].intervals : 0;
-        TRY(add_part(gatherer, (struct part){run, section, (size_t)host},
-                     groups[section->group].number, interval));
+    for (size_t i = 0, offset = 0, next = 0; i < section_count_of(run); i++) {
+        struct section head;
+        if (offset > UINT32_MAX)
+            return error_set(EFBIG, "rank %d has too many sections to merge", run->rank);
+        next_part(run, i, &offset, &head);
+        size_t interval = head.is_interval ? ++groups[head.group].intervals : 0;
+        TRY(count_part(gatherer, run, &head, groups[head.group].number, interval, &next));
+    }
+    return 0;
+}
+
+static int add_part(struct arena *arena, struct topic *topic, struct part part)
+{
+    if (!topic->parts) {
+        struct section_room *room = part.section ? NULL : ARENA_NEW(arena, struct section_room, 1);
+        topic->parts = ARENA_NEW(arena, struct part, topic->part_count);
+        topic->part_count = 0;
+        if (!topic->parts || (!part.section && !room))
+            return error_no_memory();
+        if (room)
+            TRY(part_section(arena, &(struct part){part.run, .offset = part.offset}, room,
+                             &part.section));
+    }
+    topic->parts[topic->part_count++] = part;
+    return 0;
+}
+
+static int gather_topics(struct job_gatherer *gatherer)
+{
+    struct job *job = gatherer->job;
+    size_t part_count = 0;
+    for (size_t i = 0; i < job->run_count; i++)
+        part_count += section_count_of(job->runs[i]);
+    job->hosts = ARENA_NEW(gatherer->arena, const char *, job->run_count);
+    gatherer->topic_numbers = ARENA_NEW(&gatherer->scratch, uint32_t, part_count);
+    gatherer->run_hosts = ARENA_NEW(&gatherer->scratch, uint32_t, job->run_count);
+    if (!job->hosts || !gatherer->topic_numbers || !gatherer->run_hosts)
+        return error_no_memory();
+    for (size_t i = 0; i < job->run_count; i++)
+        TRY(count_run(gatherer, i));
+    const uint32_t *number = gatherer->topic_numbers;
+    for (size_t run = 0; run < job->run_count; run++) {
+        for (size_t i = 0, offset = 0; i < section_count_of(job->runs[run]); i++) {
+            struct section head;
+            struct part part = next_part(job->runs[run], i, &offset, &head);
+            part.host = gatherer->run_hosts[run];
+            TRY(add_part(gatherer->arena, &job->topics[*number++], part));
+        }
     }
     return 0;
 }
@@ -143,12 +235,10 @@ static int list_casualties(struct arena *arena, struct job *job)
     return 0;
 }
 
-int job_gather(struct arena *arena, struct run *const *runs, size_t count, struct job *job)
+int job_gather_ranks(struct arena *arena, struct run *const *runs, size_t count, struct job *job)
 {
-    *job = (struct job){.runs = arena_copy(arena, runs, count, sizeof *runs),
-                        .run_count = count,
-                        .hosts = ARENA_NEW(arena, const char *, count)};
-    if (!job->runs || !job->hosts)
+    *job = (struct job){.runs = arena_copy(arena, runs, count, sizeof *runs), .run_count = count};
+    if (!job->runs)
         return error_no_memory();
     qsort(job->runs, count, sizeof *job->runs, by_rank);
     for (size_t i = 1; i < count; i++)
@@ -156,13 +246,17 @@ int job_gather(struct arena *arena, struct run *const *runs, size_t count, struc
     const struct run *last = job->runs[count - 1];
     job->rank_count =
         (int)last->rank_count > last->rank ? last->rank_count : (unsigned)last->rank + 1;
+    return list_casualties(arena, job);
+}
 
+int job_gather(struct arena *arena, struct run *const *runs, size_t count, struct job *job)
+{
+    TRY(job_gather_ranks(arena, runs, count, job));
     struct job_gatherer gatherer = {.arena = arena, .job = job};
-    int result = 0;
-    for (size_t i = 0; result >= 0 && i < count; i++)
-        result = add_run(&gatherer, job->runs[i]);
+    int result = gather_topics(&gatherer);
+    arena_release(&gatherer.scratch);
     name_index_release(&gatherer.hosts);
     name_index_release(&gatherer.groups);
     name_index_release(&gatherer.topics);
-    return result < 0 ? result : list_casualties(arena, job);
+    return result;
 }

@@ -1,14 +1,21 @@
 /* The ranks of a parallel job, with their sections lined up by name. */
 #pragma once
 
-#include "results/result.h"
+#include "results/packed.h"
 
-/* One rank's section. */
+/* One rank's section. A topic's first part always has `section`; for others, use the two below. */
 struct part {
     const struct run *run;
-    const struct section *section;
-    size_t host; /* in the job's hosts */
+    const struct section *section; /* NULL if it is packed */
+    uint32_t host;                 /* in the job's hosts */
+    uint32_t offset;               /* of a packed one */
 };
+
+/* All of its section but the rows. */
+struct section part_head(const struct part *part);
+/* Its section with the rows that merging needs. It holds until the room is used again. */
+int part_section(struct arena *arena, const struct part *part, struct section_room *room,
+                 const struct section **section);
 
 /* What the ranks have under one name: a group's whole run, a region, or its n-th interval. */
 struct topic {
@@ -44,3 +51,5 @@ bool result_is_job(const struct cw_result *result);
 
 /* Also takes a single run outside any job, as a job of one. Refuses runs of different jobs. */
 int job_gather(struct arena *arena, struct run *const *runs, size_t count, struct job *job);
+/* The same without the topics, which take most of the time and memory. */
+int job_gather_ranks(struct arena *arena, struct run *const *runs, size_t count, struct job *job);

@@ -183,7 +183,7 @@ int lineup_add_series(struct arena *arena, const struct lineup *lineup, size_t i
         const struct topic *topic = lineup->items[item].topics[i];
         struct sheet sheet;
         if (lineup->is_of_ranks)
-            TRY(sheet_by_rank(arena, topic, &sheet));
+            TRY(sheet_in_bands(arena, topic, &sheet));
         else
             TRY(sheet_of_section(arena, topic->parts->run, topic->parts->section, &sheet));
         TRY(add_sheet(arena, set, first, topic, &sheet));

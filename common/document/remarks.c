@@ -26,9 +26,12 @@ static void add_remark(struct remarks *remarks, struct document_block block,
     struct document *document = remarks->document;
     if (!remarks->count)
         name_index_release(&document->names);
-    const char *key = document_need(document, notice_key(&document->arena, notice));
-    size_t number = (size_t)document_check(
-        document, name_index_number(&document->names, "%s %s", block.label, key));
+    struct arena scratch = {0};
+    const char *key = notice_key(&scratch, notice);
+    int found =
+        key ? name_index_number(&document->names, "%s %s", block.label, key) : error_no_memory();
+    arena_release(&scratch);
+    size_t number = (size_t)document_check(document, found);
     if (number == remarks->count) {
         struct remark *first = DOCUMENT_APPEND(document, remarks->items, remarks->count);
         *first = (struct remark){block, .notice = *notice};

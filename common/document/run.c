@@ -9,6 +9,7 @@
 #include "document/remarks.h"
 #include "document/sheets.h"
 #include "document/words.h"
+#include "results/store.h"
 #include "support/text.h"
 
 enum { MOST_REGIONS_UNFOLDED = 2, MOST_REGIONS_IN_DETAIL = 200 };
@@ -55,6 +56,12 @@ const char *command_words(struct document *document, const struct run *run)
                         : NULL;
 }
 
+const struct run *run_with_rows(struct document *document, const struct run *run)
+{
+    document_check(document, run_in_full(&document->arena, run, &run));
+    return run;
+}
+
 void describe_facts(struct document *document, const struct run *run, bool with_time)
 {
     if (run->command)
@@ -97,10 +104,12 @@ static struct sheet sheet_of_topic(const struct topic_walk *walk, const struct t
     struct arena *scratch = &walk->document->scratch;
     struct sheet sheet;
     arena_release(scratch);
-    document_check(walk->document, walk->describe_ranks
-                                       ? sheet_by_rank(scratch, topic, &sheet)
-                                       : sheet_of_section(scratch, topic->parts->run,
-                                                          topic->parts->section, &sheet));
+    const struct part *first = topic->parts;
+    document_check(walk->document,
+                   !walk->describe_ranks
+                       ? sheet_of_section(scratch, first->run, first->section, &sheet)
+                   : walk->document->is_verbose ? sheet_by_rank(scratch, topic, &sheet)
+                                                : sheet_in_bands(scratch, topic, &sheet));
     return sheet;
 }
 
@@ -116,12 +125,13 @@ static size_t describe_topic(const struct topic_walk *walk, const struct topic *
                               rank_count);
     size_t chapter = document_add_chapter(document, title, kind);
     struct remarks notes = {document, .rank_count = rank_count};
-    for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++)
-        if (part->section->note)
+    for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
+        const char *note = part_head(part).note;
+        if (note)
             remarks_add(&notes,
-                        (struct document_block){BLOCK_NOTICE, "note", part->section->note,
-                                                .is_warning = true},
+                        (struct document_block){BLOCK_NOTICE, "note", note, .is_warning = true},
                         part->run);
+    }
     remarks_tell(&notes);
     if (walk->describe_ranks)
         walk->describe_ranks(document, walk->job, topic, sheet);

@@ -4,6 +4,9 @@
 #include "analysis/ranks.h"
 #include "document/document.h"
 
+/* The run, or a copy with its sections if it is a packed rank of a large job. */
+const struct run *run_with_rows(struct document *document, const struct run *run);
+
 /* "Intel Xeon (Ice Lake)". */
 const char *machine_words(struct document *document, const struct run *run);
 /* "S0:0-3 = 0-3, pinned". */

@@ -132,6 +132,8 @@ struct run {
     size_t group_count;
     struct section *sections;
     size_t section_count;
+    /* A rank of a large job has this in place of its sections; see results/packed.h. */
+    const struct packed_run *packed;
     struct notice *notices;
     size_t notice_count;
     struct ceiling *ceilings;

@@ -184,37 +184,48 @@ static bool is_less(const struct value *a, const struct value *b)
     return a->is_count && b->is_count ? a->count < b->count : a->number < b->number;
 }
 
+void cell_tally_add(struct cell_tally *tally, const struct value *cell)
+{
+    if (cell->status == CW_STATUS_NONE)
+        return;
+    /* An idle CPU has no CPI to compare, whereas an uncounted one may hold the extreme. */
+    if (cell->status == CW_STATUS_UNDEFINED) {
+        tally->undefined = *cell;
+        return;
+    }
+    if (!tally->count)
+        tally->quality = (struct value){.status = CW_STATUS_MEASURED, .coverage = 1};
+    value_absorb_quality(&tally->quality, cell);
+    if (!tally->count || is_less(cell, &tally->lowest))
+        tally->lowest = *cell;
+    if (!tally->count || is_less(&tally->highest, cell))
+        tally->highest = *cell;
+    tally->sum += cell->number;
+    tally->count++;
+}
+
+void cell_tally_finish(const struct cell_tally *tally, struct sheet_line *line)
+{
+    struct value *statistics = line->statistics;
+    statistics[STAT_MIN] = statistics[STAT_MAX] = statistics[STAT_MEAN] =
+        tally->count              ? tally->quality
+        : tally->undefined.status ? tally->undefined
+                                  : (struct value){.number = NAN};
+    if (status_has_number(tally->quality.status)) {
+        statistics[STAT_MIN] = tally->lowest;
+        statistics[STAT_MAX] = tally->highest;
+        statistics[STAT_MEAN].number = tally->sum / tally->count;
+        statistics[STAT_MEAN].margin /= tally->count;
+    }
+}
+
 void sheet_line_summarise(const struct sheet *sheet, struct sheet_line *line)
 {
-    const struct value *lowest = NULL, *highest = NULL, *undefined = NULL;
-    struct value quality = {.status = CW_STATUS_MEASURED, .coverage = 1};
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        const struct value *cell = &line->cells[i];
-        if (sheet->columns[i].kind == SCOPE_BOX || sheet->columns[i].is_detail ||
-            cell->status == CW_STATUS_NONE)
-            continue;
-        /* An idle CPU has no CPI to compare, whereas an uncounted one may hold the extreme. */
-        if (cell->status == CW_STATUS_UNDEFINED) {
-            undefined = cell;
-            continue;
-        }
-        value_absorb_quality(&quality, cell);
-        lowest = !lowest || is_less(cell, lowest) ? cell : lowest;
-        highest = !highest || is_less(highest, cell) ? cell : highest;
-        sum += cell->number;
-        count++;
-    }
-    if (!lowest || !highest)
-        quality = undefined ? *undefined : (struct value){.number = NAN};
-    struct value *statistics = line->statistics;
-    statistics[STAT_MIN] = statistics[STAT_MAX] = statistics[STAT_MEAN] = quality;
-    if (lowest && highest && status_has_number(quality.status)) {
-        statistics[STAT_MIN] = *lowest;
-        statistics[STAT_MAX] = *highest;
-        statistics[STAT_MEAN].number = sum / count;
-        statistics[STAT_MEAN].margin /= count;
-    }
+    struct cell_tally tally = {0};
+    for (size_t i = 0; i < sheet->column_count; i++)
+        if (sheet->columns[i].kind != SCOPE_BOX && !sheet->columns[i].is_detail)
+            cell_tally_add(&tally, &line->cells[i]);
+    cell_tally_finish(&tally, line);
 }
 
 int sheet_of_section(struct arena *arena, const struct run *run, const struct section *section,

@@ -16,6 +16,15 @@ enum line_role {
     ROLE_DECLARED_BANDWIDTH
 };
 
+enum { QUARTERS = 4 };
+
+/* How a line's numbers lie over the ranks of a job. Each is exactly that of one rank or unit. */
+struct spread {
+    size_t count;                         /* of numbers; the rest is set if there are any */
+    struct value quartiles[QUARTERS + 1]; /* from the lowest to the highest */
+    const char *highest_at;
+};
+
 struct sheet_line {
     enum line_kind kind;
     enum line_role role;
@@ -27,6 +36,7 @@ struct sheet_line {
     struct tree_place share;             /* a metric's place in a tree, if it has one */
     struct value *cells;                 /* one for each column; not all need exist */
     struct value statistics[STAT_COUNT]; /* only the total exists if no cell does */
+    const struct spread *spread;         /* of sheet_in_bands(); else NULL */
 };
 
 struct sheet_column {
@@ -53,6 +63,14 @@ int sheet_new(struct arena *arena, const struct group *group, bool with_calls, s
 /* Sets one column's cells, or with NO_INDEX the totals, of a sheet from sheet_new(). */
 void sheet_set(struct sheet *sheet, size_t column, const struct group *group,
                const struct values *values, uint64_t calls);
+/* Gathers the minimum, maximum and mean of cells that are not all at hand. Zeroed is empty. */
+struct cell_tally {
+    struct value lowest, highest, undefined, quality;
+    double sum, count;
+};
+
+void cell_tally_add(struct cell_tally *tally, const struct value *cell);
+void cell_tally_finish(const struct cell_tally *tally, struct sheet_line *line);
 /* Sets a line's minimum, maximum and mean from its cells. */
 void sheet_line_summarise(const struct sheet *sheet, struct sheet_line *line);
 /* NULL if there is none of that name. */

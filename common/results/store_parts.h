@@ -6,6 +6,12 @@
 
 #define RESULT_FORMAT_NAME "corewise-result"
 
+/* The members of a run that the ranks of a job mostly have alike. */
+enum common_member { COMMON_GROUPS, COMMON_MACHINE, COMMON_COMMAND, COMMON_MEMBERS };
+extern const char *const common_member_names[COMMON_MEMBERS];
+/* The dense form has this for one that is as in the run before. */
+#define SAME_AS_BEFORE "same"
+
 extern const char *const scope_kind_names[SCOPE_WHOLE + 1];
 extern const char *const sampled_kind_names[SAMPLED_KINDS];
 extern const char *const origin_names[ORIGIN_COUNT];
@@ -19,5 +25,7 @@ json_t *figures_to_json(const struct notice *notice);
 json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic);
 
 json_t *section_to_json(const struct run *run, const struct section *section);
-/* All but its sections, of which there may be too many to hold. */
-json_t *run_head_to_json(const struct run *run);
+/* Without the values that a reader can work out, and with the counts as a list. */
+json_t *section_to_dense_json(const struct run *run, const struct section *section);
+/* All but its sections, of which there may be too many to hold. `before` is for the dense form. */
+json_t *run_head_to_json(const struct run *run, const struct run *before);

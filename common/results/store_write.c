@@ -86,7 +86,7 @@ static json_t *count_to_json(const struct count *count)
         json = with_member(json, "sensors", json_integer(count->sensors));
     if (count->gap)
         json = with_caveats(json, NULL, count->gap);
-    if (count->running_ns != count->wanted_ns)
+    if (count->running_ns < count->wanted_ns)
         json = with_member(json, "running_ns", exact(count->running_ns));
     return count->wanted_ns ? with_member(json, "wanted_ns", exact(count->wanted_ns)) : json;
 }
@@ -103,8 +103,7 @@ json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic)
     return json_pack("{so so}", "events", kinds[LINE_EVENT], "metrics", kinds[LINE_METRIC]);
 }
 
-static json_t *row_to_json(const struct group *group, const struct section *section,
-                           const struct row *row, const struct values *values)
+static json_t *row_head_to_json(const struct section *section, const struct row *row)
 {
     json_t *json = json_pack("{ss ss sf}", "scope", row->scope, "kind", scope_kind_names[row->kind],
                              "seconds", row->seconds);
@@ -116,6 +115,13 @@ static json_t *row_to_json(const struct group *group, const struct section *sect
     json = with_error(json, "seconds_error", row->time_error);
     if (section->region && !section->sampled)
         json = with_member(json, "calls", exact(row->calls));
+    return json;
+}
+
+static json_t *row_to_json(const struct group *group, const struct section *section,
+                           const struct row *row, const struct values *values)
+{
+    json_t *json = row_head_to_json(section, row);
     json_t *counts = json_object(), *metrics = json_object();
     for (size_t i = 0; i < group->event_count; i++)
         if (row->counts[i].status)
@@ -127,15 +133,8 @@ static json_t *row_to_json(const struct group *group, const struct section *sect
     return with_member(with_member(json, "events", counts), "metrics", metrics);
 }
 
-static json_t *section_with_scratch(struct arena *scratch, const struct run *run,
-                                    const struct section *section)
+static json_t *section_head_to_json(const struct section *section)
 {
-    const struct group *group = &run->groups[section->group];
-    struct values values;
-    struct sheet sheet;
-    if (values_new(scratch, group, &values) < 0 ||
-        sheet_of_section(scratch, run, section, &sheet) < 0)
-        return NULL;
     json_t *json = json_pack("{sI so so sf}", "group", (json_int_t)section->group, "region",
                              text_or_null(section->region), "time",
                              section->is_interval ? json_real(section->end_time) : json_null(),
@@ -149,6 +148,19 @@ static json_t *section_with_scratch(struct arena *scratch, const struct run *run
     json = with_error(json, "seconds_error", section->time_error);
     if (section->exceeds_parent)
         json = with_member(json, "exceeds_parent", json_true());
+    return json;
+}
+
+static json_t *section_with_scratch(struct arena *scratch, const struct run *run,
+                                    const struct section *section)
+{
+    const struct group *group = &run->groups[section->group];
+    struct values values;
+    struct sheet sheet;
+    if (values_new(scratch, group, &values) < 0 ||
+        sheet_of_section(scratch, run, section, &sheet) < 0)
+        return NULL;
+    json_t *json = section_head_to_json(section);
     json_t *rows = json_array();
     for (size_t i = 0; i < section->row_count; i++) {
         evaluate_row(run, section, &section->rows[i], &values);
@@ -166,6 +178,32 @@ json_t *section_to_json(const struct run *run, const struct section *section)
     json_t *json = section_with_scratch(&scratch, run, section);
     arena_release(&scratch);
     return json;
+}
+
+static json_t *count_to_dense_json(const struct count *count)
+{
+    if (!count->status)
+        return json_null();
+    if (count->status != CW_STATUS_MEASURED || count->gap || count->sensors)
+        return count_to_json(count);
+    return count->wanted_ns ? json_pack("[oo]", exact(count->value), exact(count->wanted_ns))
+                            : exact(count->value);
+}
+
+json_t *section_to_dense_json(const struct run *run, const struct section *section)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < section->row_count; i++) {
+        const struct row *row = &section->rows[i];
+        size_t length = run->groups[section->group].event_count;
+        while (length && !row->counts[length - 1].status)
+            length--;
+        json_t *counts = json_array();
+        for (size_t event = 0; event < length; event++)
+            counts = appended(counts, count_to_dense_json(&row->counts[event]));
+        rows = appended(rows, with_member(row_head_to_json(section, row), "counts", counts));
+    }
+    return with_member(section_head_to_json(section), "rows", rows);
 }
 
 static json_t *derived_to_json(const struct derived *items, size_t count)
@@ -283,20 +321,51 @@ static json_t *with_findings(json_t *json, const struct run *run)
     return with_member(with_member(json, "notices", notices), "ceilings", ceilings);
 }
 
-json_t *run_head_to_json(const struct run *run)
+static json_t *common_member_to_json(const struct run *run, enum common_member member)
 {
+    if (member != COMMON_GROUPS)
+        return member == COMMON_MACHINE ? machine_to_json(&run->machine)
+                                        : command_to_json(run->command);
     json_t *groups = json_array();
     for (size_t i = 0; i < run->group_count; i++)
         groups = appended(groups, group_to_json(&run->groups[i]));
+    return groups;
+}
+
+/* Runs that one thread has read share the memory of what they have alike. Others are compared. */
+static json_t *member_or_same(const struct run *run, const struct run *before,
+                              enum common_member member)
+{
+    bool is_same =
+        before && (member == COMMON_GROUPS
+                       ? run->groups == before->groups && run->group_count == before->group_count
+                   : member == COMMON_MACHINE
+                       ? run->machine.cores && run->machine.cores == before->machine.cores
+                       : run->command == before->command);
+    json_t *json = is_same ? NULL : common_member_to_json(run, member);
+    if (before && !is_same) {
+        json_t *earlier = common_member_to_json(before, member);
+        is_same = json_equal(json, earlier);
+        json_decref(earlier);
+    }
+    if (!is_same)
+        return json;
+    json_decref(json);
+    return json_string(SAME_AS_BEFORE);
+}
+
+json_t *run_head_to_json(const struct run *run, const struct run *before)
+{
     json_t *json = json_pack(
         "{so so so si ss? so so si si so so sf so so}", "host", text_or_null(run->host), "rank",
         run->rank >= 0 ? json_integer(run->rank) : json_null(), "rank_count",
         run->rank_count ? json_integer(run->rank_count) : json_null(), "repeat", (int)run->repeat,
-        "started", run->started, "machine", machine_to_json(&run->machine), "command",
-        command_to_json(run->command), "exit_status", run->exit_status, "signal", run->signal,
-        "placement", placement_to_json(run), "counted", text_or_null(run->counted), "seconds",
-        run->seconds, "nominal_hz", run->nominal_hz > 0 ? json_real(run->nominal_hz) : json_null(),
-        "groups", groups);
+        "started", run->started, "machine", member_or_same(run, before, COMMON_MACHINE), "command",
+        member_or_same(run, before, COMMON_COMMAND), "exit_status", run->exit_status, "signal",
+        run->signal, "placement", placement_to_json(run), "counted", text_or_null(run->counted),
+        "seconds", run->seconds, "nominal_hz",
+        run->nominal_hz > 0 ? json_real(run->nominal_hz) : json_null(), "groups",
+        member_or_same(run, before, COMMON_GROUPS));
     json = with_text(json, "launch", run->launch);
     if (run->audit)
         json = with_member(json, "audit", audit_to_json(run->audit));

@@ -10,11 +10,11 @@
 #include "support/error.h"
 
 /* Reads to the end, a zero byte or past the limit. sysfs and pipes do not tell their size ahead. */
-static int read_up_to(int descriptor, size_t limit, char **bytes, size_t *size)
+static int read_up_to(int descriptor, size_t limit, size_t expected, char **bytes, size_t *size)
 {
     for (size_t capacity = 0; *size <= limit;) {
         if (*size == capacity) {
-            capacity = capacity ? 2 * capacity : 8192;
+            capacity = capacity ? 2 * capacity : expected + 8192;
             char *larger = realloc(*bytes, capacity);
             if (!larger)
                 return -1;
@@ -42,9 +42,9 @@ int file_read_text(struct arena *arena, const char *path, size_t limit, char **t
     char *bytes = NULL;
     size_t size = 0;
     int result = 0;
-    struct stat status;
+    struct stat status = {0};
     bool too_large = fstat(descriptor, &status) == 0 && (size_t)status.st_size > limit;
-    if (!too_large && read_up_to(descriptor, limit, &bytes, &size) < 0)
+    if (!too_large && read_up_to(descriptor, limit, (size_t)status.st_size, &bytes, &size) < 0)
         result = error_from_errno("cannot read %s", path);
     else if (too_large || size > limit)
         result = error_set(EFBIG, "%s is larger than the limit of %zu MiB", path, limit >> 20);

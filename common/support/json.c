@@ -37,6 +37,11 @@ int dump_document(FILE *stream, json_t *document, size_t flags)
     return 0;
 }
 
+int dump_members(FILE *stream, json_t *object)
+{
+    return dump(stream, object, JSON_COMPACT | JSON_EMBED);
+}
+
 int list_open_head(struct json_list *list, json_t *head)
 {
     putc('{', list->stream);

@@ -33,5 +33,8 @@ int list_add(struct json_list *list, json_t *item);
 struct json_list list_add_nested(struct json_list *list);
 void list_close(const struct json_list *list);
 
+/* Writes the members of an object without its brackets, and frees it. */
+int dump_members(FILE *stream, json_t *object);
+
 /* Writes a document and a line end, and frees it. NULL stands for memory having run out. */
 int dump_document(FILE *stream, json_t *document, size_t flags);

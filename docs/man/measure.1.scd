@@ -181,6 +181,14 @@ starts, with its cause and remedy, and is never shown as 0.
 *--json*; *-O*, *--csv*
 	Write JSON, the form that *--report* reads, or CSV.
 
+*--dense*
+	Write JSON with the counts alone, in about a tenth of the room.
+	*--report* gives the full form, or any other, from it.
+
+*--summary*
+	With *--report*: reduce the given ranks, such as those of one host, to
+	their exact totals. *--report* merges summaries as it merges ranks.
+
 *-q*, *--quiet*; *-V*, *--verbose*
 	Leave out notes and warnings, or say what is being done.
 

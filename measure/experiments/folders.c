@@ -55,10 +55,12 @@ bool folder_holds_jobs(const char *path)
 
 static bool holds_whole_job(const char *path)
 {
-    struct cw_result *result = allocated(result_new());
-    bool is_whole = result_read_file(result, path) >= 0 && result->runs[0]->rank_count > 1 &&
-                    result->run_count >= result->runs[0]->rank_count;
-    result_free(result);
+    struct arena scratch = {0};
+    struct stored_file file = {.path = path};
+    or_die(stored_files_read(&scratch, &file, 1, true));
+    bool is_whole =
+        !file.error && file.runs[0]->rank_count > 1 && file.run_count >= file.runs[0]->rank_count;
+    arena_release(&scratch);
     return is_whole;
 }
 

@@ -18,37 +18,59 @@ static void keep(struct stored *stored, struct cw_result *result)
         result;
 }
 
-static void load_file(struct stored *stored, const char *path)
+/* The files to read. What they hold lives in the arena. */
+struct stored_files {
+    struct arena arena;
+    struct stored_file *items;
+    size_t count;
+};
+
+static void add_file(struct stored_files *files, const char *path)
 {
-    struct cw_result *result = allocated(result_new());
-    if (result_read_file(result, path) < 0) {
-        say_error("%s", cw_last_error());
-        stored->is_incomplete = true;
-        result_free(result);
-    } else if (result->runs[0]->rank < 0 || result->runs[0]->rank_count == 1 ||
-               result_repeat_count(result) > 1 || result_step_count(result) ||
-               result_variant_count(result)) {
-        keep(stored, result);
-    } else if (!stored->job) {
-        keep(stored, stored->job = result);
-    } else {
-        or_die(result_take_runs(stored->job, result));
-        result_free(result);
-    }
+    or_die(ARENA_PUSH(&files->arena, files->items, files->count,
+                      (struct stored_file){.path = allocated(arena_strdup(&files->arena, path))}));
 }
 
-static void load_folder(struct stored *stored, const char *folder)
+static void take_file(struct stored *stored, const struct stored_file *file)
+{
+    if (file->error) {
+        say_error("%s", file->error);
+        stored->is_incomplete = true;
+        return;
+    }
+    const struct cw_result read = {.runs = file->runs, .run_count = file->run_count};
+    bool is_of_job = read.runs[0]->rank >= 0 && read.runs[0]->rank_count != 1 &&
+                     result_repeat_count(&read) == 1 && !result_step_count(&read) &&
+                     !result_variant_count(&read);
+    struct cw_result *result = is_of_job ? stored->job : NULL;
+    if (!result)
+        keep(stored, result = allocated(result_new()));
+    stored->job = is_of_job ? result : stored->job;
+    for (size_t i = 0; i < read.run_count; i++)
+        or_die(ARENA_PUSH(&result->arena, result->runs, result->run_count, read.runs[i]));
+}
+
+/* Only the views of a job know of packed runs. */
+static void unpack_runs(struct cw_result *result)
+{
+    for (size_t i = 0; i < result->run_count; i++)
+        or_die(run_in_full(&result->arena, result->runs[i], (const struct run **)&result->runs[i]));
+}
+
+static void add_folder(struct stored_files *files, const char *folder)
 {
     const char **names;
     size_t count, found = 0;
-    or_die(file_list(&stored->arena, folder, &names, &count));
+    struct arena scratch = {0};
+    or_die(file_list(&scratch, folder, &names, &count));
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     for (size_t i = 0; i < count; i++) {
         if (output_format_of(names[i]) != FORMAT_JSON)
             continue;
         found++;
-        load_file(stored, format_text(&stored->arena, "%s%s%s", folder, slash, names[i]));
+        add_file(files, format_text(&scratch, "%s%s%s", folder, slash, names[i]));
     }
+    arena_release(&scratch);
     if (!found)
         die("%s holds no .json file; `measure -o %s%s PROGRAM` stores results there", folder,
             folder, slash);
@@ -59,7 +81,11 @@ static void check_job(struct stored *stored)
     stored->job->is_job = true;
     struct arena scratch = {0};
     struct job job;
-    or_die(job_gather(&scratch, stored->job->runs, stored->job->run_count, &job));
+    or_die(job_gather_ranks(&scratch, stored->job->runs, stored->job->run_count, &job));
+    /* So that no view depends on the order of the files. */
+    memcpy(stored->job->runs, job.runs, job.run_count * sizeof *job.runs);
+    if (stored->is_part)
+        job.missing = job.failed = NULL;
     if (job.missing)
         say_error("of %u ranks, these left no whole result: %s", job.rank_count, job.missing);
     if (job.failed)
@@ -70,18 +96,26 @@ static void check_job(struct stored *stored)
 
 void stored_load(struct stored *stored, char *const *paths, size_t path_count)
 {
+    struct stored_files files = {0};
     bool has_folder = false;
     for (size_t i = 0; i < path_count; i++) {
         struct stat status;
         bool is_folder = stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode);
-        (is_folder ? load_folder : load_file)(stored, paths[i]);
+        (is_folder ? add_folder : add_file)(&files, paths[i]);
         has_folder |= is_folder;
     }
+    or_die(stored_files_read(&files.arena, files.items, files.count, !stored->keeps_whole));
+    for (size_t i = 0; i < files.count; i++)
+        take_file(stored, &files.items[i]);
     if (!stored->count)
         exit(voice.failure_status);
+    arena_adopt(&stored->results[0]->arena, &files.arena);
     /* One rank's file, named on its own, is a look at that rank and not at the job. */
     if (stored->job && (has_folder || result_is_job(stored->job)))
         check_job(stored);
+    for (size_t i = 0; i < stored->count; i++)
+        if (stored->results[i] != stored->job || !stored->job->is_job)
+            unpack_runs(stored->results[i]);
 }
 
 void stored_release(struct stored *stored)

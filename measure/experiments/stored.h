@@ -3,8 +3,10 @@
 
 #include "results/result.h"
 
-/* Zeroed is empty. */
+/* Zeroed is empty. The results share their memory, so they go together. */
 struct stored {
+    bool keeps_whole; /* no rank is packed, so that the files may go once they are read */
+    bool is_part;     /* of a job, so it is no fault that ranks are missing or have failed */
     struct arena arena;
     struct cw_result **results; /* one for each file, but one for all the ranks of a job */
     size_t count;

@@ -159,7 +159,7 @@ void collection_choose_folder(struct collection *collection, const char *kept)
 /* Gives the status that the results call for. */
 static int report(const struct collection *collection)
 {
-    struct stored stored = {0};
+    struct stored stored = {.keeps_whole = !collection->takes_packed};
     stored_load(&stored, (char *[]){(char *)collection->courier.folder}, 1);
     int status = stored.is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
     for (size_t i = 0; i < stored.count; i++)

@@ -9,6 +9,7 @@ struct collection {
     /* Reports the job, and gives false if that failed. */
     bool (*deliver)(const void *context, const struct cw_result *result);
     const void *context;
+    bool takes_packed;          /* `deliver` knows of packed runs (results/packed.h) */
     struct cw_result *gathered; /* if not NULL, takes the ranks' runs in place of a report */
 };
 

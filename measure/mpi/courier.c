@@ -17,6 +17,8 @@
 
 /* A line is LINE_START, the token, the rank, a blank and a piece of the file. */
 #define LINE_START '\x1e'
+/* An address is the token, this if the files are to have the full form, and the folder. */
+#define FULL_MARK "+"
 
 /* srun breaks lines at 1024 bytes, and Open MPI forwards 4096 at a time. */
 enum { PIECE_SIZE = 900, PIECES_AT_ONCE = 4, LONGEST_LINE = 1024, MOST_WAITS = 100000 };
@@ -41,7 +43,8 @@ void courier_choose_token(struct courier *courier)
 
 const char *courier_option(const struct courier *courier)
 {
-    return PHRASE("--collect=%s%s", courier->token, courier->folder);
+    return PHRASE("--collect=%s%s%s", courier->token, courier->wants_full ? FULL_MARK : "",
+                  courier->folder);
 }
 
 void courier_mark_folder(const struct courier *courier, bool present)
@@ -140,10 +143,16 @@ static ssize_t send_lines(void *context, const char *text, size_t size)
     return (ssize_t)size;
 }
 
-static int write_result(FILE *stream, enum output_format format, const void *result)
+struct parcel {
+    const struct cw_result *result;
+    enum json_form form;
+};
+
+static int write_parcel(FILE *stream, enum output_format format, const void *context)
 {
     (void)format;
-    return result_write_json(stream, result);
+    const struct parcel *parcel = context;
+    return result_write_json_as(stream, parcel->result, parcel->form);
 }
 
 int courier_send(const char *address, const struct cw_result *result)
@@ -151,7 +160,9 @@ int courier_send(const char *address, const struct cw_result *result)
     int rank = result->runs[0]->rank;
     if (strlen(address) <= TOKEN_LENGTH || rank < 0)
         return error_set(EINVAL, "the launcher did not tell this process its rank");
-    const char *folder = address + TOKEN_LENGTH;
+    bool is_full = address[TOKEN_LENGTH] == *FULL_MARK;
+    const struct parcel parcel = {result, is_full ? JSON_FULL : JSON_DENSE};
+    const char *folder = address + TOKEN_LENGTH + is_full;
     char path[PATH_MAX];
     name_sign(path, folder, address);
     /* On another host, any user could have made a folder of that name. */
@@ -159,7 +170,7 @@ int courier_send(const char *address, const struct cw_result *result)
     bool is_shared = lstat(path, &sign) == 0 && sign.st_uid == geteuid();
     name_file(path, folder, (unsigned long)rank);
     if (is_shared &&
-        output_write(&(struct output){FORMAT_JSON, .path = path}, write_result, result) >= 0)
+        output_write(&(struct output){FORMAT_JSON, .path = path}, write_parcel, &parcel) >= 0)
         return 0;
 
     struct sender sender = {address, rank};
@@ -168,7 +179,7 @@ int courier_send(const char *address, const struct cw_result *result)
         return error_no_memory();
     char buffer[PIECES_AT_ONCE * PIECE_SIZE];
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    int outcome = result_write_json(stream, result);
+    int outcome = write_parcel(stream, FORMAT_JSON, &parcel);
     if (fflush(stream) != 0 || ferror(stream))
         outcome = error_from_errno("cannot send the result");
     fclose(stream);

@@ -12,6 +12,7 @@ enum { TOKEN_LENGTH = 16 };
 struct courier {
     const char *folder;
     char token[TOKEN_LENGTH + 1]; /* tells this job's lines and folder from any other's */
+    bool wants_full;              /* scripts may read the files, so they are not to be dense */
     char pending[1 << 16];        /* read from the launcher, and not yet dealt with */
     size_t pending_size;
 };

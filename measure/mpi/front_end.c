@@ -113,7 +113,8 @@ int run_front_end(struct invocation *invocation)
     if (is_kept)
         invocation->common.output = NULL;
     struct output output = invocation_output(invocation);
-    struct collection collection = {.deliver = deliver, .context = &output};
+    struct collection collection = {.deliver = deliver, .context = &output, .takes_packed = true};
+    collection.courier.wants_full = is_kept && report_json_form == JSON_FULL;
     collection_choose_folder(&collection, is_kept ? wanted : NULL);
     return collection_run(&collection, command_of_job(invocation, &start, &collection));
 }

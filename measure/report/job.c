@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/merge.h"
+#include "analysis/quantile.h"
 #include "document/remarks.h"
 #include "document/run.h"
 #include "document/sheets.h"
@@ -32,44 +33,24 @@ static bool are_few(const struct document *document, size_t count)
     return count <= FEW || document->is_verbose;
 }
 
-struct ranked {
-    double number;
-    size_t index;
-};
-
-static int descending(const void *a, const void *b)
-{
-    const struct ranked *x = a, *y = b;
-    if (x->number != y->number)
-        return x->number > y->number ? -1 : 1;
-    return (x->index > y->index) - (x->index < y->index);
-}
-
 static void fill_distribution(struct document *document, struct grid_row *row,
                               const struct sheet *sheet, const struct sheet_line *line,
                               const char **scopes)
 {
-    struct ranked *order =
-        document_need(document, ARENA_NEW(&document->scratch, struct ranked, sheet->column_count));
     row->cells[TOTAL] = value_cell(&line->statistics[STAT_TOTAL]);
     row->cells[QUALITY] = quality_cell(document, &line->statistics[STAT_TOTAL]);
-    size_t count = 0;
-    for (size_t i = 0; i < sheet->column_count; i++) {
+    for (size_t i = 0; i < sheet->column_count; i++)
         row_add_bar(document, row, scopes[i], &line->cells[i]);
-        if (status_has_number(line->cells[i].status))
-            order[count++] = (struct ranked){line->cells[i].number, i};
-    }
     const struct value *mean = &line->statistics[STAT_MEAN];
-    if (count < 2 || !status_has_number(mean->status))
+    const struct spread *spread = line->spread;
+    if (spread->count < 2 || !status_has_number(mean->status))
         return;
-    qsort(order, count, sizeof *order, descending);
-    for (size_t quarter = 0; quarter <= 4; quarter++)
-        row->cells[HIGHEST - quarter] =
-            value_cell(&line->cells[order[(quarter * (count - 1) + 2) / 4].index]);
-    if (mean->number > 0 && order[0].number >= (1 + LEAST_IMBALANCE) * mean->number) {
-        row->cells[IMBALANCE] =
-            percent_cell(document, NULL, 100 * (order[0].number / mean->number - 1));
-        row->cells[MOST_AT].text = scopes[order[0].index];
+    for (size_t quarter = 0; quarter <= QUARTERS; quarter++)
+        row->cells[LOWEST + quarter] = value_cell(&spread->quartiles[quarter]);
+    double highest = spread->quartiles[QUARTERS].number;
+    if (mean->number > 0 && highest >= (1 + LEAST_IMBALANCE) * mean->number) {
+        row->cells[IMBALANCE] = percent_cell(document, NULL, 100 * (highest / mean->number - 1));
+        row->cells[MOST_AT].text = document_text(document, "%s", spread->highest_at);
     }
 }
 
@@ -94,13 +75,15 @@ static void describe_slowest(struct document *document, const struct job *job,
     struct ranked *order =
         document_need(document, ARENA_NEW(&document->scratch, struct ranked, topic->part_count));
     for (size_t i = 0; i < topic->part_count; i++)
-        order[i] = (struct ranked){topic->parts[i].section->seconds, i};
-    qsort(order, topic->part_count, sizeof *order, descending);
+        order[i] = (struct ranked){part_head(&topic->parts[i]).seconds, i};
+    qsort(order, topic->part_count, sizeof *order, ranked_descending);
 
-    bool *is_named = DOCUMENT_NEW(document, bool, job->host_count);
+    bool *is_named = document_need(document, ARENA_NEW(&document->scratch, bool, job->host_count));
     const char *ranks = "", *hosts = "";
     for (size_t i = 0, host_count = 0; i < topic->part_count && host_count < SLOWEST_NAMED; i++) {
         const struct part *part = &topic->parts[order[i].index];
+        if (i >= SLOWEST_NAMED && is_named[part->host])
+            continue;
         const char *seconds =
             document_need(document, number_words(&document->scratch, order[i].number, -1));
         if (i < SLOWEST_NAMED)

@@ -10,6 +10,8 @@
 #include "report/drawers.h"
 #include "results/csv.h"
 
+enum json_form report_json_form;
+
 static void draw_picture(struct document *document, FILE *stream)
 {
     bool is_flame = document_find_chart(document, BLOCK_FLAME_CHART) &&
@@ -41,7 +43,9 @@ int report_write(FILE *stream, enum output_format format, const void *ruled_resu
 {
     const struct ruled_result *ruled = ruled_result;
     if (format == FORMAT_JSON)
-        return ruled_result_write_json(stream, ruled);
+        return report_json_form == JSON_FULL
+                   ? ruled_result_write_json(stream, ruled)
+                   : result_write_json_as(stream, ruled->result, report_json_form);
     if (format != FORMAT_CSV)
         return report_draw(stream, format, describe_result, ruled);
     result_csv_header(stream);

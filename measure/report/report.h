@@ -1,7 +1,7 @@
 /* A result, a comparison or any other document, in the format that the user asked for. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "analysis/export.h"
 #include "document/document.h"
 #include "support/output.h"
 
@@ -10,6 +10,9 @@ enum {
     COMPARISON_FORMATS = DOCUMENT_FORMATS | FORMAT_CSV | FORMAT_JSON,
     RESULT_FORMATS = COMPARISON_FORMATS | FORMAT_SVG | FORMAT_FOLDED,
 };
+
+/* The form in which report_write() gives JSON. */
+extern enum json_form report_json_form;
 
 /* Builds a document and draws it in one of the DOCUMENT_FORMATS. */
 int report_draw(FILE *stream, enum output_format format, document_builder *build,

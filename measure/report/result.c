@@ -19,6 +19,7 @@ static void describe_placement(struct document *document, const struct run *run)
 
 static void describe_run(struct document *document, const struct run *run)
 {
+    run = run_with_rows(document, run);
     describe_facts(document, run, true);
     if (!document->in_appendix)
         describe_placement(document, run);

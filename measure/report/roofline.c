@@ -1,4 +1,5 @@
 /* A run's ceilings, and where the run and its regions stand under them. */
+#include "document/run.h"
 #include "document/sheets.h"
 #include "report/builders.h"
 
@@ -83,7 +84,7 @@ void describe_rooflines(struct document *document, const struct cw_result *resul
         const struct run *run = result->runs[i];
         if (run->ceiling_count && !run->repeat &&
             (++count <= FEW_ROOFLINES || document->is_verbose))
-            describe_roofline(document, run, which);
+            describe_roofline(document, run_with_rows(document, run), which);
     }
     if (count > FEW_ROOFLINES && !document->is_verbose)
         document_add_notice(

@@ -28,7 +28,11 @@ def test_a_stored_result_gives_its_values_in_every_view(measure, validate, sampl
     again = measure("--report", sample, "--json", status=0).json
     validate(again)
     if sample.suffix == ".json":
-        assert holds(again["runs"], json.loads(sample.read_text())["runs"])
+        stored = json.loads(sample.read_text())
+        validate(stored)
+        if stored["version"] == 2:
+            again = measure("--report", sample, "--dense", status=0).json
+        assert holds(again["runs"], stored["runs"])
     for view in "report.txt", "report.html":
         measure("--report", sample, "-V", "-o", view, status=0)
         assert expected.rows[0]["group"] in Path(view).read_text()
@@ -36,7 +40,8 @@ def test_a_stored_result_gives_its_values_in_every_view(measure, validate, sampl
 
 @pytest.mark.parametrize("options", [[], ["-g", "MEM", "-g", "OS", "--audit", "-C", "N:0"],
                                      ["-m", "-r", 2], ["--scaling", "-C", "N:0"], ["--auto"],
-                                     ["--advise"], ["-m", "-r", 3, "--try", "N:0", "--try", "N:0,0"]])
+                                     ["--advise"], ["-m", "-r", 2, "--dense"],
+                                     ["-m", "-r", 3, "--try", "N:0", "--try", "N:0,0"]])
 def test_todays_results_follow_the_schema(measure, validate, options):
     measure(*options, "-o", "result.json", lab.BUILD / "triad", 1000, 1, status=0)
     validate(json.loads(Path("result.json").read_text()))

@@ -1,15 +1,16 @@
-"""Merging 4096 ranks with 8 threads and 20 regions each, against just parsing their files."""
+"""Merging ranks with 8 threads and 20 regions each: 4096 in each form, and then 100,000."""
 
 import shutil
+import time
 from pathlib import Path
 
 from bench.harness import Bench
 from lab import stored
 
-RANKS, THREADS, REGIONS, RANKS_PER_HOST = 4096, 8, 20, 16
+RANKS, MANY_RANKS, THREADS, REGIONS, RANKS_PER_HOST = 4096, 100_000, 8, 20, 16
 
 
-def rank_file(bench: Bench) -> str:
+def rank_file(bench: Bench, form: str) -> str:
     """As measure itself writes it, so with all that it adds to the counts."""
     count = 7_856_902_947
     rows = [stored.row(f"thread{thread}", 1.234567, cycles=count + thread, instructions=count // 3,
@@ -19,7 +20,7 @@ def rank_file(bench: Bench) -> str:
     seed = stored.save(bench.scratch / "seed.json",
                        stored.run([stored.section(rows, region) for region in regions], rank=0,
                                   rank_count=RANKS))
-    return bench.output(["measure", "--report", seed, "--json"])
+    return bench.output(["measure", "--report", seed, form])
 
 
 def write_job(folder: Path, text: str, ranks: int) -> None:
@@ -30,16 +31,41 @@ def write_job(folder: Path, text: str, ranks: int) -> None:
             f'"host":"node{rank // RANKS_PER_HOST}","rank":{rank},"rank_count":{ranks}'))
 
 
+def merge(bench: Bench, *arguments: str, runs: int = 3) -> tuple[float, float]:
+    """The best time in ms, and the memory in MiB."""
+    trials = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        memory = bench.peak_memory(["measure", "--report", *arguments])
+        trials.append((1000 * (time.perf_counter() - start), memory / 1024))
+    return min(trials)
+
+
 def run(bench: Bench) -> None:
-    text = rank_file(bench)
-    write_job(bench.scratch / "job", text, RANKS)
-    write_job(bench.scratch / "tenth", text, RANKS // 10)
-    merge = ["measure", "--report", "job"]
-    ours, parsing, tenth = bench.medians(
-        [merge, [bench.program("results/parse_json"), "job/*"], ["measure", "--report", "tenth"]],
-        1)
-    bench.figures("merge 4096 ranks", ours, parsing, peer_name="jansson", unit="ms", at_most=1.5)
-    bench.figures("merge 4096 ranks", ours, tenth, peer_name="409 ranks", unit="ms", at_most=12)
-    bench.figures("merge 4096 ranks, memory", bench.peak_memory(merge) / 1024, 1000,
-                  peer_name="limit", unit="MiB", at_most=1)
-    shutil.rmtree(bench.scratch / "job")
+    def limit(name: str, memory: float, most: int) -> None:
+        bench.figures(f"{name}, memory", memory, most, peer_name="limit", unit="MiB", at_most=1)
+
+    full, dense = rank_file(bench, "--json"), rank_file(bench, "--dense")
+    write_job(bench.scratch / "full", full, RANKS)
+    write_job(bench.scratch / "eighth", full, RANKS // 8)
+    write_job(bench.scratch / "dense", dense, RANKS)
+    (parsing,) = bench.medians([[bench.program("results/parse_json"), "eighth/*"]], 1)
+    for form in "full", "dense":
+        took, memory = merge(bench, form)
+        # Release 1.0 took 0.6 times as long as jansson, and the target is a third of that.
+        bench.figures(f"merge 4096 ranks, {form}", took, 8 * parsing, peer_name="jansson",
+                      unit="ms", at_most=0.2)
+        limit(f"merge 4096 ranks, {form}", memory, 392)
+        shutil.rmtree(bench.scratch / form)
+
+    write_job(bench.scratch / "tenth", dense, MANY_RANKS // 10)
+    write_job(bench.scratch / "many", dense, MANY_RANKS)
+    (tenth, _), (took, memory) = merge(bench, "tenth"), merge(bench, "many", runs=1)
+    bench.figures("merge 100,000 ranks", took, tenth, peer_name="10,000 ranks", unit="ms",
+                  at_most=12)
+    limit("merge 100,000 ranks", memory, 500)
+    bench.output(["measure", "--report", "tenth", "--summary", "-o", "summary.json"])
+    bench.figures("merge a summary of 10,000 ranks", merge(bench, "summary.json")[0], tenth,
+                  peer_name="their files", unit="ms", at_most=1)
+    for folder in "tenth", "many":
+        shutil.rmtree(bench.scratch / folder)

@@ -1,2 +1,2 @@
-unit_tests = ['amdahl', 'series', 'sheet', 'statistics', 'store']
+unit_tests = ['amdahl', 'quantile', 'series', 'sheet', 'statistics', 'store']
 unit_helpers = files('sample.c')

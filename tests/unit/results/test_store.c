@@ -42,7 +42,7 @@ static void a_stored_result_reads_back_whole(void **state)
     assert_string_equal(again, json);
     assert_contains(again, "\"text\": \"{seconds} took 0.250 s.\"");
     assert_string_equal(copy->runs[0]->notices[0].code, "slow");
-    assert_contains(json, "\"count\": 9007199254740993");
+    assert_contains(json, "\"count\":9007199254740993");
     assert_contains(csv, "node,,,TEST,,cpu0,event,instructions,18446744073709551615,,measured,,\n");
     assert_contains(csv, ",total,metric,Intensity,,,denied,,not allowed. Ask.\n");
     assert_contains(csv, "\"a \"\"b\"\", c\\xff\",TEST,,S0,event,lines,300,,scaled,0.3333,");
@@ -50,6 +50,29 @@ static void a_stored_result_reads_back_whole(void **state)
     free(json);
     free(again);
     free(csv);
+    result_free(result);
+    result_free(copy);
+}
+
+static int write_dense(FILE *stream, const struct cw_result *result)
+{
+    return result_write_json_as(stream, result, JSON_DENSE);
+}
+
+static void the_dense_form_gives_the_full_one_again(void **state)
+{
+    (void)state;
+    struct cw_result *result = awkward_result(), *copy = result_new();
+    char *full = written(result_write_json, result), *dense = written(write_dense, result);
+    assert_contains(dense, "\"counts\":[9007199254740993,\"18446744073709551615\"]");
+    for (size_t size = 1; size < strlen(dense) - 1; size++)
+        assert_refused(result_read_json(copy, dense, size), "cut short");
+    assert_ok(result_read_json(copy, dense, strlen(dense)));
+    char *again = written(result_write_json, copy);
+    assert_string_equal(again, full);
+    free(full);
+    free(dense);
+    free(again);
     result_free(result);
     result_free(copy);
 }
@@ -103,7 +126,7 @@ static void other_documents_are_refused_by_cause(void **state)
         {"", "it is empty"},
         {"host,rank\n1,2\n", "not a stored result"},
         {"{}", "not a stored result"},
-        {"{\"format\":\"corewise-result\",\"version\":2,\"runs\":[]}", "use a newer release"},
+        {"{\"format\":\"corewise-result\",\"version\":3,\"runs\":[]}", "use a newer release"},
         {"{\"format\":\"corewise-result\",\"version\":1,\"runs\":[{}]}", "a run is malformed"},
     };
     struct cw_result *result = result_new();
@@ -116,6 +139,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_result_reads_back_whole),
+        cmocka_unit_test(the_dense_form_gives_the_full_one_again),
         cmocka_unit_test(every_cut_is_refused_and_adds_no_run),
         cmocka_unit_test(a_timeline_reads_back_with_or_without_its_end),
         cmocka_unit_test(other_documents_are_refused_by_cause),

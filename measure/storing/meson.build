@@ -1,0 +1,1 @@
+measure_sources += files('storing.c')
