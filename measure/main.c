@@ -37,6 +37,28 @@ static const char epilogue[] =
     "The report goes to stderr or -o. The exit status is the program's; 125 is\n"
     "measure's own failure, 126 and 127 a program that cannot be run or found.\n";
 
+static const char summary[] =
+    "Usage: measure [options] PROGRAM [ARGUMENTS]\n"
+    "Counts hardware and software events, and reports them as metrics.\n"
+    "\n"
+    "  measure ./app                          a general summary\n"
+    "  measure -C M1:0-7 -g MEM ./app         pin to 8 cores; memory bandwidth\n"
+    "  measure --advise ./app                 say what to change\n"
+    "  measure --profile ./app                the metrics of the hottest functions\n"
+    "  measure -m -g FLOPS_DP ./app           the regions that the program marks\n"
+    "  measure -t 1s --pid 4242               watch a running process\n"
+    "  measure -r 10 --versus ./new ./old     compare two programs\n"
+    "  measure --scaling ./app                the speed-up on ever more cores\n"
+    "  measure --try auto ./app               find the best placement\n"
+    "  measure --np 8 --threads 4 ./app       start and measure an MPI job\n"
+    "  measure --system -t 10s -o node.prom   feed a dashboard\n"
+    "  measure -o run.json ./app              store a result\n"
+    "  measure --report run.json -o run.html  draw it again, as a page\n"
+    "  measure -a                             list the groups for -g\n"
+    "  measure --doctor                       what can be counted here, and why not\n"
+    "\n"
+    "'measure --help' lists every option, and 'man measure' explains them.\n";
+
 static void parse(struct invocation *invocation, int argc, char **argv)
 {
     struct option_table tables[LENGTH(features) + 5] = {
@@ -51,8 +73,8 @@ static void parse(struct invocation *invocation, int argc, char **argv)
     tables[count] =
         (struct option_table){"General", common_option_specs, &invocation->common, false};
 
-    int first_word =
-        options_parse(&(struct command_line){usage, epilogue, .tables = tables}, argc, argv);
+    int first_word = options_parse(
+        &(struct command_line){usage, epilogue, .tables = tables, .summary = summary}, argc, argv);
     invocation->words = argv + first_word;
     invocation->word_count = (size_t)(argc - first_word);
     invocation->placement.cpus = invocation->run.pinned_cpus;

@@ -18,7 +18,7 @@ struct known_option {
     const struct option_spec *spec;
     char letter;
     void *field;
-    bool seen;
+    bool seen, by_letter;
 };
 
 struct option_parser {
@@ -282,6 +282,7 @@ static bool scan(struct option_parser *parser, int argc, char **argv, bool past_
         if (!option)
             refuse(parser, code, argv[optind - 1]);
         store(option, optarg, parser->lenient);
+        option->by_letter = code == option->letter;
         if (option->spec->program_free && !past_plain_words)
             return true;
     }
@@ -306,7 +307,9 @@ int options_parse(const struct command_line *line, int argc, char **argv)
         scan(&parser, argc - skipped, argv + skipped, true);
     }
 
-    if (about.help) {
+    if (about.help && line->summary && find_by_code(&parser, 'h')->by_letter) {
+        fputs(line->summary, stdout);
+    } else if (about.help) {
         fputs(line->usage, stdout);
         for (const struct option_table *table = line->tables; table->specs; table++)
             print_table(table);

@@ -46,6 +46,7 @@ struct command_line {
     const char *usage;                 /* the top of --help */
     const char *epilogue;              /* its end: examples */
     const struct option_table *tables; /* ended by one without specs */
+    const char *summary;               /* for -h, where --help is longer than a screen */
     const char *version;               /* the line for --version, if not the usual one */
     bool lenient; /* long names take one dash too, and of a repeated option the last holds */
 };

@@ -193,7 +193,7 @@ starts, with its cause and remedy, and is never shown as 0.
 	Leave out notes and warnings, or say what is being done.
 
 *-h*, *--help*; *-v*, *--version*
-	Show the options, or the version.
+	Show the common jobs with *-h* and every option with *--help*, or the version.
 
 # ENVIRONMENT
 
