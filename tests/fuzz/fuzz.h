@@ -45,5 +45,6 @@ void fuzz_sysfs(struct input input);
 void fuzz_table(struct input input);
 void fuzz_result(struct input input);
 void fuzz_ledger(struct input input);
+void fuzz_samples(struct input input);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

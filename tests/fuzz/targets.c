@@ -18,6 +18,9 @@ static const struct {
     {"table", fuzz_table},
     {"result", fuzz_result},
     {"ledger", fuzz_ledger},
+#ifdef WITH_SAMPLES
+    {"samples", fuzz_samples},
+#endif
 };
 
 bool accepted(int result)
