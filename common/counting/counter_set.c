@@ -223,11 +223,18 @@ void counter_set_close(struct counter_set *set)
     memset(&set->arena, 0, sizeof *set - offsetof(struct counter_set, arena));
 }
 
+/* CPU times that were only added in place of a program's are no reason to measure. */
+static bool is_asked_for(const struct batch *batch)
+{
+    return batch->kind != BATCH_SENSOR || !batch->stands_in_for.status;
+}
+
 bool counter_set_counts_anything(const struct counter_set *set)
 {
     for (const struct set_part *part = set->parts; part < set->parts + set->part_count; part++)
         for (size_t i = 0; i < part->batch_count; i++)
-            if (part->batches[i].laid && !part->batches[i].error)
+            if (part->batches[i].laid && !part->batches[i].error &&
+                is_asked_for(part->batches[i].handle.batch))
                 return true;
     return false;
 }

@@ -107,7 +107,10 @@ static int count_from_ticks(struct plan *plan, size_t group, size_t event, enum 
     const struct sensor sensor = sensor_of_cpu_time(id);
     plan->groups[group].events[event].gap = (struct gap){0};
     plan->groups[group].events[event].note = CPU_TIME_NOTE;
-    return plan_add_sensor(plan, group, event, NULL, &sensor);
+    TRY(plan_add_sensor(plan, group, event, NULL, &sensor));
+    if (!plan->groups[group].is_event_list || id == SENSOR_BUSY_TIME)
+        plan->batches[plan->batch_count - 1].stands_in_for = no_program;
+    return 0;
 }
 
 /* A whole CPU's clock runs on while it idles, and would show it as fully used. */
@@ -298,7 +301,8 @@ const struct gap *plan_perf_refusal(const struct plan *plan)
         if (batch->kind == BATCH_SOFTWARE && !batch->gap.status)
             return NULL;
         /* Switches alone are refused wherever kernel mode is. */
-        if (!refusal && batch->stands_in_for.status && batch->counters->config != SWITCH_ACCOUNTS)
+        if (!refusal && batch->kind == BATCH_ACCOUNTING && batch->stands_in_for.status &&
+            batch->counters->config != SWITCH_ACCOUNTS)
             refusal = &batch->stands_in_for;
     }
     return refusal;

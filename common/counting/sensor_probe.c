@@ -86,12 +86,11 @@ static int keep_for_gpu(const struct sensor_probe *probe, struct batch batch, co
         nvidia_choose(gpu, sensor);
         return keep(probe, batch);
     }
-    int is_own = amd_gpu_choose(arena, gpu, sensor);
-    TRY(is_own);
-    if (is_own)
-        return keep(probe, batch);
-    TRY(note_join(arena, &event_of(probe, &batch)->note, second_die.reason));
-    return drop(probe, &batch, &second_die);
+    int whose = amd_gpu_choose(arena, gpu, sensor);
+    TRY(whose);
+    if (whose != AMD_OWN)
+        TRY(note_join(arena, &event_of(probe, &batch)->note, second_die.reason));
+    return whose == AMD_AT_OTHER ? drop(probe, &batch, &second_die) : keep(probe, batch);
 }
 
 /* Under MIG, the memory is counted for each slice that the job has, as G0/mig1. */

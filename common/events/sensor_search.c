@@ -275,58 +275,41 @@ static int find_gpus(const struct sensor_search *search)
 
 #define WHOLE(what) "counted for the whole " what ", with all that runs there"
 #define ALL_DATA "all data of the card, whoever sends it"
-#define CPU_TIME                                                                                   \
-    {                                                                                              \
-        find_cpu_time, .note = CPU_TIME_NOTE                                                       \
-    }
+#define CPU_TIME find_cpu_time, .note = CPU_TIME_NOTE
 #define PRESSURE(file)                                                                             \
-    {                                                                                              \
-        find_pressure, "/proc/pressure/" file, .is_averaged = true, .note = WHOLE("machine"),      \
-                                               .lack = "the kernel does not keep pressure",        \
-                                               .remedy = "Boot Linux 4.20 or later with psi=1."    \
-    }
+    find_pressure, "/proc/pressure/" file, .is_averaged = true, .note = WHOLE("machine"),          \
+                                           .lack = "the kernel does not keep pressure",            \
+                                           .remedy = "Boot Linux 4.20 or later with psi=1."
 #define POWERCAP(zone, scope)                                                                      \
-    {                                                                                              \
-        find_powercap, zone, 1e-6,                                                                 \
-            .note = WHOLE(scope), .lack = "powercap has no such zone",                             \
-            .remedy = "As root: modprobe intel_rapl_msr. Virtual machines have none."              \
-    }
+    find_powercap, zone, 1e-6,                                                                     \
+        .note = WHOLE(scope), .lack = "powercap has no such zone",                                 \
+        .remedy = "As root: modprobe intel_rapl_msr. Virtual machines have none."
 #define HWMON(find, scope)                                                                         \
-    {                                                                                              \
-        find, .scale = 1e-6, .note = WHOLE(scope), .lack = "no hwmon driver tells this energy"     \
-    }
-#define NETWORK(file)                                                                              \
-    {                                                                                              \
-        find_network, file, .note = ALL_DATA, .lack = "this machine has no network"      \
-    }
+    find, .scale = 1e-6, .note = WHOLE(scope), .lack = "no hwmon driver tells this energy"
+#define NETWORK(file) find_network, file, .note = ALL_DATA, .lack = "this machine has no network"
 #define INFINIBAND(file)                                                                           \
-    {                                                                                              \
-        find_infiniband, file, .note = ALL_DATA,                                              \
-                               .lack = "this machine has no InfiniBand port"                       \
-    }
+    find_infiniband, file, .note = ALL_DATA, .lack = "this machine has no InfiniBand port"
 #define GPU(...)                                                                                   \
-    {                                                                                              \
-        find_gpus, NULL, __VA_ARGS__, .note = WHOLE("GPU"),                                        \
-                                      .lack = "this machine has no GPU of NVIDIA or AMD",          \
-                                      .remedy = "'topo --io' lists its devices."                   \
-    }
+    find_gpus, NULL, __VA_ARGS__, .note = WHOLE("GPU"),                                            \
+                                  .lack = "this machine has no GPU of NVIDIA or AMD",              \
+                                  .remedy = "'topo --io' lists its devices."
 
 static const struct sensor_kind kinds[] = {
-    [SENSOR_BUSY_TIME] = CPU_TIME,
-    [SENSOR_USER_TIME] = CPU_TIME,
-    [SENSOR_SYSTEM_TIME] = CPU_TIME,
-    [SENSOR_IDLE_TIME] = CPU_TIME,
-    [SENSOR_IOWAIT_TIME] = CPU_TIME,
-    [SENSOR_STEAL_TIME] = CPU_TIME,
-    [SENSOR_CPU_PRESSURE] = PRESSURE("cpu"),
-    [SENSOR_MEMORY_PRESSURE] = PRESSURE("memory"),
-    [SENSOR_IO_PRESSURE] = PRESSURE("io"),
-    [SENSOR_POWERCAP_PACKAGE] = POWERCAP("package-", "socket"),
-    [SENSOR_POWERCAP_CORES] = POWERCAP("core", "socket"),
-    [SENSOR_POWERCAP_DRAM] = POWERCAP("dram", "socket"),
-    [SENSOR_POWERCAP_PLATFORM] = POWERCAP("psys", "machine"),
-    [SENSOR_HWMON_PACKAGE] = HWMON(find_hwmon_package, "socket"),
-    [SENSOR_HWMON_PLATFORM] = HWMON(find_hwmon_platform, "machine"),
+    [SENSOR_BUSY_TIME] = {CPU_TIME},
+    [SENSOR_USER_TIME] = {CPU_TIME},
+    [SENSOR_SYSTEM_TIME] = {CPU_TIME},
+    [SENSOR_IDLE_TIME] = {CPU_TIME},
+    [SENSOR_IOWAIT_TIME] = {CPU_TIME},
+    [SENSOR_STEAL_TIME] = {CPU_TIME},
+    [SENSOR_CPU_PRESSURE] = {PRESSURE("cpu")},
+    [SENSOR_MEMORY_PRESSURE] = {PRESSURE("memory")},
+    [SENSOR_IO_PRESSURE] = {PRESSURE("io")},
+    [SENSOR_POWERCAP_PACKAGE] = {POWERCAP("package-", "socket")},
+    [SENSOR_POWERCAP_CORES] = {POWERCAP("core", "socket")},
+    [SENSOR_POWERCAP_DRAM] = {POWERCAP("dram", "socket")},
+    [SENSOR_POWERCAP_PLATFORM] = {POWERCAP("psys", "machine")},
+    [SENSOR_HWMON_PACKAGE] = {HWMON(find_hwmon_package, "socket")},
+    [SENSOR_HWMON_PLATFORM] = {HWMON(find_hwmon_platform, "machine")},
     [SENSOR_CPU_TEMPERATURE] = {find_temperature, NULL, 1e-3, FORM_LEVEL, true,
                                 .lack = "no hwmon driver tells the CPU's temperature",
                                 .remedy = "As root: modprobe coretemp, or k10temp for AMD. Virtual "
@@ -336,16 +319,16 @@ static const struct sensor_kind kinds[] = {
                               .lack = "no cpufreq driver tells the CPU's clock",
                               .remedy = "Let the operating system control the clock in the "
                                         "firmware's settings. Virtual machines have none."},
-    [SENSOR_NETWORK_RECEIVED] = NETWORK("rx_bytes"),
-    [SENSOR_NETWORK_SENT] = NETWORK("tx_bytes"),
-    [SENSOR_INFINIBAND_RECEIVED] = INFINIBAND("port_rcv_data"),
-    [SENSOR_INFINIBAND_SENT] = INFINIBAND("port_xmit_data"),
-    [SENSOR_GPU_UTILISATION] = GPU(1e-3, FORM_LEVEL, true),
-    [SENSOR_GPU_MEMORY] = GPU(GPU_MEMORY_GRAIN, FORM_LEVEL),
-    [SENSOR_GPU_PEAK_MEMORY] = GPU(1, FORM_PEAK),
-    [SENSOR_GPU_ENERGY] = GPU(1e-6),
-    [SENSOR_GPU_TEMPERATURE] = GPU(1e-3, FORM_LEVEL, true),
-    [SENSOR_GPU_FREQUENCY] = GPU(1e3, FORM_LEVEL, true),
+    [SENSOR_NETWORK_RECEIVED] = {NETWORK("rx_bytes")},
+    [SENSOR_NETWORK_SENT] = {NETWORK("tx_bytes")},
+    [SENSOR_INFINIBAND_RECEIVED] = {INFINIBAND("port_rcv_data")},
+    [SENSOR_INFINIBAND_SENT] = {INFINIBAND("port_xmit_data")},
+    [SENSOR_GPU_UTILISATION] = {GPU(1e-3, FORM_LEVEL, true)},
+    [SENSOR_GPU_MEMORY] = {GPU(GPU_MEMORY_GRAIN, FORM_LEVEL)},
+    [SENSOR_GPU_PEAK_MEMORY] = {GPU(1, FORM_PEAK)},
+    [SENSOR_GPU_ENERGY] = {GPU(1e-6)},
+    [SENSOR_GPU_TEMPERATURE] = {GPU(1e-3, FORM_LEVEL, true)},
+    [SENSOR_GPU_FREQUENCY] = {GPU(1e3, FORM_LEVEL, true)},
 };
 
 int sensors_find(struct catalog *catalog, struct arena *arena, enum sensor_id id,

@@ -67,15 +67,12 @@ int amd_gpu_list(struct arena *arena, const struct cw_machine *machine, struct g
     return 0;
 }
 
-/* An MI250 is two GPUs, of which the first tells the power of both. */
-static bool is_second_die(struct arena *arena, const char *folder, const char *power)
+static bool is_mi250(struct arena *arena, const char *folder)
 {
     const char *path = arena_printf(arena, "%s/device", folder);
     char id[16];
-    long long microwatts;
     return path && file_read_value(path, id, sizeof id) &&
-           (strcmp(id, "0x7408") == 0 || strcmp(id, "0x740c") == 0) &&
-           (!file_read_integer(power, &microwatts) || !microwatts);
+           (strcmp(id, "0x7408") == 0 || strcmp(id, "0x740c") == 0);
 }
 
 int amd_gpu_choose(struct arena *arena, const struct gpu *gpu, struct sensor *sensor)
@@ -103,7 +100,10 @@ int amd_gpu_choose(struct arena *arena, const struct gpu *gpu, struct sensor *se
     sensor->place = count ? channels->path : path;
     sensor->factor = ways[sensor->id].factor;
     if (sensor->id != SENSOR_GPU_ENERGY)
-        return 1;
+        return AMD_OWN;
     sensor->form = FORM_RATE;
-    return !is_second_die(arena, folder, sensor->place);
+    long long microwatts;
+    if (!is_mi250(arena, folder))
+        return AMD_OWN;
+    return file_read_integer(sensor->place, &microwatts) && microwatts ? AMD_OF_PAIR : AMD_AT_OTHER;
 }

@@ -12,7 +12,8 @@ static const uint64_t LEVEL_PATIENCE_NS = 5000000000;
 /* No package draws more. This bounds how soon its energy counter can go round. */
 static const double MOST_MICROJOULES_PER_NS = 2;
 /* Looks between readings take about a hundredth of the time at most. */
-enum { PAUSE_PER_LOOK = 100, MOST_STAT_BYTES = 1 << 24 };
+enum { PAUSE_PER_LOOK = 100 };
+enum { MOST_STAT_BYTES = 1 << 24, MOST_TICKS_BACK = 100 };
 
 struct open_sensor {
     struct open_sensor *next, **link;
@@ -52,7 +53,7 @@ static const unsigned columns_of[] = {
 /* /proc/stat is costly on a large machine, so one look reads it once. */
 struct cpu_times {
     struct arena arena;
-    uint64_t read_ns;
+    bool is_read;
     struct cpu_line {
         bool is_online;
         uint64_t ticks[COLUMN_COUNT];
@@ -64,7 +65,7 @@ static void read_cpu_times(struct cpu_times *times, const char *path)
 {
     char *text;
     int result = file_read_text(&times->arena, path, MOST_STAT_BYTES, &text);
-    times->read_ns = clock_now_ns();
+    times->is_read = true;
     for (char *at = result < 0 ? NULL : strstr(text, "\ncpu"); at; at = strstr(at, "\ncpu")) {
         unsigned long cpu = strtoul(at + strlen("\ncpu"), &at, 10);
         while (times->count <= cpu)
@@ -76,18 +77,21 @@ static void read_cpu_times(struct cpu_times *times, const char *path)
     }
 }
 
-/* The kernel moves time between idle and iowait, and so may take some back. */
+/*
+ * An offline CPU has no line, and its times stand still. The kernel moves time between idle and
+ * iowait, and so may take a little back; a larger drop is a reset.
+ */
 static bool read_cpu_time(struct cpu_times *times, const struct open_sensor *open, uint64_t *value)
 {
-    if (!times->read_ns)
+    if (!times->is_read)
         read_cpu_times(times, open->sensor->place);
-    if ((size_t)open->cpu >= times->count || !times->cpus[open->cpu].is_online)
-        return false;
+    bool is_online = (size_t)open->cpu < times->count && times->cpus[open->cpu].is_online;
     uint64_t sum = 0;
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
+    for (size_t i = 0; is_online && i < COLUMN_COUNT; i++)
         sum += columns_of[open->sensor->id] >> i & 1 ? times->cpus[open->cpu].ticks[i] : 0;
-    *value = sum > open->told ? sum : open->told;
-    return true;
+    bool stands_still = !is_online || (sum < open->told && open->told - sum < MOST_TICKS_BACK);
+    *value = stands_still ? open->told : sum;
+    return is_online || (times->count && open->has_answered);
 }
 
 /* What a step adds to the word, in the sensor's own unit; negative if it is lost. */

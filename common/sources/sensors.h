@@ -1,5 +1,4 @@
-/* A CPU's temperature and clock at this moment, from sysfs. Each gives 0, or -errno and a message.
- */
+/* A CPU's temperature and clock at this moment, from sysfs. A failure leaves a message. */
 #pragma once
 
 #include "machine/machine.h"

@@ -200,6 +200,9 @@ starts, with its cause and remedy, and is never shown as 0.
 *COREWISE_PATH*
 	Folders with further CPU and group files.
 
+*CUDA_VISIBLE_DEVICES*, *ROCR_VISIBLE_DEVICES*, *HIP_VISIBLE_DEVICES*
+	The GPUs that *-g GPU* reads.
+
 *TMPDIR*
 	Where piped input is kept for further runs.
 

@@ -103,7 +103,7 @@ def test_grace_has_a_meter_for_each_socket(node):
 def test_a_job_has_a_hosts_energy_once(node, host):
     counter = node.zone("intel-rapl:0", "package-0")
     for rank in (1, 0):
-        node.measure("-g", "ENERGY", "-o", "results/", *node.setting({counter: (8 - 3 * rank) * JOULE}),
-                     status=0, env={"PMI_RANK": rank, "MPI_LOCALRANKID": rank, "PMI_SIZE": 2,
-                                    "MPI_LOCALNRANKS": 2})
+        command = node.setting({counter: (8 - 3 * rank) * JOULE})
+        node.measure("-g", "ENERGY", "-o", "results/", *command, status=0, env={
+            "PMI_RANK": rank, "MPI_LOCALRANKID": rank, "PMI_SIZE": 2, "MPI_LOCALNRANKS": 2})
     assert host.measure("--report", "results", "-O").csv.value("Energy [J]", **WHOLE_JOB) == 3

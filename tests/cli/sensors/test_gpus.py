@@ -35,7 +35,8 @@ def three(node):
 
 
 def test_values_add_up_or_average_as_they_should(node, three):
-    report = gpus(node, *node.setting({three[0] / "millijoules": 2500, three[2] / "millijoules": 500}))
+    changes = {three[0] / "millijoules": 2500, three[2] / "millijoules": 500}
+    report = gpus(node, *node.setting(changes))
     assert by_gpu(report, USED) == {"G0": 10, "G1": 20, "G2": 60}
     assert [report.value(name) for name in (USED, HEAT, MEMORY, ENERGY, "GPU frequency [MHz]")] == (
         pytest.approx([30, 60, 3e-6 * GIB, 3, 345]))
@@ -45,7 +46,8 @@ def test_values_add_up_or_average_as_they_should(node, three):
 def test_topo_and_the_domains_have_the_same_numbers(node, three):
     listed = re.findall(r"^\s*(G\d)\b.*?0000:(\w\w):", node.topo("--io", status=0).stdout, re.M)
     assert listed == [("G0", "17"), ("G1", "9c"), ("G2", "b1")]
-    assert by_gpu(gpus(node, "-C", "G2:0", "sleep", 0.01, CUDA_VISIBLE_DEVICES="2"), USED) == {"G2": 60}
+    report = gpus(node, "-C", "G2:0", "sleep", 0.01, CUDA_VISIBLE_DEVICES="2")
+    assert by_gpu(report, USED) == {"G2": 60}
 
 
 def test_the_peak_of_memory_lies_within_the_run(node, three):
@@ -73,7 +75,8 @@ def test_cuda_visible_devices(node, three, visible, expected):
 @pytest.mark.parametrize("visible", ["", "-1", "NoDevFiles"])
 def test_no_visible_gpu_is_no_zero(node, three, visible):
     row = gpus(node, CUDA_VISIBLE_DEVICES=visible).row(ENERGY)
-    assert (row["status"], row["value"]) == ("not-counted", "") and "no GPU is visible" in row["note"]
+    assert (row["status"], row["value"]) == ("not-counted", "")
+    assert "no GPU is visible" in row["note"]
 
 
 def test_indexes_count_only_what_the_device_cgroup_allows(node, three):
@@ -125,8 +128,8 @@ def test_a_job_counts_a_shared_gpu_once(node, host, three):
 
 
 def test_a_timeline_has_each_gpu_in_each_interval(node, three):
-    file = three[0] / "percent"
-    outcome = node.measure("-O", "-t", "60ms", "-g", "GPU", *node.telling(*[(file, 90)] * 4), status=0)
+    command = node.telling(*[(three[0] / "percent", 90)] * 4)
+    outcome = node.measure("-O", "-t", "60ms", "-g", "GPU", *command, status=0)
     busy = [float(row["value"]) for row in outcome.csv.rows
             if row["time"] and (row["name"], row["scope"]) == (USED, "G0")]
     assert len(busy) > 1 and busy[0] < 90 and busy[-1] == pytest.approx(90, abs=0.1)
@@ -146,7 +149,8 @@ def instinct(node):
     node.write(nodes, {"0/properties": "cpu_cores_count 64\nsimd_count 0\nlocation_id 0\ndomain 0"})
     for number, bus in enumerate([0xc1, 0xc6, 0xd1, 0xd6]):
         node.pci_device(f"0000:{bus:x}:00.0", 0x1002, 0x7408, 0x038000, {
-            "gpu_busy_percent": 10 * number, "mem_info_vram_used": GIB, "hwmon/hwmon4/name": "amdgpu",
+            "gpu_busy_percent": 10 * number, "mem_info_vram_used": GIB,
+            "hwmon/hwmon4/name": "amdgpu",
             "hwmon/hwmon4/temp2_input": 55000, "hwmon/hwmon4/temp3_input": 70000,
             "hwmon/hwmon4/freq1_input": 1700 * 10**6, "hwmon/hwmon4/freq2_input": 10**9,
             "hwmon/hwmon4/power1_cap": 560 * 10**6,
@@ -163,13 +167,16 @@ def test_amd_values(node, instinct):
         pytest.approx([15, 4e-6 * GIB, 55, 1700]))
     assert list(by_gpu(report, ENERGY)) == ["G0", "G2"] and report.status(ENERGY) == "measured"
     assert report.value(ENERGY) >= 600 * 0.06
-    assert "first GPU of an MI250" in gpus(node, ROCR_VISIBLE_DEVICES="1").row(ENERGY)["note"]
+    for visible, status in [("0", "measured"), ("1", "not-counted")]:
+        row = gpus(node, ROCR_VISIBLE_DEVICES=visible).row(ENERGY)
+        assert row["status"] == status and "first GPU of an MI250" in row["note"]
 
 
 @pytest.mark.parametrize("variables, expected", [
     ({"ROCR_VISIBLE_DEVICES": "0,3"}, "G1 G2"),
     ({"ROCR_VISIBLE_DEVICES": "GPU-DEAD0000BEEF0001"}, "G1"),
-    ({"ROCR_VISIBLE_DEVICES": "3,1", "HIP_VISIBLE_DEVICES": "1", "CUDA_VISIBLE_DEVICES": "0"}, "G3"),
+    ({"ROCR_VISIBLE_DEVICES": "3,1", "HIP_VISIBLE_DEVICES": "1", "CUDA_VISIBLE_DEVICES": "0"},
+     "G3"),
     ({"CUDA_VISIBLE_DEVICES": "2"}, "G0")], ids=str)
 def test_rocm_visible_devices(node, instinct, variables, expected):
     assert " ".join(by_gpu(gpus(node, **variables), USED)) == expected

@@ -29,7 +29,8 @@ def test_a_total_is_the_mean_of_the_sockets(node):
     report = node.measure("--report", "run.json", "-O", status=0).csv
     for name, values in {TEMPERATURE: [40, 61, 50.5], "cpu-temperature": [40, 61, 50.5],
                          "Frequency [MHz]": [2000, 3000, 2500]}.items():
-        assert [report.value(name, scope) for scope in ("S0", "S1", "total")] == pytest.approx(values)
+        found = [report.value(name, scope) for scope in ("S0", "S1", "total")]
+        assert found == pytest.approx(values)
     events = json.loads(Path("run.json").read_text())["runs"][0]["groups"][0]["events"]
     assert [(event["unit"], event["gauge"]) for event in events] == [("C", True), ("Hz", True)]
 

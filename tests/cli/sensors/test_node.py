@@ -23,7 +23,8 @@ def test_utilisation_and_pressure_need_no_privilege(node, root):
         f"pressure/{name}": some.format(1000) for name in ("cpu", "memory", "io")}})
     node.files.cover("/proc/stat", "/proc/pressure")
     # user, nice, system, idle, iowait, irq, softirq, steal, and guests within the first two
-    changes = {proc / "stat": stat(node, "40 20 15 30 20 13 12 30 35 10", "10 10 10 115 5 10 10 10 10 10"),
+    changes = {proc / "stat": stat(node, "40 20 15 30 20 13 12 30 35 10",
+                                   "10 10 10 115 5 10 10 10 10 10"),
                proc / "pressure/cpu": some.format(31000)}
     for path in changes:
         path.chmod(0o666)
@@ -39,11 +40,25 @@ def test_utilisation_and_pressure_need_no_privilege(node, root):
         assert report.value("I/O pressure [%]", "N") == 0
 
 
+def test_an_offline_cpu_adds_no_time(node):
+    file = node.write("/proc", {"stat": stat(node, *["10 " * 10] * 2)}) / "stat"
+    node.files.cover("/proc/stat")
+    command = rewriting({file: stat(node, "40 10 10 20 10 10 10 10 10 10")})
+    report = node.measure("-O", "--system", "-g", "SYSTEM", *command, status=0).csv
+    assert (report.value(USED), report.status(USED)) == (75, "measured")
+
+
 def test_a_busy_cpu_of_this_host_shows_in_the_default_group(measure, program, cpus):
     report = measure("-O", "--system", "-C", cpus[0], program("spin"), 300, status=0).csv
     assert report.value("CPU time [s]") > 0.1
     assert report.value("CPU time [s]") == pytest.approx(
         report.value("User time [s]") + report.value("System time [s]"))
+
+
+def test_cpu_times_alone_are_something_to_measure_only_if_asked_for(node):
+    is_refused = node.measure("-S", "1ms", "-g", "faults", root=False).status == 125
+    node.measure("-S", "1ms", "-g", "CPI", root=False, status=125 if is_refused else 0)
+    node.measure("-S", "1ms", "-g", "SYSTEM", root=False, status=0)
 
 
 def test_a_program_has_no_utilisation(measure):
