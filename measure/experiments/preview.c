@@ -161,7 +161,7 @@ static int write_preview(FILE *stream, enum output_format format, const void *su
 }
 
 int preview_variants(struct invocation *invocation, const struct cw_machine *machine,
-                     const struct experiment *experiment, const char *const *purposes)
+                     const struct experiment *experiment)
 {
     struct output output =
         common_options_output(&invocation->arena, &invocation->common, stdout, COMPARISON_FORMATS);
@@ -174,8 +174,7 @@ int preview_variants(struct invocation *invocation, const struct cw_machine *mac
         preview.items[i] = (struct previewed_variant){
             variant->label ? variant->label
                            : PHRASE("%u %s%s", variant->step, noun, variant->step > 1 ? "s" : ""),
-            purposes ? purposes[i] : NULL, pin_command_of(variant),
-            cpus_of(machine, &variant->placement)};
+            variant->purpose, pin_command_of(variant), cpus_of(machine, &variant->placement)};
     }
     or_die(output_write(&output, write_preview, &preview));
     return finish_stdout(EXIT_SUCCESS);

@@ -12,6 +12,6 @@ struct cw_machine *preview_machine(struct invocation *invocation, unsigned flags
 /* A line for a shell that runs the variant's program with pin, and counts nothing. */
 const char *pin_command_of(const struct variant *variant);
 
-/* Lists the variants on stdout, and gives the exit status. `purposes` and its items may be NULL. */
+/* Lists the variants on stdout, and gives the exit status. */
 int preview_variants(struct invocation *invocation, const struct cw_machine *machine,
-                     const struct experiment *experiment, const char *const *purposes);
+                     const struct experiment *experiment);

@@ -141,6 +141,8 @@ static void keep(struct runner *runner, size_t index, unsigned repeat, struct cw
         struct run *run = runs->runs[i];
         run->repeat = repeat;
         run->step = variant->step;
+        run->pin_command = variant->pin_command;
+        run->purpose = variant->purpose;
         run->is_compared = runner->experiment->is_comparison;
         if (variant->label) {
             run->variant = (unsigned)index + 1;

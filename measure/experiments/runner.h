@@ -9,8 +9,9 @@
 
 struct variant {
     const char *label; /* stored with its runs, which then also have its number; or NULL */
-    unsigned step;     /* stored with its runs: of a sweep, its number of CPUs or ranks */
-    char **words;      /* the program, NULL-terminated */
+    const char *pin_command, *purpose; /* of a trial's placement, and stored too; or NULL */
+    unsigned step; /* stored with its runs: of a sweep, its number of CPUs or ranks */
+    char **words;  /* the program, NULL-terminated */
     /* CPUs, memory and ranks. If these want a launcher, each start is a whole job. */
     struct placement_options placement;
     struct texts variables; /* NAME=value for the program */

@@ -106,9 +106,8 @@ int sweep_measure(struct invocation *invocation, struct experiment *experiment, 
     experiment->keeps_order = true;
     (ranks_want_launcher(&whole.placement.ranks) ? plan_ranks : plan_cpus)(machine, whole, &steps,
                                                                            experiment);
-    int status = whole.placement.ranks.dry_run
-                     ? preview_variants(invocation, machine, experiment, NULL)
-                     : experiment_measure(invocation, experiment);
+    int status = whole.placement.ranks.dry_run ? preview_variants(invocation, machine, experiment)
+                                               : experiment_measure(invocation, experiment);
     machine_free(machine);
     return status;
 }

@@ -18,7 +18,7 @@ struct trial {
     struct variant typed;
     bool is_job;
     struct experiment *experiment;
-    struct texts identities, purposes; /* one for each variant; a purpose may be NULL */
+    struct texts identities; /* one for each variant */
 };
 
 static bool is_auto(const char *expression)
@@ -40,18 +40,19 @@ static const char *identity_of(const struct trial *trial, const struct variant *
 }
 
 /* Gives the label of an earlier variant that is the same, and then adds nothing. */
-static const char *add_variant(struct trial *trial, struct variant variant, const char *purpose)
+static const char *add_variant(struct trial *trial, struct variant variant)
 {
     struct experiment *experiment = trial->experiment;
     const char *identity = identity_of(trial, &variant);
     for (size_t i = 0; i < trial->identities.count; i++) {
         if (strcmp(trial->identities.items[i], identity) != 0)
             continue;
-        trial->purposes.items[i] = purpose ? purpose : trial->purposes.items[i];
+        if (variant.purpose)
+            experiment->variants[i].purpose = variant.purpose;
         return experiment->variants[i].label;
     }
     texts_add(&trial->identities, identity);
-    *APPEND(trial->purposes.items, trial->purposes.count) = purpose;
+    variant.pin_command = pin_command_of(&variant);
     *APPEND(experiment->variants, experiment->variant_count) = variant;
     return NULL;
 }
@@ -62,7 +63,7 @@ static void add_expression(struct trial *trial, const char *expression)
     variant.placement.cpus = expression;
     variant.label = PHRASE("-c %s", (char *)allocated(text_printable_shell_line(
                                         &lasting, (const char *[]){expression, NULL})));
-    const char *twin = add_variant(trial, variant, NULL);
+    const char *twin = add_variant(trial, variant);
     if (twin)
         say_note("%s is the same as %s, and is tried once", variant.label, twin);
 }
@@ -83,42 +84,39 @@ static const char *size_words(const struct placement_candidate *candidate, unsig
     return threads ? PHRASE("%zu thread%s, ", threads, threads > 1 ? "s" : "") : "";
 }
 
+static const char *layout_words(const struct placement_candidate *candidate)
+{
+    if (candidate->is_unpinned)
+        return candidate->ranks ? "unplaced" : "-c N --set-only";
+    if (candidate->per_domain)
+        return PHRASE("--per-domain=%s", candidate->per_domain);
+    return candidate->threads ? PHRASE("-c %s --threads=%u", candidate->cpus, candidate->threads)
+                              : PHRASE("-c %s", candidate->cpus);
+}
+
 static void add_candidate(struct trial *trial, const struct placement_candidate *candidate,
                           unsigned hosts)
 {
     struct variant variant = trial->typed;
     struct placement_options *placement = &variant.placement;
     struct rank_options *ranks = &placement->ranks;
-    struct texts label = {0};
-    if (trial->is_job && !ranks->count) {
+    bool chooses_ranks = trial->is_job && !ranks->count;
+    if (chooses_ranks)
         ranks->count = candidate->ranks * hosts;
-        texts_add(&label, PHRASE("--np=%u", ranks->count));
-    }
     ranks->threads = candidate->is_unpinned ? 0 : candidate->threads;
     ranks->per_domain = candidate->per_domain;
     placement->cpus = candidate->is_unpinned && !trial->is_job ? "N" : candidate->cpus;
     placement->set_only |= candidate->is_unpinned && !trial->is_job;
     placement->interleave |= candidate->interleave;
-    if (ranks->per_domain)
-        texts_add(&label, PHRASE("--per-domain=%s", ranks->per_domain));
-    if (placement->cpus)
-        texts_add(&label, PHRASE("-c %s", placement->cpus));
-    if (ranks->threads)
-        texts_add(&label, PHRASE("--threads=%u", ranks->threads));
-    if (candidate->is_unpinned)
-        texts_add(&label, trial->is_job ? "unplaced" : "--set-only");
-    if (candidate->interleave)
-        texts_add(&label, "-i");
-    variant.label = label.items[0];
-    for (size_t i = 1; i < label.count; i++)
-        variant.label = PHRASE("%s %s", variant.label, label.items[i]);
+    variant.label = PHRASE("%s%s%s", chooses_ranks ? PHRASE("--np=%u ", ranks->count) : "",
+                           layout_words(candidate), candidate->interleave ? " -i" : "");
+    variant.purpose = PHRASE("%s%s", size_words(candidate, ranks->count), candidate->purpose);
 
     /* A placement sets this by itself, unless the environment or a job's launcher is in charge. */
     unsigned wanted = trial->typed.placement.ranks.threads, inherited = threads_of_environment();
     if (wanted && wanted != inherited && (candidate->is_unpinned || (inherited && !trial->is_job)))
         texts_add(&variant.variables, PHRASE("OMP_NUM_THREADS=%u", wanted));
-    add_variant(trial, variant,
-                PHRASE("%s%s", size_words(candidate, ranks->count), candidate->purpose));
+    add_variant(trial, variant);
 }
 
 static void add_candidates(struct trial *trial)
@@ -150,27 +148,19 @@ static void add_candidates(struct trial *trial)
 }
 
 /*
- * Gives each run the means to do it again. A placement under which the program fails is no choice,
- * however fast its other runs were, so a notice stands for those. Gives the first such status.
+ * A placement under which the program fails is no choice, however fast its other runs were, so a
+ * notice stands for those. Gives the first such status.
  */
-static int complete_result(const struct trial *trial, struct cw_result *result)
+static int leave_out_failures(const struct experiment *experiment, struct cw_result *result)
 {
-    const struct variant *variants = trial->experiment->variants;
-    const char **commands = NEW(const char *, trial->experiment->variant_count);
+    const struct variant *variants = experiment->variants;
     size_t kept = 0;
-    for (size_t i = 0; i < result->run_count; i++) {
-        struct run *run = result->runs[i];
-        size_t index = run->variant - 1;
-        if (variants[index].has_dropped_out)
-            continue;
-        commands[index] = commands[index] ? commands[index] : pin_command_of(&variants[index]);
-        run->pin_command = commands[index];
-        run->purpose = trial->purposes.items[index];
-        result->runs[kept++] = run;
-    }
+    for (size_t i = 0; i < result->run_count; i++)
+        if (!variants[result->runs[i]->variant - 1].has_dropped_out)
+            result->runs[kept++] = result->runs[i];
     result->run_count = kept;
     int status = 0;
-    for (size_t i = 0; i < trial->experiment->variant_count; i++) {
+    for (size_t i = 0; i < experiment->variant_count; i++) {
         const struct notice notice = {
             "placement-failed",
             true,
@@ -185,20 +175,19 @@ static int complete_result(const struct trial *trial, struct cw_result *result)
     return status;
 }
 
-static int measure_placements(struct invocation *invocation, const struct trial *trial)
+static int measure_placements(struct invocation *invocation, struct experiment *experiment)
 {
     struct output output = invocation_output(invocation);
     int status;
-    struct cw_result *result = experiment_run(invocation, trial->experiment, &status);
-    int failure = complete_result(trial, result);
+    struct cw_result *result = experiment_run(invocation, experiment, &status);
+    int failure = leave_out_failures(experiment, result);
     /* A run that broke off before any other was made is shown for what it is. */
     bool is_ranked = result->run_count;
     for (size_t i = 0; i < result->run_count; i++)
         is_ranked &= !run_broke_off(result->runs[i]);
     for (size_t i = 0; !is_ranked && i < result->run_count; i++)
         result->runs[i]->pin_command = NULL;
-    status = experiment_report(invocation, trial->experiment, &output, result,
-                               status ? status : failure);
+    status = experiment_report(invocation, experiment, &output, result, status ? status : failure);
     if (is_ranked && output.path && !voice.quiet) {
         const struct cw_result *best;
         or_die(trial_best_runs(&invocation->arena, result, &best));
@@ -229,8 +218,8 @@ int trial_measure(struct invocation *invocation, struct experiment *experiment,
         else
             add_expression(&trial, expressions->items[i]);
     int status = invocation->placement.ranks.dry_run
-                     ? preview_variants(invocation, machine, experiment, trial.purposes.items)
-                     : measure_placements(invocation, &trial);
+                     ? preview_variants(invocation, machine, experiment)
+                     : measure_placements(invocation, experiment);
     machine_free(machine);
     return status;
 }

@@ -47,6 +47,9 @@ static struct texts command_of_ranks(const struct invocation *invocation,
     options_spell(&words, placement_option_specs, placement, "");
     options_spell(&words, rank_option_specs, &placement->ranks,
                   "np mpi hostfile mpi-options env dry-run escaped");
+    /* The ranks of an experiment's first job have said what those of the others would. */
+    if (invocation->announced && !invocation->common.verbose)
+        texts_add(&words, "--quiet");
     for (size_t i = 0; i < start->variables.count; i++)
         texts_add(&words, PHRASE("--env=%s", start->variables.items[i]));
     for (size_t i = 1; i < rest.count; i++)
@@ -97,6 +100,7 @@ int front_end_gather(struct invocation *invocation, const struct job_start *star
         return EXIT_OWN_FAILURE;
     }
     int status = collection_run(&collection, command_of_job(invocation, start, &collection));
+    invocation->announced = true;
     if (invocation->inputs)
         or_die(inputs_stop(invocation->inputs, result, NULL));
     return status;

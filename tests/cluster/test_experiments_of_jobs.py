@@ -48,6 +48,7 @@ def test_a_sweep_over_ranks(mpi_named, cpus):
                             "-g", "page-faults", "-o", "s.json", mpi.program, status=0)
     first, second = f"0 0 {cpus[0]}\n", f"1 0 {cpus[1]}\n"
     assert done.stdout == 2 * (first + first + second)
+    assert done.stderr.count("divide the CPU list") <= 1
     curves = json.loads(Path("s.json").read_text())["summary"]["curves"]
     assert [curve["region"] for curve in curves] == [None, "touch"]
     assert [(point["ranks"], point["cpus"]) for point in curves[1]["points"]] == [(1, 1), (2, 2)]
