@@ -85,7 +85,8 @@ static void plan_ranks(const struct cw_machine *machine, struct variant whole, s
     if (whole.placement.cpus && !ranks->threads && !ranks->per_domain && !ranks->no_share) {
         struct cpu_list pool;
         or_die(expression_resolve(machine, &lasting, whole.placement.cpus, &pool));
-        ranks->threads = MAX(1, (unsigned)pool.count / ((most + hosts - 1) / hosts));
+        unsigned per_host = (most + hosts - 1) / hosts;
+        ranks->threads = per_host && per_host < pool.count ? (unsigned)pool.count / per_host : 1;
     }
     IDSET_FOR_EACH (step, steps)
         add_step(experiment, &whole, (unsigned)step)->placement.ranks.count = (unsigned)step;

@@ -1,4 +1,4 @@
-"""--try and --scaling. tests/cluster has them with real launchers, and tests/guest on four nodes."""
+"""--try and --scaling. tests/cluster has them with launchers, and tests/guest on four nodes."""
 
 import csv
 import html
