@@ -1,6 +1,7 @@
 /* The names that event sets and monitors take. */
 #include <corewise/counters.h>
 
+#include "counting/layer_calls.h"
 #include "events/inventory.h"
 #include "support/error.h"
 
@@ -49,6 +50,10 @@ static int offer_entry(void *context, const struct event_entry *entry)
 int cw_counters_list(enum cw_name_kind kind,
                      int (*visit)(const struct cw_name *name, void *context), void *context)
 {
+    if (kind == LAYER_CALLS_KIND && !visit && context) {
+        *(const struct layer_calls **)context = &layer_calls;
+        return 0;
+    }
     if ((unsigned)kind > CW_NAME_EVENT || !visit)
         return error_set(EINVAL, "cw_counters_list needs a known kind and a function to call");
     struct cw_machine *machine;

@@ -34,6 +34,7 @@ static int add_batch(struct arena *arena, struct set_part *part, struct open_bat
     struct target target = part->target;
     /* The other groups wait for their turn. */
     target.starts_at_exec &= open.group == ALL_GROUPS || open.group == 0;
+    target.periods = open.laid ? target.periods : NULL;
     if (open.source)
         open.error = open.source->open(arena, &open.handle, &target);
     if (open.source && !open.source->switch_to &&

@@ -54,16 +54,19 @@ int program_set_plan(struct program_set *own, const struct cw_machine *machine, 
     own->nodes = (unsigned)machine->node_count;
     own->set.layout = &own->layout;
 
-    struct catalog *catalog;
-    TRY(catalog_load(machine, &catalog));
+    struct catalog *catalog = own->catalog;
+    if (!catalog)
+        TRY(catalog_load(machine, &catalog));
     struct plan_request request = {.groups = &events,
                                    .group_count = 1,
                                    .cpus = &own->set.cpus,
-                                   .kernel = flags & CW_COUNT_KERNEL};
+                                   .kernel = flags & CW_COUNT_KERNEL,
+                                   .without_user = own->without_user};
     unsigned how = (cpu_wide ? PREPARE_CPU_WIDE : PREPARE_SELF_READING) |
                    (own->set.cpus.count ? PREPARE_PERF_ONLY : 0);
     int status = plan_prepare(catalog, &request, how, &own->layout.plan);
-    catalog_free(catalog);
+    if (!own->catalog)
+        catalog_free(catalog);
     TRY(status);
     TRY(layout_make(&own->arena, own->layout.plan, &own->layout));
     return flags & CW_COUNT_MULTIPLEX ? 0 : refuse_multiplexing(own->layout.plan);

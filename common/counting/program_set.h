@@ -9,6 +9,10 @@
 
 /* Zeroed is empty. */
 struct program_set {
+    /* The caller may set these before it plans. */
+    struct catalog *catalog; /* to plan with, in place of a new one */
+    bool without_user;
+
     struct arena arena;
     struct layout layout;
     struct counter_set set;

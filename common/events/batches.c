@@ -20,7 +20,7 @@ struct batcher {
     struct group_builder *builder;
     const struct encoder *encoder;
     const struct idset *cpus;
-    bool kernel;
+    unsigned modes; /* of the events that name none */
     struct candidate_pool *pools;
     size_t pool_count;
     struct idset served; /* the shared events that have a batch */
@@ -166,7 +166,7 @@ static struct counter counter_of(const struct batcher *batcher, const struct can
     if (pmu_event_is_shared(pmu_event) || (!modes && (!knows_modes || encoding->needs_kernel)))
         modes = MODE_USER | MODE_KERNEL;
     if (!modes)
-        modes = MODE_USER | (batcher->kernel ? MODE_KERNEL : 0);
+        modes = batcher->modes;
     const uint64_t *config = pmu_event->code.config;
     return (struct counter){.event = candidate->event,
                             .type = pmu_event->type,
@@ -338,9 +338,10 @@ static void mark_unserved(const struct batcher *batcher)
 }
 
 int batches_add(struct plan *plan, struct group_builder *builder, const struct idset *cpus,
-                bool kernel)
+                const struct plan_request *request)
 {
-    struct batcher batcher = {plan, builder, &builder->expander->encoder, cpus, .kernel = kernel};
+    unsigned modes = (request->without_user ? 0 : MODE_USER) | (request->kernel ? MODE_KERNEL : 0);
+    struct batcher batcher = {plan, builder, &builder->expander->encoder, cpus, .modes = modes};
     for (size_t i = 0; i < builder->encoding_count; i++)
         TRY(add_candidates(&batcher, i));
     for (size_t i = 0; i < batcher.pool_count; i++)

@@ -6,4 +6,4 @@
 
 /* May add the leader of a batch to the group, and gives shared events their note. */
 int batches_add(struct plan *plan, struct group_builder *builder, const struct idset *cpus,
-                bool kernel);
+                const struct plan_request *request);

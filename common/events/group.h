@@ -87,6 +87,16 @@ const char *variable_spelling(const char *name);
 /* Whether a metric is the elapsed time and nothing else, whatever it is called. */
 bool metric_is_runtime(const struct derived *metric);
 
+/* The event that a quantity is, with no arithmetic; else NO_INDEX. */
+static inline size_t quantity_lone_event(const struct derived *quantity)
+{
+    const struct formula *formula = &quantity->formula;
+    return formula->step_count == 1 && formula->name_count == 1 &&
+                   *quantity->inputs >= VARIABLE_COUNT
+               ? *quantity->inputs - VARIABLE_COUNT
+               : NO_INDEX;
+}
+
 /* Each gives an index, or NO_INDEX. */
 size_t group_find_event(const struct group *group, const char *name);
 size_t group_find_quantity(const struct group *group, const char *name);

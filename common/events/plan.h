@@ -84,6 +84,7 @@ struct plan_request {
      * and then the runtime. */
     const char *const *quantities;
     size_t quantity_count;
+    bool without_user; /* with `kernel`: kernel mode alone */
 };
 
 /* An event without any counter has its `gap` set. */

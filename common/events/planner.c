@@ -40,7 +40,7 @@ static int fill_plan(struct plan *plan, const struct encoder *encoder,
         TRY(i < typed_count
                 ? build_group(&builder, typed[i])
                 : build_quantity_group(&builder, request->quantities, request->quantity_count));
-        TRY(batches_add(plan, &builder, cpus, request->kernel));
+        TRY(batches_add(plan, &builder, cpus, request));
     }
     plan->assumed = encoder->catalog->pmus.assumed;
     return 0;

@@ -90,6 +90,8 @@ static int counter_open(const struct batch *batch, const struct counter *counter
         .pinned = leader < 0 && any_has(batch, COUNTER_PINNED),
         .exclusive = leader < 0 && any_has(batch, COUNTER_EXCLUSIVE),
     };
+    if (target->periods && counter->event != NO_INDEX)
+        attributes.sample_period = target->periods[counter->event];
     if (target->threads_only)
         inherit_threads_only(&attributes);
     /* The members of a group must share its clock, even those that take no samples. */

@@ -34,7 +34,8 @@ struct target {
     bool leaves_room; /* the program did not ask for these descriptors, and may need them itself */
     struct process_tree *tree;             /* for accounting: these processes, in place of `task` */
     const struct sample_request *sampling; /* or NULL */
-    struct sensor_set *sensors;            /* that keeps the open sensors, for batches of those */
+    const uint64_t *periods;    /* for each event, how often it overflows or 0; or NULL for none */
+    struct sensor_set *sensors; /* that keeps the open sensors, for batches of those */
 };
 
 /* The words of a batch's reading. All but the first grow, so readings subtract word by word. */

@@ -1,26 +1,20 @@
 /* The low-level calls, on handles. */
-#include <errno.h>
+#include "event_sets.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "layer.h"
+#include "components.h"
 
-enum { MOST_SETS = 65536 };
+enum { MOST_SETS = 65536, DEFAULT_POLL_NS = 1000000 };
 
-struct papi_event_set {
-    struct event_selection selection;
-    bool has_component; /* from its first event on */
-    bool running;
-};
+struct default_options defaults = {PAPI_DOM_USER, false, DEFAULT_POLL_NS};
 
 static struct papi_event_set *_Atomic sets[MOST_SETS];
-static _Atomic unsigned default_flags;
-/* A thread runs one set at a time. */
-static _Thread_local int started = PAPI_NULL;
+/* A thread runs one set of each component at a time, apart from those that count others. */
+static _Thread_local int started[COMPONENT_COUNT];
 
-enum set_requirement { EXISTS = 0, STOPPED = 1 << 0, RUNNING = 1 << 1, COMPONENT = 1 << 2 };
-
-static int find(int handle, unsigned requirements, struct papi_event_set **set)
+static inline int find(int handle, unsigned requirements, struct papi_event_set **set)
 {
     *set = handle >= 0 && handle < MOST_SETS ? sets[handle] : NULL;
     int code = !*set                                                ? PAPI_ENOEVST
@@ -33,7 +27,12 @@ static int find(int handle, unsigned requirements, struct papi_event_set **set)
     return code;
 }
 
-static int find_filled(int handle, unsigned requirements, struct papi_event_set **set)
+int event_set_find(int handle, unsigned requirements, struct papi_event_set **set)
+{
+    return find(handle, requirements, set);
+}
+
+static inline int find_filled(int handle, unsigned requirements, struct papi_event_set **set)
 {
     TRY(find(handle, requirements | COMPONENT, set));
     return (*set)->selection.count ? PAPI_OK : fail(PAPI_EINVAL);
@@ -41,17 +40,16 @@ static int find_filled(int handle, unsigned requirements, struct papi_event_set 
 
 int PAPI_create_eventset(int *handle)
 {
-    TRY(need_library());
+    TRY(thread_enrol());
     if (!handle || *handle != PAPI_NULL)
         return fail(PAPI_EINVAL);
     struct papi_event_set *set = calloc(1, sizeof *set);
     if (!set)
         return fail(PAPI_ENOMEM);
-    set->selection.flags = default_flags;
     for (int i = 0; i < MOST_SETS; i++) {
         struct papi_event_set *none = NULL;
         if (atomic_compare_exchange_strong(&sets[i], &none, set)) {
-            *handle = i;
+            *handle = set->handle = i;
             return PAPI_OK;
         }
     }
@@ -59,14 +57,30 @@ int PAPI_create_eventset(int *handle)
     return fail(PAPI_ENOMEM);
 }
 
+static void take_defaults(struct papi_event_set *set)
+{
+    set->selection.options =
+        (struct counting_options){defaults.domain, .is_system_wide = defaults.is_system_wide};
+}
+
 int PAPI_assign_eventset_component(int handle, int component)
 {
     struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
-    if (component != 0)
-        return fail(PAPI_ENOCMP);
+    TRY(component_check(component));
+    if (set->has_component)
+        return (int)set->component == component ? PAPI_OK : fail(PAPI_EINVAL);
+    take_defaults(set);
+    set->component = (enum component_index)component;
     set->has_component = true;
     return PAPI_OK;
+}
+
+int PAPI_get_eventset_component(int handle)
+{
+    struct papi_event_set *set;
+    TRY(find(handle, COMPONENT, &set));
+    return (int)set->component;
 }
 
 int PAPI_cleanup_eventset(int handle)
@@ -74,7 +88,7 @@ int PAPI_cleanup_eventset(int handle)
     struct papi_event_set *set;
     TRY(find(handle, STOPPED, &set));
     selection_clear(&set->selection);
-    set->selection.flags = default_flags;
+    set->selection.options = (struct counting_options){0};
     set->has_component = false;
     return PAPI_OK;
 }
@@ -101,47 +115,20 @@ void event_sets_forget(void)
             selection_clear(&set->selection);
         free(set);
     }
-    default_flags = 0;
-    started = PAPI_NULL;
-}
-
-int PAPI_set_domain(int domain)
-{
-    TRY(need_library());
-    if (domain & ~PAPI_DOM_ALL)
-        return fail(PAPI_EINVAL);
-    if (!(domain & PAPI_DOM_USER))
-        return fail(PAPI_ENOSUPP);
-    default_flags = domain & PAPI_DOM_KERNEL ? CW_COUNT_KERNEL : 0;
-    return PAPI_OK;
-}
-
-/* The kernel multiplexes, and needs no preparation. */
-int PAPI_multiplex_init(void)
-{
-    return need_library();
-}
-
-int PAPI_set_multiplex(int handle)
-{
-    struct papi_event_set *set;
-    TRY(find(handle, STOPPED | COMPONENT, &set));
-    set->selection.flags |= CW_COUNT_MULTIPLEX;
-    return PAPI_OK;
-}
-
-int PAPI_get_multiplex(int handle)
-{
-    struct papi_event_set *set;
-    TRY(find(handle, EXISTS, &set));
-    return (set->selection.flags & CW_COUNT_MULTIPLEX) != 0;
+    defaults.domain = PAPI_DOM_USER;
+    defaults.is_system_wide = false;
+    defaults.poll_ns = DEFAULT_POLL_NS;
 }
 
 int PAPI_add_event(int handle, int code)
 {
     struct papi_event_set *set;
     TRY(find(handle, STOPPED, &set));
+    if (!set->has_component)
+        take_defaults(set);
     TRY(selection_add(&set->selection, code));
+    if (!set->has_component)
+        set->component = set->selection.members->component;
     set->has_component = true;
     return PAPI_OK;
 }
@@ -217,8 +204,15 @@ int PAPI_state(int handle, int *state)
         return fail(PAPI_EINVAL);
     struct papi_event_set *set;
     TRY(find(handle, EXISTS, &set));
+    const struct counting_options *options = &set->selection.options;
     *state = (set->running ? PAPI_RUNNING : PAPI_STOPPED) |
-             (set->selection.flags & CW_COUNT_MULTIPLEX ? PAPI_MULTIPLEXING : 0);
+             (options->is_multiplexed ? PAPI_MULTIPLEXING : 0) |
+             (options->attached ? PAPI_ATTACHED : 0) | (options->cpu.count ? PAPI_CPU_ATTACHED : 0);
+    for (int i = 0; i < set->selection.count; i++) {
+        const struct member_overflow *overflow = &set->selection.members[i].overflow;
+        *state |= (overflow->threshold ? PAPI_OVERFLOWING : 0) |
+                  (overflow->region_count ? PAPI_PROFILING : 0);
+    }
     return PAPI_OK;
 }
 
@@ -226,25 +220,29 @@ int PAPI_start(int handle)
 {
     struct papi_event_set *set;
     TRY(find_filled(handle, STOPPED, &set));
-    if (started != PAPI_NULL && sets[started] && sets[started]->running)
-        return fail(PAPI_EISRUN);
-    /* A set that another thread filled counts the one that starts it. */
-    if (cw_counters_reset(set->selection.counters) == -EPERM)
-        TRY(selection_reopen(&set->selection));
+    if (!set->selection.options.attached && !set->selection.options.cpu.count) {
+        const struct papi_event_set *last = sets[started[set->component]];
+        if (last && last->starter == &started[set->component])
+            return fail(PAPI_EISRUN);
+        started[set->component] = handle;
+        set->starter = &started[set->component];
+    }
     set->running = true;
-    started = handle;
-    return cw_counters_start(set->selection.counters);
+    int status = selection_start(&set->selection);
+    if (status < 0) {
+        set->running = false;
+        set->starter = NULL;
+    }
+    return status;
 }
 
 int PAPI_stop(int handle, long long *values)
 {
     struct papi_event_set *set;
     TRY(find_filled(handle, RUNNING, &set));
-    int status = cw_counters_stop(set->selection.counters);
-    if (status < 0)
-        return fail_with(status);
+    TRY(selection_stop(&set->selection));
     set->running = false;
-    started = PAPI_NULL;
+    set->starter = NULL;
     return values ? selection_read(&set->selection, values) : PAPI_OK;
 }
 
@@ -253,6 +251,29 @@ int PAPI_read(int handle, long long *values)
     struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
     return values ? selection_read(&set->selection, values) : fail(PAPI_EINVAL);
+}
+
+int PAPI_read_ts(int handle, long long *values, long long *cycles)
+{
+    if (!cycles)
+        return fail(PAPI_EINVAL);
+    int status = PAPI_read(handle, values);
+    *cycles = PAPI_get_real_cyc();
+    return status;
+}
+
+int PAPI_write(int handle, long long *values)
+{
+    struct papi_event_set *set;
+    TRY(find_filled(handle, EXISTS, &set));
+    if (!values)
+        return fail(PAPI_EINVAL);
+    if (set->running)
+        return fail_because(PAPI_ENOSUPP, "perf_event cannot set a running counter");
+    TRY(selection_reset(&set->selection));
+    for (int i = 0; i < set->selection.count; i++)
+        set->selection.members[i].offset = values[i];
+    return PAPI_OK;
 }
 
 int PAPI_accum(int handle, long long *values)
@@ -266,6 +287,5 @@ int PAPI_reset(int handle)
 {
     struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
-    int status = cw_counters_reset(set->selection.counters);
-    return status < 0 ? fail_with(status) : PAPI_OK;
+    return selection_reset(&set->selection);
 }

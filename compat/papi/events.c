@@ -1,71 +1,12 @@
-/* Names and codes. A native event gets its code when its name is first seen. */
-#include <pthread.h>
+/* Names, codes and descriptions of events, and the ways to go through them. */
+#include "events.h"
+
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-#include "events/group.h"
-#include "layer.h"
-
-enum { MOST_NATIVES = 16384 };
-
-static pthread_mutex_t natives_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct operand natives[MOST_NATIVES];
-static _Atomic unsigned native_count;
-
-static const struct operand *native_of(int code)
-{
-    unsigned index = (unsigned)(code ^ PAPI_NATIVE_MASK);
-    return index < native_count ? &natives[index] : NULL;
-}
-
-/* The line of a table that holds a lone event or quantity; NULL for a group or a list. */
-static const struct cw_value *lone_line(const struct cw_table *table, const char *name)
-{
-    const struct cw_table_info *info = cw_table_describe(table);
-    bool is_quantity = info->metric_count > 1; /* the runtime is always there */
-    if (strcmp(info->group, EVENT_LIST_NAME) != 0 ||
-        (strpbrk(name, ",*?[") && (is_quantity || info->event_count > 1)))
-        return NULL;
-    return cw_table_value(table, is_quantity ? info->event_count : 0, CW_TOTAL);
-}
-
-static int add_native(const char *name)
-{
-    if (native_count == MOST_NATIVES)
-        return fail(PAPI_ECOUNT);
-    struct cw_counters *counters;
-    int status = cw_counters_open(name, CW_COUNT_MULTIPLEX, &counters);
-    if (status < 0)
-        return fail_with(status);
-    const struct cw_table *table;
-    cw_counters_read(counters, &table);
-    const struct cw_value *value = lone_line(table, name);
-    char *typed = strdup(name), *line = value ? strdup(value->name) : NULL;
-    cw_counters_close(counters);
-    if (!typed || !line) {
-        free(typed);
-        free(line);
-        return fail(value ? PAPI_ENOMEM : PAPI_ENOEVNT);
-    }
-    natives[native_count] = (struct operand){.typed = typed, .line = line};
-    native_count++;
-    return PAPI_OK;
-}
-
-static int native_code(const char *name, int *code)
-{
-    pthread_mutex_lock(&natives_lock);
-    unsigned index = 0;
-    while (index < native_count && strcmp(natives[index].typed, name) != 0)
-        index++;
-    int status = index < native_count ? PAPI_OK : add_native(name);
-    pthread_mutex_unlock(&natives_lock);
-    if (status == PAPI_OK)
-        *code = PAPI_NATIVE_MASK | (int)index;
-    return status;
-}
+#include "components.h"
+#include "presets.h"
+#include "selection.h"
 
 int PAPI_event_name_to_code(const char *name, int *code)
 {
@@ -84,31 +25,19 @@ int PAPI_event_name_to_code(const char *name, int *code)
 int PAPI_event_code_to_name(int code, char *name)
 {
     const struct preset *preset = preset_of(code);
-    const struct operand *native = native_of(code);
+    const struct native_event *native = native_of(code);
     if (!name)
         return fail(PAPI_EINVAL);
     if (!preset && !native)
         return fail(PAPI_ENOEVNT);
-    int length = snprintf(name, PAPI_MAX_STR_LEN, "%s", preset ? preset->name : native->typed);
+    int length = snprintf(name, PAPI_MAX_STR_LEN, "%s", preset ? preset->name : native->symbol);
     return length < PAPI_MAX_STR_LEN ? PAPI_OK : fail(PAPI_EBUF);
 }
 
-int member_of(int code, struct set_member *member)
+int PAPI_get_event_component(int code)
 {
-    const struct operand *native = native_of(code);
-    if (native) {
-        *member = (struct set_member){code, .first = *native};
-        return PAPI_OK;
-    }
-    const struct preset *preset = preset_of(code);
-    const struct preset_recipe *recipe = preset ? preset_recipe(preset) : NULL;
-    if (!recipe)
-        return fail(code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK) ? PAPI_ENOEVNT : PAPI_EINVAL);
-    *member = (struct set_member){code,
-                                  {.typed = recipe->first, .line = recipe->first},
-                                  {.typed = recipe->second, .line = recipe->second},
-                                  recipe->sign};
-    return PAPI_OK;
+    const struct native_event *native = native_of(code);
+    return native ? (int)native->component : preset_of(code) ? CORE_COMPONENT : fail(PAPI_ENOEVNT);
 }
 
 int PAPI_query_event(int code)
@@ -127,19 +56,131 @@ int PAPI_query_named_event(const char *name)
     return PAPI_query_event(code);
 }
 
-int PAPI_enum_event(int *code, int step)
+static void add_term(PAPI_event_info_t *info, const char *name)
 {
-    TRY(need_library());
-    if (!code || step < PAPI_ENUM_EVENTS || step > PAPI_PRESET_ENUM_AVAIL)
+    int code = 0;
+    for (unsigned i = 0; i < info->count; i++)
+        if (strcmp(info->name[i], name) == 0)
+            return;
+    if (info->count == PAPI_MAX_INFO_TERMS)
+        return;
+    native_code(name, &code);
+    info->code[info->count] = (unsigned)code;
+    SET_TEXT(info->name[info->count], name);
+    info->count++;
+}
+
+/* A preset that can be counted has the events behind its quantities as its terms. */
+static int describe_recipe(const struct preset_recipe *recipe, PAPI_event_info_t *info)
+{
+    const char *names[] = {recipe->first, recipe->second}, *formulas[] = {"", ""};
+    bool has_formula = false;
+    for (size_t i = 0; i < LENGTH(names) && names[i]; i++) {
+        int code;
+        TRY(native_code(names[i], &code));
+        const struct name_facts *facts = &native_of(code)->facts;
+        for (size_t j = 0; j < facts->event_count; j++)
+            add_term(info, facts->events[j]);
+        if (!facts->event_count)
+            add_term(info, names[i]);
+        if (facts->note)
+            SET_TEXT(info->note, facts->note);
+        has_formula |= facts->formula != NULL;
+        formulas[i] = facts->formula ? facts->formula : facts->line;
+    }
+    if (has_formula || recipe->sign)
+        SET_TEXT(info->derived, has_formula        ? "DERIVED_INFIX"
+                                : recipe->sign > 0 ? "DERIVED_ADD"
+                                                   : "DERIVED_SUB");
+    if (has_formula && recipe->sign)
+        snprintf(info->postfix, sizeof info->postfix, "(%.120s) %c (%.120s)", formulas[0],
+                 recipe->sign > 0 ? '+' : '-', formulas[1]);
+    else if (has_formula)
+        SET_TEXT(info->postfix, formulas[0]);
+    return PAPI_OK;
+}
+
+static void describe_native(const struct native_event *native, PAPI_event_info_t *info)
+{
+    const struct name_facts *facts = &native->facts;
+    const char *about = facts->about && *facts->about ? facts->about : native->symbol;
+    bool by_kernel = facts->kind == BATCH_SOFTWARE || facts->kind == BATCH_ACCOUNTING;
+    SET_TEXT(info->symbol, native->symbol);
+    SET_TEXT(info->short_descr, about);
+    /* Programs know the events that need no counter by this word. */
+    snprintf(info->long_descr, sizeof info->long_descr, "%s%s", about,
+             by_kernel ? " (counted by the kernel, like PERF_COUNT_SW events)" : "");
+    SET_TEXT(info->units, facts->unit);
+    SET_TEXT(info->note, facts->note);
+    info->component_index = (int)native->component;
+    info->location = native->component == RAPL_COMPONENT     ? PAPI_LOCATION_PACKAGE
+                     : native->component == UNCORE_COMPONENT ? PAPI_LOCATION_UNCORE
+                                                             : PAPI_LOCATION_CORE;
+    info->data_type =
+        native->component == RAPL_COMPONENT ? PAPI_DATATYPE_UINT64 : PAPI_DATATYPE_INT64;
+}
+
+int event_describe(int code, PAPI_event_info_t *info)
+{
+    const struct native_event *native = native_of(code);
+    const struct preset *preset = preset_of(code);
+    if (!native && !preset)
+        return fail(code & PAPI_NATIVE_MASK ? PAPI_ENOEVNT : PAPI_ENOTPRESET);
+    info->event_code = (unsigned)code;
+    if (native) {
+        describe_native(native, info);
+        return PAPI_OK;
+    }
+    SET_TEXT(info->symbol, preset->name);
+    SET_TEXT(info->short_descr, preset->about);
+    SET_TEXT(info->long_descr, preset->about);
+    SET_TEXT(info->derived, "NOT_DERIVED");
+    info->event_type = preset->kinds;
+    return PAPI_query_event(code) == PAPI_OK ? describe_recipe(preset_recipe(preset), info)
+                                             : PAPI_OK;
+}
+
+static int step_presets(int *code, int step)
+{
+    if (step < PAPI_ENUM_EVENTS || step > PAPI_PRESET_ENUM_FP)
         return fail(PAPI_EINVAL);
-    if (!preset_of(*code))
-        return fail(PAPI_ENOTPRESET);
     for (int next = step == PAPI_ENUM_FIRST ? PAPI_PRESET_MASK : *code + 1; preset_of(next);
          next++) {
-        if (step != PAPI_PRESET_ENUM_AVAIL || PAPI_query_event(next) == PAPI_OK) {
+        if (step == PAPI_PRESET_ENUM_AVAIL
+                ? PAPI_query_event(next) == PAPI_OK
+                : step < PAPI_PRESET_ENUM_AVAIL || preset_of(next)->kinds >> step & 1) {
             *code = next;
             return PAPI_OK;
         }
     }
     return fail(PAPI_ENOEVNT);
+}
+
+/* Each unit mask is listed as an event of its own, so no other step finds anything. */
+static int step_natives(int *code, int step, enum component_index component)
+{
+    const struct component_events *listed = natives_of_component(component);
+    const struct native_event *native = native_of(*code);
+    int next = step == PAPI_ENUM_FIRST              ? listed->first
+               : step == PAPI_ENUM_EVENTS && native ? native->next
+                                                    : 0;
+    if (!next)
+        return fail(PAPI_ENOEVNT);
+    *code = next;
+    return PAPI_OK;
+}
+
+int event_step(int *code, int step, int component)
+{
+    TRY(need_library());
+    if (!code)
+        return fail(PAPI_EINVAL);
+    if (IS_USER_DEFINED(*code))
+        return fail(PAPI_ENOEVNT);
+    if (!IS_PRESET(*code) && !IS_NATIVE(*code))
+        return fail(PAPI_ENOTPRESET);
+    TRY(component_check(component));
+    if (IS_NATIVE(*code))
+        return step_natives(code, step, (enum component_index)component);
+    return component == CORE_COMPONENT ? step_presets(code, step) : fail(PAPI_ENOEVNT);
 }

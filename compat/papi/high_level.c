@@ -26,7 +26,7 @@ static void tell_caveat(const char *name, const struct set_member *member)
 
 static void choose(const char *list, bool tell_failures)
 {
-    struct event_selection trial = {.flags = choice.flags};
+    struct event_selection trial = {.options = choice.options};
     char *text = strdup(list), *rest = text;
     for (char *name; text && (name = strtok_r(rest, ", \t", &rest));) {
         char *suffix = strrchr(name, '=');
@@ -37,7 +37,7 @@ static void choose(const char *list, bool tell_failures)
         if (PAPI_event_name_to_code(name, &code) == PAPI_OK &&
             selection_add(&trial, code) == PAPI_OK) {
             tell_caveat(name, &trial.members[choice.count]);
-            choice.codes[choice.count] = code;
+            choice.members[choice.count] = trial.members[choice.count];
             choice.instant[choice.count++] = instant;
         } else if (tell_failures) {
             fprintf(stderr, "PAPI-HL Warning: leaving out %s: %s\n", name, failure_text());
@@ -73,7 +73,7 @@ static void initialise(void)
     PAPI_library_init(PAPI_VER_CURRENT);
     if (!(PAPI_is_initialized() & PAPI_THREAD_LEVEL_INITED))
         PAPI_thread_init(pthread_self);
-    choice.flags = is_on("PAPI_MULTIPLEX") ? CW_COUNT_MULTIPLEX : 0;
+    choice.options.is_multiplexed = is_on("PAPI_MULTIPLEX");
     const char *wanted = secure_getenv("PAPI_EVENTS");
     if (wanted)
         choose(wanted, true);
@@ -92,7 +92,7 @@ static int open_journal(void)
         return fail(PAPI_ENOMEM);
     pthread_mutex_init(&own->lock, NULL);
     own->innermost = -1;
-    own->selection.flags = choice.flags;
+    own->selection.options = choice.options;
     pthread_setspecific(thread_end, own);
     pthread_mutex_lock(&journals_lock);
     *journals_end = own;
@@ -103,11 +103,10 @@ static int open_journal(void)
 
 static int start_counters(struct event_selection *selection)
 {
-    for (int i = 0; i < choice.count; i++)
-        TRY(member_of(choice.codes[i], &selection->members[i]));
+    memcpy(selection->members, choice.members, sizeof choice.members);
     selection->count = choice.count;
     TRY(selection_reopen(selection));
-    return cw_counters_start(selection->counters);
+    return selection_start(selection);
 }
 
 static struct region_sample *new_sample(struct journal *journal)
@@ -133,7 +132,7 @@ static int take_sample(struct journal *journal, struct region_sample *sample)
 
 static int begin_pass(struct journal *journal, const char *name)
 {
-    if (choice.count && !journal->selection.counters)
+    if (choice.count && !journal->selection.piece_count)
         TRY(start_counters(&journal->selection));
     struct region_pass pass = {.name = arena_strdup(&journal->arena, name),
                                .parent = journal->innermost,
@@ -210,7 +209,7 @@ int PAPI_hl_region_end(const char *name)
 
 int PAPI_hl_stop(void)
 {
-    if (!own || !own->selection.counters)
+    if (!own || !own->selection.piece_count)
         return fail(PAPI_ENOEVNT);
     /* Passes that are open stay unfinished: later counters start from zero. */
     own->innermost = -1;

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "layer.h"
+#include "selection.h"
 #include "support/arena.h"
 
 enum { SAMPLE_CYCLES, SAMPLE_NS, SAMPLE_EVENTS };
@@ -34,10 +34,10 @@ struct journal {
 
 /* What PAPI_EVENTS chose, the same for all threads. */
 struct chosen_events {
-    int codes[MOST_MEMBERS];
+    struct set_member members[MOST_MEMBERS];
     bool instant[MOST_MEMBERS];
     int count;
-    unsigned flags;
+    struct counting_options options;
 };
 
 /* Renames an earlier run's folder, whose files would be overwritten or taken for more ranks. */

@@ -1,9 +1,11 @@
-/* The library's life, its errors, threads and timers. */
+/* The library's life, its errors and timers. */
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "layer.h"
+
+enum { PARTLY_DISABLED = 28 }; /* from PAPI 7.2 on */
 
 static const char *const meanings[] = {
     [-PAPI_OK] = "No error",
@@ -34,14 +36,29 @@ static const char *const meanings[] = {
     [-PAPI_ECMP_DISABLED] = "The component is switched off",
     [-PAPI_EDELAY_INIT] = "The component starts later",
     [-PAPI_EMULPASS] = "The event takes several passes",
+    [PARTLY_DISABLED] = "A part of the component is switched off",
 };
 
-static _Atomic int level;
+const struct layer_calls *engine;
+
+static _Atomic bool is_initialised;
 static _Atomic pid_t initialised_in;
-static unsigned long (*_Atomic identify_thread)(void);
 
 static _Thread_local int last_code;
 static _Thread_local char last_detail[PAPI_HUGE_STR_LEN];
+
+/* Some calls may come before PAPI_library_init(). */
+__attribute__((constructor)) static void find_engine(void)
+{
+    cw_counters_list(LAYER_CALLS_KIND, NULL, &engine);
+}
+
+void set_text(char *array, size_t size, const char *text)
+{
+    size_t length = text ? strnlen(text, size - 1) : 0;
+    memcpy(array, text ? text : "", length);
+    array[length] = '\0';
+}
 
 int fail(int code)
 {
@@ -49,9 +66,18 @@ int fail(int code)
     return last_code = code;
 }
 
+int fail_because(int code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(last_detail, sizeof last_detail, format, arguments);
+    va_end(arguments);
+    return last_code = code;
+}
+
 int fail_with(int negative_errno)
 {
-    snprintf(last_detail, sizeof last_detail, "%s", cw_last_error());
+    SET_TEXT(last_detail, engine->last_error());
     switch (-negative_errno) {
     case ENOENT:
     case ENOTSUP:
@@ -65,6 +91,9 @@ int fail_with(int negative_errno)
         return last_code = PAPI_EPERM;
     case ENOMEM:
         return last_code = PAPI_ENOMEM;
+    case EDOM:
+    case ESRCH:
+        return last_code = PAPI_EINVAL;
     default:
         return last_code = PAPI_ESYS;
     }
@@ -77,7 +106,10 @@ const char *failure_text(void)
 
 char *PAPI_strerror(int code)
 {
-    return code <= 0 && code > -(int)LENGTH(meanings) ? (char *)meanings[-code] : NULL;
+    int last = papi_release >= PAPI_VERSION_NUMBER(7, 2, 0, 0) ? -PARTLY_DISABLED
+               : papi_release >= PAPI_VERSION                  ? PAPI_EMULPASS
+                                                               : PAPI_ECMP_DISABLED;
+    return code <= 0 && code >= last ? (char *)meanings[-code] : NULL;
 }
 
 void PAPI_perror(const char *prefix)
@@ -88,57 +120,41 @@ void PAPI_perror(const char *prefix)
 
 int need_library(void)
 {
-    return level ? PAPI_OK : fail(PAPI_ENOINIT);
+    return is_initialised ? PAPI_OK : fail(PAPI_ENOINIT);
 }
 
-/* The version is compiled into programs, and what is here has not changed over the releases. */
+/* The soname has chosen the layouts, so any release's version will do. */
 int PAPI_library_init(int version)
 {
     if (PAPI_VERSION_MAJOR(version) < 3)
         return fail(PAPI_EINVAL);
+    /* Another library's constructor may call this before ours has run. */
+    if (!engine)
+        find_engine();
+    if (!engine)
+        return fail_because(PAPI_ECMP, "libpapi has met the libcorewise of another install");
     /* A forked child starts afresh. */
-    if (level && initialised_in != getpid())
+    if (is_initialised && initialised_in != getpid())
         PAPI_shutdown();
     initialised_in = getpid();
-    level |= PAPI_LOW_LEVEL_INITED;
+    is_initialised = true;
+    TRY(thread_enrol());
     return version;
 }
 
 int PAPI_is_initialized(void)
 {
-    return level;
+    return !is_initialised            ? PAPI_NOT_INITED
+           : threads_are_identified() ? PAPI_LOW_LEVEL_INITED | PAPI_THREAD_LEVEL_INITED
+                                      : PAPI_LOW_LEVEL_INITED;
 }
 
 void PAPI_shutdown(void)
 {
-    level = PAPI_NOT_INITED;
-    identify_thread = NULL;
+    is_initialised = false;
+    rates_forget();
     event_sets_forget();
-}
-
-int PAPI_thread_init(unsigned long (*identify)(void))
-{
-    TRY(need_library());
-    identify_thread = identify;
-    level |= PAPI_THREAD_LEVEL_INITED;
-    return PAPI_OK;
-}
-
-unsigned long PAPI_thread_id(void)
-{
-    unsigned long (*identify)(void) = identify_thread;
-    return identify ? identify() : (unsigned long)fail(PAPI_EMISC);
-}
-
-/* A thread has no state apart from its event sets. */
-int PAPI_register_thread(void)
-{
-    return need_library();
-}
-
-int PAPI_unregister_thread(void)
-{
-    return need_library();
+    threads_forget();
 }
 
 long long PAPI_get_real_cyc(void)
@@ -164,4 +180,10 @@ long long PAPI_get_virt_nsec(void)
 long long PAPI_get_virt_usec(void)
 {
     return PAPI_get_virt_nsec() / 1000;
+}
+
+long long PAPI_get_virt_cyc(void)
+{
+    long long mhz = cpu_max_mhz(), ns = PAPI_get_virt_nsec();
+    return ns / 1000 * mhz + ns % 1000 * mhz / 1000;
 }

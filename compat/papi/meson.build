@@ -8,27 +8,55 @@ papi_generated = custom_target(
   install_dir: [papi_include, false, papi_include, papi_include, papi_include],
 )
 
+papi_shared_code = static_library(
+  'papi-shared-code',
+  files('component_state.c', 'components.c', 'energy.c', 'event_sets.c', 'events.c', 'fortran.c'),
+  files('hardware.c', 'high_level.c', 'library.c', 'natives.c', 'options.c', 'presets.c'),
+  files('process.c', 'rates.c', 'report.c', 'sampling.c', 'selection.c', 'threads.c'),
+  papi_generated,
+  dependencies: core.partial_dependency(includes: true, compile_args: true),
+  pic: true,
+)
+
+papi_link_args = [
+  '-Wl,--version-script=' + meson.current_source_dir() / 'papi.map',
+  # Binding at the first call would be counted. Threads that end call back, also after dlclose.
+  '-Wl,-z,now,-z,nodelete,--as-needed,-Bsymbolic-functions',
+]
+papi_settings = {
+  'sources': [files('release.c'), papi_generated],
+  'objects': papi_shared_code.extract_all_objects(recursive: false),
+  # In this order, so that what libcorewise.so exports is not taken from the archive.
+  'dependencies': [corewise, core],
+  'link_depends': 'papi.map',
+  'install': true,
+  'install_dir': compat_home / 'lib',
+  'install_rpath': compat_rpath,
+}
+
+# The headers have the structs of 7.0.
 libpapi = shared_library(
   'papi',
-  files('event_sets.c', 'events.c', 'fortran.c', 'high_level.c', 'library.c'),
-  files('presets.c', 'report.c', 'selection.c'),
-  papi_generated,
-  files('../../common/support/arena.c', '../../common/support/job.c', '../../common/support/text.c'),
-  include_directories: core_includes,
-  dependencies: [corewise, jansson, threads],
-  link_args: [
-    '-Wl,--gc-sections',
-    '-Wl,--version-script=' + meson.current_source_dir() / 'papi.map',
-    # Binding at the first call would be counted. Threads that end call back, also after dlclose.
-    '-Wl,-z,now,-z,nodelete',
-  ],
-  link_depends: 'papi.map',
   version: '7.0.0',
   soversion: '7.0',
-  install: true,
-  install_dir: compat_home / 'lib',
-  install_rpath: compat_rpath,
+  link_args: papi_link_args,
+  kwargs: papi_settings,
 )
+
+# A program asks for PAPI by its minor release.
+foreach release, version : {'6.0': '0x06000000', '7.1': '0x07010000', '7.2': '0x07020000'}
+  shared_library(
+    'papi-' + release,
+    c_args: '-DPAPI_VERSION=' + version,
+    link_args: papi_link_args + ['-Wl,-soname,libpapi.so.' + release],
+    kwargs: papi_settings,
+  )
+  meson.add_install_script(
+    install_link,
+    'libpapi-@0@.so'.format(release),
+    compat_home / 'lib' / 'libpapi.so.' + release,
+  )
+endforeach
 
 papi_layer = declare_dependency(
   link_with: libpapi,
@@ -47,3 +75,4 @@ executable(
 )
 
 install_data('papi.pc', install_dir: compat_home / 'lib' / 'pkgconfig')
+install_data('papiStdEventDefs.h', install_dir: papi_include)

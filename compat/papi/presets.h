@@ -12,7 +12,8 @@ struct preset_recipe {
 enum { PRESET_COUNT = 108, MOST_RECIPES = 2 };
 
 struct preset {
-    const char *name;
+    const char *name, *about;
+    unsigned kinds;                             /* PAPI_PRESET_BIT_... */
     struct preset_recipe recipes[MOST_RECIPES]; /* best first; those that it lacks are zeroed */
 };
 

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "components.h"
 #include "high_level.h"
 #include "support/job.h"
 #include "support/text.h"
@@ -24,35 +25,6 @@ struct report_columns {
     struct report_column columns[SAMPLE_EVENTS + MOST_MEMBERS];
     int count;
 };
-
-/* The first line of a file that starts with `key`, from after its colon. */
-static json_t *field_of(const char *path, const char *key)
-{
-    char line[PAPI_HUGE_STR_LEN];
-    FILE *file = fopen(path, "re");
-    json_t *found = NULL;
-    while (file && !found && fgets(line, sizeof line, file))
-        if (text_starts_with(line, key) && strchr(line, ':'))
-            found = json_string(text_trim(strchr(line, ':') + 1));
-    if (file)
-        fclose(file);
-    return found ? found : json_string("unknown");
-}
-
-static json_t *clock_mhz(const char *bound)
-{
-    char path[PATH_MAX], line[KEY_SIZE];
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_%s_freq", bound);
-    FILE *file = fopen(path, "re");
-    long mhz = file && fgets(line, sizeof line, file) ? strtol(line, NULL, 10) / 1000 : 0;
-    if (file)
-        fclose(file);
-    json_t *current = field_of("/proc/cpuinfo", "cpu MHz");
-    if (!mhz && current)
-        mhz = strtol(json_string_value(current), NULL, 10);
-    json_decref(current);
-    return json_sprintf("%ld", mhz);
-}
 
 static json_t *value_at(const struct report_columns *layout, int column,
                         const struct region_pass *pass, const struct region_sample *sample)
@@ -115,17 +87,22 @@ static json_t *document_of(const struct chosen_events *choice, struct journal *j
     json_t *definitions = json_object(), *threads = json_object();
     for (int i = 0; i < choice->count; i++) {
         struct report_column *column = &layout.columns[layout.count++];
-        PAPI_event_code_to_name(choice->codes[i], column->name);
+        PAPI_event_code_to_name(choice->members[i].code, column->name);
         column->instant = choice->instant[i];
         json_object_set_new(definitions, column->name,
-                            json_pack("{ss ss}", "component", "perf_event", "type",
+                            json_pack("{ss ss}", "component",
+                                      component_names[choice->members[i].component].name, "type",
                                       column->instant ? "instant" : "delta"));
     }
     for (struct journal *journal = journals; journal; journal = journal->next)
         set_numbered(threads, json_object_size(threads), regions_of(&layout, journal));
-    return json_pack("{ss so so so so so}", "papi_version", "7.0.0.0", "cpu_info",
-                     field_of("/proc/cpuinfo", "model name"), "max_cpu_rate_mhz", clock_mhz("max"),
-                     "min_cpu_rate_mhz", clock_mhz("min"), "event_definitions", definitions,
+    const PAPI_hw_info_t *cpu = PAPI_get_hardware_info();
+    cpu = cpu ? cpu : &(PAPI_hw_info_t){.model_string = "unknown"};
+    json_t *version = json_sprintf("%d.%d.0.0", PAPI_VERSION_MAJOR(papi_release),
+                                   PAPI_VERSION_MINOR(papi_release));
+    return json_pack("{so ss so so so so}", "papi_version", version, "cpu_info", cpu->model_string,
+                     "max_cpu_rate_mhz", json_sprintf("%d", cpu->cpu_max_mhz), "min_cpu_rate_mhz",
+                     json_sprintf("%d", cpu->cpu_min_mhz), "event_definitions", definitions,
                      "threads", threads);
 }
 

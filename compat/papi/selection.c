@@ -1,31 +1,90 @@
-/* The events of one PAPI event set, on counters that are reopened whenever it changes. */
+#include "selection.h"
+
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "layer.h"
+#include "components.h"
+#include "presets.h"
 #include "support/status.h"
 
-/* The names for cw_counters_open(), each once. NULL when memory runs out. */
-static char *list_names(const struct event_selection *selection)
+/* Events of a multiplexed set may wait this long for their first turn. */
+static const double LONGEST_ROUND_SECONDS = 1;
+
+static int member_of(int code, struct set_member *member)
 {
-    const struct operand *listed[2 * MOST_MEMBERS];
-    size_t count = 0, size;
+    const struct native_event *native = native_of(code);
+    if (native) {
+        *member = (struct set_member){
+            code, .first = {.typed = native->typed, .line = native->facts.line},
+            .component = native->component, .cpus = native->cpus, .factor = native->factor};
+        return PAPI_OK;
+    }
+    const struct preset *preset = preset_of(code);
+    const struct preset_recipe *recipe = preset ? preset_recipe(preset) : NULL;
+    if (!recipe)
+        return fail(code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK) ? PAPI_ENOEVNT : PAPI_EINVAL);
+    *member = (struct set_member){code, .sign = recipe->sign,
+                                  .first = {.typed = recipe->first, .line = recipe->first},
+                                  .second = {.typed = recipe->second, .line = recipe->second}};
+    return PAPI_OK;
+}
+
+static bool is_polled(const struct event_selection *selection)
+{
+    for (int i = 0; i < selection->count; i++)
+        if (selection->members[i].overflow.is_polled)
+            return true;
+    return false;
+}
+
+/* The timer for polling stands behind the members, as one more. Gives how many there are then. */
+static int add_timer(struct event_selection *selection)
+{
+    if (!is_polled(selection))
+        return selection->count;
+    selection->members[selection->count] =
+        (struct set_member){.first = {.typed = "software/config=1,name=poll/u", .line = "poll"},
+                            .overflow.threshold = selection->poll_ns};
+    return selection->count + 1;
+}
+
+static bool lists_are_equal(struct cpu_list a, struct cpu_list b)
+{
+    return a.count == b.count && a.cpus == b.cpus;
+}
+
+static void divide(struct event_selection *selection, int count)
+{
+    selection->piece_count = 0;
+    for (struct set_member *member = selection->members; count--; member++) {
+        const struct set_member *like = selection->members;
+        while (!lists_are_equal(like->cpus, member->cpus))
+            like++;
+        member->piece = like < member ? like->piece : selection->piece_count++;
+        selection->pieces[member->piece] = NULL;
+    }
+}
+
+/* The names of a piece, each once. NULL when memory runs out. */
+static char *list_names(const struct set_member *members, int count, int piece)
+{
+    const char *listed[2 * (MOST_MEMBERS + 1)];
+    size_t listed_count = 0, size;
     char *text;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    for (int i = 0; i < 2 * selection->count; i++) {
-        const struct set_member *member = &selection->members[i / 2];
-        const struct operand *next = i % 2 ? &member->second : &member->first;
-        bool wanted = next->typed;
-        for (size_t j = 0; wanted && j < count; j++)
-            wanted = strcmp(listed[j]->typed, next->typed) != 0;
+    for (int i = 0; i < 2 * count; i++) {
+        const char *next = i % 2 ? members[i / 2].second.typed : members[i / 2].first.typed;
+        bool wanted = next && members[i / 2].piece == piece;
+        for (size_t j = 0; wanted && j < listed_count; j++)
+            wanted = strcmp(listed[j], next) != 0;
         if (!wanted)
             continue;
-        fprintf(stream, "%s%s", count ? "," : "", next->typed);
-        listed[count++] = next;
+        fprintf(stream, "%s%s", listed_count ? "," : "", next);
+        listed[listed_count++] = next;
     }
     fclose(stream);
     return text;
@@ -35,45 +94,93 @@ static char *list_names(const struct event_selection *selection)
 static int find_value(const struct cw_table *table, struct operand *operand)
 {
     const struct cw_table_info *info = cw_table_describe(table);
-    for (int line = info->event_count + info->metric_count; line--;) {
-        operand->value = cw_table_value(table, line, CW_TOTAL);
+    for (operand->index = info->event_count + info->metric_count; operand->index--;) {
+        operand->value = cw_table_value(table, operand->index, CW_TOTAL);
         if (strcmp(operand->value->name, operand->line) == 0)
             return PAPI_OK;
     }
     return fail(PAPI_ECNFLCT);
 }
 
-static int open_counters(struct event_selection *selection)
+static int aim(const struct counting_options *options, const struct set_member *first,
+               struct event_set_request *request)
 {
-    char *names = list_names(selection);
-    if (!names)
+    request->flags = CW_COUNT_STRICT | (options->is_multiplexed ? CW_COUNT_MULTIPLEX : 0) |
+                     (options->domain & PAPI_DOM_KERNEL ? CW_COUNT_KERNEL : 0);
+    request->without_user = options->domain && !(options->domain & PAPI_DOM_USER);
+    request->task = options->attached         ? options->attached
+                    : options->is_system_wide ? ALL_TASKS
+                                              : CALLING_THREAD;
+    request->inherit = options->inherits;
+    request->cpus = first->cpus.count ? first->cpus : options->cpu;
+    request->for_any_thread = true;
+    return request->task == ALL_TASKS && !request->cpus.count
+               ? cpu_list_of((unsigned)sched_getcpu(), &request->cpus)
+               : PAPI_OK;
+}
+
+/* `home` is where the draft will lie when its counters overflow. */
+static int open_piece(struct event_selection *draft, int count, int piece,
+                      struct event_selection *home)
+{
+    struct overflow_period periods[MOST_MEMBERS + 1];
+    struct event_set_request request = {.overflows = {periods, 0, draft->on_overflow, home}};
+    const struct set_member *first = NULL;
+    for (int i = count; i--;) {
+        const struct set_member *member = &draft->members[i];
+        first = member->piece == piece ? member : first;
+        if (member->piece == piece && member->overflow.threshold && !member->overflow.is_polled)
+            periods[request.overflows.period_count++] =
+                (struct overflow_period){member->first.line, (uint64_t)member->overflow.threshold,
+                                         i < draft->count ? i : POLL_TAG};
+    }
+    TRY(aim(&draft->options, first ? first : draft->members, &request));
+    if (request.overflows.period_count &&
+        (request.task || request.inherit || draft->options.cpu.count))
+        return fail_because(PAPI_EINVAL, "only a set of the calling thread alone can overflow");
+    char *names = list_names(draft->members, count, piece);
+    if (!(request.events = names))
         return fail(PAPI_ENOMEM);
-    int status = cw_counters_open(names, selection->flags | CW_COUNT_STRICT, &selection->counters);
+    int status = engine->open(&request, &draft->pieces[piece]);
     free(names);
-    if (status < 0)
-        return fail_with(status);
-    const struct cw_table *table;
-    cw_counters_read(selection->counters, &table);
-    for (int i = 0; i < selection->count; i++) {
-        struct set_member *member = &selection->members[i];
-        TRY(find_value(table, &member->first));
+    return status < 0 ? fail_with(status) : PAPI_OK;
+}
+
+static int open_pieces(struct event_selection *draft, struct event_selection *home)
+{
+    const struct cw_table *tables[MOST_MEMBERS + 1];
+    int count = add_timer(draft);
+    divide(draft, count);
+    for (int piece = 0; piece < draft->piece_count; piece++) {
+        TRY(open_piece(draft, count, piece, home));
+        cw_counters_read(draft->pieces[piece], &tables[piece]);
+    }
+    for (struct set_member *member = draft->members; member < draft->members + draft->count;
+         member++) {
+        member->offset = member->overflow.polled_at = 0;
+        TRY(find_value(tables[member->piece], &member->first));
         if (member->sign)
-            TRY(find_value(table, &member->second));
+            TRY(find_value(tables[member->piece], &member->second));
     }
     return PAPI_OK;
 }
 
-static int replace(struct event_selection *selection, struct event_selection *draft)
+static void close_pieces(struct event_selection *selection)
 {
-    draft->counters = NULL;
-    int status = draft->count ? open_counters(draft) : PAPI_OK;
-    cw_counters_close(status < 0 ? draft->counters : selection->counters);
+    while (selection->piece_count)
+        cw_counters_close(selection->pieces[--selection->piece_count]);
+}
+
+int selection_replace(struct event_selection *selection, struct event_selection *draft)
+{
+    int status = open_pieces(draft, selection);
+    close_pieces(status < 0 ? draft : selection);
     if (status == PAPI_OK)
         *selection = *draft;
     return status;
 }
 
-static int index_of(const struct event_selection *selection, int code)
+int selection_index(const struct event_selection *selection, int code)
 {
     for (int i = 0; i < selection->count; i++)
         if (selection->members[i].code == code)
@@ -83,73 +190,150 @@ static int index_of(const struct event_selection *selection, int code)
 
 int selection_add(struct event_selection *selection, int code)
 {
-    if (index_of(selection, code) >= 0)
+    if (selection_index(selection, code) >= 0)
         return fail(PAPI_ECNFLCT);
     if (selection->count == MOST_MEMBERS)
         return fail(PAPI_ECOUNT);
     struct event_selection draft = *selection;
-    TRY(member_of(code, &draft.members[draft.count++]));
-    return replace(selection, &draft);
+    struct set_member *member = &draft.members[draft.count++];
+    TRY(member_of(code, member));
+    TRY(component_check(member->component));
+    return selection_replace(selection, &draft);
 }
 
 int selection_remove(struct event_selection *selection, int code)
 {
-    int index = index_of(selection, code);
+    int index = selection_index(selection, code);
     if (index < 0)
         return fail(PAPI_EINVAL);
     struct event_selection draft = *selection;
     memmove(&draft.members[index], &draft.members[index + 1],
             (size_t)(--draft.count - index) * sizeof *draft.members);
-    return replace(selection, &draft);
+    return selection_replace(selection, &draft);
 }
 
 int selection_reopen(struct event_selection *selection)
 {
     struct event_selection draft = *selection;
-    return replace(selection, &draft);
+    return selection_replace(selection, &draft);
 }
 
 void selection_clear(struct event_selection *selection)
 {
-    cw_counters_close(selection->counters);
-    selection->counters = NULL;
+    close_pieces(selection);
     selection->count = 0;
+}
+
+/* Gives libcorewise's error. */
+static int for_each_piece(struct event_selection *selection, int (*call)(struct cw_counters *set))
+{
+    for (int piece = 0; piece < selection->piece_count; piece++)
+        TRY(call(selection->pieces[piece]));
+    return 0;
+}
+
+static int reset_pieces(struct event_selection *selection)
+{
+    TRY(for_each_piece(selection, cw_counters_reset));
+    for (int i = 0; i < selection->count; i++)
+        selection->members[i].offset = selection->members[i].overflow.polled_at = 0;
+    return 0;
+}
+
+int selection_start(struct event_selection *selection)
+{
+    if (reset_pieces(selection) < 0)
+        TRY(selection_reopen(selection));
+    int status = for_each_piece(selection, cw_counters_start);
+    return status < 0 ? fail_with(status) : PAPI_OK;
+}
+
+int selection_stop(struct event_selection *selection)
+{
+    int status = for_each_piece(selection, cw_counters_stop);
+    return status < 0 ? fail_with(status) : PAPI_OK;
+}
+
+int selection_reset(struct event_selection *selection)
+{
+    /* A lap keeps how far each member is from its next overflow. */
+    if (is_polled(selection))
+        return selection_accumulate(selection, (long long[MOST_MEMBERS]){0});
+    int status = reset_pieces(selection);
+    return status < 0 ? fail_with(status) : PAPI_OK;
 }
 
 /*
  * PAPI's values have no status. The call fails for one that is missing, or scaled although the
- * program did not ask for multiplexing. A partial one is handed over, with one warning.
+ * program did not ask for multiplexing. One that is partial, or still waits for its first turn in a
+ * multiplexed set, is handed over with one warning.
  */
-static long long whole_number(const struct event_selection *selection, struct operand *operand,
-                              int *status)
+static long long whole_number(const struct event_selection *selection, const struct cw_table *table,
+                              double factor, struct operand *operand, int *status)
 {
     const struct cw_value *value = operand->value;
+    bool is_multiplexed = selection->options.is_multiplexed;
     bool is_partial = value->status == CW_STATUS_PARTIAL;
-    bool scaled = value->status == CW_STATUS_SCALED || (is_partial && value->coverage < 1);
-    if (!status_has_number(value->status) || (scaled && !(selection->flags & CW_COUNT_MULTIPLEX)))
-        *status = fail(PAPI_ECLOST);
+    bool is_scaled = value->status == CW_STATUS_SCALED || (is_partial && value->coverage < 1);
+    bool waits = is_multiplexed && value->status == CW_STATUS_NOT_COUNTED &&
+                 cw_table_scope(table, CW_TOTAL)->seconds < LONGEST_ROUND_SECONDS;
+    if ((!status_has_number(value->status) && !waits) || (is_scaled && !is_multiplexed))
+        *status =
+            fail_because(PAPI_ECLOST, "%s: %s", value->name,
+                         is_scaled || !value->note ? PAPI_strerror(PAPI_ECLOST) : value->note);
     if (is_partial && value->note && !operand->has_warned)
         fprintf(stderr, "PAPI Warning: %s is partial: %s\n", value->name, value->note);
-    operand->has_warned |= is_partial;
-    if (value->count || isnan(value->number))
+    if (waits && !operand->has_warned)
+        fprintf(stderr, "PAPI Warning: %s reads as 0 until its first turn on the counters\n",
+                value->name);
+    operand->has_warned |= is_partial || waits;
+    if ((value->count && !factor) || isnan(value->number))
         return (long long)value->count;
-    return (long long)(value->number + 0.5);
+    return (long long)(value->number * (factor ? factor : 1) + 0.5);
 }
 
-static int deliver(struct event_selection *selection, bool adding, long long *values)
+static void hand_over(struct set_member *member, long long value, bool adding, long long *result)
 {
-    const struct cw_table *table;
-    int status = (adding ? cw_counters_lap : cw_counters_read)(selection->counters, &table);
-    if (status < 0)
-        return fail_with(status);
+    *result = (adding ? *result : 0) + value + member->offset;
+    if (adding) {
+        member->offset = 0;
+        member->overflow.polled_at -= value;
+    }
+}
+
+static int deliver_tables(struct event_selection *selection, bool adding, long long *values)
+{
+    const struct cw_table *tables[MOST_MEMBERS + 1];
+    int status = PAPI_OK;
+    for (int piece = 0; piece < selection->piece_count; piece++) {
+        status =
+            (adding ? cw_counters_lap : cw_counters_read)(selection->pieces[piece], &tables[piece]);
+        if (status < 0)
+            return fail_with(status);
+    }
     for (int i = 0; i < selection->count; i++) {
         struct set_member *member = &selection->members[i];
-        long long value = whole_number(selection, &member->first, &status);
+        const struct cw_table *table = tables[member->piece];
+        long long value = whole_number(selection, table, member->factor, &member->first, &status);
         if (member->sign)
-            value += member->sign * whole_number(selection, &member->second, &status);
-        values[i] = adding ? values[i] + value : value;
+            value += member->sign * whole_number(selection, table, 0, &member->second, &status);
+        hand_over(member, value, adding, &values[i]);
     }
     return status;
+}
+
+static inline int deliver(struct event_selection *selection, bool adding, long long *values)
+{
+    const int64_t *lines =
+        selection->piece_count == 1 ? engine->read_plain(*selection->pieces, adding) : NULL;
+    if (!lines)
+        return deliver_tables(selection, adding, values);
+    for (int i = 0; i < selection->count; i++) {
+        struct set_member *member = &selection->members[i];
+        hand_over(member, lines[member->first.index] + member->sign * lines[member->second.index],
+                  adding, &values[i]);
+    }
+    return PAPI_OK;
 }
 
 int selection_read(struct event_selection *selection, long long *values)

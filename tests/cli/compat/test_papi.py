@@ -137,5 +137,5 @@ def test_regions_tell_a_presets_caveat(host, program, perf_events):
 def test_every_recipe_names_known_quantities(measure):
     known = {event["name"] for event in measure("-e", "--json", status=0).json["events"]}
     recipes = (lab.SOURCE / "compat/papi/presets.txt").read_text()
-    used = set(re.findall(r"\b[a-z]\w+", re.sub("#.*", "", recipes)))
+    used = set(re.findall(r"\b[a-z]\w+", re.sub("[#:].*", "", recipes)))
     assert used and used <= known

@@ -1,0 +1,78 @@
+#include "component_state.h"
+
+#include "presets.h"
+#include "selection.h"
+#include "support/file.h"
+
+enum { MOST_CORE_COUNTERS = 32 };
+
+/* The kernel has the last word, in a guest or beside the NMI watchdog, so it is asked. */
+static int count_core_counters(void)
+{
+    static const char ONE_MORE[] = ",instructions";
+    char list[MOST_CORE_COUNTERS * sizeof ONE_MORE], *end = list;
+    int count = 0;
+    for (struct cw_counters *set; engine && count < MOST_CORE_COUNTERS; count++) {
+        end = stpcpy(end, ONE_MORE);
+        if (engine->open(&(struct event_set_request){list + 1, .flags = CW_COUNT_STRICT}, &set) < 0)
+            break;
+        cw_counters_close(set);
+    }
+    return count;
+}
+
+int component_counters(enum component_index component)
+{
+    static _Atomic int of_cores = -1;
+    if (component != CORE_COMPONENT) {
+        int count = natives_of_component(component)->count;
+        return count < MOST_MEMBERS ? count : MOST_MEMBERS;
+    }
+    if (of_cores < 0)
+        of_cores = count_core_counters();
+    return of_cores;
+}
+
+bool component_reads_directly(void)
+{
+    static const char *const switches[] = {PMU_FOLDER "/cpu/rdpmc", PMU_FOLDER "/cpu_core/rdpmc",
+                                           "/proc/sys/kernel/perf_user_access"};
+    long long value = 0;
+    for (size_t i = 0; i < LENGTH(switches); i++)
+        if (file_read_integer(switches[i], &value))
+            break;
+    return value > 0;
+}
+
+static int try_event(int code)
+{
+    struct event_selection selection = {0};
+    int status = engine ? selection_add(&selection, code) : fail(PAPI_ECMP);
+    selection_clear(&selection);
+    return status;
+}
+
+/* The first few events stand for all, as what they lack is permission. */
+static int try_shared(enum component_index component, const struct component_events *events)
+{
+    enum { TRIES = 8 };
+    int status = fail_because(PAPI_ENOSUPP, "the kernel offers no %s on this machine",
+                              component == RAPL_COMPONENT ? "energy counters" : "shared units");
+    for (int code = events->first, tries = 0; code && status < 0 && tries < TRIES;
+         code = native_of(code)->next, tries++)
+        status = try_event(code);
+    return status;
+}
+
+void component_examine(enum component_index component, struct component_state *state)
+{
+    *state = (struct component_state){.disabled = component_check((int)component)};
+    if (!state->disabled)
+        state->events = *natives_of_component(component);
+    if (!state->disabled && (component == UNCORE_COMPONENT || component == RAPL_COMPONENT))
+        state->disabled = try_shared(component, &state->events);
+    if (state->disabled)
+        SET_TEXT(state->reason, failure_text());
+    for (int i = 0; component == CORE_COMPONENT && i < PRESET_COUNT; i++)
+        state->preset_count += try_event(PAPI_PRESET_MASK | i) == PAPI_OK;
+}
