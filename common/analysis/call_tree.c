@@ -1,5 +1,8 @@
 #include "analysis/call_tree.h"
 
+#include "results/packed.h"
+#include "results/store.h"
+
 int profile_reach(struct arena *arena, struct profile *profile, struct name_index *known,
                   size_t caller, const char *name)
 {
@@ -20,10 +23,34 @@ int profile_add_line(struct arena *arena, struct profile *profile, struct name_i
     return 0;
 }
 
-static int add_profile(struct arena *arena, struct profile *sum, struct name_index *lines,
-                       struct name_index *frames, const struct profile *profile)
+static int keep_text(struct arena *arena, const char **text)
 {
-    size_t *in_sum = ARENA_NEW(arena, size_t, profile->frame_count);
+    return !*text || (*text = arena_strdup(arena, *text)) ? 0 : error_no_memory();
+}
+
+/* Gives the sum its own copy of the texts that it has gained since it was as `before`. */
+static int keep_new_texts(struct arena *arena, struct profile *sum, const struct profile *before)
+{
+    for (size_t i = before->line_count; i < sum->line_count; i++) {
+        struct profile_line *line = &sum->lines[i];
+        const char **texts[] = {&line->function, &line->inlined, &line->file, &line->text};
+        for (size_t j = 0; j < LENGTH(texts); j++)
+            TRY(keep_text(arena, texts[j]));
+    }
+    for (size_t i = before->frame_count; i < sum->frame_count; i++)
+        TRY(keep_text(arena, &sum->frames[i].name));
+    return 0;
+}
+
+static int add_profile(struct arena *arena, struct arena *scratch, struct profile *sum,
+                       struct name_index *lines, struct name_index *frames, const struct run *run)
+{
+    if (run->packed && run->packed->lacks_profile)
+        TRY(run_in_full(scratch, run, &run));
+    const struct profile *profile = run->profile, before = *sum;
+    if (!profile)
+        return 0;
+    size_t *in_sum = ARENA_NEW(scratch, size_t, profile->frame_count);
     if (!in_sum)
         return error_no_memory();
     sum->period = profile->period;
@@ -38,7 +65,7 @@ static int add_profile(struct arena *arena, struct profile *sum, struct name_ind
         in_sum[i] = (size_t)found;
         sum->frames[found].samples += frame->samples;
     }
-    return 0;
+    return keep_new_texts(arena, sum, &before);
 }
 
 int profiles_add_up(struct arena *arena, struct run *const *runs, size_t count, struct profile *sum)
@@ -46,9 +73,12 @@ int profiles_add_up(struct arena *arena, struct run *const *runs, size_t count, 
     struct name_index lines = {0}, frames = {0};
     int result = 0;
     *sum = (struct profile){0};
-    for (size_t i = 0; result >= 0 && i < count; i++)
+    for (size_t i = 0; result >= 0 && i < count; i++) {
+        struct arena scratch = {0};
         if (runs[i]->profile)
-            result = add_profile(arena, sum, &lines, &frames, runs[i]->profile);
+            result = add_profile(arena, &scratch, sum, &lines, &frames, runs[i]);
+        arena_release(&scratch);
+    }
     name_index_release(&lines);
     name_index_release(&frames);
     return result;

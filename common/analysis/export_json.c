@@ -187,6 +187,22 @@ static int write_dense_run(struct json_list *runs, const struct run *run, const 
     return 0;
 }
 
+/* Gives the run with as much as the form holds. Advice and rooflines look at each thread. */
+static int fetch_run(struct arena *arena, const struct run *run, enum json_form form,
+                     const struct run **ready)
+{
+    bool keeps_rows = form != JSON_SUMMARY || run->is_advised || run->ceiling_count;
+    *ready = run;
+    if (keeps_rows || (run->packed && run->packed->lacks_profile))
+        TRY(run_in_full(arena, run, ready));
+    if (keeps_rows)
+        return 0;
+    struct run *totals = ARENA_NEW(arena, struct run, 1);
+    TRY(totals ? run_totals(arena, *ready, totals) : error_no_memory());
+    *ready = totals;
+    return 0;
+}
+
 /* One at a time, since those of a large job are not all in memory. */
 static int write_runs(struct json_list *list, const struct cw_result *result, enum json_form form)
 {
@@ -194,12 +210,8 @@ static int write_runs(struct json_list *list, const struct cw_result *result, en
     list_open_items(list, "runs");
     for (size_t i = 0; outcome >= 0 && i < result->run_count; i++) {
         struct arena scratch = {0};
-        struct run totals;
-        const struct run *run = result->runs[i], *ready = &totals;
-        /* Advice and rooflines look at each thread. */
-        outcome = form == JSON_SUMMARY && !run->is_advised && !run->ceiling_count
-                      ? run_totals(&scratch, run, &totals)
-                      : run_in_full(&scratch, run, &ready);
+        const struct run *ready;
+        outcome = fetch_run(&scratch, result->runs[i], form, &ready);
         if (outcome >= 0)
             outcome = form == JSON_FULL
                           ? write_run(list, ready, true)

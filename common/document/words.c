@@ -1,6 +1,5 @@
 #include "document/words.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "support/status.h"
@@ -39,8 +38,9 @@ const char *value_words(struct arena *arena, const struct value *value, int deci
 {
     if (!status_has_number(value->status))
         return cw_status_name(value->status);
-    if (value->is_count)
-        return arena_printf(arena, "%s%" PRIu64, value_mark(value), value->count);
+    char digits[EXACT_TEXT_SIZE];
+    if (value_exact_text(value, digits))
+        return arena_printf(arena, "%s%s", value_mark(value), digits);
     int needed = value_decimals(value);
     /* A small number keeps its two digits, even if that takes more decimals than its column has. */
     double fewest = needed < 0 ? 0 : decimals_for_digits(value->number, FEWEST_DIGITS);

@@ -1,5 +1,6 @@
 #include "results/count.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "support/status.h"
@@ -83,17 +84,17 @@ void count_sum_add(struct count_sum *sum, const struct count *part)
 {
     if (status_has_number(part->status)) {
         keep_worse(&sum->counted, part);
-        uint64_t weight = part->sensors ? part->sensors : 1;
-        sum->counted.value += weight * part->value;
-        sum->counted.raw += weight * part->raw;
+        unsigned __int128 weight = part->sensors ? part->sensors : 1;
+        sum->value += weight * ((unsigned __int128)part->carries << 64 | part->value);
+        sum->raw += weight * part->raw;
         sum->counted.sensors += part->sensors;
         sum->counted.error =
             part->error ? hypot(sum->counted.error, part->error) : sum->counted.error;
-        sum->counted.running_ns += part->running_ns;
-        sum->counted.wanted_ns += part->wanted_ns;
+        sum->running_ns += part->running_ns;
+        sum->wanted_ns += part->wanted_ns;
     } else if (part->status == CW_STATUS_NOT_COUNTED && part->wanted_ns) {
         keep_worse(&sum->missed, part);
-        sum->missed.wanted_ns += part->wanted_ns;
+        sum->missed_ns += part->wanted_ns;
     } else {
         keep_worse(&sum->missing, part);
     }
@@ -101,21 +102,34 @@ void count_sum_add(struct count_sum *sum, const struct count *part)
 
 struct count count_sum_result(const struct count_sum *sum)
 {
-    struct count total = sum->counted;
     if (sum->missing.status)
         return sum->missing;
-    if (total.sensors) {
-        total.value = scale_exactly(total.value, 1, total.sensors);
-        total.raw = scale_exactly(total.raw, 1, total.sensors);
-    }
-    if (!sum->missed.status)
+    /* Only the ratios of the times matter, so they may lose their last bits. */
+    unsigned shift = 0;
+    while ((sum->wanted_ns + sum->missed_ns) >> shift > UINT64_MAX)
+        shift++;
+    struct count total = sum->counted;
+    if (sum->missed.status && (!sum->running_ns || !sum->wanted_ns))
+        total = sum->missed;
+    total.wanted_ns =
+        (uint64_t)(((status_has_number(total.status) ? sum->wanted_ns : 0) + sum->missed_ns) >>
+                   shift);
+    if (!status_has_number(total.status))
         return total;
-    if (!total.running_ns || !total.wanted_ns)
-        return sum->missed;
-    uint64_t wanted_ns = total.wanted_ns + sum->missed.wanted_ns;
-    total.status = status_worst(total.status, CW_STATUS_SCALED);
-    if (!total.sensors)
-        total.value = scale_exactly(total.value, wanted_ns, total.wanted_ns);
-    total.wanted_ns = wanted_ns;
+    total.running_ns = (uint64_t)(sum->running_ns >> shift);
+    unsigned __int128 value = sum->value, raw = sum->raw;
+    if (total.sensors) {
+        value = (value + total.sensors / 2) / total.sensors;
+        raw = (raw + total.sensors / 2) / total.sensors;
+    }
+    if (sum->missed.status)
+        total.status = status_worst(total.status, CW_STATUS_SCALED);
+    uint64_t counted_ns = (uint64_t)(sum->wanted_ns >> shift);
+    if (sum->missed.status && !total.sensors && counted_ns)
+        value = value / counted_ns * total.wanted_ns +
+                scale_exactly((uint64_t)(value % counted_ns), total.wanted_ns, counted_ns);
+    total.value = (uint64_t)value;
+    total.carries = value >> 64 > UINT_MAX ? UINT_MAX : (unsigned)(value >> 64);
+    total.raw = raw > UINT64_MAX ? UINT64_MAX : (uint64_t)raw;
     return total;
 }

@@ -15,6 +15,8 @@ struct count {
     double error; /* of a value that rests on a sample: half of its 95% confidence interval */
     /* If not 0, it is the mean over so many sensors, as of temperature, and so is a total of it. */
     unsigned sensors;
+    unsigned
+        carries; /* of a sum, as over a long and large job: 2^64 times this belongs to it too */
 };
 
 struct count count_exact(uint64_t value);
@@ -34,9 +36,10 @@ uint64_t scale_exactly(uint64_t value, uint64_t numerator, uint64_t denominator)
 
 /* Adds counts up. Zeroed is empty. */
 struct count_sum {
-    struct count counted;
-    struct count missed;  /* the parts that never got a counter, with the time that they wanted */
+    struct count counted; /* without the numbers, which may outgrow it */
+    struct count missed;  /* the parts that never got a counter */
     struct count missing; /* the worst of the parts that cannot be made up for */
+    unsigned __int128 value, raw, running_ns, wanted_ns, missed_ns;
 };
 
 void count_sum_add(struct count_sum *sum, const struct count *part);

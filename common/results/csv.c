@@ -1,6 +1,5 @@
 #include "results/csv.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "support/csv.h"
@@ -17,15 +16,14 @@ void result_csv_value(FILE *stream, const struct csv_place *place, const char *s
 {
     if (value->status == CW_STATUS_NONE)
         return;
-    char rank[16] = "", time[32] = "", number[32] = "", coverage[16] = "", note[4096] = "";
+    char rank[16] = "", time[32] = "", number[EXACT_TEXT_SIZE] = "", coverage[16] = "",
+         note[4096] = "";
     if (place->rank >= 0)
         snprintf(rank, sizeof rank, "%d", place->rank);
     if (place->time)
         text_format(time, sizeof time, "%.9g", *place->time);
     if (status_has_number(value->status)) {
-        if (value->is_count)
-            snprintf(number, sizeof number, "%" PRIu64, value->count);
-        else
+        if (!value_exact_text(value, number))
             text_format(number, sizeof number, "%.15g", value->number);
         if (value->status == CW_STATUS_SCALED || value->coverage < 1)
             text_format(coverage, sizeof coverage, "%.4g", value->coverage);

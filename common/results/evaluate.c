@@ -1,6 +1,8 @@
 #include "results/evaluate.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "support/error.h"
 #include "support/status.h"
@@ -32,6 +34,24 @@ struct circumstances circumstances_of(const struct run *run, double seconds)
                                   .is_one_rank = run->rank >= 0 && run->rank_count != 1};
 }
 
+static double wide_number(unsigned carries, uint64_t rest)
+{
+    return carries * 0x1p64 + (double)rest;
+}
+
+bool value_exact_text(const struct value *value, char text[EXACT_TEXT_SIZE])
+{
+    static const uint64_t split = 1000000000000000000;
+    if (value->is_count)
+        return snprintf(text, EXACT_TEXT_SIZE, "%" PRIu64, value->count) > 0;
+    /* What is worked out from such a sum, or scaled, starts as a copy of it. */
+    if (!value->carries || value->number != wide_number(value->carries, value->count))
+        return false;
+    unsigned __int128 whole = (unsigned __int128)value->carries << 64 | value->count;
+    return snprintf(text, EXACT_TEXT_SIZE, "%" PRIu64 "%018" PRIu64, (uint64_t)(whole / split),
+                    (uint64_t)(whole % split)) > 0;
+}
+
 double value_error(const struct value *value)
 {
     if (!value->margin)
@@ -44,17 +64,20 @@ struct value evaluate_event(const struct event *event, const struct count *count
     const struct gap *gap = count->gap ? count->gap : &event->gap;
     bool is_partial = count->status == CW_STATUS_PARTIAL;
     if (status_has_number(count->status))
-        return (struct value){
-            .status = count->status,
-            .is_count = event->scale == 1,
-            .count = count->value,
-            .number = (double)count->value * event->scale,
-            .coverage = count_coverage(count),
-            .error = count->error && count->value ? count->error / (double)count->value : 0,
-            .margin = count->wanted_ns ? 0 : count->error * event->scale,
-            .note = is_partial ? gap->reason : event->note,
-            .remedy = is_partial ? gap->remedy : NULL,
-            .sensors = count->sensors};
+        return (struct value){.status = count->status,
+                              .is_count = event->scale == 1 && !count->carries,
+                              .carries = count->carries,
+                              .count = count->value,
+                              .number = wide_number(count->carries, count->value) * event->scale,
+                              .coverage = count_coverage(count),
+                              .error =
+                                  count->error && (count->value || count->carries)
+                                      ? count->error / wide_number(count->carries, count->value)
+                                      : 0,
+                              .margin = count->wanted_ns ? 0 : count->error * event->scale,
+                              .note = is_partial ? gap->reason : event->note,
+                              .remedy = is_partial ? gap->remedy : NULL,
+                              .sensors = count->sensors};
     if (count->status == CW_STATUS_NONE)
         return missing(CW_STATUS_NONE, NULL, NULL);
     /* Results of release 1.0 may hold no cause for this. */

@@ -15,6 +15,7 @@ struct value {
     const char *note;   /* why there is no number, or a caveat, or NULL */
     const char *remedy; /* or NULL */
     unsigned sensors;   /* of an event or a quantity that is a mean: see struct count */
+    unsigned carries;   /* of a sum that is too large for `count`, and so is no count: the same */
 };
 
 /* A ratio of estimates has a number only if its margin is within this share of it. */
@@ -54,6 +55,10 @@ int evaluate_prospects(struct arena *arena, const struct group *group, struct va
 
 /* Makes a value no better than one of its inputs, in status and in coverage. */
 void value_absorb_quality(struct value *value, const struct value *input);
+
+enum { EXACT_TEXT_SIZE = 32 };
+/* The digits of a count, also of one beyond 64 bits. False if the value is no such thing. */
+bool value_exact_text(const struct value *value, char text[EXACT_TEXT_SIZE]);
 
 /* Half of the 95% confidence interval as a share of the number; 0 if there is no such share. */
 double value_error(const struct value *value);

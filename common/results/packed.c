@@ -39,9 +39,13 @@ int section_fold(struct arena *arena, const struct run *run, const struct sectio
         for (size_t i = 0; !row_is_shared(row) && !row->is_detail && i < event_count; i++)
             count_sum_add(&sums[i], &row->counts[i]);
     }
-    for (size_t i = 0; i < event_count; i++)
-        counts[i] = count_sum_result(&sums[i]);
     *folded = *section;
+    for (size_t i = 0; i < event_count; i++) {
+        counts[i] = count_sum_result(&sums[i]);
+        /* A row cannot hold this sum. */
+        if (counts[i].carries)
+            return 0;
+    }
     folded->rows = rows + !own_count;
     folded->row_count = row_count - !own_count;
     return 0;
@@ -257,8 +261,14 @@ int run_pack(struct pool *pool, struct arena *scratch, struct run *run,
     if (!(packed->bytes = arena_copy(pool->arena, bytes, (size_t)(end - bytes), 1)))
         return error_no_memory();
     packed->section_count = run->section_count;
-    if (loses_rows)
+    packed->lacks_profile = run->profile && (run->profile->line_count || run->profile->frame_count);
+    if (loses_rows || packed->lacks_profile)
         packed->source = *source;
+    if (run->profile) {
+        const struct profile head = {run->profile->period, .samples = run->profile->samples};
+        if (!(run->profile = arena_copy(pool->arena, &head, 1, sizeof head)))
+            return error_no_memory();
+    }
     run->packed = packed;
     run->sections = NULL;
     run->section_count = 0;

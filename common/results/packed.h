@@ -1,7 +1,8 @@
 /*
  * A rank of a large job keeps only its totals in memory, packed into a few dozen bytes a section.
- * They are exact, and all that merging needs. Such a run has `packed` and no sections; the rows of
- * its threads and CPUs stay in its file, and run_in_full() in store.h fetches them.
+ * They are exact, and all that merging needs. Such a run has `packed` and no sections. The rows of
+ * its threads and CPUs, and the lines and frames of its profile, stay in its file, from which
+ * run_in_full() in store.h fetches them.
  */
 #pragma once
 
@@ -22,6 +23,7 @@ struct run_source {
 struct packed_run {
     const unsigned char *bytes;
     size_t section_count;
+    bool lacks_profile;       /* the lines or frames of its profile are in the file */
     struct run_source source; /* without a path if the totals are all there is */
 };
 
@@ -43,7 +45,8 @@ static inline bool row_is_shared(const struct row *row)
 int section_fold(struct arena *arena, const struct run *run, const struct section *section,
                  struct section *folded);
 
-/* Packs the run's sections into the pool's arena. Their own memory may go afterwards. */
+/* Packs the run's sections into the pool's arena. Their memory and the profile's may go afterwards.
+ */
 int run_pack(struct pool *pool, struct arena *scratch, struct run *run,
              const struct run_source *source);
 

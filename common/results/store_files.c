@@ -190,9 +190,10 @@ int run_in_full(struct arena *arena, const struct run *run, const struct run **f
     free(text);
     arena_adopt(arena, &result.arena);
     TRY(outcome);
-    /* The caller may have numbered the run since it was read, so only its sections are taken. */
+    /* The caller may have numbered the run since it was read, so only what it lacks is taken. */
     *copy = *run;
     copy->packed = NULL;
+    copy->profile = again->profile;
     copy->sections = again->sections;
     copy->section_count = again->section_count;
     return 0;

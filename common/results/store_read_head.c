@@ -254,7 +254,7 @@ static int read_findings(struct result_reader *reader, json_t *json, struct run 
         TRY(member_text(reader, item, "kernel", &ceiling->kernel));
     }
     if ((item = json_object_get(json, "profile")))
-        TRY(profile_from_json(reader->arena, item, &run->profile));
+        TRY(profile_from_json(&reader->unsettled.arena, item, &run->profile));
     const json_t *audit = json_object_get(json, "audit");
     return audit ? audit_from_json(reader->arena, audit, &run->audit) : 0;
 }

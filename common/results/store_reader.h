@@ -32,7 +32,7 @@ struct result_reader {
     const char *text;
     const struct run_source *source; /* its file, if ranks are to be packed */
     const char *mapped;              /* from where a mapping of it is still in memory, or NULL */
-    struct cw_result unsettled;      /* holds a run's sections until it is packed or kept */
+    struct cw_result unsettled;      /* holds a run's bulk until it is packed or kept */
     size_t counts_left;
     const struct run *previous; /* whose common members a dense run may repeat */
     struct run *open_timeline;

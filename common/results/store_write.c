@@ -53,8 +53,10 @@ static json_t *with_error(json_t *object, const char *key, double error)
 
 json_t *value_to_json(const struct value *value)
 {
+    char digits[EXACT_TEXT_SIZE];
     json_t *number = !status_has_number(value->status) ? json_null()
                      : value->is_count                 ? exact(value->count)
+                     : value_exact_text(value, digits) ? json_string(digits)
                                                        : json_real(value->number);
     json_t *json = json_pack("{ss so}", "status", cw_status_name(value->status), "value", number);
     if (value->status == CW_STATUS_PARTIAL)

@@ -1,9 +1,11 @@
 /* Stored results: read, drawn in every view, stored again and compared. */
 #include <string.h>
 
+#include "analysis/ranks.h"
 #include "fuzz.h"
 #include "report/assets.h"
 #include "report/report.h"
+#include "results/packed.h"
 #include "results/store.h"
 
 static void read_back(const char *text, size_t size)
@@ -52,6 +54,30 @@ static void compare(struct arena *arena, const struct cw_result *result)
         draw(report_write_comparison, COMPARISON_FORMATS, &comparison);
 }
 
+static char *written(const struct cw_result *result, enum json_form form)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    PROMISE(stream && result_write_json_as(stream, result, form) >= 0);
+    fclose(stream);
+    read_back(text, size);
+    return text;
+}
+
+/* As the ranks of a large job are kept. With no file to go back to, they have totals only. */
+static void pack(struct arena *scratch, struct cw_result *result)
+{
+    free(written(result, JSON_DENSE));
+    free(written(result, JSON_SUMMARY));
+    struct pool pool = {.arena = &result->arena};
+    for (size_t i = 0; i < result->run_count; i++)
+        PROMISE(run_pack(&pool, scratch, result->runs[i], &(struct run_source){0}) >= 0);
+    free(written(result, JSON_SUMMARY));
+    if (result_is_job(result))
+        draw_result(result);
+}
+
 void fuzz_result(struct input input)
 {
     struct cw_result *result = result_new();
@@ -59,6 +85,7 @@ void fuzz_result(struct input input)
     if (accepted(result_read_json(result, input.text, input.size))) {
         draw_result(result);
         compare(input.arena, result);
+        pack(input.arena, result);
     }
     result_free(result);
 }

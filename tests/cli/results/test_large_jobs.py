@@ -89,6 +89,40 @@ def test_totals_and_quartiles_are_exact(measure, job):
                      (sum(cycles), *(cycles[place] for place in (0, 75, 149, 224, 299)))]
 
 
+def test_totals_beyond_64_bits_stay_exact(measure):
+    """100,000 ranks get there within a day."""
+    def one(rank):
+        rows = [row(f"thread{thread}", cycles=2**63 + rank if thread or rank == 9 else 0,
+                    instructions=2**62) for thread in range(2)]
+        rows[1]["events"]["scalar"] = {"status": "scaled", "count": 4, "raw": 1,
+                                       "running_ns": 2**60, "wanted_ns": 2**62}
+        return run([section(rows)], rank=rank, rank_count=RANKS)
+    folder = save_job("job", map(one, range(RANKS)))
+    measure("--report", folder, "--summary", "-o", "summary.json", status=0)
+    cycles = str((RANKS + 1) * 2**63 + sum(range(RANKS)) + 9)
+    for path in folder, "summary.json":
+        report = measure("--report", path, "-O", status=0).csv
+        assert report.row("cycles", **WHOLE_JOB)["value"] == cycles
+        assert report.row("scalar", **WHOLE_JOB)["coverage"] == "0.25"
+        assert report.value("CPI", **WHOLE_JOB) == pytest.approx((RANKS + 1) / RANKS)
+        (whole,) = measure("--report", path, "--json", status=0).json["summary"]["sections"]
+        assert whole["total"]["events"]["cycles"]["value"] == cycles
+        assert cycles in measure("--report", path, status=0).stdout
+
+
+def test_lines_and_stacks_of_a_large_job_add_up(measure):
+    (sample,) = json.loads((SAMPLES / "result-1/profile.json").read_text())["runs"]
+    folder = save_job("job", ({**sample, "rank": rank, "rank_count": RANKS}
+                              for rank in range(RANKS)))
+    measure("--report", folder, "--summary", "-o", "summary.json", status=0)
+    for path in folder, "summary.json":
+        measure("--report", path, "-o", "stacks.folded", status=0)
+        samples = [int(line.split()[-1]) for line in Path("stacks.folded").read_text().splitlines()]
+        assert sum(samples) == RANKS * sum(frame[2] for frame in sample["profile"]["frames"]) > 0
+        assert sample["profile"]["lines"][0]["file"].split("/")[-1] in measure(
+            "--report", path, status=0).stdout
+
+
 def test_neither_the_order_of_files_nor_the_number_of_threads_matters(measure, host, job):
     files = sorted(job[0].iterdir())
     random.Random(1).shuffle(files)
