@@ -29,12 +29,15 @@ static void check_options(const struct invocation *invocation)
         die_usage("%s runs no program; leave out one of the two", run->pid ? "--pid" : "-S");
     if (!invocation->word_count && run->pid && run->pinned_cpus)
         die_usage("--pid cannot pin a running process; -c chooses the CPUs to count on");
-    if ((run->pid || run->duration_ns || (run->system && !invocation->word_count)) &&
+    if ((run->pid || run->duration_ns ||
+         (run_options_watch_node(run) && !invocation->word_count)) &&
         places_anything(&invocation->placement))
         die_usage("the placement options need a program to start");
     if ((run->turn_ns && run->turn_ns < SHORTEST_PERIOD_NS) ||
         (run->interval_ns && run->interval_ns < SHORTEST_PERIOD_NS))
         die_usage("-t and -T take 1ms or more");
+    if (run->per_cpu && run->cgroups.count && !run->system)
+        die_usage("a cgroup is counted as a whole; with --system, --per-cpu gives the node's CPUs");
     if (run->separate && !invocation->word_count && !run->duration_ns)
         die_usage("--separate needs a program, or -S");
 }
@@ -62,7 +65,8 @@ struct run_request invocation_request(struct invocation *invocation, unsigned ma
     const struct run_options *run = &invocation->run;
     check_options(invocation);
     /* With no program to pin, -C means what -c does. */
-    bool nothing_to_pin = run->duration_ns || (run->system && !invocation->word_count);
+    bool nothing_to_pin =
+        run->duration_ns || (run_options_watch_node(run) && !invocation->word_count);
     const char *counted = nothing_to_pin && run->pinned_cpus ? run->pinned_cpus : run->counted_cpus;
     if (nothing_to_pin)
         invocation->placement.cpus = NULL;
@@ -83,6 +87,8 @@ struct run_request invocation_request(struct invocation *invocation, unsigned ma
         .duration_ns = run->duration_ns,
         .expression = counted,
         .system = run->system,
+        .cgroups = run->cgroups.items,
+        .cgroup_count = run->cgroups.count,
         .rows = run->per_cpu  ? ROWS_PER_CPU
                 : run->totals ? ROWS_TOTALS
                               : ROWS_AFFORDABLE,
@@ -112,8 +118,15 @@ void invocation_release(struct run_request *request)
 
 struct output invocation_output(struct invocation *invocation)
 {
-    struct output output =
-        common_options_output(&invocation->arena, &invocation->common, stderr, RESULT_FORMATS);
+    bool wants_lines = invocation->run.line_protocol;
+    struct output output = common_options_output(
+        &invocation->arena, &invocation->common,
+        wants_lines && !invocation->word_count ? stdout : stderr, RESULT_FORMATS);
+    if (wants_lines && output.path && output_format_of(output.path) & ~FORMAT_LINE_PROTOCOL)
+        die_usage("--line-protocol does not go with the suffix of %s; drop one of them",
+                  output.path);
+    if (wants_lines)
+        output.format = FORMAT_LINE_PROTOCOL;
     if (output.format == FORMAT_FOLDED && !invocation->takes_stacks)
         die_usage("a .folded file holds call stacks; add --stacks");
     return output;

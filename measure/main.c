@@ -22,9 +22,10 @@ static const struct feature *const features[] = {
     &roofline_feature, &verify_feature,      &doctor_feature,
 };
 
-static const char usage[] = "Usage: measure [options] PROGRAM [ARGUMENTS]\n"
-                            "       measure [options] -S TIME | --pid PID | --system\n"
-                            "Counts hardware and software events, and reports them as metrics.\n";
+static const char usage[] =
+    "Usage: measure [options] PROGRAM [ARGUMENTS]\n"
+    "       measure [options] -S TIME | --pid PID | --system | --cgroup PATH\n"
+    "Counts hardware and software events, and reports them as metrics.\n";
 
 static const char epilogue[] =
     "Examples:\n"
@@ -32,6 +33,7 @@ static const char epilogue[] =
     "  measure --advise ./app              where the time went, and what to change\n"
     "  measure -C M1:0-7 -g MEM ./app      pin to 8 cores; memory bandwidth\n"
     "  measure -g CPI -t 1s --pid 4242     watch a running process\n"
+    "  measure --system -t 10s -o n.prom   keep a file for Prometheus\n"
     "  measure --doctor                    what can be counted here, and why not\n"
     "\n"
     "The report goes to stderr or -o. The exit status is the program's; 125 is\n"

@@ -49,3 +49,8 @@ install_data(
   rename: '_corewise',
   install_dir: get_option('datadir') / 'zsh' / zsh_folder,
 )
+
+# For those who run nodes. Nothing starts them until an administrator says so.
+site_folder = get_option('datadir') / 'corewise' / 'site'
+install_data('site/corewise-monitor.service', install_dir: site_folder)
+install_data('site/slurm-hook', install_dir: site_folder, install_mode: 'rwxr-xr-x')

@@ -13,6 +13,7 @@ import pytest
 
 import lab
 from lab import stage
+from lab.monitor import Cgroup
 from lab.system import Host
 
 
@@ -126,6 +127,17 @@ def profiler(perf_events):
 @pytest.fixture(scope="session")
 def cpu_wide_events():
     skip_unless_perf_event_opens(-1, min(os.sched_getaffinity(0)), "whole CPUs")
+
+
+@pytest.fixture
+def cgroup(cpu_wide_events):
+    """An empty cgroup of this test's own, which goes afterwards with all below it."""
+    try:
+        own = Cgroup.new()
+    except OSError as error:
+        pytest.skip(f"cannot make a cgroup for perf_event: {error}")
+    yield own
+    own.remove()
 
 
 @pytest.fixture(scope="session")

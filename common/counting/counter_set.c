@@ -47,6 +47,13 @@ static int add_part(struct counter_set *set, struct set_part part)
         return 0;
     }
     set->word_count += 1 + part.span->word_count;
+    if (set->follows_cpus && part.target.task == ALL_TASKS && part.target.cpu != ANY_CPU) {
+        slot->carried = ARENA_NEW(&set->arena, uint64_t, 1 + part.span->word_count);
+        slot->last_good = ARENA_NEW(&set->arena, uint64_t, 1 + part.span->word_count);
+        if (!slot->carried || !slot->last_good)
+            return error_no_memory();
+        part_note_cpu(slot);
+    }
     for (size_t i = 0; i < slot->batch_count && !set->read_ns; i++)
         if (slot->batches[i].laid && slot->batches[i].laid->is_top_down)
             set->read_ns = clock_now_ns();
@@ -57,14 +64,18 @@ static int add_on_cpu(struct counter_set *set, struct target target, int cpu)
 {
     target.cpu = cpu;
     target.sampling = set->sampling;
+    bool is_whole_cpu = target.task == ALL_TASKS && !target.cgroup;
     struct set_part part = {
         .target = target,
-        .kinds = (KINDS_PERF | (target.task == ALL_TASKS ? KINDS_SENSOR : 0)) & ~set->left_out,
-        .is_timed = set->is_timed || set->takes_turns || target.task == ALL_TASKS,
+        .kinds = (KINDS_PERF | (is_whole_cpu ? KINDS_SENSOR : 0)) & ~set->left_out,
+        .is_timed = set->is_timed || set->takes_turns || is_whole_cpu,
         .kind = SCOPE_WHOLE,
         .scope = "",
     };
-    if (set->breakdown == BY_CPU && cpu != ANY_CPU) {
+    if (target.cgroup) {
+        part.kind = SCOPE_CGROUP;
+        part.scope = target.cgroup->scope;
+    } else if (set->breakdown == BY_CPU && cpu != ANY_CPU) {
         part.kind = SCOPE_CPU;
         part.scope = arena_printf(&set->arena, "cpu%d", cpu);
     } else if (set->breakdown == BY_THREAD && cpu == ANY_CPU) {
@@ -104,7 +115,8 @@ int counter_set_add_task(struct counter_set *set, struct target target)
 int counter_set_add_cpus(struct counter_set *set)
 {
     for (size_t i = 0; i < set->cpus.count; i++)
-        TRY(add_on_cpu(set, (struct target){.task = ALL_TASKS}, (int)set->cpus.cpus[i]));
+        TRY(add_on_cpu(set, (struct target){.task = ALL_TASKS, .cgroup = set->cgroup},
+                       (int)set->cpus.cpus[i]));
     return 0;
 }
 
@@ -300,6 +312,16 @@ void counter_set_pass_turn(struct counter_set *set, size_t from, size_t to)
     set->had_turn[to] = true;
 }
 
+void counter_set_yield(struct counter_set *set, size_t group, bool yields)
+{
+    bool resumes = set->is_yielding && !yields && set->is_on;
+    set->is_yielding = yields;
+    for (size_t i = 0; i < set->part_count; i++)
+        part_yield(&set->parts[i], yields);
+    if (resumes)
+        counter_set_switch_kinds(set, group, KINDS_CORE | KINDS_SHARED, true);
+}
+
 /* A CPU's events stop for good when it goes offline, without an error, and its clock with them. */
 static bool has_gone_offline(struct counter_set *set, struct set_part *part, uint64_t asked_ns,
                              uint64_t clock_ns)
@@ -314,11 +336,16 @@ static bool has_gone_offline(struct counter_set *set, struct set_part *part, uin
     return false;
 }
 
-static void read_part(struct counter_set *set, struct set_part *part, uint64_t *words)
+void counter_set_read_part(struct counter_set *set, struct set_part *part, uint64_t *reading)
 {
-    bool is_cpu = part->target.task == ALL_TASKS && part->kind != SCOPE_UNIT;
-    uint64_t asked_ns =
-        part->target.task == ALL_TASKS ? stopwatch_ns(&set->sure_time, clock_now_ns()) : 0;
+    uint64_t *words = reading + part->word;
+    if (part->is_offline) {
+        memcpy(words, part->carried, (1 + part->span->word_count) * sizeof *words);
+        return;
+    }
+    bool counts_all = part->target.task == ALL_TASKS && !part->target.cgroup;
+    bool is_cpu = counts_all && part->kind != SCOPE_UNIT;
+    uint64_t asked_ns = counts_all ? stopwatch_ns(&set->sure_time, clock_now_ns()) : 0;
     words[0] = part_read(part, part->span, READER_OWNER, words + 1);
     if (part->kind == SCOPE_UNIT)
         words[0] = asked_ns;
@@ -326,6 +353,8 @@ static void read_part(struct counter_set *set, struct set_part *part, uint64_t *
         part_fail(part, -ENODEV);
         part_read(part, part->span, READER_OWNER, words + 1);
     }
+    if (part->carried)
+        part_carry(part, words);
 }
 
 void counter_set_read(struct counter_set *set, uint64_t *reading)
@@ -336,7 +365,7 @@ void counter_set_read(struct counter_set *set, uint64_t *reading)
         if (part->target.tree && set->is_on)
             look_for_batches(set);
         if (part->batch_count)
-            read_part(set, part, reading + part->word);
+            counter_set_read_part(set, part, reading);
     }
     if (set->read_ns)
         set->read_ns = clock_now_ns();

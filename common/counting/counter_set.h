@@ -30,13 +30,16 @@ struct counter_set {
     bool leaves_room;  /* see struct target */
     unsigned left_out; /* kinds of batch that others count for the tasks */
     const struct sample_request *sampling; /* for the parts on `cpus`, or NULL */
+    const struct cgroup_target *cgroup;    /* on `cpus`, only its tasks count; or NULL */
+    bool follows_cpus;                     /* whole CPUs may go and come, see hotplug.h */
+    const struct gap *yielded;             /* for rows made from now on, see struct stretch */
 
     struct arena arena;
     struct set_part *parts;
     size_t part_count, word_count;
     struct process_tree *tree;  /* whose accounts it reads, or NULL */
     struct sensor_set *sensors; /* or NULL */
-    bool is_on;
+    bool is_on, is_yielding;
     bool *had_turn;             /* for each group */
     struct stopwatch on_time;   /* from before a start to after a stop */
     struct stopwatch sure_time; /* from after a start to before a stop */
@@ -80,9 +83,12 @@ void counter_set_switch(struct counter_set *set, size_t group, bool on);
 /* Switches only some kinds of batch. Any thread may do that for all kinds but the accounting. */
 void counter_set_switch_kinds(struct counter_set *set, size_t group, unsigned kinds, bool on);
 void counter_set_pass_turn(struct counter_set *set, size_t from, size_t to);
+/* Leaves the hardware's counters to others while all else goes on, or has that group take them. */
+void counter_set_yield(struct counter_set *set, size_t group, bool yields);
 
 /* Zeroed words stand for the opening. */
 void counter_set_read(struct counter_set *set, uint64_t *reading);
+void counter_set_read_part(struct counter_set *set, struct set_part *part, uint64_t *reading);
 /* Room for a reading, which ends with the set. NULL when memory runs out. */
 uint64_t *counter_set_new_reading(struct counter_set *set);
 /* Reads one group of a set `for_regions` into that group's words, with all parts added up. */

@@ -4,6 +4,7 @@ core_sources += files(
   'counter_set.c',
   'event_set.c',
   'filter.c',
+  'hotplug.c',
   'known_work.c',
   'layer_calls.c',
   'layout.c',

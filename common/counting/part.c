@@ -127,6 +127,74 @@ void part_close(struct set_part *part)
     part->batch_count = 0;
 }
 
+bool part_lost_cpu(const struct set_part *part)
+{
+    for (size_t i = 0; i < part->batch_count; i++)
+        if (part->batches[i].error == -ENODEV)
+            return true;
+    return false;
+}
+
+void part_note_cpu(struct set_part *part)
+{
+    part->is_offline = part_lost_cpu(part);
+    part->was_online |= !part->is_offline;
+    for (size_t i = 0; i < part->batch_count; i++)
+        if (part->batches[i].error == -ENODEV)
+            part->batches[i].error = 0;
+}
+
+static int reopen_batch(struct arena *arena, const struct set_part *part, struct open_batch *open)
+{
+    struct source_handle *handle = &open->handle;
+    size_t count = handle->batch->counter_count;
+    struct event_descriptor *room = handle->descriptors
+                                        ? handle->descriptors
+                                        : ARENA_NEW(arena, struct event_descriptor, count);
+    if (!room)
+        return error_no_memory();
+    perf_source.close(handle);
+    struct arena scratch = {0};
+    open->error = perf_source.open(&scratch, handle, &part->target);
+    for (size_t i = 0; i < count; i++)
+        room[i] = open->error ? (struct event_descriptor){.number = -1} : handle->descriptors[i];
+    handle->descriptors = room;
+    arena_release(&scratch);
+    return 0;
+}
+
+int part_reopen(struct arena *arena, struct set_part *part)
+{
+    for (struct open_batch *open = part->batches; open < part->batches + part->batch_count;
+         open++) {
+        open->missed_ns = open->last_running_ns = open->stale_ns = 0;
+        if (open->source == &perf_source)
+            TRY(reopen_batch(arena, part, open));
+        else if (open->error == -ENODEV)
+            open->error = 0;
+    }
+    part->loss = NULL;
+    part_note_cpu(part);
+    return 0;
+}
+
+void part_carry(struct set_part *part, uint64_t *words)
+{
+    if (part_lost_cpu(part))
+        return;
+    words[0] += part->carried[0];
+    for (const struct open_batch *open = part->batches; open < part->batches + part->batch_count;
+         open++) {
+        /* The other sources were never closed. */
+        if (!open->laid || (open->source && open->source != &perf_source))
+            continue;
+        size_t first = 1 + open->laid->word - part->span->word;
+        for (size_t i = READING_WANTED; i < open->laid->word_count; i++)
+            words[first + i] += part->carried[first + i];
+    }
+    memcpy(part->last_good, words, (1 + part->span->word_count) * sizeof *words);
+}
+
 static const struct open_batch *first_failed(const struct set_part *part)
 {
     const struct open_batch *clock = NULL;
@@ -160,7 +228,8 @@ const struct gap *part_loss(struct arena *arena, struct set_part *part)
 void part_fail(struct set_part *part, int error)
 {
     for (size_t i = 0; i < part->batch_count; i++)
-        STORE(part->batches[i].error, error);
+        if (!LOAD(part->batches[i].error))
+            STORE(part->batches[i].error, error);
 }
 
 static int read_source(const struct set_part *part, struct open_batch *open, uint64_t *reading)
@@ -184,7 +253,8 @@ static int read_less_held(const struct set_part *part, struct open_batch *open, 
 /* One subtraction turns the offset into the reading at the pause, and that back into an offset. */
 static void switch_batch(const struct set_part *part, struct open_batch *open, bool on)
 {
-    if (!open->source || LOAD(open->error))
+    if (!open->source || LOAD(open->error) || (part->is_offline && !open->held) ||
+        (part->is_yielding && batch_is_scarce(open->handle.batch)))
         return;
     if (!open->held) {
         int error = open->source->switch_to(&open->handle, on);
@@ -223,6 +293,14 @@ void part_pass_turn(struct set_part *part, size_t from, size_t to)
 {
     switch_batches(part, from, KINDS_ALL, false, true);
     switch_batches(part, to, KINDS_ALL, true, true);
+}
+
+void part_yield(struct set_part *part, bool yields)
+{
+    for (size_t i = 0; yields && i < part->batch_count; i++)
+        if (batch_is_scarce(part->batches[i].handle.batch))
+            switch_batch(part, &part->batches[i], false);
+    part->is_yielding = yields;
 }
 
 /*

@@ -42,6 +42,10 @@ struct set_part {
     const struct gap *gap;                 /* what holds for all its counts, or NULL */
     const struct gap *loss;                /* see part_loss() */
     uint64_t checked_ns, checked_clock_ns; /* when its CPU was last seen online */
+    bool is_yielding;                      /* its scarce batches stay off */
+    /* If it follows its CPU, see hotplug.h: what earlier openings counted, and its last reading. */
+    uint64_t *carried, *last_good;
+    bool is_offline, was_online, was_interrupted;
 };
 
 /* Fails only if memory runs out. All batches start paused. */
@@ -49,6 +53,13 @@ int part_open(struct arena *arena, const struct layout *layout, struct set_part 
 /* Gives a part of no kind the leaders of a unit that another process has opened. */
 int part_adopt(struct arena *arena, struct set_part *part, int (*receive)(int from), int from);
 void part_close(struct set_part *part);
+/* Opens its perf events afresh, paused, in the memory that they had. */
+int part_reopen(struct arena *arena, struct set_part *part);
+/* For a part that follows its CPU: after an opening, notes whether that is offline. */
+void part_note_cpu(struct set_part *part);
+/* Adds what is carried to the part's time and words. */
+void part_carry(struct set_part *part, uint64_t *words);
+bool part_lost_cpu(const struct set_part *part);
 
 /* The first -errno that ended a batch, or 0; and the reason for it, or NULL. */
 int part_error(const struct set_part *part);
@@ -59,6 +70,8 @@ void part_fail(struct set_part *part, int error);
 void part_switch(struct set_part *part, size_t group, unsigned kinds, bool on);
 /* Hands the counters to another group. The part's own clock and the accounts go on. */
 void part_pass_turn(struct set_part *part, size_t from, size_t to);
+/* Stops its scarce batches and keeps them off, or lets them start again. */
+void part_yield(struct set_part *part, bool yields);
 
 enum reader {
     READER_OWNER, /* the thread that opened it */

@@ -16,6 +16,9 @@ static const struct gap units_elsewhere = {
     CW_STATUS_NOT_COUNTED, "only the first rank on a host counts its shared units", NULL};
 static const struct gap no_program = {
     CW_STATUS_UNSUPPORTED, "a whole CPU has no program's accounts", "Count a process instead."};
+static const struct gap no_cgroup_accounts = {
+    CW_STATUS_UNSUPPORTED, "these accounts are read for a program, and not for a cgroup",
+    "Count a process instead."};
 
 /* These are as generic.txt and the group OS have them. */
 static const struct basic_event {
@@ -260,7 +263,7 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     bool cpu_wide = flags & PREPARE_CPU_WIDE;
     if (flags & PREPARE_UNITS_ELSEWHERE)
         drop_batches(plan, BATCH_SHARED, units_elsewhere);
-    TRY(plan_probe_sensors(plan, catalog, cpu_wide,
+    TRY(plan_probe_sensors(plan, catalog, cpu_wide && !(flags & PREPARE_CGROUPS),
                            flags & PREPARE_UNITS_ELSEWHERE ? &units_elsewhere : NULL));
     TRY(plan_probe(plan, 0, cpu_wide));
     TRY(plan_find_filtered(plan, catalog));
@@ -273,7 +276,10 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
         TRY(add_witnesses(plan, &catalog->cores, i));
     }
     TRY(plan_probe(plan, probed, cpu_wide));
-    TRY(cpu_wide ? use_cpu_times(plan) : use_accounting(plan, flags));
+    if (flags & PREPARE_CGROUPS)
+        drop_batches(plan, BATCH_ACCOUNTING, no_cgroup_accounts);
+    else
+        TRY(cpu_wide ? use_cpu_times(plan) : use_accounting(plan, flags));
     if (flags & PREPARE_SELF_READING)
         TRY(note_own_calls(plan));
     return find_served_cpus(plan, catalog->machine);

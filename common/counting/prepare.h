@@ -14,6 +14,7 @@ enum prepare_flags {
     PREPARE_SELF_READING = 1 << 3,    /* the counted program reads counters itself */
     PREPARE_PERF_ONLY = 1 << 4, /* accounting stands in for nothing, as it has no value by CPU */
     PREPARE_CPU_TIME = 1 << 5,  /* every group gets CPU time */
+    PREPARE_CGROUPS = 1 << 6,   /* with PREPARE_CPU_WIDE: only the tasks of cgroups will count */
 };
 
 /* Leaves NULL on failure. */

@@ -6,19 +6,35 @@
 
 static const struct gap no_turn = {CW_STATUS_NOT_COUNTED, "the run ended before this group's turn",
                                    "Shorten the turns with -T, or use --separate."};
+static const struct gap offline = {CW_STATUS_NOT_COUNTED, "the CPU is offline", NULL};
+static const struct gap interrupted = {
+    CW_STATUS_PARTIAL, "a CPU went offline or came online, and its work around then is left out",
+    NULL};
+
+static const struct gap *gap_of(const struct set_part *part, bool is_total, bool had_no_turn)
+{
+    if (part->gap || had_no_turn)
+        return part->gap ? part->gap : &no_turn;
+    if (is_total)
+        return part->was_interrupted ? &interrupted : NULL;
+    return part->is_offline && part->kind == SCOPE_CPU ? &offline : NULL;
+}
 
 static struct stretch stretch_of(struct counter_set *set, struct set_part *part,
                                  const uint64_t *before, const uint64_t *after, size_t group)
 {
     bool took_turns = set->takes_turns && !before;
     bool had_no_turn = took_turns && !set->had_turn[group] && part->kinds != KINDS_ACCOUNTING;
+    /* Nothing ran on a CPU that was offline throughout, so sums do without it. */
+    bool is_idle = part->is_offline && (before || !part->was_online) && part->kind != SCOPE_CPU;
     return (struct stretch){.span = part->span,
                             .before = before ? before + part->word + 1 : NULL,
                             .after = after + part->word + 1,
-                            .kinds = part->kinds,
+                            .kinds = is_idle ? 0 : part->kinds,
                             .turns_ns = took_turns ? after[part->word] : 0,
                             .loss = part_loss(&set->arena, part),
-                            .gap = had_no_turn && !part->gap ? &no_turn : part->gap};
+                            .gap = gap_of(part, !before, had_no_turn),
+                            .yielded = set->yielded};
 }
 
 void counter_set_totals(struct counter_set *set, const uint64_t *before, const uint64_t *after,
@@ -104,10 +120,14 @@ static int add_scope(const struct row_request *request, const struct counter_set
         return rows_add_unit(request, *stretches, set->has_boxes);
     if (part->kind == SCOPE_WHOLE)
         return add_unless_empty(request, SCOPE_WHOLE, "", stretches, count);
+    if (part->kind == SCOPE_CPU && part->is_offline && !part->was_online)
+        return 0;
     struct row *row = rows_add(request, part->kind, part->scope, stretches, count);
-    if (row)
-        row->cpu = part->target.cpu;
-    return row ? 0 : error_no_memory();
+    if (!row)
+        return error_no_memory();
+    row->cpu = part->kind == SCOPE_CGROUP ? -1 : part->target.cpu;
+    row->is_detail = stretches->gap == &offline;
+    return 0;
 }
 
 /* Shared events that the plan leaves to another rank are missing from the total. */

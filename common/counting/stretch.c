@@ -7,6 +7,7 @@
 #include "sources/perf.h"
 #include "support/clock.h"
 #include "support/status.h"
+#include "support/text.h"
 
 static const struct gap unreadable = {CW_STATUS_NOT_COUNTED, "its counter could not be read", NULL};
 static const struct gap no_counter = {
@@ -40,6 +41,12 @@ uint64_t reading_spoilt_mark(void)
     return (clock_now_ns() + __atomic_add_fetch(&marks, 1, __ATOMIC_RELAXED)) *
                0x9e3779b97f4a7c15U |
            1;
+}
+
+bool batch_is_scarce(const struct batch *batch)
+{
+    return batch->kind == BATCH_CORE ||
+           (batch->kind == BATCH_SHARED && !text_starts_with(batch->pmu, "power"));
 }
 
 static uint64_t later_word(const struct stretch *stretch, const struct laid_batch *laid,
@@ -265,6 +272,8 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
             counter_is_top_down_share(&batch->counters[counter]) && !batch->gap.status &&
             grown(stretch, laid, laid->word_count - 1))
             doubt = &stale_top_down;
+        if (stretch->yielded && batch_is_scarce(batch))
+            doubt = stretch->yielded;
     }
     if (hybrid.is_counted || (lacking && !sum.missing.status)) {
         struct count count = hybrid_count(stretch, group, event, hybrid, lacking);

@@ -38,7 +38,11 @@ struct stretch {
     const struct call_sample *sample; /* that stands for the unread calls, or NULL */
     const struct gap *loss;           /* why readings failed, or NULL if that is not known */
     const struct gap *gap;            /* what holds for all of its counts, or NULL */
+    const struct gap *yielded;        /* the same for those of scarce batches */
 };
+
+/* Whether it takes counters that others may need. The kernel only reads those of energy. */
+bool batch_is_scarce(const struct batch *batch);
 
 /* It does not exist if the stretch has no counter for the event. */
 struct count stretch_count(const struct stretch *stretch, size_t group, size_t event);

@@ -210,6 +210,8 @@ static void draw_interval(struct document *document, struct pen *pen,
             1 + width, NULL);
         used += 1 + width;
     }
+    pen->blanks += GUTTER;
+    put(pen, row ? row->aside : NULL, 0, NULL);
     end_line(pen);
 }
 

@@ -21,7 +21,7 @@ void result_csv_value(FILE *stream, const struct csv_place *place, const char *s
     if (place->rank >= 0)
         snprintf(rank, sizeof rank, "%d", place->rank);
     if (place->time)
-        text_format(time, sizeof time, "%.9g", *place->time);
+        text_format(time, sizeof time, *place->time < 1e6 ? "%.9g" : "%.3f", *place->time);
     if (status_has_number(value->status)) {
         if (!value_exact_text(value, number))
             text_format(number, sizeof number, "%.15g", value->number);
@@ -93,6 +93,11 @@ int result_csv_sample(FILE *stream, const struct run *run, const struct section 
                                     .note = section->note};
     if (result >= 0)
         result_csv_sheet(stream, &place, &sheet);
+    if (section->wall_clock)
+        result_csv_value(
+            stream, &place, "total",
+            &(struct sheet_line){LINE_METRIC, .name = "Wall clock [s]", .unit = "s"},
+            &(struct value){CW_STATUS_MEASURED, .number = section->wall_clock, .coverage = 1});
     arena_release(&scratch);
     return result;
 }

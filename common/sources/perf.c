@@ -45,8 +45,14 @@ static int open_with_config3(const struct perf_event_attr *attributes, uint64_t 
     memcpy(&longer, attributes, sizeof *attributes);
     longer.named.size = config3 ? sizeof longer : sizeof *attributes;
     longer.words[CONFIG3_OFFSET / sizeof(uint64_t)] = config3;
-    return (int)syscall(SYS_perf_event_open, &longer, target->task, target->cpu, leader,
-                        PERF_FLAG_FD_CLOEXEC);
+    const struct cgroup_target *cgroup = target->cgroup;
+    if (cgroup && cgroup->folder < 0) {
+        errno = -cgroup->folder;
+        return -1;
+    }
+    return (int)syscall(SYS_perf_event_open, &longer, cgroup ? cgroup->folder : target->task,
+                        target->cpu, leader,
+                        PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 static bool any_has(const struct batch *batch, unsigned flag)

@@ -24,6 +24,11 @@ struct sample_request {
     bool follows_tasks; /* also record forks, execs, exits and mappings of code */
 };
 
+struct cgroup_target {
+    int folder;        /* a descriptor of it, or the -errno for which there is none */
+    const char *scope; /* of its row */
+};
+
 /* Whose work counts. A shared batch counts its unit, whatever the target. */
 struct target {
     pid_t task;        /* a thread's id, CALLING_THREAD, ALL_TASKS, or for accounting OWN_PROCESS */
@@ -36,6 +41,7 @@ struct target {
     const struct sample_request *sampling; /* or NULL */
     const uint64_t *periods;    /* for each event, how often it overflows or 0; or NULL for none */
     struct sensor_set *sensors; /* that keeps the open sensors, for batches of those */
+    const struct cgroup_target *cgroup; /* of ALL_TASKS, only those in it; or NULL */
 };
 
 /* The words of a batch's reading. All but the first grow, so readings subtract word by word. */

@@ -18,10 +18,10 @@ static const struct {
     const char *suffix;
     enum output_format format;
 } suffixes[] = {
-    {".txt", FORMAT_TEXT},      {".csv", FORMAT_CSV},  {".json", FORMAT_JSON},
-    {".jsonl", FORMAT_JSON},    {".xml", FORMAT_XML},  {".svg", FORMAT_SVG},
-    {".html", FORMAT_HTML},     {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
-    {".folded", FORMAT_FOLDED},
+    {".txt", FORMAT_TEXT},      {".csv", FORMAT_CSV},         {".json", FORMAT_JSON},
+    {".jsonl", FORMAT_JSON},    {".xml", FORMAT_XML},         {".svg", FORMAT_SVG},
+    {".html", FORMAT_HTML},     {".htm", FORMAT_HTML},        {".md", FORMAT_MARKDOWN},
+    {".folded", FORMAT_FOLDED}, {".prom", FORMAT_PROMETHEUS}, {".lp", FORMAT_LINE_PROTOCOL},
 };
 
 const char *output_suffix(enum output_format format)
@@ -263,11 +263,27 @@ int live_output_claim(struct live_output *live, const struct output *output)
     return refuse_live_file(output->path);
 }
 
+int live_output_reopen(struct live_output *live)
+{
+    struct stat named, held;
+    if (!live->is_file || !live->has_begun)
+        return 0;
+    /* A second descriptor of the same file would take the lock with it when it is closed. */
+    if (stat(live->output->path, &named) < 0 || fstat(fileno(live->stream), &held) < 0 ||
+        named.st_dev != held.st_dev || named.st_ino != held.st_ino) {
+        struct live_output fresh;
+        TRY(live_output_claim(&fresh, live->output));
+        fclose(live->stream);
+        live->stream = fresh.stream;
+    }
+    return fstat(fileno(live->stream), &held) == 0 && !held.st_size;
+}
+
 int live_output_begin(struct live_output *live)
 {
     if (!live->is_file)
         TRY(open_in_place(live->output, &live->stream));
-    else if (ftruncate(fileno(live->stream), 0) < 0)
+    else if (live->output->format != FORMAT_LINE_PROTOCOL && ftruncate(fileno(live->stream), 0) < 0)
         return error_from_errno("cannot write %s", live->output->path);
     live->has_begun = true;
     return 0;

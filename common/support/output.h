@@ -57,7 +57,10 @@ struct live_output {
 
 /* Keeps other reports out of the file, or fails if one is there. Its content stays for now. */
 int live_output_claim(struct live_output *live, const struct output *output);
-/* Empties the file. */
+/* Empties the file, unless it is of lines that each have their time, and are added to. */
 int live_output_begin(struct live_output *live);
+/* Goes on in the file that has the name now. Gives 1 if that is empty. On failure nothing changes.
+ */
+int live_output_reopen(struct live_output *live);
 /* Fails if anything was lost. If it never began, the file is as it was before the claim. */
 int live_output_close(struct live_output *live);

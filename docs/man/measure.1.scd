@@ -8,7 +8,7 @@ measure - count hardware and software events, and report them as metrics
 
 *measure* [_OPTION_]... _PROGRAM_ [_ARGUMENT_]...
 
-*measure* [_OPTION_]... *-S* _TIME_ | *--pid* _PID_ | *--system*
+*measure* [_OPTION_]... *-S* _TIME_ | *--pid* _PID_ | *--system* | *--cgroup* _PATH_
 
 *measure* *--report* _FILE_... | *--compare* _A_ _B_
 
@@ -86,6 +86,15 @@ starts, with its cause and remedy, and is never shown as 0.
 *--system*
 	Count everything on the CPUs.
 
+*--cgroup* _PATH_
+	Count each cgroup that matches this path or pattern, as they come and
+	go; with *--system*, beside the node. May be repeated.
+
+*--line-protocol*
+	Write InfluxDB's line protocol, as *-o* _FILE_.lp does; to standard
+	output if no program runs. *-t* with *-o* _FILE_.prom keeps a file for
+	the textfile collector of Prometheus' node_exporter.
+
 *--kernel*
 	Count kernel mode too.
 
@@ -99,8 +108,10 @@ starts, with its cause and remedy, and is never shown as 0.
 	Show each box of a shared unit, such as each memory channel.
 
 *--control* _FIFO_[,_FIFO_]
-	Take the lines "on" and "off" from a named pipe, and answer each on a
-	second.
+	Take commands from a named pipe, and answer each on a second: "on" and
+	"off"; "yield NAME" and "reclaim NAME", which give the hardware's
+	counters up and take them back; and "reopen" for a new log, as SIGUSR1
+	asks for if no program runs.
 
 *--paused*, *--delay* _TIME_
 	Start with counting off, until "on" or for this time.
@@ -174,9 +185,9 @@ starts, with its cause and remedy, and is never shown as 0.
 # OUTPUT
 
 *-o*, *--output* _FILE_
-	Write to _FILE_, in the format of its suffix: .txt, .md, .html, .svg, .csv
-	or .json; - is stdout. %h, %p, %j and %r stand for host, process, job and
-	rank.
+	Write to _FILE_, in the format of its suffix: .txt, .md, .html, .svg, .csv,
+	.json, .prom or .lp; - is stdout. %h, %p, %j and %r stand for host,
+	process, job and rank.
 
 *--json*; *-O*, *--csv*
 	Write JSON, the form that *--report* reads, or CSV.

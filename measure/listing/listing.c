@@ -127,7 +127,8 @@ static int run_listing(struct invocation *invocation)
 {
     const struct run_options *run = &invocation->run;
     struct event_survey survey = {.request = request_of(invocation),
-                                  .cpu_wide = run->system || (run->duration_ns && !run->pid),
+                                  .cpu_wide = run_options_watch_node(run) ||
+                                              (run->duration_ns && !run->pid),
                                   .search = options.search};
     struct output output = common_options_output(&lasting, &invocation->common, stdout,
                                                  FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON);

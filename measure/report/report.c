@@ -8,6 +8,8 @@
 #include "report/announce.h"
 #include "report/builders.h"
 #include "report/drawers.h"
+#include "report/line_protocol.h"
+#include "report/prometheus.h"
 #include "results/csv.h"
 
 enum json_form report_json_form;
@@ -46,6 +48,10 @@ int report_write(FILE *stream, enum output_format format, const void *ruled_resu
         return report_json_form == JSON_FULL
                    ? ruled_result_write_json(stream, ruled)
                    : result_write_json_as(stream, ruled->result, report_json_form);
+    if (format == FORMAT_PROMETHEUS)
+        return result_write_prometheus(stream, ruled->result);
+    if (format == FORMAT_LINE_PROTOCOL)
+        return result_write_line_protocol(stream, ruled->result);
     if (format != FORMAT_CSV)
         return report_draw(stream, format, describe_result, ruled);
     result_csv_header(stream);

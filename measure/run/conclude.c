@@ -2,9 +2,8 @@
 #include <math.h>
 
 #include "analysis/symptoms.h"
-#include "counting/rows.h"
 #include "results/evaluate.h"
-#include "run/stages.h"
+#include "run/sets.h"
 #include "support/status.h"
 
 static const double NOTABLE_SHARE_OUTSIDE = 0.005, NOTABLE_SHARE = 0.1, NOTABLE_SECONDS = 0.1;
@@ -34,8 +33,7 @@ static int add_total(struct run_state *state, size_t group)
     /* CSV has no place for the warning that says more. */
     if (share_outside(state) >= NOTABLE_SHARE_OUTSIDE)
         section->note = "The program also ran on CPUs that were not counted.";
-    return counter_set_add_rows(&state->set, NULL, state->latest, progress->result, progress->run,
-                                section);
+    return sets_add_rows(state, progress->result, section, state->end.ns);
 }
 
 /* Only the waiting that was seen counts here, so that no extrapolation can raise the warning. */
@@ -125,8 +123,11 @@ static int note_cpus(struct run_state *state)
                                                     true,
                                                     why_outside(state),
                                                     {{"percent", 100 * outside, .decimals = 1}}}));
+    struct idset changed = {0};
     for (size_t i = 0; i < state->set.part_count; i++) {
         const struct set_part *part = &state->set.parts[i];
+        if (part->was_interrupted)
+            TRY(idset_add(&state->arena, &changed, (unsigned)part->target.cpu));
         if (part->target.cpu != ANY_CPU && part_error(part) == -ENODEV)
             TRY(stage_add_notice(
                 state,
@@ -135,7 +136,15 @@ static int note_cpus(struct run_state *state)
                                 "CPU {cpu} went offline during the run, and its counts are lost.",
                                 {{"cpu", .number = part->target.cpu}}}));
     }
-    return 0;
+    const char *cpus = idset_text(&state->arena, &changed);
+    if (!cpus || !*cpus)
+        return cpus ? 0 : error_no_memory();
+    return stage_add_notice(state,
+                            (struct notice){"cpus-changed",
+                                            true,
+                                            "These CPUs went offline or came online during the "
+                                            "run, and were not counted just then: {cpus}.",
+                                            {{"cpus", .word = cpus}}});
 }
 
 static int add_notices(struct run_state *state)

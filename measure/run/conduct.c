@@ -1,16 +1,16 @@
-/* While the subject runs: turns of groups, intervals of a timeline, pauses. */
+/* While the subject runs: turns of groups, intervals of a timeline, pauses, commands. */
 #include <poll.h>
 
-#include "counting/rows.h"
-#include "run/stages.h"
+#include "run/sets.h"
 #include "support/error.h"
 
 static const uint64_t DEFAULT_TURN_NS = 100000000;
+/* How often a run of cgroups that has no intervals looks after its CPUs. */
+static const uint64_t TENDING_NS = 10000000000;
 
 /* Times are on the monotonic clock; 0 is never. */
 struct schedule {
-    uint64_t resume_ns, turn_ns, interval_ns;
-    uint64_t marked_on_ns; /* how long counting had been on at the start of the interval */
+    uint64_t resume_ns, turn_ns, interval_ns, tending_ns;
     bool warned_of_command;
 };
 
@@ -30,7 +30,7 @@ static uint64_t turn_length_ns(const struct run_request *request)
 static void switch_counting(struct run_state *state, bool on, uint64_t now_ns)
 {
     stopwatch_switch(&state->on_time, on, now_ns);
-    counter_set_switch(&state->set, state->progress.group, on);
+    sets_switch(state, on);
 }
 
 static void set_paused(struct run_state *state, bool paused)
@@ -44,10 +44,10 @@ static void set_paused(struct run_state *state, bool paused)
 }
 
 /* The latest reading starts the next interval. */
-static void mark(struct run_state *state, struct schedule *schedule, uint64_t now_ns)
+static void mark(struct run_state *state, uint64_t now_ns)
 {
-    memcpy(state->marked, state->latest, state->set.word_count * sizeof *state->marked);
-    schedule->marked_on_ns = stopwatch_ns(&state->on_time, now_ns);
+    sets_mark(state);
+    state->marked_on_ns = stopwatch_ns(&state->on_time, now_ns);
 }
 
 static int show_interval(struct run_state *state, const struct section *interval)
@@ -58,11 +58,18 @@ static int show_interval(struct run_state *state, const struct section *interval
     return 0;
 }
 
+/* In seconds since 1970. The clock is asked each time, since it may have been set. */
+static double wall_clock_at(uint64_t moment_ns)
+{
+    uint64_t microseconds = (clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - moment_ns)) / 1000;
+    return (double)microseconds / 1e6;
+}
+
 /* From the mark to the latest reading. An interval that was all pause is left out. */
-static int end_interval(struct run_state *state, struct schedule *schedule, uint64_t now_ns)
+static int end_interval(struct run_state *state, uint64_t now_ns)
 {
     struct progress *progress = &state->progress;
-    uint64_t on_ns = stopwatch_ns(&state->on_time, now_ns) - schedule->marked_on_ns;
+    uint64_t on_ns = stopwatch_ns(&state->on_time, now_ns) - state->marked_on_ns;
     if (!on_ns)
         return 0;
     struct cw_result scratch = {0}, *store = &scratch;
@@ -75,27 +82,39 @@ static int end_interval(struct run_state *state, struct schedule *schedule, uint
     *interval = (struct section){.group = progress->group,
                                  .is_interval = true,
                                  .end_time = (double)(now_ns - state->start.ns) / 1e9,
-                                 .seconds = (double)on_ns / 1e9};
+                                 .seconds = (double)on_ns / 1e9,
+                                 .wall_clock = wall_clock_at(now_ns)};
     progress->run->nominal_hz = clock_nominal_hz(state->start, clock_instant());
-    int result = counter_set_add_rows(&state->set, state->marked, state->latest, store,
-                                      progress->run, interval);
-    mark(state, schedule, now_ns);
+    int result = sets_add_rows(state, store, interval, now_ns);
+    mark(state, now_ns);
     if (result >= 0)
         result = show_interval(state, interval);
     arena_release(&scratch.arena);
     return result;
 }
 
-static void next_turn(struct run_state *state, struct schedule *schedule)
+/* Reads all, ends the interval if there is one, and sees to the CPUs and cgroups that changed. */
+static int take_stock(struct run_state *state, const struct schedule *schedule, uint64_t now_ns)
 {
-    struct progress *progress = &state->progress;
-    size_t next = (progress->group + 1) % state->layout.group_count;
-    counter_set_pass_turn(&state->set, progress->group, next);
-    progress->group = next;
+    struct arena scratch = {0};
+    struct idset changed = {0};
+    sets_read(state);
+    int result = sets_check_cpus(state, &scratch, &changed);
+    if (result >= 0 && schedule->interval_ns)
+        result = end_interval(state, now_ns);
+    if (result >= 0)
+        result = sets_tend(state, &changed);
+    arena_release(&scratch);
+    return result;
+}
+
+static void next_turn(struct run_state *state, const struct schedule *schedule)
+{
+    sets_pass_turn(state, (state->progress.group + 1) % state->layout.group_count);
     if (schedule->interval_ns) {
         uint64_t now = clock_now_ns();
-        counter_set_read(&state->set, state->latest);
-        mark(state, schedule, now);
+        sets_read(state);
+        mark(state, now);
     }
 }
 
@@ -111,10 +130,13 @@ static int keep_schedule(struct run_state *state, struct schedule *schedule)
     /* In a timeline, groups change between intervals only. */
     bool may_turn = !schedule->interval_ns;
     if (is_due(schedule->interval_ns, now)) {
-        counter_set_read(&state->set, state->latest);
         schedule->interval_ns = next_beat(schedule->interval_ns, request->interval_ns, now);
         may_turn = true;
-        TRY(end_interval(state, schedule, now));
+        TRY(take_stock(state, schedule, now));
+    }
+    if (is_due(schedule->tending_ns, now)) {
+        schedule->tending_ns = next_beat(schedule->tending_ns, TENDING_NS, now);
+        TRY(take_stock(state, schedule, now));
     }
     if (may_turn && is_due(schedule->turn_ns, now)) {
         schedule->turn_ns = next_beat(schedule->turn_ns, turn_length_ns(request), now);
@@ -126,25 +148,46 @@ static int keep_schedule(struct run_state *state, struct schedule *schedule)
         set_paused(state, false);
     }
     counter_set_refresh(&state->set, state->latest);
+    FOR_EACH_CGROUP (cgroup, &state->cgroups)
+        counter_set_refresh(&cgroup->set, cgroup->latest);
     return 0;
+}
+
+static int obey(struct run_state *state, struct schedule *schedule, enum command command)
+{
+    switch (command) {
+    case COMMAND_ON:
+    case COMMAND_OFF:
+        schedule->resume_ns = 0;
+        set_paused(state, command == COMMAND_OFF);
+        return 0;
+    case COMMAND_YIELD:
+    case COMMAND_RECLAIM:
+        sets_yield(state, state->control.borrower_count);
+        return 0;
+    case COMMAND_REOPEN:
+        return NOTIFY(state, reopen);
+    default:
+        if (schedule->warned_of_command)
+            return 0;
+        schedule->warned_of_command = true;
+        return stage_add_notice(
+            state, (struct notice){"unknown-command",
+                                   true,
+                                   "The control command '{command}' was ignored; there are 'on', "
+                                   "'off', 'yield', 'reclaim' and 'reopen'.",
+                                   {{"command", .word = state->control.line}}});
+    }
 }
 
 static int take_input(struct run_state *state, struct schedule *schedule)
 {
     struct progress *progress = &state->progress;
+    TRY(sets_update_cgroups(state));
     for (enum command command; (command = control_next(&state->control));) {
-        if (command != COMMAND_UNKNOWN) {
-            schedule->resume_ns = 0;
-            set_paused(state, command == COMMAND_OFF);
-        } else if (!schedule->warned_of_command) {
-            schedule->warned_of_command = true;
-            TRY(stage_add_notice(
-                state, (struct notice){
-                           "unknown-command",
-                           true,
-                           "The control command '{command}' was ignored; there are 'on' and 'off'.",
-                           {{"command", .word = state->control.line}}}));
-        }
+        /* Whoever has the answer knows that the cgroups that they made before are counted. */
+        TRY(sets_update_cgroups(state));
+        TRY(obey(state, schedule, command));
         control_answer(&state->control, command);
     }
     for (struct observer *each = state->request->observers; each; each = each->next)
@@ -161,12 +204,16 @@ static struct schedule first_schedule(const struct run_state *state)
         .resume_ns = request->delay_ns ? start + request->delay_ns : 0,
         .turn_ns = state->set.takes_turns ? start + turn_length_ns(request) : 0,
         .interval_ns = request->interval_ns ? start + request->interval_ns : 0,
+        .tending_ns = state->set.follows_cpus && !request->interval_ns ? start + TENDING_NS : 0,
     };
 }
 
 static uint64_t next_deadline(const struct run_state *state, const struct schedule *schedule)
 {
-    return sooner(sooner(schedule->resume_ns, counter_set_due_ns(&state->set)),
+    uint64_t due_ns = sooner(schedule->tending_ns, counter_set_due_ns(&state->set));
+    FOR_EACH_CGROUP (cgroup, &state->cgroups)
+        due_ns = sooner(due_ns, counter_set_due_ns(&cgroup->set));
+    return sooner(sooner(schedule->resume_ns, due_ns),
                   schedule->interval_ns ? schedule->interval_ns : schedule->turn_ns);
 }
 
@@ -189,8 +236,10 @@ static int attend(struct run_state *state, struct launch_outcome *outcome)
     for (int event; (event = subject_wait(&state->subject, next_deadline(state, &schedule),
                                           outcome)) != LAUNCH_ENDED;) {
         TRY(event);
-        if (event == LAUNCH_SIGNALLED)
+        if (event == LAUNCH_SIGNALLED && state->request->command)
             process_tree_reap(state->set.tree);
+        else if (event == LAUNCH_SIGNALLED)
+            NOTIFY(state, reopen);
         if ((event != LAUNCH_READABLE || take_input(state, &schedule) >= 0) &&
             keep_schedule(state, &schedule) >= 0)
             continue;
@@ -205,10 +254,9 @@ static int attend(struct run_state *state, struct launch_outcome *outcome)
         process_tree_look(state->set.tree);
     if (!state->progress.paused)
         switch_counting(state, false, state->end.ns);
-    counter_set_read(&state->set, state->latest);
-    if (schedule.interval_ns && end_interval(state, &schedule, state->end.ns) < 0)
-        return note_failure(state, &schedule);
-    return 0;
+    if (state->set.is_yielding)
+        stopwatch_switch(&state->yield_time, false, state->end.ns);
+    return take_stock(state, &schedule, state->end.ns) < 0 ? note_failure(state, &schedule) : 0;
 }
 
 int stage_conduct(struct run_state *state, struct launch_outcome *outcome)

@@ -51,17 +51,61 @@ void control_close(struct control *control)
         close(control->commands);
     if (control->answers >= 0)
         close(control->answers);
-    control->commands = control->answers = -1;
+    free(control->borrowers);
+    *control = (struct control){.commands = -1, .answers = -1};
+}
+
+static void forget_borrower(struct control *control, const char *name)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < control->borrower_count; i++)
+        if (strcmp(control->borrowers[i], name) != 0)
+            memmove(control->borrowers[kept++], control->borrowers[i], sizeof(control_line));
+    control->borrower_count = kept;
+}
+
+static bool add_borrower(struct control *control, const char *name)
+{
+    control_line *more =
+        reallocarray(control->borrowers, control->borrower_count + 1, sizeof(control_line));
+    if (!more)
+        return false;
+    control->borrowers = more;
+    forget_borrower(control, name);
+    snprintf(more[control->borrower_count++], sizeof(control_line), "%s", name);
+    return true;
 }
 
 /* "enable" and "disable" are perf's words. */
-static enum command command_of(const char *word)
+static enum command command_of(const char *word, size_t length)
 {
-    if (strcasecmp(word, "on") == 0 || strcasecmp(word, "enable") == 0)
-        return COMMAND_ON;
-    if (strcasecmp(word, "off") == 0 || strcasecmp(word, "disable") == 0)
-        return COMMAND_OFF;
-    return *word ? COMMAND_UNKNOWN : COMMAND_NONE;
+    static const struct {
+        const char *word;
+        enum command command;
+    } words[] = {{"", COMMAND_NONE},           {"on", COMMAND_ON},        {"enable", COMMAND_ON},
+                 {"off", COMMAND_OFF},         {"disable", COMMAND_OFF},  {"yield", COMMAND_YIELD},
+                 {"reclaim", COMMAND_RECLAIM}, {"reopen", COMMAND_REOPEN}};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strlen(words[i].word) == length && strncasecmp(word, words[i].word, length) == 0)
+            return words[i].command;
+    return COMMAND_UNKNOWN;
+}
+
+static enum command take_line(struct control *control)
+{
+    char *word = text_trim(control->line);
+    size_t length = strcspn(word, " \t");
+    const char *name = text_trim(word + length);
+    enum command command = command_of(word, length);
+    if (command == COMMAND_YIELD)
+        return add_borrower(control, name) ? command : COMMAND_UNKNOWN;
+    if (command != COMMAND_RECLAIM)
+        return *name ? COMMAND_UNKNOWN : command;
+    if (*name)
+        forget_borrower(control, name);
+    else
+        control->borrower_count = 0;
+    return command;
 }
 
 enum command control_next(struct control *control)
@@ -74,7 +118,7 @@ enum command control_next(struct control *control)
         }
         control->line[control->length] = '\0';
         control->length = 0;
-        enum command command = command_of(text_trim(control->line));
+        enum command command = take_line(control);
         if (command)
             return command;
     }

@@ -4,12 +4,24 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum command { COMMAND_NONE, COMMAND_ON, COMMAND_OFF, COMMAND_UNKNOWN };
+enum command {
+    COMMAND_NONE,
+    COMMAND_ON,
+    COMMAND_OFF,
+    COMMAND_YIELD,   /* "yield [NAME]": someone needs the hardware's counters */
+    COMMAND_RECLAIM, /* "reclaim NAME": that one no longer does; without a name, nobody does */
+    COMMAND_REOPEN,
+    COMMAND_UNKNOWN
+};
+
+typedef char control_line[96];
 
 struct control {
     int commands, answers; /* -1 if not open */
-    char line[32];         /* the latest command, as far as it has come */
+    control_line line;     /* the latest command, as far as it has come */
     size_t length;
+    control_line *borrowers; /* the names of those who need the counters */
+    size_t borrower_count;
 };
 
 /* `names` is "FIFO", "FIFO,ANSWER_FIFO" or NULL. Close the control even after a failure. */

@@ -32,6 +32,7 @@ int engine_run(const struct run_request *request, struct cw_result *result,
     for (size_t i = 0; outcome->passed_signal && i < LENGTH(ending_signals); i++)
         signal(ending_signals[i], SIG_IGN);
     NOTIFY(&state, release);
+    cgroups_close(&state.cgroups);
     counter_set_close(&state.set);
     subject_free(&state.subject);
     control_close(&state.control);

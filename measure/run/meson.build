@@ -2,6 +2,8 @@
 engine_archive = static_library(
   'corewise-engine',
   files(
+    'cgroup_finder.c',
+    'cgroups.c',
     'completeness.c',
     'conclude.c',
     'conduct.c',
@@ -9,6 +11,7 @@ engine_archive = static_library(
     'engine.c',
     'plan_run.c',
     'set_up.c',
+    'sets.c',
     'subject.c',
   ),
   include_directories: [core_includes, measure_includes],

@@ -21,6 +21,8 @@ static int make_plan(struct run_state *state)
         wanted.cpus = chosen_cpus(request);
     unsigned flags = PREPARE_BASICS | (state->cpu_wide ? PREPARE_CPU_WIDE : 0) |
                      (request->units_elsewhere ? PREPARE_UNITS_ELSEWHERE : 0);
+    if (request->cgroup_count && !request->system)
+        flags |= PREPARE_CGROUPS;
     for (const struct observer *each = request->observers; each; each = each->next)
         flags |= (each->program_reads ? PREPARE_SELF_READING : 0) |
                  (each->needs_cpu_time ? PREPARE_CPU_TIME : 0);
@@ -35,9 +37,14 @@ static const char *describe_counted(const struct run_state *state)
     const struct run_request *request = state->request;
     struct arena *arena = &state->progress.result->arena;
     const char *mode = request->plan.kernel ? "user and kernel mode" : "user mode";
+    if (request->cgroup_count && !request->system)
+        return arena_printf(arena, "the tasks of each cgroup, %s", mode);
     if (state->cpu_wide)
-        return arena_printf(arena, "everything on the %s CPUs, %s",
-                            chosen_cpus(request)->count ? "chosen" : "allowed", mode);
+        return arena_printf(arena, "everything on the %s CPUs%s, %s",
+                            chosen_cpus(request)->count ? "chosen"
+                            : request->cgroup_count     ? "node's"
+                                                        : "allowed",
+                            request->cgroup_count ? ", and of that each cgroup's share" : "", mode);
     if (request->pid)
         return arena_printf(arena, "process %d with its threads and children, %s",
                             (int)request->pid, mode);
@@ -130,7 +137,8 @@ int stage_refuse_gaps(const struct run_state *state, const char *lead)
 int stage_plan(struct run_state *state)
 {
     const struct run_request *request = state->request;
-    state->cpu_wide = request->system || (!request->command && !request->pid);
+    state->cpu_wide =
+        request->system || request->cgroup_count || (!request->command && !request->pid);
     state->progress.paused = state->was_paused = request->paused || request->delay_ns;
     TRY(make_plan(state));
     TRY(describe_run(state));

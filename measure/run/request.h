@@ -39,6 +39,7 @@ struct observer {
     observer_call *starting; /* just before the exec */
     observer_call *readable;
     observer_call *switched; /* counting has been paused, or goes on */
+    observer_call *reopen;   /* the user has moved the log away, and wants a new one */
     int (*interval)(struct observer *self, struct progress *progress,
                     const struct section *section);
     /* The run has its times and status, and the engine's own sections. */
@@ -68,6 +69,9 @@ struct run_request {
     const char *expression; /* of `cpus`, as typed */
     struct cpu_list cpus;   /* to count on, without pinning */
     bool system;            /* count all that runs on the CPUs; implied without command or pid */
+    const char *const
+        *cgroups; /* patterns of those to count, in place of the command or beside `system` */
+    size_t cgroup_count;
     enum wanted_rows rows;
     bool boxes;  /* add a row for each box of a shared unit */
     bool strict; /* fail, before the start, if anything cannot be counted */
@@ -77,7 +81,8 @@ struct run_request {
     bool keep_intervals;  /* in the result, besides showing them to observers */
     bool paused;          /* at the start */
     uint64_t delay_ns;    /* paused for this long */
-    const char *control;  /* "FIFO" that takes the lines "on" and "off", or "FIFO,ANSWER_FIFO" */
+    const char
+        *control; /* "FIFO" that takes the commands of run/control.h, or "FIFO,ANSWER_FIFO" */
 
     struct observer *observers;
 };

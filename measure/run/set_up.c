@@ -2,6 +2,7 @@
 #include "counting/rows.h"
 #include "run/stages.h"
 #include "support/error.h"
+#include "support/file.h"
 
 /*
  * Each new thread gets a copy of every event of every CPU. With a thread for each CPU, this many
@@ -83,6 +84,22 @@ static int prefer_totals(struct run_state *state)
                         {{"cpus", .number = (double)cpus}}});
 }
 
+/* A cgroup may run where we may not. Offline CPUs get a part too, for when they come online. */
+static int choose_all_cpus(struct run_state *state)
+{
+    const struct cw_machine *machine = state->request->machine;
+    bool is_confined = idset_count(&machine->allowed) < idset_count(&machine->online);
+    if (is_confined && !state->request->cgroup_count)
+        return idset_to_list(&state->arena, &machine->allowed, &state->set.cpus);
+    struct idset cpus = {0};
+    char present[4096];
+    IDSET_FOR_EACH (cpu, &machine->online)
+        TRY(idset_add(&state->arena, &cpus, (unsigned)cpu));
+    if (file_read_value("/sys/devices/system/cpu/present", present, sizeof present))
+        TRY(idset_add_text(&state->arena, &cpus, present));
+    return idset_to_list(&state->arena, &cpus, &state->set.cpus);
+}
+
 static int choose_rows(struct run_state *state)
 {
     const struct run_request *request = state->request;
@@ -91,12 +108,18 @@ static int choose_rows(struct run_state *state)
     set->has_boxes = request->boxes;
     set->is_timed = true;
     set->takes_turns = state->layout.group_count > 1 && state->progress.group == 0;
+    set->follows_cpus = state->cpu_wide && (request->interval_ns || request->cgroup_count);
+    /* The CPUs then keep only their clocks, which tell when one goes offline. */
+    if (request->cgroup_count && !request->system)
+        set->left_out = KINDS_PERF;
     if (request->rows == ROWS_TOTALS || set->left_out)
         set->breakdown = BY_NOTHING;
     else if (request->rows == ROWS_PER_CPU || set->cpus.count)
         set->breakdown = BY_CPU;
     else if (request->pid)
         set->breakdown = BY_THREAD;
+    if (!set->cpus.count && set->follows_cpus)
+        TRY(choose_all_cpus(state));
     if (!set->cpus.count && (state->cpu_wide || set->breakdown == BY_CPU))
         TRY(idset_to_list(&state->arena, &request->machine->allowed, &set->cpus));
     if (!set->cpus.count && set->sampling)
@@ -128,13 +151,32 @@ static int open_counters(struct run_state *state)
     return counter_set_explain(set, &state->progress.result->arena, state->progress.run->groups);
 }
 
+static int open_cgroups(struct run_state *state)
+{
+    TRY(cgroups_open(&state->cgroups, &state->progress));
+    int changes = state->cgroups.finder.changes;
+    return changes < 0 ? 0 : subject_watch(&state->subject, changes);
+}
+
+/* The cgroups may be yet to come, so the plan has to tell for them. */
+static bool counts_anything(const struct run_state *state)
+{
+    const struct plan *plan = state->layout.plan;
+    for (size_t i = 0; state->request->cgroup_count && i < plan->batch_count; i++)
+        if (!plan->batches[i].gap.status && plan->batches[i].kind != BATCH_SENSOR)
+            return true;
+    return counter_set_counts_anything(&state->set);
+}
+
 int stage_set_up(struct run_state *state)
 {
     const struct run_request *request = state->request;
     TRY(NOTIFY(state, planned));
     TRY(prepare_subject(state));
     TRY(open_counters(state));
-    if (!request->command && !counter_set_counts_anything(&state->set))
+    if (request->cgroup_count)
+        TRY(open_cgroups(state));
+    if (!request->command && !counts_anything(state))
         TRY(stage_refuse_gaps(state, "there is nothing to measure"));
     if (request->strict)
         TRY(stage_refuse_gaps(state, "--strict"));

@@ -1,6 +1,7 @@
 /* The state of one run, and the stages that it goes through. */
 #pragma once
 
+#include "run/cgroups.h"
 #include "run/control.h"
 #include "run/subject.h"
 
@@ -13,12 +14,15 @@ struct run_state {
     struct layout layout;
     struct counter_set set;
     uint64_t *marked, *latest; /* readings: at the start of the interval, and now */
+    uint64_t marked_on_ns;     /* how long counting had been on at that start */
+    struct cgroups cgroups;
 
-    bool cpu_wide; /* all that runs on the CPUs counts */
+    bool cpu_wide; /* all that runs on the CPUs counts, or all that cgroups do */
     struct instant start, end;
-    struct stopwatch on_time; /* in which counting was not paused */
-    struct accounts before;   /* what the subject had used when the run began */
-    bool was_paused;
+    struct stopwatch on_time;    /* in which counting was not paused */
+    struct accounts before;      /* what the subject had used when the run began */
+    struct stopwatch yield_time; /* in which the hardware's counters were given up */
+    bool was_paused, has_yielded_since_mark;
     bool troubled; /* a failure during the run has been noted */
 };
 

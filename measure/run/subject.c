@@ -23,6 +23,11 @@ static int catch_signals(struct subject *subject)
         if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&caught, ending_signals[i]);
     }
+    /* While it is blocked we get it all the same, and afterwards it does no harm. */
+    if (subject->request->interval_ns) {
+        signal(SIGUSR1, SIG_IGN);
+        sigaddset(&caught, SIGUSR1);
+    }
     subject->signals = signalfd(-1, &caught, SFD_CLOEXEC);
     if (subject->signals < 0)
         return error_from_errno("cannot wait for signals");
@@ -75,11 +80,13 @@ int subject_start(struct subject *subject, struct launch_outcome *outcome)
     return 0;
 }
 
-static int end_by_signal(const struct subject *subject, struct launch_outcome *outcome)
+static int take_signal(const struct subject *subject, struct launch_outcome *outcome)
 {
     struct signalfd_siginfo caught;
     if (read(subject->signals, &caught, sizeof caught) < 0)
         return error_from_errno("cannot read a signal");
+    if (caught.ssi_signo == SIGUSR1)
+        return LAUNCH_SIGNALLED;
     outcome->passed_signal = (int)caught.ssi_signo;
     /* With no time set, a signal is the ordinary way to stop. */
     outcome->status = subject->end_ns ? 128 + outcome->passed_signal : 0;
@@ -102,7 +109,7 @@ static int wait_without_program(struct subject *subject, uint64_t deadline_ns,
     if (ppoll(sources, LENGTH(sources), until ? &timeout : NULL, NULL) < 0 && errno != EINTR)
         return error_from_errno("cannot wait");
     if (sources[0].revents)
-        return end_by_signal(subject, outcome);
+        return take_signal(subject, outcome);
     if (sources[1].revents || (unwatched && kill(unwatched, 0) < 0 && errno == ESRCH) ||
         (subject->end_ns && clock_now_ns() >= subject->end_ns))
         return LAUNCH_ENDED;

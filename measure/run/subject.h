@@ -24,6 +24,6 @@ pid_t subject_pid(const struct subject *subject);
 /* Input on the descriptor will end a wait. */
 int subject_watch(struct subject *subject, int descriptor);
 int subject_start(struct subject *subject, struct launch_outcome *outcome);
-/* As launch_wait(). */
+/* As launch_wait(). Without a program, LAUNCH_SIGNALLED is a SIGUSR1 during a timeline. */
 int subject_wait(struct subject *subject, uint64_t deadline_ns, struct launch_outcome *outcome);
 void subject_free(struct subject *subject);

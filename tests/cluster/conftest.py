@@ -1,15 +1,16 @@
 """Real launchers, in a network namespace that leads nowhere."""
 
+import contextlib
 import functools
 import os
 import shutil
 import subprocess
-import time
 from types import SimpleNamespace
 
 import pytest
 
 from lab import conda_mpi, mpi
+from lab.monitor import wait_for
 from lab.system import Wrapped
 
 NODES = ["n1", "n2"]
@@ -24,13 +25,14 @@ SlurmdSpoolDir={home}/spool-%n
 SlurmctldPidFile={home}/slurmctld.pid
 SlurmdPidFile={home}/slurmd-%n.pid
 MailProg=/bin/true
-ProctrackType=proctrack/linuxproc
+SlurmctldPort={port}
+{settings}
 TaskPlugin=task/affinity
 SelectType=select/cons_tres
 SlurmdParameters=config_overrides
 MpiDefault=pmi2
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs={cpus}
-NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs={cpus}
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port={port_1} CPUs={cpus} Features=counters
+NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port={port_2} CPUs={cpus}
 PartitionName=all Nodes=n1,n2 Default=YES
 """
 
@@ -45,13 +47,6 @@ class Site(Wrapped):
 
     def environment(self, changes=None):
         return super().environment({**self.variables, **(changes or {})})
-
-
-def wait_for(condition, what):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
 
 
 @pytest.fixture(scope="session")
@@ -80,11 +75,13 @@ def unshared(workspace):
     return workspace / "unshared"
 
 
-@pytest.fixture(scope="session")
-def slurm(host, site, workspace, unshared):
-    home = workspace / "slurm"
+@contextlib.contextmanager
+def running_slurm(host, site, home, port, settings, wrappers):
+    """Each node's slurmd starts through its wrapper."""
     (home / "state").mkdir(parents=True)
-    (home / "slurm.conf").write_text(SLURM_CONF.format(home=home, cpus=os.cpu_count()))
+    (home / "slurm.conf").write_text(SLURM_CONF.format(
+        home=home, cpus=os.cpu_count(), settings=settings, port=port, port_1=port + 1,
+        port_2=port + 2))
     cluster = Site(host, site.wrapper, {**mpi.ENV, "SLURM_CONF": home / "slurm.conf"})
     cluster.run(["mungekey", f"--keyfile={home}/munge.key"], cwd=home, status=0)
     daemons = []
@@ -95,8 +92,8 @@ def slurm(host, site, workspace, unshared):
                                       stdin=subprocess.DEVNULL, stdout=log, stderr=log))
 
     def all_idle():
-        assert all(daemon.poll() is None for daemon in daemons), [
-            log.read_text() for log in home.glob("*.log")]
+        assert all(daemon.poll() is None for daemon in daemons), "".join(
+            log.read_text() for log in home.glob("*.log"))
         return cluster.run("sinfo -hN -o %T", cwd=home).stdout.split() == ["idle"] * len(NODES)
 
     try:
@@ -104,15 +101,27 @@ def slurm(host, site, workspace, unshared):
               *(f"--{part}-file={home}/munge.{part}" for part in ["key", "pid", "seed"]))
         wait_for((home / "munge.socket").exists, "munged")
         start("slurmctld", "slurmctld", "-D")
-        start("n1", "slurmd", "-D", "-N", "n1")
-        start("n2", "unshare", "--mount", "sh", "-c",
-              'mount -t tmpfs none "$0" && exec slurmd -D -N n2', unshared)
+        for node in NODES:
+            start(node, *wrappers.get(node, []), "slurmd", "-D", "-N", node)
         wait_for(all_idle, "the nodes")
         yield cluster
     finally:
         for daemon in reversed(daemons):
             daemon.terminate()
             daemon.wait()
+
+
+@pytest.fixture(scope="session")
+def start_slurm(host, site):
+    return functools.partial(running_slurm, host, site)
+
+
+@pytest.fixture(scope="session")
+def slurm(start_slurm, workspace, unshared):
+    hidden = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', unshared]
+    with start_slurm(workspace / "slurm", 17000, "ProctrackType=proctrack/linuxproc",
+                     {"n2": hidden}) as cluster:
+        yield cluster
 
 
 @pytest.fixture(scope="session")
