@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct builtin_file {
-    const char *folder; /* "cpus" or "groups"; NULL ends the table */
+    const char *folder; /* "cpus", "groups" or "likwid"; NULL ends the table */
     const char *name;   /* without .txt */
     const char *text;
 };

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compiles files into the programs.
 
-embed.py table OUTPUT DEPFILE ROOT      the CPU and group files, as builtin.h declares them
+embed.py table OUTPUT DEPFILE ROOT      the CPU, group and name files, as builtin.h declares them
 embed.py events OUTPUT DEPFILE ROOT     the event tables, likewise
 embed.py strings OUTPUT HEADER FILE...  each file as a string: page.css becomes asset_page_css
 """
@@ -29,7 +29,7 @@ def write_strings(output: Path, header: Path, *paths: Path) -> None:
 
 
 def write_table(output: Path, depfile: Path, root: Path) -> None:
-    folders = [root / "cpus", root / "groups"]
+    folders = [root / "cpus", root / "groups", root / "likwid"]
     paths = [path for folder in folders for path in sorted(folder.glob("*.txt"))]
     rows = (
         f'{{"{path.parent.name}", "{path.stem}",\n{literal(path.read_bytes())}}},\n'

@@ -1,6 +1,6 @@
 embed = find_program('embed.py')
 
-# Every .txt file in cpus/ and groups/ is compiled in.
+# Every .txt file in cpus/, groups/ and likwid/ is compiled in.
 core_sources += custom_target(
   'builtin-files',
   output: 'builtin.c',

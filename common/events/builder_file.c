@@ -18,6 +18,7 @@ struct file_builder {
     const struct group_file *file;
     struct encoding *labelled; /* by the file's events */
     struct gap ruled_out;
+    bool has_counters; /* some label is one of LIKWID's counters */
     /* Of the metric at hand. */
     bool keeping, lacks_input, optional;
     bool only_asking; /* an unknown name needs no suggestion, which takes long to find */
@@ -47,6 +48,7 @@ static int add_labelled(struct file_builder *state, const struct labelled_event 
         encoding->never_occurs = true;
         return 0;
     }
+    state->has_counters |= likwid_is_counter(line->label);
     bool likwid = likwid_is_counter(line->label) && !strchr(line->event, '/');
     int found = likwid ? encode_likwid(encoder, line->event, line->label, encoding)
                        : encode_text(encoder, line->event, encoding);
@@ -59,6 +61,8 @@ static int add_labelled(struct file_builder *state, const struct labelled_event 
     if (group_find_event(state->builder->group, event->name) != NO_INDEX &&
         !(event->name = arena_printf(encoder->arena, "%s:%s", line->event, line->label)))
         return error_no_memory();
+    if (likwid_fraction(event))
+        return 0;
     return encoding->never_occurs ? 0 : builder_add_event(state->builder, encoding);
 }
 
@@ -84,6 +88,18 @@ static int refuse_input(const struct file_builder *state, const char *name)
     return name_unknown("label, quantity or event", &suggestion, "measure -e lists them");
 }
 
+/* Many of LIKWID's groups have a formula over a counter that they no longer set. */
+static int miss_input(const struct file_builder *state, const char *name,
+                      struct expansion *expansion)
+{
+    if (!state->builder->keep_unknown && !(state->has_counters && likwid_is_counter(name)))
+        return refuse_input(state, name);
+    const char *reason = arena_printf(state->encoder->arena, "the group %s does not count %s",
+                                      state->builder->group->name, name);
+    expansion->gap = (struct gap){CW_STATUS_UNSUPPORTED, reason, "Add it to the EVENTSET."};
+    return reason ? 0 : error_no_memory();
+}
+
 /* May change the name to the spelling that results store. */
 static int expand_input(struct file_builder *state, const char **name, struct expansion *expansion)
 {
@@ -105,18 +121,23 @@ static int expand_input(struct file_builder *state, const char **name, struct ex
     TRY(found = encode_text(encoder, fixed ? fixed : *name, &encoding));
     if (fixed)
         encoding.event.alias = *name;
-    if (!found && !state->optional)
-        return state->only_asking ? -ENOENT : refuse_input(state, *name);
-    if (!found)
+    if (!found && state->optional)
         encoding.event.gap = gap_no_event(encoder->catalog);
+    else if (!found)
+        return state->only_asking ? -ENOENT : miss_input(state, *name, expansion);
     return expansion_of_event(encoder->arena, &encoding, expansion);
 }
 
 static int replace_in_metric(void *context, const char *name, const char **replacement)
 {
     struct file_builder *state = context;
-    if (!find_label(state, name) && (*replacement = variable_spelling(name)))
+    const struct encoding *labelled = find_label(state, name);
+    if (!labelled && (*replacement = variable_spelling(name)))
         return 0;
+    const char *fraction = labelled ? likwid_fraction(&labelled->event) : NULL;
+    if (fraction)
+        return formula_rewrite(state->encoder->arena, fraction, replace_in_metric, state,
+                               replacement);
     struct expansion expansion = {0};
     TRY(expand_input(state, &name, &expansion));
     if (state->ruled_out.status)

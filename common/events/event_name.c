@@ -1,5 +1,6 @@
 #include "events/event_name.h"
 
+#include "events/likwid_names.h"
 #include "events/pfm.h"
 #include "events/table_event.h"
 
@@ -26,8 +27,56 @@ static int encode_own_name(const struct encoder *encoder, const char *name,
     return 1;
 }
 
+static int change_terms(const struct encoder *encoder, const char *terms, struct encoding *encoding)
+{
+    for (size_t i = 0; i < encoding->pmu_event_count; i++) {
+        struct pmu_event *on = &encoding->pmu_events[i];
+        int result = on->gap.status ? 0 : terms_encode(on->pmu, encoder->arena, terms, &on->code);
+        if (result == -ENOENT)
+            encoding_withdraw(encoding,
+                              gap_stated(encoder->catalog, "this CPU has no such event", NULL));
+        else
+            TRY(result);
+    }
+    return 1;
+}
+
+static int encode_likwid_line(const struct encoder *encoder, const struct likwid_name *line,
+                              struct encoding *encoding)
+{
+    if (line->event) {
+        int found = encode_own_name(encoder, line->event, encoding);
+        return found > 0 && line->terms ? change_terms(encoder, line->terms, encoding) : found;
+    }
+    struct table_event entry = {line->name, line->terms, .pmus = line->pmus};
+    TRY(encode_table_entries(encoder, (struct table){&entry, .event_count = 1}, encoding));
+    encoding->event.note = line->note;
+    return 1;
+}
+
+static int encode_likwid_name(const struct encoder *encoder, const char *name,
+                              struct encoding *encoding)
+{
+    struct likwid_name *lines;
+    size_t count;
+    TRY(likwid_names_find(encoder->catalog, encoder->arena, name, &lines, &count));
+    int found = 0;
+    for (size_t i = 0; !found && i < count; i++)
+        found = encode_likwid_line(encoder, &lines[i], encoding);
+    return found;
+}
+
 int encode_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
 {
     int found = encode_own_name(encoder, name, encoding);
+    found = found ? found : encode_pfm_name(encoder, name, encoding);
+    return found ? found : encode_likwid_name(encoder, name, encoding);
+}
+
+int encode_name_as_likwid(const struct encoder *encoder, const char *name,
+                          struct encoding *encoding)
+{
+    int found = encode_own_name(encoder, name, encoding);
+    found = found ? found : encode_likwid_name(encoder, name, encoding);
     return found ? found : encode_pfm_name(encoder, name, encoding);
 }

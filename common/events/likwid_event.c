@@ -13,7 +13,8 @@
 #define CORE_COUNTERS "PMC,FIXC,TMA"
 
 static const char counter_kinds[] = CORE_COUNTERS
-    ",PWR,TMP,VTG,CPMC,DFC,UMC,SCF,MBOX,MDEV,CBOX,SBOX,UBOX,WBOX,BBOX,PBOX,RBOX,IBOX,HBM,UPI,QBOX";
+    ",PWR,TMP,VTG,CPMC,DFC,UMC,SCF,MBOX,MDEV,CBOX,SBOX,UBOX,WBOX,BBOX,PBOX,RBOX,IBOX,HBM,UPI,QBOX"
+    ",M2M";
 
 /* The PMUs behind those kinds of counter, beside any that a CPU file names with likwid=. */
 static const char *const kind_pmus[][2] = {
@@ -27,6 +28,7 @@ static const char *const kind_pmus[][2] = {
     {"UBOX", "uncore_ubox|uncore_clock|uncore_arb"},
     {"WBOX", "uncore_pcu"},
     {"BBOX", "uncore_ha|uncore_m2m"},
+    {"M2M", "uncore_m2m|uncore_b2cmi"},
     {"PBOX", "uncore_r2pcie|uncore_m2pcie"},
     {"RBOX", "uncore_r3qpi|uncore_m3upi"},
     {"IBOX", "uncore_irp|uncore_iio"},
@@ -50,7 +52,7 @@ static bool parse_counter(const char *text, struct counter_name *counter)
     if (length >= sizeof name)
         return false;
     memcpy(name, text, length);
-    size_t letters = strcspn(name, DIGITS);
+    size_t letters = strncasecmp(name, "M2M", 3) == 0 ? 3 : strcspn(name, DIGITS);
     bool fixed = letters == length && length > 3 && strcasecmp(name + length - 3, "FIX") == 0;
     letters -= fixed ? 3 : 0;
     if (letters == length || letters >= sizeof counter->kind)
@@ -78,6 +80,24 @@ const char *likwid_fixed_event(const struct catalog *catalog, const char *counte
                                            : NULL;
 }
 
+const char *likwid_fraction(const struct event *event)
+{
+    static const char *const fractions[][2] = {{"RETIRING", "(retiring_slots / slots)"},
+                                               {"BAD_SPECULATION", "(speculation_slots / slots)"},
+                                               {"FRONTEND_BOUND", "(frontend_slots / slots)"},
+                                               {"BACKEND_BOUND", "(backend_slots / slots)"},
+                                               {"HEAVY_OPS", "(heavy_slots / slots)"},
+                                               {"BR_MISPREDICT", "(mispredict_slots / slots)"},
+                                               {"FETCH_LATENCY", "(fetch_latency_slots / slots)"},
+                                               {"MEM_BOUND", "(memory_slots / slots)"}};
+    bool is_tma =
+        event->alias && likwid_is_counter(event->alias) && strncasecmp(event->alias, "TMA", 3) == 0;
+    for (size_t i = 0; is_tma && i < LENGTH(fractions); i++)
+        if (names_alike(event->name, fractions[i][0]))
+            return fractions[i][1];
+    return NULL;
+}
+
 static void withdraw(const struct encoder *encoder, struct encoding *encoding, const char *reason,
                      const char *remedy)
 {
@@ -95,6 +115,11 @@ static const char *pmus_of_kind(const char *kind)
 static bool is_of_kind(const struct pmu_event *pmu_event, const char *kind)
 {
     if (!pmu_event->pmu || (pmu_event->class && name_listed(pmu_event->class->likwid, kind)))
+        return true;
+    /* Skylake's desktops keep the uncore's clock, which is on no other counter, in a cache slice.
+     */
+    if (names_alike(kind, "UBOX") && pmu_event->counters >> FIRST_FIXED_COUNTER &&
+        pmu_name_matches("uncore_cbox", pmu_event->pmu->name))
         return true;
     const char *pattern = pmus_of_kind(kind);
     return pattern ? pmu_name_matches(pattern, pmu_event->pmu->name)
@@ -144,7 +169,7 @@ static int encode_if_of_kind(const struct encoder *encoder, const char *name, co
         pmus_of_kind(kind) ? event_of_kind(&encoder->catalog->model, name, kind) : NULL;
     if (own)
         TRY(encode_defined(encoder, own, encoding));
-    int found = own ? 1 : encode_name(encoder, name, encoding);
+    int found = own ? 1 : encode_name_as_likwid(encoder, name, encoding);
     if (found > 0)
         TRY(keep_kind(encoder, kind, encoding));
     return found;
@@ -154,11 +179,13 @@ static int encode_if_of_kind(const struct encoder *encoder, const char *name, co
 static int encode_on_kind(const struct encoder *encoder, const char *name, const char *kind,
                           struct encoding *encoding)
 {
-    static const char *const prefixes[][2] = {{"MBOX", "UNC_M_"},
-                                              {"HBM", "UNC_MCHBM_"},
-                                              {"CBOX", "UNC_CHA_"},
-                                              {"CBOX", "UNC_C_"},
-                                              {"UPI", "UNC_UPI_"}};
+    static const char *const prefixes[][2] = {
+        {"MBOX", "UNC_M_"},     {"HBM", "UNC_MCHBM_"}, {"CBOX", "UNC_CHA_"}, {"CBOX", "UNC_C_"},
+        {"UPI", "UNC_UPI_"},    {"QBOX", "UNC_UPI_"},  {"QBOX", "UNC_Q_"},   {"SBOX", "UNC_UPI_"},
+        {"SBOX", "UNC_S_"},     {"BBOX", "UNC_H_"},    {"BBOX", "UNC_M2M_"}, {"M2M", "UNC_M2M_"},
+        {"M2M", "UNC_"},        {"WBOX", "UNC_P_"},    {"UBOX", "UNC_U_"},   {"RBOX", "UNC_R3_"},
+        {"RBOX", "UNC_M3UPI_"}, {"PBOX", "UNC_R2_"},   {"PBOX", "UNC_M2P_"}, {"IBOX", "UNC_I_"},
+        {"IBOX", "UNC_IIO_"}};
     const struct encoding blank = *encoding;
     int found = encode_if_of_kind(encoder, name, kind, encoding);
     for (size_t i = 0; found >= 0 && !encoding->pmu_event_count && i < LENGTH(prefixes); i++) {
@@ -282,7 +309,7 @@ static int apply_option(const struct encoder *encoder, char *option, struct enco
         const char *term = term_of_option(option, pmu_event->pmu);
         char setting[64];
         snprintf(setting, sizeof setting, "%s=0x%" PRIx64, term, value);
-        if (pmu_event->generic || !*term || !pmu_format(pmu_event->pmu, term))
+        if (pmu_event->generic || !pmu_event->pmu || !*term || !pmu_format(pmu_event->pmu, term))
             withdraw(encoder, encoding, "the kernel has no term for one of its counter options",
                      "Write the event as pmu/term=value/.");
         else
@@ -291,16 +318,43 @@ static int apply_option(const struct encoder *encoder, char *option, struct enco
     return 0;
 }
 
+/* Where the kernel has no PMU for an energy, a sensor may tell it. */
+static int encode_energy(const struct encoder *encoder, const char *name, struct encoding *encoding)
+{
+    static const char *const sensors[][2] = {{"energy-pkg", "powercap-pkg"},
+                                             {"energy-pkg", "hwmon-pkg"},
+                                             {"energy-cores", "powercap-cores"},
+                                             {"energy-ram", "powercap-ram"},
+                                             {"energy-psys", "powercap-psys"}};
+    const struct encoding blank = *encoding;
+    const struct cpu_event *event = cpu_model_event(&encoder->catalog->model, name);
+    int found = encode_on_kind(encoder, name, "PWR", encoding);
+    for (size_t i = 0; found > 0 && event && encoding->event.gap.status && i < LENGTH(sensors);
+         i++) {
+        struct encoding sensed = blank;
+        if (strcmp(event->name, sensors[i][0]) != 0)
+            continue;
+        TRY(encode_name(encoder, sensors[i][1], &sensed));
+        if (!sensed.event.gap.status)
+            *encoding = sensed;
+    }
+    return found;
+}
+
 static int encode_on_counter(const struct encoder *encoder, const char *name,
                              const struct counter_name *counter, struct encoding *encoding)
 {
-    if (name_listed("TMP,VTG", counter->kind))
-        withdraw(encoder, encoding, "perf_event has no temperature or voltage", NULL);
+    if (names_alike(counter->kind, "TMP"))
+        TRY(encode_name(encoder, "cpu-temperature", encoding));
+    else if (names_alike(counter->kind, "VTG"))
+        withdraw(encoder, encoding, "the kernel does not tell a core's voltage", NULL);
     else if (names_alike(counter->kind, "TMA"))
         withdraw(encoder, encoding, "the kernel gives top-down slots, not LIKWID's fractions",
                  "Use the TMA group.");
     else if (names_alike(name, "GENERIC_EVENT"))
         TRY(encode_blank(encoder, counter, encoding));
+    else if (names_alike(counter->kind, "PWR"))
+        return encode_energy(encoder, name, encoding);
     else
         return encode_on_kind(encoder, name, counter->kind, encoding);
     return 1;
@@ -318,11 +372,16 @@ int encode_likwid(const struct encoder *encoder, const char *name, const char *c
     TRY(catalog_need(encoder->catalog, CATALOG_PMUS));
     *encoding = (struct encoding){.event = {.name = name, .alias = strsep(&options, ":")}};
     int found = encode_on_counter(encoder, name, &parsed, encoding);
-    if (found <= 0)
-        return found;
-    if (parsed.has_box || options)
+    if ((parsed.has_box || options) && found >= 0)
         if (!(encoding->event.name = arena_printf(encoder->arena, "%s:%s", name, counter)))
             return error_no_memory();
+    if (found <= 0)
+        return found;
+    /* LIKWID's formulas turn a unit's counts into bytes themselves. */
+    if (encoding->event.shared && !name_listed("PWR,TMP", parsed.kind)) {
+        encoding->event.scale = 0;
+        encoding->event.unit = NULL;
+    }
     if (parsed.has_box && encoding->event.shared)
         TRY(keep_box(encoder, parsed.box, encoding));
     for (char *option; (option = strsep(&options, ":"));)

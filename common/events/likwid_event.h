@@ -12,3 +12,5 @@ int encode_likwid(const struct encoder *encoder, const char *name, const char *c
 
 /* What LIKWID counts on an Intel fixed counter without being asked, or NULL. */
 const char *likwid_fixed_event(const struct catalog *catalog, const char *counter);
+/* For an event on a TMA counter, its formula over quantities; else NULL. */
+const char *likwid_fraction(const struct event *event);

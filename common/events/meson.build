@@ -23,6 +23,7 @@ core_sources += files(
   'group_file.c',
   'inventory.c',
   'likwid_event.c',
+  'likwid_names.c',
   'metric_expression.c',
   'modifiers.c',
   'names.c',

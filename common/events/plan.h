@@ -79,7 +79,7 @@ struct plan_request {
     size_t group_count;
     const struct cpu_list *cpus; /* choose the shared units; NULL for all allowed CPUs */
     bool kernel;                 /* count kernel mode too */
-    bool keep_unknown;           /* an unknown EVENT:COUNTER is a gap, not a failure */
+    bool keep_unknown;           /* an unknown EVENT:COUNTER or name in a formula is only a gap */
     /* These make one more group, the last, with a quantity and a metric of each name in order,
      * and then the runtime. */
     const char *const *quantities;

@@ -158,20 +158,11 @@ static int fill_in(struct arena *arena, const struct pmu_event *offered, struct 
     return ARENA_PUSH(arena, encoding->pmu_events, encoding->pmu_event_count, *offered);
 }
 
-int encode_table_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
+int encode_table_entries(const struct encoder *encoder, struct table found,
+                         struct encoding *encoding)
 {
-    struct catalog *catalog = encoder->catalog;
-    /* Only the kernel's own names have hyphens, and they need no table. */
-    if (strchr(name, '-'))
-        return 0;
-    struct table found;
-    TRY(catalog_need(catalog, CATALOG_TABLES));
-    TRY(tables_find_event(&catalog->tables, encoder->arena, name, &found));
-    if (!found.event_count)
-        return 0;
-
     struct encoding own = *encoding;
-    struct gap gap = gap_stated(catalog, "this CPU has no such event", NULL);
+    struct gap gap = gap_stated(encoder->catalog, "this CPU has no such event", NULL);
     encoding_withdraw(&own, (struct gap){0});
     own.never_occurs = false;
     own.event.scale = found.events[0].scale;
@@ -193,4 +184,15 @@ int encode_table_name(const struct encoder *encoder, const char *name, struct en
         encoding->event.gap = gap;
     }
     return 1;
+}
+
+int encode_table_name(const struct encoder *encoder, const char *name, struct encoding *encoding)
+{
+    /* Only the kernel's own names have hyphens, and they need no table. */
+    if (strchr(name, '-'))
+        return 0;
+    struct table found;
+    TRY(catalog_need(encoder->catalog, CATALOG_TABLES));
+    TRY(tables_find_event(&encoder->catalog->tables, encoder->arena, name, &found));
+    return found.event_count ? encode_table_entries(encoder, found, encoding) : 0;
 }

@@ -8,3 +8,6 @@
  * codes, and gains the table's errata and its other kinds of core.
  */
 int encode_table_name(const struct encoder *encoder, const char *name, struct encoding *encoding);
+/* The same for the entries of one event, of which there must be some. */
+int encode_table_entries(const struct encoder *encoder, struct table found,
+                         struct encoding *encoding);

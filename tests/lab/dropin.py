@@ -5,6 +5,17 @@ import re
 
 import pytest
 
+from lab import vendors
+
+# The table of each CPU that LIKWID has groups for, by its short name.
+GROUP_TABLES = {
+    "haswellEP": "haswellx", "broadwellEP": "broadwellx", "skylake": "skylake",
+    "skylakeX": "skylakex", "CLX": "cascadelakex", "ICL": "icelake", "ICX": "icelakex",
+    "TGL": "tigerlake", "RKL": "rocketlake", "SPR": "sapphirerapids", "EMR": "emeraldrapids",
+    "GNR": "graniterapids", "SRF": "sierraforest", "zen": "amdzen1", "zen2": "amdzen2",
+    "zen3": "amdzen3", "zen4": "amdzen4", "zen5": "amdzen5", "arm8_n1": "neoverse-n1",
+    "arm64fx": "a64fx", "nvidia_grace": "neoverse-n2-v2"}
+
 
 def likwid(system, name, *arguments, before=(), **options):
     program = system.prefix / f"libexec/corewise/compat/bin/likwid-{name}"
@@ -16,6 +27,11 @@ def original(system, name, *arguments, before=()):
     if not os.path.exists(program):
         pytest.skip("needs Debian's likwid to compare with")
     return system.run([*before, program, *arguments], status=0)
+
+
+def exported(system, library):
+    lines = system.run(["nm", "-D", "--defined-only", library], status=0).stdout.splitlines()
+    return {line.split()[-1] for line in lines}
 
 
 def comparable(outcome):
@@ -40,3 +56,19 @@ def tables(text):
         else:
             rows[first] = rest
     return found
+
+
+def groups_with_unknown_names(system, folder, scratch):
+    """Plans the files in LIKWID's folder of groups. Gives the unknown names of each CPU."""
+    unknown = {}
+    for short_name, table in GROUP_TABLES.items():
+        files = sorted((folder / short_name).glob("*.txt"))
+        if not files:
+            continue
+        plan = system.measure("--input", vendors.cpu_named(table).saved(scratch), "--explain",
+                              "--json", *(word for path in files for word in ("-g", path)),
+                              status=0)
+        assert len(plan.json["groups"]) == len(files)
+        if names := set(re.findall(r"this CPU has no event (\w+)", plan.stdout)):
+            unknown[short_name] = sorted(names)
+    return unknown

@@ -117,7 +117,7 @@ def test_mistakes(saved, typed, message):
     ("uncore_imc/event=4/", ["uncore_imc_?"], "the kernel offers no uncore_imc PMU"),
     ("r3c", ["cpu"], "no PMU"),
     ("cpu/event=0x3c/", ["cpu"], "no PMU"),
-    ("TEMP_CORE:TMP0", [], "no temperature"),
+    ("VOLTAGE_CORE:VTG0", [], "core's voltage"),
     ("RETIRING:TMA0", [], "not LIKWID's fractions"),
 ])
 def test_what_the_machine_lacks_is_a_gap_and_no_error(saved, typed, without, reason):
