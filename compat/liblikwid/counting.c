@@ -17,7 +17,7 @@ enum { ALL_THREADS = -1 };
 struct counting {
     struct arena arena;
     struct cw_monitor *monitor;
-    bool is_running;
+    bool is_running, was_started;
     struct thread_counts *total, *last, *scratch;
     struct cw_snapshot *all_read;  /* when all were last read; NULL for the opening */
     struct cw_snapshot **one_read; /* of a CPU that was read alone since then */
@@ -144,6 +144,8 @@ static int read_set(struct event_set *set, int thread)
 {
     TRY(need_counting(set));
     struct counting *counting = set->counting;
+    if (!counting->was_started)
+        return error_set(EINVAL, "call perfmon_startCounters first");
     struct cw_snapshot *now;
     TRY(from_library(cw_monitor_snapshot(counting->monitor, &now)));
     int status = update_counts(set, thread, now);
@@ -166,7 +168,7 @@ static int start_active(void)
     TRY(need_counting(perfmon.active));
     if (!is_running())
         TRY(from_library(cw_monitor_start(perfmon.active->counting->monitor)));
-    perfmon.active->counting->is_running = true;
+    perfmon.active->counting->is_running = perfmon.active->counting->was_started = true;
     return 0;
 }
 

@@ -1,9 +1,8 @@
 /* The perfmon calls that add event sets and name their events and metrics. */
 #include "event_sets.h"
 
-#include <corewise/counters.h>
-
 #include "events/plan.h"
+#include "group_folders.h"
 #include "likwid.h"
 #include "markers.h"
 
@@ -114,29 +113,34 @@ void perfmon_finalize(void)
         counting_close(perfmon.sets[i]);
 }
 
-static int plan_and_add(const char *events)
+static int plan_and_add(struct catalog *catalog, struct arena *arena, const char *events)
+{
+    struct plan *plan;
+    TRY(group_locate(catalog, arena, get_configuration()->groupPath, &events));
+    struct plan_request request = {.groups = &events, .group_count = 1, .cpus = &perfmon.cpus};
+    TRY(plan_make(catalog, &request, &plan));
+    int index = add_set(plan->groups, events);
+    plan_free(plan);
+    return index;
+}
+
+static int add_event_set(const char *events)
 {
     if (!perfmon.cpus.count || !events)
         return error_set(EINVAL, "it needs perfmon_init first, and a group or events");
-    const struct cw_machine *machine;
     struct catalog *catalog;
-    struct plan *plan;
-    TRY(layer_machine(&machine));
-    TRY(catalog_load(machine, &catalog));
-    struct plan_request request = {.groups = &events, .group_count = 1, .cpus = &perfmon.cpus};
-    int status = plan_make(catalog, &request, &plan);
-    if (status >= 0) {
-        status = add_set(plan->groups, events);
-        plan_free(plan);
-    }
+    TRY(layer_catalog(&catalog));
+    struct arena arena = {0};
+    int index = plan_and_add(catalog, &arena, events);
+    arena_release(&arena);
     catalog_free(catalog);
-    return status;
+    return index;
 }
 
 int perfmon_addEventSet(const char *events)
 {
     LOCK_LAYER();
-    return reported("add the event set", plan_and_add(events));
+    return reported("add the event set", add_event_set(events));
 }
 
 int perfmon_getNumberOfGroups(void)
@@ -176,13 +180,15 @@ char *perfmon_getGroupInfoShort(int group)
     return found ? (char *)(found->summary ? found->summary : found->name) : NULL;
 }
 
-static int take_description(const struct cw_name *name, void *context)
+static void find_description(struct event_set *set)
 {
-    struct event_set *set = context;
-    if (strcmp(name->name, set->group.name) != 0)
-        return 0;
-    set->description = arena_strdup(&set->arena, name->description);
-    return 1;
+    struct catalog *catalog;
+    struct group_file file;
+    if (layer_catalog(&catalog) < 0)
+        return;
+    if (catalog_find_group(catalog, &set->arena, set->text, &file) > 0 && file.description)
+        set->description = arena_strdup(&set->arena, file.description);
+    catalog_free(catalog);
 }
 
 char *perfmon_getGroupInfoLong(int group)
@@ -190,7 +196,7 @@ char *perfmon_getGroupInfoLong(int group)
     LOCK_LAYER();
     struct event_set *set = event_set_at(group);
     if (set && !set->description)
-        cw_counters_list(CW_NAME_GROUP, take_description, set);
+        find_description(set);
     return set && set->description ? set->description : perfmon_getGroupInfoShort(group);
 }
 

@@ -1,9 +1,11 @@
 #include "layer.h"
-#include "support/status.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
+
+#include "labels.h"
+#include "support/status.h"
 
 static const pthread_mutex_t FREE_LOCK = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -49,6 +51,7 @@ void warn_user(const char *format, ...)
     va_start(arguments, format);
     const char *text = arena_vprintf(&arena, format, arguments);
     va_end(arguments);
+    text = text ? in_likwid_terms(&arena, text) : NULL;
     fprintf(stderr, "liblikwid: %s\n", text ? text : "out of memory");
     arena_release(&arena);
 }

@@ -7,6 +7,7 @@
 
 #include <corewise/results.h>
 
+#include "events/catalog.h"
 #include "events/group.h"
 #include "machine/machine.h"
 #include "support/error.h"
@@ -38,3 +39,5 @@ bool is_new_cause(struct told_causes *told, const char *cause);
 
 /* This machine as at topology_init(), which it calls if need be. Needs the lock. */
 int layer_machine(const struct cw_machine **machine);
+/* A new catalog for that machine, for catalog_free(). */
+int layer_catalog(struct catalog **catalog);

@@ -9,6 +9,7 @@
 #include <corewise/placement.h>
 
 #include "event_sets.h"
+#include "group_folders.h"
 #include "likwid.h"
 #include "machine/expression.h"
 #include "marker_file.h"
@@ -57,6 +58,17 @@ static int read_groups(struct settings *settings)
     while ((settings->groups[settings->group_count] = strtok_r(rest, "|", &rest)))
         settings->group_count++;
     return 0;
+}
+
+static int locate_groups(struct settings *settings)
+{
+    struct catalog *catalog;
+    TRY(layer_catalog(&catalog));
+    int status = 0;
+    for (const char **text = settings->groups; status >= 0 && *text; text++)
+        status = group_locate(catalog, &current.arena, get_configuration()->groupPath, text);
+    catalog_free(catalog);
+    return status;
 }
 
 static int read_cpus(struct settings *settings)
@@ -148,6 +160,8 @@ static int begin_round(void)
         return error_no_memory();
     struct settings settings = {0};
     TRY(read_groups(&settings));
+    if (!cw_marker_active())
+        TRY(locate_groups(&settings));
     TRY(read_cpus(&settings));
     TRY(switch_on(&settings));
     if (path && current.owns_markers && output_check(path) < 0)

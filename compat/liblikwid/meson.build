@@ -2,9 +2,10 @@ likwid_includes = include_directories('include')
 
 likwid_shared_code = static_library(
   'likwid-shared-code',
-  files('access.c', 'counting.c', 'event_sets.c', 'fortran.c', 'group_list.c', 'layer.c'),
-  files('marker_calls.c', 'marker_file_read.c', 'marker_file_write.c', 'marker_results.c'),
-  files('marker_rounds.c', 'numa.c', 'pinning.c', 'thread_counts.c', 'timer.c', 'topology.c'),
+  files('configuration.c', 'counting.c', 'event_sets.c', 'fortran.c', 'frequency.c'),
+  files('group_info.c', 'group_list.c', 'layer.c', 'marker_calls.c', 'marker_file_read.c'),
+  files('marker_file_write.c', 'marker_results.c', 'marker_rounds.c', 'numa.c', 'pinning.c'),
+  files('registers.c', 'thread_counts.c', 'timer.c'),
   c_args: '-fno-plt',
   include_directories: likwid_includes,
   dependencies: likwid_terms.partial_dependency(includes: true, compile_args: true),
@@ -15,22 +16,22 @@ likwid_shared_code = static_library(
 # A program asks for LIKWID by its minor release.
 likwid_releases = []
 foreach release : ['5.0', '5.1', '5.2', '5.3', '5.4', '5.5']
-  exports = release.version_compare('<5.2') ? 'markers.map' : 'whole.map'
   likwid_releases += shared_library(
     'likwid-' + release,
-    'release.c',
-    c_args: '-DRELEASE_MINOR=' + release.split('.')[1],
+    # These fill the structs that differ between releases.
+    files('affinity.c', 'power.c', 'release.c', 'topology.c'),
+    c_args: '-DCOREWISE_LIKWID_MINOR=' + release.split('.')[1],
     include_directories: likwid_includes,
     objects: likwid_shared_code.extract_all_objects(recursive: false),
     # In this order, so that what libcorewise.so exports is not taken from the archive.
     dependencies: [corewise, likwid_terms],
     link_args: [
       '-Wl,-soname,liblikwid.so.' + release,
-      '-Wl,--version-script=' + meson.current_source_dir() / exports,
+      '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
       # Binding at the first call would be counted. The results are written at exit.
       '-Wl,-z,now,-z,nodelete,--as-needed',
     ],
-    link_depends: exports,
+    link_depends: 'exports.map',
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: compat_home / 'lib',

@@ -24,6 +24,34 @@ int likwid_pinProcess(int cpu)
     return likwid_pinThread(cpu);
 }
 
+void affinity_pinThread(int cpu)
+{
+    likwid_pinThread(cpu);
+}
+
+void affinity_pinProcess(int cpu)
+{
+    likwid_pinThread(cpu);
+}
+
+void affinity_pinProcesses(int count, const int *cpus)
+{
+    reported("pin the thread", from_library(cw_thread_confine((const unsigned *)cpus,
+                                                              count < 0 ? 0 : (size_t)count)));
+}
+
+int affinity_threadGetProcessorId(void)
+{
+    unsigned lowest;
+    int count = cw_thread_allowed_cpus(&lowest, 1);
+    return count < 0 ? count : (int)lowest;
+}
+
+int affinity_processGetProcessorId(void)
+{
+    return affinity_threadGetProcessorId();
+}
+
 static int resolve(struct arena *arena, const char *expression, int *cpus, int capacity)
 {
     const struct cw_machine *machine;
@@ -47,4 +75,32 @@ int cpustr_to_cpulist(const char *expression, int *cpus, int capacity)
     int count = reported("use the CPU expression", resolve(&arena, expression, cpus, capacity));
     arena_release(&arena);
     return count < 0 ? 0 : count;
+}
+
+static int list_domains(char letter, const char *text, int *numbers, int capacity)
+{
+    if (!text || !numbers)
+        return -EINVAL;
+    LOCK_LAYER();
+    const struct cw_machine *machine;
+    TRY(layer_machine(&machine));
+    struct arena arena = {0};
+    struct idset domains = {0};
+    int count = 0;
+    if (reported("use the list", domain_list_parse(machine, &arena, letter, text, &domains)) >= 0)
+        IDSET_FOR_EACH (number, &domains)
+            if (count < capacity)
+                numbers[count++] = number;
+    arena_release(&arena);
+    return count;
+}
+
+int nodestr_to_nodelist(const char *text, int *numbers, int capacity)
+{
+    return list_domains('M', text, numbers, capacity);
+}
+
+int sockstr_to_socklist(const char *text, int *numbers, int capacity)
+{
+    return list_domains('S', text, numbers, capacity);
 }

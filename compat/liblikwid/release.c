@@ -1,32 +1,6 @@
-/*
- * What differs between LIKWID's releases: their number and the affinity structs. This file alone is
- * compiled for each soname, with RELEASE_MINOR set.
- */
-#include <stdint.h>
-
-#if RELEASE_MINOR >= 4
-#define COREWISE_LIKWID_LATER_AFFINITY
-typedef struct {
-    char *tag;
-    uint32_t numberOfProcessors, numberOfCores;
-    int *processorList;
-} AffinityDomain;
-
-typedef struct {
-    uint32_t numberOfSocketDomains, numberOfNumaDomains, numberOfProcessorsPerSocket;
-    uint32_t numberOfCacheDomains, numberOfCoresPerCache, numberOfProcessorsPerCache;
-    uint32_t numberOfCudaDomains, numberOfRocmDomains;
-    uint32_t numberOfAffinityDomains;
-    AffinityDomain *domains;
-} AffinityDomains;
-#endif
-
-#include "cpu_string.h"
+/* Which of LIKWID's releases this library stands in for, and the GPU markers that it has. */
 #include "layer.h"
 #include "likwid.h"
-
-static struct arena memory;
-static AffinityDomains affinity;
 
 int likwid_getMajorVersion(void)
 {
@@ -35,7 +9,7 @@ int likwid_getMajorVersion(void)
 
 int likwid_getMinorVersion(void)
 {
-    return RELEASE_MINOR;
+    return COREWISE_LIKWID_MINOR;
 }
 
 int likwid_getBugfixVersion(void)
@@ -43,70 +17,71 @@ int likwid_getBugfixVersion(void)
     return 0;
 }
 
-static bool set_tag(AffinityDomain *domain, const char *name)
+int likwid_getNvidiaSupport(void)
 {
-    char *text = arena_strdup(&memory, name);
-#ifdef COREWISE_LIKWID_LATER_AFFINITY
-    domain->tag = text;
-#else
-    struct tagbstring tag = {-1, (int)strlen(name), (unsigned char *)text};
-    domain->tag = text ? arena_copy(&memory, &tag, 1, sizeof tag) : NULL;
-#endif
-    return domain->tag;
-}
-
-static int describe_domain(const struct cw_machine *machine, const struct domain *domain,
-                           AffinityDomain *made)
-{
-    struct cpu_list cpus;
-    TRY(cpu_string_domain(machine, &memory, domain, false, &cpus));
-    /* LIKWID's order need not be compact, but its CPUs are those of one of these lists. */
-    bool is_whole = cpus.count == domain->online.count;
-    size_t cores = machine_cores_in(machine, is_whole ? &domain->online : &domain->allowed);
-    made->numberOfProcessors = (uint32_t)cpus.count;
-    made->numberOfCores = (uint32_t)cores;
-    made->processorList = arena_copy(&memory, cpus.cpus, cpus.count, sizeof(int));
-    return made->processorList && set_tag(made, domain->name) ? 0 : error_no_memory();
-}
-
-static int describe(void)
-{
-    const struct cw_machine *machine;
-    TRY(layer_machine(&machine));
-    uint32_t cpus = (uint32_t)machine->cpu_count, cores = (uint32_t)machine->core_count;
-    uint32_t sockets = (uint32_t)machine_domain_count(machine, 'S');
-    uint32_t caches = (uint32_t)machine_domain_count(machine, 'C');
-    AffinityDomains made = {.numberOfSocketDomains = sockets,
-                            .numberOfNumaDomains = (uint32_t)machine->node_count,
-                            .numberOfProcessorsPerSocket = cpus / sockets,
-                            .numberOfCacheDomains = caches,
-                            .numberOfCoresPerCache = caches ? cores / caches : 0,
-                            .numberOfProcessorsPerCache = caches ? cpus / caches : 0,
-                            .numberOfAffinityDomains = (uint32_t)machine->domain_count,
-                            .domains = ARENA_NEW(&memory, AffinityDomain, machine->domain_count)};
-    if (!made.domains)
-        return error_no_memory();
-    for (size_t i = 0; i < machine->domain_count; i++)
-        TRY(describe_domain(machine, &machine->domains[i], &made.domains[i]));
-    affinity = made;
     return 0;
 }
 
-int affinity_init(void)
+int likwid_getRocmSupport(void)
 {
-    LOCK_LAYER();
-    return affinity.domains ? 0 : reported("read the affinity domains", describe());
+    return 0;
 }
 
-void affinity_finalize(void)
+int likwid_getSysFeaturesSupport(void)
 {
-    LOCK_LAYER();
-    arena_release(&memory);
-    affinity = (AffinityDomains){0};
+    return 0;
 }
 
-AffinityDomains_t get_affinityDomains(void)
+int likwid_getMaxSupportedThreads(void)
 {
-    affinity_init();
-    return &affinity;
+    return get_configuration()->maxNumThreads;
 }
+
+int likwid_getMaxSupportedSockets(void)
+{
+    return get_configuration()->maxNumNodes;
+}
+
+/*
+ * A program that was built with GPU markers must still run. They do nothing, as LIKWID's do when no
+ * tool measures. LIKWID.jl takes likwid_gpuMarkerInit for a sign of GPU support, but it loads 5.3.
+ */
+static void start_gpu_markers(void)
+{
+    warn_user("GPU regions are not measured; use the site's own LIKWID for them");
+}
+
+static int ignore_gpu_marker(void)
+{
+    return -EFAULT;
+}
+
+static void get_gpu_region(const char *tag, int *gpu_count, int *event_count)
+{
+    (void)tag;
+    if (gpu_count)
+        *gpu_count = 0;
+    if (event_count)
+        *event_count = 0;
+}
+
+#define EXPORT_AS(name, function)                                                                  \
+    __typeof__(function)(name) __attribute__((alias(#function), visibility("default")))
+#define EXPORT_GPU_MARKERS(prefix)                                                                 \
+    EXPORT_AS(prefix##Init, start_gpu_markers);                                                    \
+    EXPORT_AS(prefix##ThreadInit, ignore_gpu_marker);                                              \
+    EXPORT_AS(prefix##RegisterRegion, ignore_gpu_marker);                                          \
+    EXPORT_AS(prefix##StartRegion, ignore_gpu_marker);                                             \
+    EXPORT_AS(prefix##StopRegion, ignore_gpu_marker);                                              \
+    EXPORT_AS(prefix##ResetRegion, ignore_gpu_marker);                                             \
+    EXPORT_AS(prefix##GetRegion, get_gpu_region);                                                  \
+    EXPORT_AS(prefix##NextGroup, ignore_gpu_marker);                                               \
+    EXPORT_AS(prefix##WriteFile, ignore_gpu_marker);                                               \
+    EXPORT_AS(prefix##Close, ignore_gpu_marker)
+
+#if COREWISE_LIKWID_MINOR < 3
+EXPORT_GPU_MARKERS(likwid_gpuMarker);
+#else
+EXPORT_GPU_MARKERS(nvmon_marker);
+EXPORT_GPU_MARKERS(rocmon_marker);
+#endif

@@ -74,9 +74,14 @@ int threads_add_unit(struct thread_counts *threads, size_t count, const struct g
     owner = owner < count ? owner : 0;
     for (size_t event = 0; event < group->event_count; event++) {
         const struct cw_value *value = cw_table_find(table, group->events[event].name, scope);
-        for (size_t i = 0; value && !isnan(value->number) && i < count; i++)
-            if (i == owner || unit_serves(machine, unit, threads[i].cpu))
+        for (size_t i = 0; value && !isnan(value->number) && i < count; i++) {
+            if (i != owner && !unit_serves(machine, unit, threads[i].cpu))
+                continue;
+            if (!group->events[event].is_gauge)
                 add_to_event(&threads[i], event, i == owner && is_ours ? number_of(value) : 0);
+            else if (unit_serves(machine, unit, threads[i].cpu))
+                threads[i].events[event] = number_of(value);
+        }
     }
     return 0;
 }

@@ -26,7 +26,8 @@ void thread_counts_fill(struct thread_counts *counts, const struct group *group,
 /*
  * After that, adds a shared unit's counts to the first thread on one of its CPUs, or else to the
  * very first. The other threads on its CPUs get 0, so that the sum over all threads is right.
- * Unless `is_ours`, another thread has reported the counts already, and all get 0.
+ * Unless `is_ours`, another thread has reported the counts already, and all get 0. A gauge, such as
+ * a temperature, is not summed, so each thread on its CPUs gets it.
  */
 int threads_add_unit(struct thread_counts *threads, size_t count, const struct group *group,
                      const struct cw_table *table, int scope, bool is_ours);

@@ -2,11 +2,10 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdio.h>
 
 #include "likwid.h"
+#include "sources/sensors.h"
 #include "support/clock.h"
-#include "support/file.h"
 
 /* The ticks' rate is taken over the time since loading, so that there is seldom a wait. */
 static struct instant loaded, calibrated;
@@ -47,22 +46,30 @@ uint64_t timer_getCycleClock(void)
                              clock_seconds_between(loaded, calibrated));
 }
 
-static uint64_t cpufreq_hz(int cpu, const char *name)
-{
-    char path[128];
-    long long khz;
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpufreq/%s", cpu, name);
-    return file_read_integer(path, &khz) ? (uint64_t)khz * 1000 : 0;
-}
-
 uint64_t timer_getCpuClock(void)
 {
-    return timer_nominal_hz() ? timer_getCycleClock() : cpufreq_hz(0, "cpuinfo_max_freq");
+    uint64_t hertz = timer_nominal_hz() ? timer_getCycleClock() : 0;
+    if (!hertz)
+        sensor_cpu_clock(0, CPU_CLOCK_HIGHEST, &hertz);
+    return hertz;
 }
 
 uint64_t timer_getCpuClockCurrent(int cpu)
 {
-    return cpufreq_hz(cpu, "scaling_cur_freq");
+    return 1000 * freq_getCpuClockCurrent(cpu);
+}
+
+/* Nothing is taken off a timer's ticks for the cost of reading them. */
+uint64_t timer_getBaseline(void)
+{
+    return 0;
+}
+
+int timer_sleep(unsigned long microseconds)
+{
+    struct timespec span = {(time_t)(microseconds / 1000000),
+                            (long)(microseconds % 1000000) * 1000};
+    return nanosleep(&span, NULL) < 0 ? errno : 0;
 }
 
 void timer_reset(TimerData *timer)

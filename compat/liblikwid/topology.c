@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cpu_string.h"
+#include "data/builtin.h"
 #include "events/inventory.h"
 #include "labels.h"
 #include "layer.h"
@@ -21,6 +22,13 @@ int layer_machine(const struct cw_machine **machine)
     return 0;
 }
 
+int layer_catalog(struct catalog **catalog)
+{
+    const struct cw_machine *machine;
+    TRY(layer_machine(&machine));
+    return catalog_load(machine, catalog);
+}
+
 static int describe_threads(struct cw_machine *machine, CpuTopology *made)
 {
     HWThread *thread = made->threadPool = ARENA_NEW(&machine->arena, HWThread, machine->cpu_count);
@@ -28,18 +36,23 @@ static int describe_threads(struct cw_machine *machine, CpuTopology *made)
         return error_no_memory();
     IDSET_FOR_EACH (id, &machine->online) {
         const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)id);
-        *thread++ = (HWThread){.threadId = cpu->thread,
-                               .coreId = cpu->core,
-                               .packageId = cpu->socket,
-                               .apicId = cpu->os_index,
-                               .dieId = cpu->die,
-                               .inCpuSet = cpu->allowed};
+        *thread++ = (HWThread)
+        {
+            .threadId = cpu->thread, .coreId = cpu->core, .packageId = cpu->socket,
+            .apicId = cpu->os_index,
+#if COREWISE_LIKWID_MINOR >= 2
+            .dieId = cpu->die,
+#endif
+            .inCpuSet = cpu->allowed
+        };
         made->activeHWThreads += cpu->allowed;
     }
     made->numThreadsPerCore = machine->threads_per_core;
     made->numHWThreads = (uint32_t)machine->cpu_count;
     made->numSockets = (uint32_t)machine_domain_count(machine, 'S');
+#if COREWISE_LIKWID_MINOR >= 2
     made->numDies = (uint32_t)machine_domain_count(machine, 'D');
+#endif
     made->numCoresPerSocket = (uint32_t)machine->core_count / made->numSockets;
     return 0;
 }
@@ -114,14 +127,6 @@ static int name_cpu(struct cw_machine *machine, CpuInfo *made)
     return status;
 }
 
-static bool has_turbo(void)
-{
-    long long value;
-    if (file_read_integer("/sys/devices/system/cpu/intel_pstate/no_turbo", &value))
-        return !value;
-    return file_read_integer("/sys/devices/system/cpu/cpufreq/boost", &value) && value;
-}
-
 static int describe_cpu(struct cw_machine *machine, CpuInfo *made)
 {
     const struct cpu_identity *identity = &machine->identity;
@@ -131,7 +136,7 @@ static int describe_cpu(struct cw_machine *machine, CpuInfo *made)
                       .vendor = identity->implementer,
                       .part = identity->part,
                       .clock = timer_getCpuClock(),
-                      .turbo = has_turbo(),
+                      .turbo = freq_getTurbo(0) > 0,
                       .osname = (char *)identity->brand,
                       .features = feature_words(&machine->arena),
                       .isIntel = strcmp(identity->vendor, "GenuineIntel") == 0};
@@ -182,4 +187,17 @@ CpuInfo_t get_cpuInfo(void)
     if (topology_init() < 0)
         info.osname = info.name = info.short_name = info.features = nothing;
     return &info;
+}
+
+/* Each built-in CPU file that matches some CPU starts with a line "SHORT" and that CPU's name. */
+void print_supportedCPUs(void)
+{
+    puts("Supported processors:");
+    for (const struct builtin_file *file = builtin_files; file->folder; file++) {
+        const char *title = file->text + strlen("SHORT ");
+        if (strcmp(file->folder, "cpus") == 0 && strstr(file->text, "\nMATCH\n"))
+            printf("\t%.*s\n", (int)strcspn(title, "\n"), title);
+    }
+    puts("\tAny other, with the events that the kernel names\n");
+    fflush(stdout);
 }

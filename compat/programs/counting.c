@@ -2,41 +2,24 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "group_folders.h"
 #include "regions/observer.h"
 #include "report/announce.h"
 #include "support/error.h"
-#include "support/file.h"
 #include "support/status.h"
-#include "support/text.h"
 
-enum { CONFIGURATION_LIMIT = 1 << 20, USUAL_TURN_NS = 2000000000 };
+enum { USUAL_TURN_NS = 2000000000 };
 
-const char *configured_group_folder(const struct cpu_facts *facts)
-{
-    const char *path = secure_getenv("LIKWID_CFG_FILE");
-    char *text;
-    if (!facts->short_name ||
-        file_read_text(&lasting, path ? path : "/etc/likwid.cfg", CONFIGURATION_LIMIT, &text) < 0)
-        return NULL;
-    struct lines lines = lines_of(text);
-    for (char *line; (line = lines_next(&lines));)
-        if (strcmp(text_trim(strsep(&line, "=")), "groupPath") == 0 && line)
-            return PHRASE("%s/%s", text_trim(line), facts->short_name);
-    return NULL;
-}
-
-/* A -g value as planning takes it: a file of that folder, or with Intel's fixed counters added. */
-static const char *group_for_plan(const struct cw_machine *machine, const struct cpu_facts *facts,
+/* A -g value as planning takes it: a group's file, or with Intel's fixed counters added. */
+static const char *group_for_plan(const struct cw_machine *machine, struct catalog *catalog,
                                   const char *typed)
 {
     static const char *const fixed[] = {"INSTR_RETIRED_ANY:FIXC0", "CPU_CLK_UNHALTED_CORE:FIXC1",
                                         "CPU_CLK_UNHALTED_REF:FIXC2"};
     if (!strchr(typed, ':')) {
-        const char *folder = configured_group_folder(facts);
-        const char *file = folder ? PHRASE("%s/%s.txt", folder, typed) : NULL;
-        return file && access(file, F_OK) == 0 ? file : typed;
+        or_die(group_locate(catalog, &lasting, configured_group_path(&lasting), &typed));
+        return typed;
     }
     if (strcmp(machine->identity.vendor, "GenuineIntel") == 0)
         for (size_t i = 0; i < LENGTH(fixed); i++)
@@ -53,7 +36,7 @@ struct run_request counting_request(const struct cw_machine *machine, const stru
     *facts = tool_cpu_facts(machine, catalog);
     const char **planned = NEW(const char *, groups->count);
     for (size_t i = 0; i < groups->count; i++)
-        planned[i] = group_for_plan(machine, facts, groups->items[i]);
+        planned[i] = group_for_plan(machine, catalog, groups->items[i]);
     return (struct run_request){
         .machine = machine,
         .catalog = catalog,
@@ -130,15 +113,17 @@ static int announce(struct observer *self, struct progress *progress)
     return 0;
 }
 
-int counting_run(const struct run_request *request, struct cw_result *result)
+int counting_run(const struct run_request *request, observer_call *starting,
+                 struct cw_result *result)
 {
-    struct observer announcer = {.next = request->observers, .starting = announce};
+    struct observer announcer = {.next = request->observers,
+                                 .starting = starting ? starting : announce};
     struct run_request announced = *request;
     announced.observers = &announcer;
     struct launch_outcome outcome;
     fflush(stdout);
     if (engine_run(&announced, result, &outcome) >= 0)
         return outcome.status;
-    say_error("%s", cw_last_error());
+    say_error("%s", translated(cw_last_error()));
     return outcome.status == EXIT_OWN_FAILURE ? EXIT_FAILURE : outcome.status;
 }

@@ -4,9 +4,6 @@
 #include "run/engine.h"
 #include "tool.h"
 
-/* The folder that LIKWID's configuration names for this CPU's groups, or NULL. */
-const char *configured_group_folder(const struct cpu_facts *facts);
-
 /* Loads the catalog, and fills in `facts`. */
 struct run_request counting_request(const struct cw_machine *machine, const struct texts *groups,
                                     struct cpu_facts *facts);
@@ -16,5 +13,9 @@ void counting_choose_cpus(struct run_request *request, struct cpu_list cpus, boo
 /* Counts the command's regions; otherwise all on the CPUs, where that is allowed and wanted. */
 void counting_choose_subject(struct run_request *request, bool regions, bool only_command);
 
-/* Gives the status to end with. After a failure the result has no run. */
-int counting_run(const struct run_request *request, struct cw_result *result);
+/*
+ * Gives the status to end with. After a failure the result has no run. Unless there is a `starting`
+ * to call, it first says what cannot be counted.
+ */
+int counting_run(const struct run_request *request, observer_call *starting,
+                 struct cw_result *result);

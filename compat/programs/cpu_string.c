@@ -249,3 +249,17 @@ int cpu_string_resolve(const struct cw_machine *machine, struct arena *arena, co
     }
     return choice->cpus.count ? 0 : error_set(EINVAL, "the expression gives no CPU");
 }
+
+int domain_list_parse(const struct cw_machine *machine, struct arena *arena, char letter,
+                      const char *text, struct idset *numbers)
+{
+    size_t count = machine_domain_count(machine, letter);
+    for (unsigned i = 0; !text && i < count; i++)
+        TRY(idset_add(arena, numbers, i));
+    if (text && (idset_add_text(arena, numbers, text) < 0 || !idset_count(numbers)))
+        return error_set(EINVAL, "'%.200s' is not a list of numbers such as 0,2-3", text);
+    int beyond = idset_next(numbers, (int)count - 1);
+    return beyond < 0 ? 0
+                      : error_set(EINVAL, "there is no %s %d; the last is %zu", domain_noun(letter),
+                                  beyond, count - 1);
+}

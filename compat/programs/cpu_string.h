@@ -20,3 +20,7 @@ int cpu_string_domain(const struct cw_machine *machine, struct arena *arena,
 /* Fails only if no CPU is left. With `silent`, a term may name more CPUs than its domain has. */
 int cpu_string_resolve(const struct cw_machine *machine, struct arena *arena, const char *text,
                        bool silent, struct cpu_choice *choice);
+
+/* Adds the numbers in a list such as "0,2-3" of domains of that letter; with NULL, all. */
+int domain_list_parse(const struct cw_machine *machine, struct arena *arena, char letter,
+                      const char *text, struct idset *numbers);

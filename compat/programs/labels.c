@@ -43,3 +43,22 @@ const char *cpu_type_name(const char *short_name, const char *otherwise)
             return types[i][1];
     return otherwise;
 }
+
+const char *in_likwid_terms(struct arena *arena, const char *text)
+{
+    static const char *const terms[][2] = {
+        {", or count fewer calls with cw_region_sample()", ""},
+        {"cw_marker_next_group()", "LIKWID_MARKER_SWITCH"},
+        {", or use --separate", ", or measure one group in a run"},
+        {"<corewise/marker.h>", "<likwid-marker.h>"},
+        {"built with COREWISE_DISABLE", "built without -DLIKWID_PERFMON"},
+        {"loaded libcorewise", "loaded liblikwid"},
+        {"measure -a ", "likwid-perfctr -a "},
+        {"measure -e ", "likwid-perfctr -e "},
+    };
+    for (size_t i = 0; i < LENGTH(terms); i++)
+        for (const char *at; text && (at = strstr(text, terms[i][0]));)
+            text = arena_printf(arena, "%.*s%s%s", (int)(at - text), text, terms[i][1],
+                                at + strlen(terms[i][0]));
+    return text;
+}

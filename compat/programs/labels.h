@@ -21,3 +21,6 @@ size_t labelled_metric_count(const struct group *group);
  * for NULL or a name that is not known.
  */
 const char *cpu_type_name(const char *short_name, const char *otherwise);
+
+/* A message with LIKWID's calls and options in place of ours; NULL if memory runs out. */
+const char *in_likwid_terms(struct arena *arena, const char *text);

@@ -2,47 +2,32 @@
 
 #include <string.h>
 
-#include "blocks.h"
 #include "counting.h"
 #include "events/catalog_parts.h"
 #include "events/inventory.h"
-#include "support/file.h"
+#include "events/likwid_names.h"
+#include "group_folders.h"
 #include "support/text.h"
 
 #define CORE_OPTIONS "EDGEDETECT|THRESHOLD|INVERT|KERNEL"
 
 enum { FIXED_COUNTERS = 3, ENERGY_COUNTERS = 5 };
 
-static void add_group(struct block *list, struct catalog *catalog, const char *name_or_path)
+void list_groups(struct catalog *catalog)
 {
-    struct group_file file;
-    int found = catalog_find_group(catalog, &lasting, name_or_path, &file);
-    if (found < 0)
-        say_error("%s", cw_last_error());
-    for (size_t i = 0; found > 0 && i < list->row_count; i++)
-        found = strcmp(list->rows[i].items[0], file.name) != 0;
-    if (found > 0)
-        texts_add(block_add_row(list, text_printable(&lasting, file.name)),
-                  text_printable(&lasting, file.summary ? file.summary : ""));
-}
-
-void list_groups(struct catalog *catalog, const struct cpu_facts *facts)
-{
-    struct block list = {0};
-    const char **names, *folder = configured_group_folder(facts);
-    size_t count, width = 0;
-    if (folder && file_list(&lasting, folder, &names, &count) >= 0)
-        for (size_t i = 0; i < count; i++)
-            if (text_ends_with(names[i], ".txt"))
-                add_group(&list, catalog, PHRASE("%s/%s", folder, names[i]));
-    or_die(inventory_groups(catalog, &lasting, &names, &count));
-    for (size_t i = 0; i < count; i++)
-        add_group(&list, catalog, names[i]);
-    for (size_t i = 0; i < list.row_count; i++)
-        width = strlen(list.rows[i].items[0]) > width ? strlen(list.rows[i].items[0]) : width;
-    printf("%*s\tDescription\n" DASHES, (int)width, "Group name");
-    for (size_t i = 0; i < list.row_count; i++)
-        printf("%*s\t%s\n", (int)width, list.rows[i].items[0], list.rows[i].items[1]);
+    struct group_files groups = {0};
+    or_die(groups_add_all(catalog, &lasting, configured_group_path(&lasting), &groups));
+    for (size_t i = 0; i < groups.complaint_count; i++)
+        say_error("%s", groups.complaints[i]);
+    int width = 0;
+    for (struct group_file *file = groups.items; file < groups.items + groups.count; file++) {
+        file->name = allocated(text_printable(&lasting, file->name));
+        file->summary = allocated(text_printable(&lasting, file->summary ? file->summary : ""));
+        width = (int)strlen(file->name) > width ? (int)strlen(file->name) : width;
+    }
+    printf("%*s\tDescription\n" DASHES, width, "Group name");
+    for (size_t i = 0; i < groups.count; i++)
+        printf("%*s\t%s\n", width, groups.items[i].name, groups.items[i].summary);
 }
 
 void describe_groups(const struct run_request *request)
@@ -134,6 +119,11 @@ void list_events(struct catalog *catalog, const char *part)
 {
     struct texts names = {0}, lines = {0};
     or_die(inventory_names(catalog, &lasting, collect_names, &names));
+    struct likwid_name *own;
+    size_t own_count;
+    or_die(likwid_names_find(catalog, &lasting, NULL, &own, &own_count));
+    for (size_t i = 0; i < own_count; i++)
+        texts_add(&names, own[i].name);
     for (size_t i = 0; i < names.count; i++) {
         char *name = (char *)names.items[i];
         for (char *joint = name; (joint = strpbrk(joint, ".:"));)

@@ -4,7 +4,7 @@
 #include "run/engine.h"
 #include "tool.h"
 
-void list_groups(struct catalog *catalog, const struct cpu_facts *facts);
+void list_groups(struct catalog *catalog);
 void list_counters(struct catalog *catalog);
 /* Those whose name has `part`, in any letter case; all for NULL. */
 void list_events(struct catalog *catalog, const char *part);

@@ -2,7 +2,7 @@
 likwid_terms = declare_dependency(
   link_with: static_library(
     'likwid-terms',
-    files('cpu_string.c', 'labels.c'),
+    files('clocks.c', 'cpu_string.c', 'energy.c', 'group_folders.c', 'labels.c'),
     include_directories: core_includes,
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -30,7 +30,7 @@ likwid_parts = static_library(
   dependencies: measure_parts,
 )
 
-foreach name : ['mpirun', 'perfctr', 'pin', 'topology']
+foreach name : ['memsweeper', 'mpirun', 'perfctr', 'pin', 'powermeter', 'topology']
   executable(
     'likwid-' + name,
     name + '.c',

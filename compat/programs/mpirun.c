@@ -99,7 +99,7 @@ static int run_rank(const struct likwid_mpirun_options *options, char **program)
     counting_choose_subject(&request, options->marker, true);
     share_units(&request, shares, count, place);
     struct cw_result *result = allocated(result_new());
-    int status = counting_run(&request, result);
+    int status = counting_run(&request, NULL, result);
     /* A launcher that ends the job because of another rank gives us a moment to report. */
     signal(SIGTERM, SIG_IGN);
     if (result->run_count)

@@ -1,7 +1,7 @@
 #include "notes.h"
 
-#include "cli/message.h"
 #include "support/status.h"
+#include "tool.h"
 
 void notes_gather(struct footnotes *notes, const struct part *part)
 {
@@ -18,7 +18,7 @@ void notes_tell(FILE *stream, struct footnotes *notes)
         const struct footnote *note = &notes->notes[i];
         if (status_has_number(note->status) || note->status == CW_STATUS_NOT_COUNTED)
             fprintf(stream, "%s: %s\n", voice.tool,
-                    (char *)allocated(footnote_sentence(&notes->arena, note)));
+                    translated(footnote_sentence(&notes->arena, note)));
     }
     if (notes->has_scaled)
         fprintf(stream, "%s: events took turns on the counters; their counts are scaled up\n",

@@ -93,7 +93,7 @@ static bool list(const struct likwid_perfctr_options *options, const struct run_
     if (options->all_events || options->search)
         list_events(request->catalog, options->search);
     else if (options->all_groups)
-        list_groups(request->catalog, facts);
+        list_groups(request->catalog);
     else if (options->info)
         print_cpu_info(request->machine, facts);
     else if (options->group_help && options->groups.count)
@@ -140,7 +140,7 @@ static int measure(const struct likwid_perfctr_options *options, struct run_requ
     }
 
     struct cw_result *result = allocated(result_new());
-    int status = counting_run(request, result);
+    int status = counting_run(request, NULL, result);
     signal(SIGPIPE, SIG_IGN);
     notes_tell(stdout, &timeline.notes); /* scripts read its samples from stderr */
     if (result->run_count && !options->interval_ns) {

@@ -136,7 +136,7 @@ static void tell_notes(const struct report_content *document)
     struct footnotes notes = {0};
     for (size_t i = 0; i < document->first->notice_count; i++)
         if (document->first->notices[i].is_warning)
-            say_note("%s", (char *)allocated(notice_text(&lasting, &document->first->notices[i])));
+            say_note("%s", translated(notice_text(&lasting, &document->first->notices[i])));
     for (size_t i = 0; i < document->topic_count; i++)
         for (size_t j = 0; j < document->topics[i]->part_count; j++)
             notes_gather(&notes, &document->topics[i]->parts[j]);

@@ -123,6 +123,11 @@ const char *clock_phrase(double hz, int decimals)
     return hz > 0 ? PHRASE("%.*f GHz", decimals, hz / 1e9) : "-";
 }
 
+const char *translated(const char *message)
+{
+    return allocated(in_likwid_terms(&lasting, allocated(message)));
+}
+
 struct output tool_output(const char *file, bool csv)
 {
     struct output output = {.format = csv || file ? FORMAT_CSV : FORMAT_TEXT, .stream = stdout};
@@ -140,7 +145,9 @@ struct output tool_output(const char *file, bool csv)
 
 bool tool_deliver(const struct output *output, output_writer *writer, const void *context)
 {
-    if (output_write(output, writer, context) >= 0)
+    int status = output_write(output, writer, context);
+    /* A reader such as head has all that it wanted. */
+    if (status >= 0 || status == -EPIPE)
         return true;
     say_error("%s; the result follows here instead", cw_last_error());
     writer(stderr, output->format, context);

@@ -1,4 +1,4 @@
-/* What all four programs do alike. Each function ends the program on an error. */
+/* What all the programs do alike. Each function ends the program on an error. */
 #pragma once
 
 #include <stdlib.h>
@@ -49,6 +49,9 @@ struct cpu_facts {
 struct cpu_facts tool_cpu_facts(const struct cw_machine *machine, struct catalog *catalog);
 /* The nominal clock as "2.45 GHz", or "-" where the CPU does not tell it. 0 Hz measures it. */
 const char *clock_phrase(double hz, int decimals);
+
+/* A message of the core in LIKWID's terms. */
+const char *translated(const char *message);
 
 /* Where -o and -O send the report. */
 struct output tool_output(const char *file, bool csv);

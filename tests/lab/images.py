@@ -140,6 +140,15 @@ def image(architecture, release=None):
                   lambda scratch: assemble(architecture, release, scratch))
 
 
+def files_of(release, *packages):
+    """The files of packages of that Debian release, without those that they depend on."""
+    def make(scratch):
+        Archive("amd64", scratch, release).unpack(packages, scratch / "files")
+        return scratch / "files"
+
+    return cached("-".join([release, *packages]), make)
+
+
 def event_tables():
     """The folder tools/perf/pmu-events/arch of Linux's source."""
     return cached(f"{LINUX_SOURCE}-events",

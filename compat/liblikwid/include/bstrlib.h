@@ -1,5 +1,5 @@
 /* The string type of an affinity domain's tag, and just enough to read one. */
-#ifndef COREWISE_BSTRLIB_H
+#if !defined(COREWISE_BSTRLIB_H) && !defined(BSTRLIB_INCLUDE) /* the whole library's guard */
 #define COREWISE_BSTRLIB_H
 
 struct tagbstring {

@@ -13,6 +13,36 @@ from cli.library.building import need
 PROGRAMS = lab.SOURCE / "tests/programs/liblikwid"
 C_FLAGS = ["-D_GNU_SOURCE", f"-I{lab.SOURCE}/tests/programs/common", "-pthread"]
 RESULTS = "results.txt"
+FIELDS = {
+    "Likwid_Configuration": "configFileName topologyCfgFileName daemonPath groupPath daemonMode "
+                            "maxNumThreads maxNumNodes",
+    "CpuInfo": "family model stepping vendor part clock turbo osname name short_name features "
+               "isIntel architecture supportUncore supportClientmem featureFlags perf_version "
+               "perf_num_ctr perf_width_ctr perf_num_fixed_ctr",
+    "CpuTopology": "numHWThreads activeHWThreads numSockets numDies numCoresPerSocket "
+                   "numThreadsPerCore numCacheLevels threadPool cacheLevels topologyTree",
+    "HWThread": "threadId coreId packageId apicId dieId inCpuSet",
+    "CacheLevel": "level type associativity sets lineSize size threads inclusive",
+    "NumaTopology": "numberOfNodes nodes",
+    "NumaNode": "id totalMemory freeMemory numberOfProcessors processors numberOfDistances "
+                "distances",
+    "AffinityDomains": "numberOfSocketDomains numberOfNumaDomains numberOfProcessorsPerSocket "
+                       "numberOfCacheDomains numberOfCoresPerCache numberOfProcessorsPerCache "
+                       "numberOfAffinityDomains domains",
+    "AffinityDomain": "tag numberOfProcessors numberOfCores processorList",
+    "TimerData": "start.int64 stop.int64",
+    "PowerInfo": "baseFrequency minFrequency turbo.numSteps turbo.steps hasRAPL powerUnit timeUnit "
+                 "uncoreMinFreq uncoreMaxFreq perfBias domains",
+    "PowerDomain": "type supportFlags energyUnit tdp minPower maxPower maxTimeWindow",
+    "PowerData": "domain before after",
+    "GroupInfo": "groupname shortinfo nevents events counters nmetrics metricnames metricformulas "
+                 "longinfo",
+}
+CONSTANTS = ("ACCESSMODE_PERF ACCESSMODE_DIRECT ACCESSMODE_DAEMON NOCACHE DATACACHE ITLB DTLB "
+             "INSTRUCTIONCACHE UNIFIEDCACHE DEBUGLEV_ONLY_ERROR DEBUGLEV_INFO DEBUGLEV_DETAIL "
+             "DEBUGLEV_DEVELOP PKG PP0 PP1 DRAM PLATFORM NUM_POWER_DOMAINS FEAT_PEBS FEAT_TM2 "
+             "POWER_DOMAIN_SUPPORT_STATUS POWER_DOMAIN_SUPPORT_LIMIT POWER_DOMAIN_SUPPORT_POLICY "
+             "POWER_DOMAIN_SUPPORT_PERF POWER_DOMAIN_SUPPORT_INFO CPUFEATURES_MAX")
 
 Row = namedtuple("Row", "cpu calls seconds values")
 
@@ -73,6 +103,22 @@ def facts(outcome):
     assert outcome.status == 0, outcome
     pairs = (line.rsplit(" =", 1) for line in outcome.stdout.splitlines() if " =" in line)
     return {name: text.strip() for name, text in pairs}
+
+
+def layouts(host, flags, without=()):
+    """The constants, sizes and offsets of the likwid.h that the compiler finds with these flags."""
+    asked = CONSTANTS.split()
+    for name, fields in FIELDS.items():
+        asked.append(f"sizeof({name})")
+        for field in (field for field in fields.split() if field not in without):
+            asked += [f"offsetof({name}, {field})", f"sizeof((({name} *)0)->{field})"]
+    lines = "".join(f'printf("{number} = %d\\n", (int){number});\n' for number in asked)
+    Path("layout.c").write_text("#include <stddef.h>\n#include <stdio.h>\n#include <likwid.h>\n"
+                                f"int main(void) {{ {lines} }}")
+    host.run(["cc", *flags, "layout.c", "-o", "layout"], status=0)
+    seen = facts(host.run(["./layout"]))
+    assert len(seen) == len(asked)
+    return seen
 
 
 def numbers(text):

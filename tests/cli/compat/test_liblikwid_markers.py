@@ -174,3 +174,15 @@ def test_every_soname_has_the_markers(host, cpus, minor):
     program = built(host, "markers.f90", library=f"-l:{name}")
     assert f"{name} => {compat(host)}" in host.run(["ldd", program], env=on_ours(host)).stdout
     assert facts(host.run([program], env=variables(host, "OS", cpus)))["work"].split()[1] == "2"
+
+
+def test_advice_is_in_likwids_terms(host, play):
+    """An interrupt inside the region makes it long enough, so one run in several must advise."""
+    def under_the_tool():
+        return host.run([compat(host) / "bin/likwid-perfctr", "-m", "-g", "page-faults", "-g",
+                         "minor-faults", built(host, "markers.c"), "empty"], env=on_ours(host))
+
+    for run in lambda: play("empty"), under_the_tool:
+        said = (" ".join(run().stderr.split()) for _ in range(10))
+        advice = next(text for text in said if "Mark a longer stretch" in text)
+        assert "Mark a longer stretch." in advice and "cw_" not in advice

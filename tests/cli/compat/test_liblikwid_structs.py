@@ -5,32 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from cli.compat.liblikwid import built, compat, facts, need_debians, on_ours, our_flags
+from cli.compat.liblikwid import built, compat, facts, layouts, need_debians, on_ours, our_flags
 from cli.library.building import need
+from lab.dropin import exported
 
 pytestmark = pytest.mark.usefixtures("uninstrumented")
-FIELDS = {
-    "Likwid_Configuration": "configFileName topologyCfgFileName daemonPath groupPath daemonMode "
-                            "maxNumThreads maxNumNodes",
-    "CpuInfo": "family model stepping vendor part clock turbo osname name short_name features "
-               "isIntel architecture supportUncore supportClientmem featureFlags perf_version "
-               "perf_num_ctr perf_width_ctr perf_num_fixed_ctr",
-    "CpuTopology": "numHWThreads activeHWThreads numSockets numDies numCoresPerSocket "
-                   "numThreadsPerCore numCacheLevels threadPool cacheLevels topologyTree",
-    "HWThread": "threadId coreId packageId apicId dieId inCpuSet",
-    "CacheLevel": "level type associativity sets lineSize size threads inclusive",
-    "NumaTopology": "numberOfNodes nodes",
-    "NumaNode": "id totalMemory freeMemory numberOfProcessors processors numberOfDistances "
-                "distances",
-    "AffinityDomains": "numberOfSocketDomains numberOfNumaDomains numberOfProcessorsPerSocket "
-                       "numberOfCacheDomains numberOfCoresPerCache numberOfProcessorsPerCache "
-                       "numberOfAffinityDomains domains",
-    "AffinityDomain": "tag numberOfProcessors numberOfCores processorList",
-    "TimerData": "start.int64 stop.int64",
-}
-CONSTANTS = ("ACCESSMODE_PERF ACCESSMODE_DIRECT ACCESSMODE_DAEMON NOCACHE DATACACHE ITLB DTLB "
-             "INSTRUCTIONCACHE UNIFIEDCACHE DEBUGLEV_ONLY_ERROR DEBUGLEV_INFO DEBUGLEV_DETAIL "
-             "DEBUGLEV_DEVELOP")
 MARKED = """#include <likwid-marker.h>
 int main(void)
 {
@@ -46,19 +25,7 @@ int main(void)
 
 def test_layouts_and_constants_are_those_of_debians_header(host):
     need_debians()
-    numbers = CONSTANTS.split()
-    for name, fields in FIELDS.items():
-        numbers.append(f"sizeof({name})")
-        for field in fields.split():
-            numbers += [f"offsetof({name}, {field})", f"sizeof((({name} *)0)->{field})"]
-    lines = "".join(f'printf("{number} = %d\\n", (int){number});\n' for number in numbers)
-    Path("layout.c").write_text("#include <stddef.h>\n#include <stdio.h>\n#include <likwid.h>\n"
-                                f"int main(void) {{ {lines} }}")
-    seen = []
-    for flags in [], our_flags(host):
-        host.run(["cc", *flags, "layout.c", "-o", "layout"], status=0)
-        seen.append(facts(host.run(["./layout"])))
-    assert seen[0] == seen[1] and len(seen[0]) == len(numbers)
+    assert layouts(host, []) == layouts(host, our_flags(host))
 
 
 @pytest.mark.parametrize("name, scene", [
@@ -77,19 +44,15 @@ def test_access_is_through_perf_event(host):
     assert "FP" in seen["get_cpuInfo()->features"].split()
 
 
-def exports(host, name):
-    lines = host.run(["nm", "-D", "--defined-only", compat(host) / "lib" / name], status=0).stdout
-    return {line.split()[-1] for line in lines.splitlines()}
-
-
-def test_only_what_is_declared_is_exported(host):
+@pytest.mark.parametrize("name, gpu_prefixes", [
+    ("liblikwid.so", ("nvmon_marker", "rocmon_marker")), ("liblikwid.so.5.0", "likwid_gpuMarker"),
+    ("liblikwid.so.5.5", ("nvmon_marker", "rocmon_marker"))])
+def test_only_what_is_declared_is_exported(host, name, gpu_prefixes):
     header = (compat(host) / "include/likwid.h").read_text()
-    declared = set(re.findall(r"^\w[\w ]* \*?(\w+)\(", header, re.MULTILINE))
-    markers = {name for name in declared if name.startswith("likwid_marker")}
-    fortran = {f"{name.lower()}_" for name in markers}
-    assert exports(host, "liblikwid.so") == exports(host, "liblikwid.so.5.5") == declared | fortran
-    assert exports(host, "liblikwid.so.5.0") == markers | fortran | {
-        "likwid_getProcessorId", "likwid_pinThread", "likwid_pinProcess"}
+    declared = set(re.findall(r"^\w[\w ]* \*?(\w+)[(\[]", header, re.MULTILINE))
+    fortran = {f"{name.lower()}_" for name in declared if name.startswith("likwid_marker")}
+    assert {name for name in exported(host, compat(host) / "lib" / name)
+            if not name.startswith(gpu_prefixes)} == declared | fortran
 
 
 @pytest.mark.parametrize("compiler", ["cc -std=c99", "g++ -x c++"])

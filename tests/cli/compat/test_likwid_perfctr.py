@@ -187,3 +187,54 @@ def test_status_and_environment_are_the_programs(host):
 ])
 def test_mistakes_end_with_1(host, words, cause):
     assert cause in perfctr(host.standin("zen3"), *words.split(), status=1).stderr
+
+
+@pytest.mark.parametrize("model", ["zen3", "zen4", "zen5"])
+def test_zen_counts_its_arithmetic_under_likwids_name(host, program, model):
+    node = host.standin(model, faults={"cpu": [0x0f03, 0x1f03]})
+    outcome = perfctr(node, "-O", "-C", "N:0", "-g", "RETIRED_SSE_AVX_FLOPS_ALL:PMC0,MERGE:PMC1",
+                      program("touch"), PAGES)
+    (raw,) = tables(outcome.stdout).values()
+    assert int(raw["RETIRED_SSE_AVX_FLOPS_ALL"][1]) >= PAGES and raw["MERGE"] == ["PMC1", "0"]
+    assert outcome.stderr == ""
+
+
+@pytest.mark.parametrize("name", ["FIXC1", "no_such"])
+def test_a_formula_over_what_the_group_lacks_costs_only_its_metric(host, tmp_path, name):
+    (tmp_path / "g.txt").write_text(f"EVENTSET\nPMC0 page-faults\nMETRICS\nFaults PMC0\n"
+                                    f"Stale [s] {name}*inverseClock\n")
+    outcome = perfctr(host.standin("zen3"), "-O", "-C", "N:0", "-g", tmp_path / "g.txt", "true")
+    metrics = tables(outcome.stdout)["Group 1 Metric"]
+    assert metrics["Stale [s]"] == ["-"] and int(metrics["Faults"][0]) > 0
+    assert f"the group g does not count {name}" in " ".join(outcome.stderr.split())
+
+
+def test_an_event_that_is_not_counted_keeps_its_options(node):
+    outcome = perfctr(node, "-O", "-C", "N:0", "-g",
+                      "NO_SUCH:PMC0:KERNEL,L1D_REPLACEMENT:PMC1:MATCH0=0x1,TEMP_CORE:TMP0", "true")
+    (raw,) = tables(outcome.stdout).values()
+    assert raw["NO_SUCH"] == ["PMC0:KERNEL", "-"]
+    assert raw["L1D_REPLACEMENT"] == ["PMC1:MATCH0=0x1", "-"]
+
+
+def test_a_reader_that_has_left_gets_no_second_report(host):
+    """The program ends only when the reader has closed the pipe."""
+    script = ('mkfifo go; "$0" --execpid -g page-faults:PMC0 cat go |'
+              ' { head -n 1; exec <&-; : >go; }; exit ${PIPESTATUS[0]}')
+    outcome = host.run(["bash", "-c", script,
+                        host.prefix / "libexec/corewise/compat/bin/likwid-perfctr"], status=0)
+    assert outcome.stderr == ""
+
+
+def test_likwids_names_are_listed(host):
+    listed = perfctr(host.standin("zen3"), "-E", "FLOPS_ALL").stdout
+    assert "\nRETIRED_SSE_AVX_FLOPS_ALL, 0x3, 0xF, PMC\n" in listed
+
+
+def test_a_groups_top_down_counters_are_fractions(host, program, tmp_path):
+    (tmp_path / "g.txt").write_text("EVENTSET\nTMA0 RETIRING\nTMA2 FRONTEND_BOUND\nMETRICS\n"
+                                    "Retiring [%] 100*TMA0\nFront [%] 100*TMA2\n")
+    outcome = perfctr(host.standin("icelake", faults={"cpu": [0x8000]}), "-O", "-C", "N:0", "-g",
+                      tmp_path / "g.txt", program("touch"), PAGES)
+    metrics = tables(outcome.stdout)["Group 1 Metric"]
+    assert (metrics["Retiring [%]"], metrics["Front [%]"]) == (["100"], ["0"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from lab.dropin import likwid
 from lab.probes import pages, warnings
 
 
@@ -69,12 +70,23 @@ def oom_kills(guest):
     return re.search(r"oom_kill (\d+)", guest.read("/proc/vmstat"))[1]
 
 
-def test_the_sweep_pushes_out_files_within_limits(guest, prefix):
-    # The guest caches only the files of the install.
+def cache_a_file(guest, prefix):
+    """Gives the MiB that are cached then. The guest caches only the files of the install."""
     with tempfile.NamedTemporaryFile(dir=prefix) as file:
         file.truncate(120 << 20)
         guest.run(f"pin -c M2:0 -m cat {file.name} >/dev/null", status=0)
-    before, kills = cached_mib(guest), oom_kills(guest)
+    return cached_mib(guest)
+
+
+def test_likwid_memsweeper_sweeps_the_domains_that_are_named(guest, prefix):
+    before = cache_a_file(guest, prefix)
+    outcome = likwid(guest, "memsweeper", "-c", 2, root=False, status=0)
+    assert re.findall(r"Sweeping domain (\d)", outcome.stdout) == ["2"]
+    assert before >= 100 and cached_mib(guest) < before / 2
+
+
+def test_the_sweep_pushes_out_files_within_limits(guest, prefix):
+    before, kills = cache_a_file(guest, prefix), oom_kills(guest)
     assert before >= 100
 
     limited = guest.run("""set -e; group=/sys/fs/cgroup/sweep

@@ -158,6 +158,16 @@ static void read_file(void)
     show_file(0);
 }
 
+static void empty_region(void)
+{
+    LIKWID_MARKER_INIT;
+    for (int i = 0; i < 1000; i++) {
+        LIKWID_MARKER_START("empty");
+        LIKWID_MARKER_STOP("empty");
+    }
+    LIKWID_MARKER_CLOSE;
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -168,6 +178,7 @@ int main(int argc, char **argv)
         {"rounds", rounds},
         {"read", read_file},
         {"never-closes", never_closes},
+        {"empty", empty_region},
         {0},
     };
     return play_scene(scenes, argc, argv);

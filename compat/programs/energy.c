@@ -1,0 +1,105 @@
+#include "energy.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "clocks.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+#define POWERCAP "/sys/class/powercap"
+
+const struct energy_names energy_names[] = {
+    [ENERGY_PKG] = {"PKG", "package_joules", "package"},
+    [ENERGY_PP0] = {"PP0", "all_cores_joules", "core"},
+    [ENERGY_PP1] = {"PP1", "energy-gpu", "uncore"},
+    [ENERGY_DRAM] = {"DRAM", "dram_joules", "dram"},
+    [ENERGY_PLATFORM] = {"PLATFORM", "platform_joules", "psys"},
+    [ENERGY_CORE] = {"CORE", "core_joules", NULL},
+};
+
+const char *energy_events(struct arena *arena, enum energy_domain count)
+{
+    const char *list = energy_names[0].counted;
+    for (enum energy_domain i = 1; list && i < count; i++)
+        list = arena_printf(arena, "%s,%s", list, energy_names[i].counted);
+    return list;
+}
+
+/* A unit's scope is named after its domain, such as "D3". */
+static unsigned socket_of_scope(const struct cw_machine *machine, const struct cw_scope *scope)
+{
+    uint64_t number;
+    const struct domain *domain = text_to_u64(scope->name + 1, &number)
+                                      ? machine_domain(machine, *scope->name, (unsigned)number)
+                                      : NULL;
+    int cpu = domain && domain->online.count ? (int)domain->online.cpus[0] : scope->cpu;
+    const struct machine_cpu *place = cpu < 0 ? NULL : machine_cpu(machine, (unsigned)cpu);
+    return place ? place->socket : 0;
+}
+
+int energy_of_socket(const struct cw_machine *machine, const struct cw_table *table,
+                     enum energy_domain domain, unsigned socket, double *joules)
+{
+    const char *name = energy_names[domain].counted;
+    const struct cw_value *total = cw_table_find(table, name, CW_TOTAL);
+    if (total && isnan(total->number) && total->note)
+        return error_set(total->status == CW_STATUS_DENIED ? EACCES : ENOTSUP, "%s", total->note);
+    *joules = NAN;
+    const struct cw_scope *about;
+    for (int scope = 0; (about = cw_table_scope(table, scope)); scope++) {
+        const struct cw_value *value = cw_table_find(table, name, scope);
+        if (value && !isnan(value->number) && socket_of_scope(machine, about) == socket)
+            *joules = isnan(*joules) ? value->number : *joules + value->number;
+    }
+    return isnan(*joules) ? error_set(ENOTSUP, "it is not counted for socket %u", socket) : 0;
+}
+
+static const char *name_of_zone(struct arena *arena, const char *zone, size_t length)
+{
+    enum { MOST_BYTES = 256 };
+    char *name;
+    const char *path = arena_printf(arena, POWERCAP "/%.*s/name", (int)length, zone);
+    return path && file_read_text(arena, path, MOST_BYTES, &name) >= 0 ? text_trim(name) : "";
+}
+
+/* The zone intel-rapl:N is named "package-ID", "package-ID-die-ID" or "psys"; N:M is a part. */
+const char *powercap_file(struct arena *arena, const struct cw_machine *machine,
+                          enum energy_domain domain, unsigned socket, const char *name)
+{
+    static const char prefix[] = "intel-rapl:";
+    const char **zones, *package = arena_printf(arena, "package-%d-", package_id(machine, socket));
+    size_t count;
+    if (!package || file_list(arena, POWERCAP, &zones, &count) < 0)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!text_starts_with(zones[i], prefix))
+            continue;
+        size_t top_length = strlen(prefix) + strcspn(zones[i] + strlen(prefix), ":");
+        const char *top = arena_printf(arena, "%s-", name_of_zone(arena, zones[i], top_length));
+        const char *own = name_of_zone(arena, zones[i], strlen(zones[i]));
+        if (domain != ENERGY_CORE && text_starts_with(own, energy_names[domain].powercap) &&
+            (domain == ENERGY_PLATFORM || (top && text_starts_with(top, package))))
+            return arena_printf(arena, POWERCAP "/%s/%s", zones[i], name);
+    }
+    return NULL;
+}
+
+static double watts_in(const char *path)
+{
+    long long microwatts;
+    return path && file_read_integer(path, &microwatts) ? (double)microwatts / 1e6 : 0;
+}
+
+/* The kernel gives the two ratings as the bounds of the long-term and the short-term limit. */
+struct power_rating power_rating_of(const struct cw_machine *machine, enum energy_domain domain,
+                                    unsigned socket)
+{
+    struct arena arena = {0};
+    struct power_rating rating = {
+        watts_in(powercap_file(&arena, machine, domain, socket, "constraint_0_max_power_uw")),
+        watts_in(powercap_file(&arena, machine, domain, socket, "constraint_1_max_power_uw"))};
+    arena_release(&arena);
+    return rating;
+}
