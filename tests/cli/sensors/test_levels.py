@@ -1,6 +1,7 @@
 """Temperature and clock: means over the time, and over sockets and hosts."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,16 @@ def test_a_whole_run_lies_among_the_means_of_its_intervals(node):
     means = [float(row["value"]) for row in rows]
     assert len(set(means)) > 2
     assert min(means) < report.value(TEMPERATURE, "S0", time="") < max(means)
+
+
+def test_a_monitors_file_has_the_level_of_the_last_interval(node):
+    command = node.telling(*[(coretemp(node, 40, 60)[0], 80000)] * 4)
+    node.measure("-t", "30ms", "-g", "cpu-temperature", "-o", "node.prom", *command, status=0)
+    text = Path("node.prom").read_text()
+    assert "# TYPE corewise_level_celsius gauge" in text
+    levels = dict(re.findall(r'(?m)^corewise_level_celsius{.*scope="(\w+)".*} (.*)', text))
+    assert {scope: round(float(text)) for scope, text in levels.items()} == {
+        "total": 70, "S0": 80, "S1": 60}
 
 
 def test_a_sensor_that_fails_for_a_while_is_read_again(node):
