@@ -1,6 +1,4 @@
 /* likwid-powermeter: each socket's energy in LIKWID's layout, on the same engine as measure. */
-#include <signal.h>
-
 #include "clocks.h"
 #include "counting.h"
 #include "cpu_string.h"
@@ -157,7 +155,6 @@ static int measure(struct run_request *request, const struct cpu_facts *facts, b
         counting_choose_subject(request, false, false);
     struct cw_result *result = allocated(result_new());
     int status = counting_run(request, clocks ? NULL : refuse_if_no_domain, result);
-    signal(SIGPIPE, SIG_IGN);
     if (result->run_count) {
         fputs(DASHES, stdout);
         struct likwid_report report = {.output = tool_output(NULL, false), .facts = *facts};
