@@ -10,7 +10,7 @@ measure - count hardware and software events, and report them as metrics
 
 *measure* [_OPTION_]... *-S* _TIME_ | *--pid* _PID_ | *--system* | *--cgroup* _PATH_
 
-*measure* *--report* _FILE_... | *--compare* _A_ _B_
+*measure* *--report* _FILE_... | *--compare* _A_ _B_...
 
 *measure* *-a* | *-e* | *--explain* | *--doctor* | *--verify*
 
@@ -153,7 +153,21 @@ starts, with its cause and remedy, and is never shown as 0.
 *-r*, *--repeat* _N_
 	Run _N_ times, and report medians, spread and confidence intervals.
 	Each run gets the same input from a file or a pipe, as with *--scaling*
-	and *--separate*.
+	and *--separate*. With *--np*, each repeat is a whole job. Outliers and
+	drift are named. A terminal shows the time left, and Ctrl-C keeps the runs
+	that are done.
+
+*--warmup* _N_
+	First run _N_ times without keeping the counts.
+
+*--prepare* _COMMAND_
+	Run this shell command before each run, without measuring it. With
+	*--versus* it may be given once for each side.
+
+*--versus* _COMMAND_
+	Run the program as A and _COMMAND_ as B, in turns and in random order, ten
+	times each unless *-r* is given, and compare them. _COMMAND_ is split into
+	words as a shell would, and runs without one. Repeat it for more sides.
 
 *--scaling*[=_LIST_]
 	Run on ever more CPUs of *-C*, or with *--np* with ever more ranks, and
@@ -174,13 +188,19 @@ starts, with its cause and remedy, and is never shown as 0.
 *--report* _FILE_...
 	Draw stored results again, or merge the ranks in a folder.
 
-*--compare* _A_ _B_
-	Show what changed between two stored results.
+*--compare* _A_ _B_...
+	Show what changed from the first stored result to each of the others, with
+	a verdict and a confidence interval. A folder holds the ranks of a job, or
+	repeats.
 
 *--fail-if* _RULE_
-	End with 1 on a level such as 'CPI>2', or with *--compare* on a change
+	End with 1 on a level such as 'CPI>2', or in a comparison on a change
 	such as 'page-faults>+5%'. A rule also fails if its value is missing or
 	partial, or if the program failed or was interrupted.
+
+*--if-changed*
+	Let a rule fail on a change only if its verdict is *changed*, and so not
+	on noise.
 
 # OUTPUT
 

@@ -14,6 +14,9 @@ enum { VALUE, CHANGE, VERDICT, INTERVAL, SIDE_COLUMNS };
 
 static const char *const change_titles[SIDE_COLUMNS] = {NULL, "change", "verdict", "interval"};
 
+/* From here on, a change in time is told as a factor. */
+static const double SLIGHT_PERCENT = 25;
+
 /* "+3.2%"; the difference where A is 0; NULL where a side has no number. */
 static const char *change_words(struct document *document, const struct change *change)
 {
@@ -199,6 +202,11 @@ static void describe_outcome(struct document *document, const struct side *side)
                              "No change in time is seen from A to %s; if there is one, it is "
                              "between %+.1f%% and %+.1f%%.",
                              side->letter, low, high);
+    else if (fabs(percent) < SLIGHT_PERCENT)
+        text = document_text(
+            document, "%s is %s: it takes %.1f%% %s time than A (%.1f%% to %.1f%%).", side->letter,
+            ratio > 1 ? "slower" : "faster", fabs(percent), ratio > 1 ? "more" : "less",
+            fmin(fabs(low), fabs(high)), fmax(fabs(low), fabs(high)));
     else if (ratio > 1)
         text = document_text(document,
                              "%s is slower: it takes %.3g times as long as A (%.3g to %.3g).",

@@ -41,8 +41,10 @@ static void describe_appendix(struct document *document, const struct cw_result 
                             false);
     for (size_t i = 0; i < result->run_count && i < MOST_IN_APPENDIX; i++) {
         const struct run *run = job ? job->runs[i] : result->runs[i];
-        const char *name = job ? document_text(document, "Rank %d", run->rank)
-                               : document_text(document, "Run %zu", i + 1);
+        const char *name = job                   ? document_text(document, "Rank %d", run->rank)
+                           : run->rank_count > 1 ? document_text(document, "Run %u, rank %d",
+                                                                 run->repeat + 1, run->rank)
+                                                 : document_text(document, "Run %zu", i + 1);
         document_add_chapter(document,
                              document_text(document, "%s on %s, CPUs %s", name, run->host,
                                            cpus_words(document, run)),

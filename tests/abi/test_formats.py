@@ -41,6 +41,7 @@ def test_a_stored_result_gives_its_values_in_every_view(measure, validate, sampl
 @pytest.mark.parametrize("options", [[], ["-g", "MEM", "-g", "OS", "--audit", "-C", "N:0"],
                                      ["-m", "-r", 2], ["--scaling", "-C", "N:0"], ["--auto"],
                                      ["--advise"], ["-m", "-r", 2, "--dense"],
+                                     ["-r", 3, "--versus", "true"],
                                      ["-m", "-r", 3, "--try", "N:0", "--try", "N:0,0"]])
 def test_todays_results_follow_the_schema(measure, validate, options):
     measure(*options, "-o", "result.json", lab.BUILD / "triad", 1000, 1, status=0)

@@ -85,16 +85,16 @@ def run(bench: Bench) -> None:
         bench.figures(f"false alarms, {name}", count, COMPARISONS, peer_name="comparisons",
                       unit="", at_most=0.02)
 
-    def found(name: str, at_least: float | None) -> None:
-        changes = [runtime(in_turns(bench, usual, slower)) for _ in range(COMPARISONS)]
+    def found(name: str, tries: int, at_least: float | None) -> None:
+        changes = [runtime(in_turns(bench, usual, slower)) for _ in range(tries)]
         count = sum(change["verdict"] == "changed" and change["change"]["value"] > 0
                     for change in changes)
-        bench.figures(f"10% changes found, {name}", count, COMPARISONS, peer_name="comparisons",
+        bench.figures(f"10% changes found, {name}", count, tries, peer_name="comparisons",
                       unit="", at_least=at_least)
 
     false_alarms("--versus, idle", in_turns)
-    found("--versus, idle", 0.95)
+    found("--versus, idle", COMPARISONS, 0.95)
     with coming_and_going(bench):
         false_alarms("--versus, under load", in_turns)
-        found("--versus, under load", None)
+        found("--versus, under load", COMPARISONS // 4, None)
         false_alarms("-r and --compare, under load", one_after_the_other)
