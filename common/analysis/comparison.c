@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/differences.h"
 #include "analysis/irregularities.h"
 #include "support/status.h"
 #include "support/text.h"
@@ -168,11 +167,6 @@ static void share_risk(struct comparison *comparison)
     }
 }
 
-static bool took_turns(const struct comparison *comparison, const struct side *side)
-{
-    return side->experiment && side->experiment == comparison->sides[0].experiment;
-}
-
 /* A profile's few samples can agree from run to run by chance, and so hide their own error. */
 static double sampling_margin(const struct series *series)
 {
@@ -187,7 +181,7 @@ static int judge(const struct comparison *comparison, struct change *change)
     TRY(shift_between(a->numbers, b->numbers, change->risk, shift));
     shift_widen(shift, hypot(sampling_margin(a), sampling_margin(b)));
     /* What moved a value from one stretch of runs to the next may have moved it between sides. */
-    if (shift->is_known && !took_turns(comparison, change->side)) {
+    if (shift->is_known && !sides_took_turns(comparison->sides, change->side)) {
         double wander[2];
         TRY(wander_of(a->numbers, &wander[0]));
         TRY(wander_of(b->numbers, &wander[1]));
@@ -225,15 +219,15 @@ static int weigh_load(struct arena *arena, struct comparison *comparison, struct
     TRY(median_waiting(arena, comparison->sides[0].result, &in_a));
     TRY(median_waiting(arena, side->result, &here));
     double stretch = (1 - in_a) / (1 - here);
-    if (!side->runtime || !side->runtime->shift.is_known || took_turns(comparison, side) ||
-        fabs(stretch - 1) < NOTABLE_LOAD)
+    if (!side->runtime || !side->runtime->shift.is_known ||
+        sides_took_turns(comparison->sides, side) || fabs(stretch - 1) < NOTABLE_LOAD)
         return 0;
     /* Other work also slows a program in ways that are no waiting, so allow for as much again. */
     const struct shift *shift = &side->runtime->shift;
     double explained = shift->from.value * (stretch * stretch - 1);
     side->is_disturbed = shift->low <= fmax(0, explained) && shift->high >= fmin(0, explained);
-    return comparison_warn(
-        arena, comparison,
+    return side_warnings_add(
+        arena, &comparison->warnings,
         "The load differs: A waited for a CPU %.0f%% of its time, and %s %.0f%%. "
         "With --versus, both meet the same load.",
         100 * in_a, side->letter, 100 * here);
@@ -288,21 +282,12 @@ static int study_side(struct arena *arena, struct comparison *comparison, size_t
     return 0;
 }
 
-void side_letter(size_t index, char letter[static SIDE_LETTER_SIZE])
-{
-    size_t length = 0;
-    for (size_t rest = index + 1; rest && length < SIDE_LETTER_SIZE - 1; rest = (rest - 1) / 26)
-        length++;
-    letter[length] = '\0';
-    for (size_t rest = index + 1; length; rest = (rest - 1) / 26)
-        letter[--length] = (char)('A' + (rest - 1) % 26);
-}
-
 int comparison_make(struct arena *arena, struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->side_count; i++)
         TRY(study_side(arena, comparison, i));
-    TRY(comparison_find_differences(arena, comparison));
+    TRY(sides_find_differences(arena, comparison->sides, comparison->side_count,
+                               &comparison->warnings));
     TRY(line_up(arena, comparison));
     if (!comparison->change_count)
         return 0;

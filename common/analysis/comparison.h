@@ -1,7 +1,7 @@
 /* Results lined up by group, region and name. Each later side is compared with the first, A. */
 #pragma once
 
-#include "analysis/series.h"
+#include "analysis/sides.h"
 #include "analysis/statistics.h"
 
 enum verdict {
@@ -13,21 +13,6 @@ enum verdict {
     VERDICT_WITHIN_NOISE,
     VERDICT_NOISE_UNKNOWN, /* the runs are too few, or other work disturbed the sides unequally */
     VERDICT_CHANGED,
-};
-
-enum { SIDE_LETTER_SIZE = 8 };
-
-struct side {
-    const char *name;
-    const struct cw_result *result;
-    const struct cw_result *experiment; /* in which it took turns with others, or NULL */
-
-    char letter[SIDE_LETTER_SIZE]; /* A, B, ... Z, AA, ... */
-    const char *failure;           /* as result_failure() tells it */
-    const char *only_here;         /* "only in B" */
-    struct series_set set;
-    const struct change *runtime; /* from A to here, of the whole run; or NULL */
-    bool is_disturbed; /* its load was not A's, and that may be all that its runtime shows */
 };
 
 struct change {
@@ -64,8 +49,7 @@ struct comparison {
     /* For each value, one to each later side. The values of a group and region stand together. */
     struct change *changes;
     size_t change_count;
-    const char **warnings; /* what else differs: machine, placement, ... */
-    size_t warning_count;
+    struct side_warnings warnings;
     struct notices irregularities;
     struct rulings rulings; /* the caller may add these afterwards */
 };
@@ -87,7 +71,6 @@ int comparison_make(struct arena *arena, struct comparison *comparison);
 int comparison_of_result(struct arena *arena, const struct cw_result *result,
                          struct comparison *comparison);
 
-void side_letter(size_t index, char letter[static SIDE_LETTER_SIZE]);
 /* "within noise", "only in A", ... */
 const char *verdict_words(const struct change *change);
 /* The ends of a change's interval, in per cent of A. False if there are none. */

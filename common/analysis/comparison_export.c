@@ -77,8 +77,8 @@ int comparison_write_members(struct json_list *list, json_t *head,
                              ruling->runs_needed ? json_integer((json_int_t)ruling->runs_needed)
                                                  : json_null()));
     }
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        warnings = appended(warnings, json_string(comparison->warnings[i]));
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        warnings = appended(warnings, json_string(comparison->warnings.items[i]));
     head = with_member(with_member(head, "sides", sides_to_json(comparison)), "warnings", warnings);
     head = with_member(head, "notices", notices_to_json(&comparison->irregularities));
     TRY(list_open(list, with_member(head, "rules", rules), "changes"));

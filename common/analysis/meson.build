@@ -5,7 +5,6 @@ core_sources += files(
   'clash.c',
   'comparison.c',
   'comparison_export.c',
-  'differences.c',
   'examine_cores.c',
   'examine_kernel.c',
   'examine_parallelism.c',
@@ -27,6 +26,7 @@ core_sources += files(
   'scaling.c',
   'scaling_export.c',
   'series.c',
+  'sides.c',
   'statistics.c',
   'symptoms.c',
 )

@@ -239,8 +239,7 @@ void describe_rulings(struct document *document, const struct rulings *rulings)
 static bool is_versus(const struct comparison *comparison)
 {
     const struct side *first = comparison->sides, *last = first + comparison->side_count - 1;
-    return first->result->runs[0]->is_compared && first->experiment &&
-           first->experiment == last->experiment;
+    return first->result->runs[0]->is_compared && sides_took_turns(first, last);
 }
 
 static void describe_opening(struct document *document, const struct comparison *comparison)
@@ -253,7 +252,7 @@ static void describe_opening(struct document *document, const struct comparison 
         document_add_fact(document, side->letter,
                           runs > 1 ? document_text(document, "%s, medians of %u runs", name, runs)
                                    : name);
-        is_one_experiment &= side->experiment && side->experiment == sides->experiment;
+        is_one_experiment &= sides_took_turns(sides, side);
     }
     bool has_interval = false;
     for (size_t i = 0; i < comparison->change_count; i++)
@@ -274,8 +273,8 @@ static void describe_opening(struct document *document, const struct comparison 
                                           name_of(document, sides))
                           : document_text(document, "%zu results against %s",
                                           comparison->side_count - 1, name_of(document, sides));
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        document_add_notice(document, "warning", comparison->warnings[i], true);
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        document_add_notice(document, "warning", comparison->warnings.items[i], true);
 }
 
 void describe_comparison(struct document *document, const void *subject)

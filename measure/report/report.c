@@ -66,8 +66,8 @@ int report_write_comparison(FILE *stream, enum output_format format, const void 
     if (format != FORMAT_CSV)
         return report_draw(stream, format, describe_comparison, comparison);
     comparison_write_csv(stream, comparison);
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        say_note("%s", comparison->warnings[i]);
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        say_note("%s", comparison->warnings.items[i]);
     return 0;
 }
 

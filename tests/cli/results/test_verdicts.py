@@ -71,7 +71,7 @@ def test_a_rule_says_how_many_runs_would_show_its_change(measure):
                        "--json", status=0).json["rules"][0]
     assert ruling(TEN)["runs_needed"] is None and "cannot" not in ruling(TEN)["finding"]
     needed = ruling(NOISY)["runs_needed"]
-    assert f"cannot show a change of that size, but about {needed} a side" in ruling(NOISY)["finding"]
+    assert f"change of that size, but about {needed} a side would" in ruling(NOISY)["finding"]
     enough = NOISY * (needed // len(NOISY))
     change, = runtimes(measure, store("a.json", enough), store("b.json", enough, 1.05))
     assert change["verdict"] == "changed"

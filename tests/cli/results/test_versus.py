@@ -52,7 +52,7 @@ def test_regions_of_several_sides(measure, program):
             f"{serial} plain 1000", "-o", "v.json", serial, "plain", 500, status=0)
     same, doubled = (change(stored()["summary"], "page-faults", side, "work") for side in "BC")
     assert abs(same["percent"]["value"]) < 2
-    assert doubled["verdict"] == "changed" and doubled["percent"]["value"] == pytest.approx(100, 0.1)
+    assert doubled["verdict"] == "changed" and 90 < doubled["percent"]["value"] < 110
 
 
 def test_warm_up_runs_are_prepared_and_not_kept(measure):

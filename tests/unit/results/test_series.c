@@ -75,7 +75,7 @@ static void a_change_counts_only_beyond_the_noise(void **state)
         assert_ok(comparison_make(&a->arena, &comparison));
         assert_int_equal(comparison.changes[CYCLES].verdict, cases[i].verdict);
         assert_true(comparison.changes[CYCLES].percent.number == cases[i].percent);
-        assert_int_equal(comparison.warning_count, 0);
+        assert_int_equal(comparison.warnings.count, 0);
         result_free(a);
         result_free(b);
     }

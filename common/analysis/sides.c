@@ -1,17 +1,32 @@
-#include "analysis/differences.h"
+#include "analysis/sides.h"
 
 #include <string.h>
 
 #include "analysis/failure.h"
 #include "support/text.h"
 
-int comparison_warn(struct arena *arena, struct comparison *comparison, const char *format, ...)
+void side_letter(size_t index, char letter[static SIDE_LETTER_SIZE])
+{
+    size_t length = 0;
+    for (size_t rest = index + 1; rest && length < SIDE_LETTER_SIZE - 1; rest = (rest - 1) / 26)
+        length++;
+    letter[length] = '\0';
+    for (size_t rest = index + 1; length; rest = (rest - 1) / 26)
+        letter[--length] = (char)('A' + (rest - 1) % 26);
+}
+
+bool sides_took_turns(const struct side *a, const struct side *b)
+{
+    return a->experiment && a->experiment == b->experiment;
+}
+
+int side_warnings_add(struct arena *arena, struct side_warnings *warnings, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *warning = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    return warning ? ARENA_PUSH(arena, comparison->warnings, comparison->warning_count, warning)
+    return warning ? ARENA_PUSH(arena, warnings->items, warnings->count, warning)
                    : error_no_memory();
 }
 
@@ -45,8 +60,8 @@ static int describe(struct arena *arena, const struct cw_result *result, const c
     return 0;
 }
 
-static int warn_of_facts(struct arena *arena, struct comparison *comparison,
-                         const struct side *side)
+static int warn_of_facts(struct arena *arena, struct side_warnings *warnings,
+                         const struct side *first, const struct side *side)
 {
     static const char *const subjects[FACT_COUNT] = {
         [CPU_MODEL] = "machine's CPU",
@@ -61,27 +76,28 @@ static int warn_of_facts(struct arena *arena, struct comparison *comparison,
         [ENDING] = "exit status",
     };
     const char *a[FACT_COUNT], *b[FACT_COUNT];
-    TRY(describe(arena, comparison->sides[0].result, a));
+    TRY(describe(arena, first->result, a));
     TRY(describe(arena, side->result, b));
     for (size_t i = 0; i < FACT_COUNT; i++)
         if (strcmp(a[i], b[i]) != 0)
-            TRY(comparison_warn(arena, comparison, "The %s differs: %s in A, %s in %s.",
-                                subjects[i], a[i], b[i], side->letter));
+            TRY(side_warnings_add(arena, warnings, "The %s differs: %s in A, %s in %s.",
+                                  subjects[i], a[i], b[i], side->letter));
     return 0;
 }
 
-int comparison_find_differences(struct arena *arena, struct comparison *comparison)
+int sides_find_differences(struct arena *arena, struct side *sides, size_t count,
+                           struct side_warnings *warnings)
 {
-    struct side *first = comparison->sides, *end = first + comparison->side_count;
+    struct side *first = sides, *end = sides + count;
     for (struct side *side = first; side < end; side++) {
         TRY(result_failure(arena, side->result, &side->failure));
         if (side->failure)
-            TRY(comparison_warn(arena, comparison, "%s may not have done all its work: %s.",
-                                side->letter, side->failure));
+            TRY(side_warnings_add(arena, warnings, "%s may not have done all its work: %s.",
+                                  side->letter, side->failure));
     }
     /* The variants of one experiment differ in what the user wanted them to. */
     for (struct side *side = first + 1; side < end; side++)
-        if (!side->experiment || side->experiment != first->experiment)
-            TRY(warn_of_facts(arena, comparison, side));
+        if (!sides_took_turns(first, side))
+            TRY(warn_of_facts(arena, warnings, first, side));
     return 0;
 }
