@@ -12,7 +12,7 @@ static const struct {
     const char *stem, *help;
 } types[] = {
     [BOARD_COUNTER] = {"event", "An event's count since the start."},
-    [BOARD_LEVEL] = {"level", "A level at the end of the latest interval."},
+    [BOARD_LEVEL] = {"level", "A level, such as a temperature, in the latest interval."},
     [BOARD_METRIC] = {"metric", "A metric over the latest interval."},
 };
 

@@ -137,7 +137,9 @@ static int list_children(struct cgroup_search *search, const char *parent, const
         search->finder->is_unsure = true;
     DIR *folder = opendir(path);
     if (!folder)
-        return errno == ENOENT || errno == EACCES ? 0 : error_from_errno("cannot list %s", path);
+        return errno == ENOENT || errno == ENODEV || errno == EACCES
+                   ? 0
+                   : error_from_errno("cannot list %s", path);
     int result = 0;
     for (const struct dirent *entry; result >= 0 && (entry = readdir(folder));) {
         if (!is_wanted(entry, wanted))

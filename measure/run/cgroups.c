@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "counting/rows.h"
@@ -51,30 +52,44 @@ static int open_set(const struct cgroups *cgroups, struct counted_cgroup *cgroup
     return cgroup->marked && cgroup->latest ? 0 : error_no_memory();
 }
 
+/* The path may be another cgroup's by now, so its inode is asked for again. */
+static int open_folder(const struct cgroups *cgroups, struct counted_cgroup *cgroup,
+                       const struct found_cgroup *found)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s%s", cgroups->finder.mount, found->path);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        folder = error_negative_errno();
+    cgroup->inode = folder >= 0 && fstat(folder, &status) == 0 ? status.st_ino : found->inode;
+    return folder;
+}
+
 /* A cgroup for which the descriptors run out gets none, and some are always left for the report. */
 static int open_within_limit(const struct cgroups *cgroups, struct counted_cgroup *cgroup,
-                             const char *path)
+                             const struct found_cgroup *found)
 {
-    char folder[PATH_MAX];
     int spare[4];
     for (size_t i = 0; i < LENGTH(spare); i++)
         spare[i] = open("/", O_PATH | O_CLOEXEC);
-    snprintf(folder, sizeof folder, "%s%s", cgroups->finder.mount, path);
-    cgroup->target.folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (cgroup->target.folder < 0)
-        cgroup->target.folder = error_negative_errno();
-    int result = open_set(cgroups, cgroup, path);
+    cgroup->target.folder = open_folder(cgroups, cgroup, found);
+    int result = open_set(cgroups, cgroup, found->path);
     if (result >= 0 && counter_set_error(&cgroup->set) == -EMFILE) {
         counter_set_close(&cgroup->set);
         descriptors_close(&cgroup->target.folder, 1);
         cgroup->target.folder = -EMFILE;
-        result = open_set(cgroups, cgroup, path);
+        result = open_set(cgroups, cgroup, found->path);
     }
     descriptors_close(spare, LENGTH(spare));
-    /* The kernel has the same answer for an unknown event and for a cgroup that is no more. */
-    if (result >= 0 && counter_set_error(&cgroup->set) == -ENOENT && access(folder, F_OK) < 0)
-        return -ENOENT;
     return result;
+}
+
+/* The kernel has the same answer for an unknown event and for a cgroup that is no more. */
+static bool has_vanished(const struct counted_cgroup *cgroup)
+{
+    return counter_set_error(&cgroup->set) == -ENOENT &&
+           faccessat(cgroup->target.folder, "cgroup.procs", F_OK, 0) < 0;
 }
 
 /* Only version 2 tells this; it is the file's first line. */
@@ -95,12 +110,11 @@ static int add_cgroup(struct cgroups *cgroups, const struct found_cgroup *found,
     struct counted_cgroup *cgroup = calloc(1, sizeof *cgroup), **end = &cgroups->first;
     if (!cgroup)
         return error_no_memory();
-    int result = open_within_limit(cgroups, cgroup, found->path);
-    if (result < 0) {
+    int result = open_within_limit(cgroups, cgroup, found);
+    if (result < 0 || has_vanished(cgroup)) {
         close_cgroup(cgroup);
-        return result == -ENOENT ? 0 : result;
+        return result;
     }
-    cgroup->inode = found->inode;
     cgroup->from_ns = on_ns;
     cgroup->is_detail = progress->request->system;
     for (; *end; end = &(*end)->next)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import select
 import signal
 import subprocess
 import tempfile
@@ -98,7 +99,7 @@ class Monitor:
                 os.mkfifo(folder / name)
                 (folder / name).chmod(0o666)
         self.commands = os.open(folder / "control", os.O_RDWR)
-        self.answers = os.open(folder / "answers", os.O_RDWR | os.O_NONBLOCK)
+        self.answers = os.open(folder / "answers", os.O_RDWR)
         self.log = folder / "monitor.log"
         with self.log.open("w") as log:
             self.process: subprocess.Popen[bytes] = host.start(
@@ -124,10 +125,8 @@ class Monitor:
 
     def tell(self, command: str) -> str:
         def answer() -> str:
-            try:
-                return os.read(self.answers, 64).decode().strip()
-            except BlockingIOError:
-                return ""
+            is_there = select.select([self.answers], [], [], 1)[0]
+            return os.read(self.answers, 64).decode().strip() if is_there else ""
         os.write(self.commands, f"{command}\n".encode())
         return self.wait_for(answer, f"the answer to '{command}'")
 
