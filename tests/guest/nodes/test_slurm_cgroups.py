@@ -14,8 +14,8 @@ SlurmctldHost=localhost(127.0.0.1)
 AuthType=auth/none
 CredType=cred/none
 SlurmUser=root
-StateSaveLocation=/tmp/slurm/state
-SlurmdSpoolDir=/tmp/slurm/spool
+StateSaveLocation=/var/log/slurm/state
+SlurmdSpoolDir=/var/log/slurm/spool
 MailProg=/bin/true
 MpiDefault=none
 MessageTimeout=100
@@ -31,8 +31,8 @@ PartitionName=all Nodes=n1 Default=YES
 SCRIPT = """
 set -e
 ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost
-mkdir -p /tmp/slurm/state /tmp/slurm/spool /sys/fs/cgroup/system.slice
 mount -t tmpfs none /var/log
+mkdir -p /var/log/slurm/state /var/log/slurm/spool /sys/fs/cgroup/system.slice
 slurmctld -D 2>slurmctld.log & daemons=$!
 slurmd -D -N n1 2>slurmd.log & daemons="$daemons $!"
 measure -g page-faults -t 1s --cgroup 'system.slice/*slurmstepd.scope/job_*' -o node.prom &
