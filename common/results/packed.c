@@ -3,14 +3,15 @@
  * shared copy. A time or a count that mostly equals another is stored as their exclusive or.
  *
  *   section: size of the rest, head, times, number of rows, rows
- *   row:     kind, scope, CPU, times, calls, and for each event: status, value, details
+ *   row:     kind, scope, CPU, times, calls, a cgroup's path and job, and for each event:
+ *            status, value, details
  */
 #include "results/packed.h"
 
 #include "results/evaluate.h"
 #include "support/error.h"
 
-enum { LONGEST_NUMBER = 10, NUMBERS_A_SECTION = 7, NUMBERS_A_ROW = 6, NUMBERS_A_COUNT = 8 };
+enum { LONGEST_NUMBER = 10, NUMBERS_A_SECTION = 7, NUMBERS_A_ROW = 8, NUMBERS_A_COUNT = 8 };
 /* Flags beside a count's status. */
 enum { STATUS_BITS = 0x1F, HAS_TIME = 0x20, HAS_DETAILS = 0x40 };
 
@@ -163,6 +164,11 @@ static int put_row(struct pool *pool, unsigned char **at, const struct section *
     put_real(at, row->seconds, section->seconds);
     put_real(at, row->time_error, 0);
     put(at, row->calls);
+    const char *names[] = {row->cgroup, row->job};
+    for (size_t i = 0; row->kind == SCOPE_CGROUP && i < LENGTH(names); i++) {
+        TRY(pool_share_text(pool, &names[i]));
+        put(at, (uintptr_t)names[i]);
+    }
     for (size_t i = 0; i < event_count; i++)
         TRY(put_count(pool, at, &row->counts[i]));
     return 0;
@@ -180,6 +186,8 @@ static void take_row(const unsigned char **at, const struct section *section, st
     row->seconds = take_real(at, section->seconds);
     row->time_error = take_real(at, 0);
     row->calls = take(at);
+    row->cgroup = row->kind == SCOPE_CGROUP ? take_address(at) : NULL;
+    row->job = row->kind == SCOPE_CGROUP ? take_address(at) : NULL;
     for (size_t i = 0; i < event_count; i++)
         take_count(at, &row->counts[i]);
 }

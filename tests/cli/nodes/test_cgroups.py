@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.monitor import Monitor
+from lab.monitor import Monitor, Samples
 from lab.report import Report
 
 PAGES = 3000
@@ -164,3 +164,16 @@ def test_a_user_without_the_right_is_told_the_remedy(host, cgroup):
     outcome = host.measure("--cgroup", cgroup.path, "-g", "page-faults", "-S", "10ms", root=False,
                            status=125)
     assert "perf_event_paranoid" in outcome.stderr
+
+
+def test_the_nodes_of_a_job_keep_their_cgroups_when_they_are_merged(measure, cgroup):
+    job = cgroup.add("slurm/job_7")
+    for rank in 0, 1:
+        measure("--cgroup", job.path, "-g", "page-faults", "-o", "job/", "true", status=0,
+                env={"PMI_RANK": rank, "PMI_SIZE": 2, "PMI_LOCAL_SIZE": 1})
+    for form in "--json", "--dense":
+        measure("--report", "job", form, "-o", "merged.json", status=0)
+        measure("--report", "merged.json", "-o", "out.prom", status=0)
+        samples = Samples(Path("out.prom").read_text()).select("event_total", jobid="7")
+        assert [(s.labels["rank"], s.labels["cgroup"]) for s in samples] == [("0", job.path),
+                                                                            ("1", job.path)]
