@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/load_machine.h"
+#include "machine/expression.h"
 #include "request.h"
 #include "support/csv.h"
 #include "support/json.h"
@@ -69,11 +70,19 @@ static void list_shares(const struct pin_request *request, const struct cw_machi
                         struct domain_listing *listing)
 {
     const struct rank_options *ranks = &request->placement.ranks;
-    struct cpu_list *shares =
-        ranks_divide(&lasting, ranks, request->placement.cpus, machine, ranks->count);
+    const char *pool = request->placement.cpus;
+    if (!pool && !ranks_want_shares(ranks, NULL))
+        say_note("without -c, --threads or --per-domain, the launcher's binding would stand in "
+                 "place of these lists");
+    struct cpu_list whole = {0}, *shares = NULL;
+    if (ranks->no_share && ranks->count <= ID_LIMIT)
+        or_die(expression_resolve(machine, &lasting, pool ? pool : "N", &whole));
+    else
+        shares = ranks_divide(&lasting, ranks, pool, machine, ranks->count);
     struct domain *domains = NEW(struct domain, ranks->count);
     for (unsigned i = 0; i < ranks->count; i++)
-        domains[i] = (struct domain){.name = PHRASE("rank%u", i), .allowed = shares[i]};
+        domains[i] =
+            (struct domain){.name = PHRASE("rank%u", i), .allowed = shares ? shares[i] : whole};
     *listing = (struct domain_listing){domains, ranks->count, .delimiter = listing->delimiter};
 }
 

@@ -226,9 +226,8 @@ static void check_share_is_known(const struct rank_options *options, const char 
             "or give --no-share if the list is this rank's own",
             cause);
     /* Once the cores run out, all ranks move to cores with siblings; the earlier cannot know. */
-    struct cpu_list allowed;
-    or_die(idset_to_list(&lasting, &machine->allowed, &allowed));
-    if (!pool && (size_t)count * options->threads > machine_cores_in(machine, &allowed))
+    if (!pool && (size_t)count * options->threads >
+                     machine_cores_in(machine, &machine_domain(machine, 'N', 0)->allowed))
         die("%s, and they need more CPUs than it has cores; say how many with --per-domain N:RANKS",
             cause);
 }

@@ -123,6 +123,20 @@ def test_a_rank_may_keep_a_list_of_its_own(pin, machines):
     assert done.stdout == "2,4\n"
 
 
+def test_the_listing_shows_what_a_run_would_give(shares, pin, machines):
+    assert shares("guest", 2, "-c", "2,4", "--no-share") == [[2, 4], [2, 4]]
+    done = pin("--input", machines / "guest.xml", "-p", "--np", 2, status=0)
+    assert "the launcher's binding would stand" in done.stderr
+
+
+def test_ranks_of_an_unknown_number_never_overlap_on_siblings(pin, machines):
+    def rank(number, status):
+        return pin("--input", machines / "small-split-siblings.xml", "-p", "--threads", 4,
+                   env={"PMI_RANK": number, "PMI_LOCAL_RANK": number, "PMI_SIZE": 3}, status=status)
+    assert [rank(0, 0).stdout, rank(1, 0).stdout] == ["0,1,2,3\n", "4,5,6,7\n"]
+    assert "more CPUs than it has cores" in rank(2, 125).stderr
+
+
 def test_ranks_do_not_overwrite_one_file(measure):
     env = LAUNCHERS["openmpi"](0, 2)
     assert "put %r in the name" in measure("-o", "all.json", "true", env=env, status=125).stderr
