@@ -140,7 +140,12 @@ static int draft_create(struct draft *draft, const char *path)
     draft->descriptor = open(draft->folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
     if ((draft->is_named = draft->descriptor < 0))
         draft->descriptor = open(draft->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    return draft->descriptor < 0 ? error_from_errno("cannot write %s", path) : 0;
+    if (draft->descriptor < 0)
+        return error_from_errno("cannot write %s", path);
+    /* Whoever could use the older file still can, whatever our umask; but no other group. */
+    if (exists && fchown(draft->descriptor, (uid_t)-1, older.st_gid) == 0)
+        fchmod(draft->descriptor, mode);
+    return 0;
 }
 
 static int draft_name(struct draft *draft, const char *path)

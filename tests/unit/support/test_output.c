@@ -63,6 +63,21 @@ static void a_link_stays_a_link_and_a_private_file_private(void **state)
     unlink("target");
 }
 
+static void a_shared_file_stays_shared_whatever_the_umask(void **state)
+{
+    (void)state;
+    const struct output output = {FORMAT_TEXT, .path = "report"};
+    mode_t usual = umask(077);
+    assert_ok(output_write(&output, write_text, "old"));
+    require(chmod("report", 0664) == 0);
+    assert_ok(output_write(&output, write_text, "new"));
+    umask(usual);
+    struct stat status;
+    require(stat("report", &status) == 0);
+    assert_int_equal(status.st_mode & 0777, 0664);
+    unlink("report");
+}
+
 static void what_cannot_be_written_is_named(void **state)
 {
     (void)state;
@@ -90,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_write_leaves_the_older_file_and_nothing_else),
         cmocka_unit_test(a_link_stays_a_link_and_a_private_file_private),
+        cmocka_unit_test(a_shared_file_stays_shared_whatever_the_umask),
         cmocka_unit_test(what_cannot_be_written_is_named),
         cmocka_unit_test(placeholders_are_filled_in),
     };
