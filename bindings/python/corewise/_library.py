@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import os
 import shutil
 import weakref
@@ -56,6 +57,7 @@ def decode(text: bytes) -> str:
 
 def unsigned(number: int, bits: int = 32) -> int:
     """ctypes would wrap a number that does not fit."""
+    number = operator.index(number)
     if not 0 <= number < 1 << bits:
         raise ValueError(f"{number} is not between 0 and {(1 << bits) - 1}")
     return number

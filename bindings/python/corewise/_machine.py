@@ -74,8 +74,9 @@ class Machine:
 def pin(cpus: int | str | Iterable[int]) -> None:
     """Confines the calling thread to a CPU, to several, or to an expression within the cpuset."""
     if isinstance(cpus, str):
-        cpus = Machine(whole_cpuset=True).resolve(cpus)
-    numbers = [unsigned(cpu) for cpu in ([cpus] if isinstance(cpus, int) else cpus)]
+        numbers = Machine(whole_cpuset=True).resolve(cpus)
+    else:
+        numbers = [unsigned(cpu) for cpu in (cpus if isinstance(cpus, Iterable) else [cpus])]
     thread_confine((c_uint * len(numbers))(*numbers), len(numbers))
 
 

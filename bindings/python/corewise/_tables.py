@@ -14,7 +14,7 @@ TOTAL = -1
 
 @dataclass(frozen=True)
 class Value:
-    number: float | None  # None unless the status is measured, scaled, declared or partial
+    number: float | None  # None unless it is measured, scaled, sampled, declared or partial
     status: str  # as in reports: "measured", "denied", ...
     coverage: float  # the share that was really counted
     note: str | None  # why there is no number, or a caveat

@@ -121,6 +121,12 @@ def test_topology_and_pinning(python, machines, cpus):
         assert corewise.allowed_cpus() == [corewise.current_cpu()] == [{cpus[1]}]
         corewise.pin({cpus[:2]})
         assert sorted(os.sched_getaffinity(0)) == {cpus[:2]}
+
+        class Number:  # like NumPy's integers, it is no int
+            def __index__(self):
+                return {cpus[0]}
+        corewise.pin(Number())
+        assert corewise.allowed_cpus() == [{cpus[0]}]
     """)
 
 
