@@ -11,8 +11,8 @@ static bool is_near(const struct device *device, const struct core *core)
 
 static bool is_near_one_socket(const struct cw_machine *machine, const struct device *device)
 {
-    const char *sockets = touched_domains(machine, &device->local_cpus, 'S');
-    return *sockets && !strpbrk(sockets, ",-");
+    struct idset sockets = domains_of(machine, &device->local_cpus, 'S');
+    return idset_count(&sockets) == 1;
 }
 
 /* A card has several names and a node may have dozens, so those of one place share a box. */

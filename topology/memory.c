@@ -53,14 +53,16 @@ static const char *cpus_cell(const struct view *view, unsigned first, size_t cou
 static const char *allowed_cell(const struct view *view, unsigned number)
 {
     const struct memory_node *node = &view->machine->nodes[number];
-    const char *cpus = shortened(allowed_text(machine_domain(view->machine, 'M', number)),
-                                 view->threads ? SIZE_MAX : 14);
-    if (node->allowed || !node->total_bytes || strcmp(cpus, "none") == 0)
-        return *cpus ? cpus : "memory";
-    return *cpus ? PHRASE("%s; no memory", cpus) : "none";
+    const struct domain *domain = machine_domain(view->machine, 'M', number);
+    bool bars_memory = node->total_bytes && !node->allowed;
+    if (!domain->online.count)
+        return bars_memory ? "none" : "memory";
+    const char *cpus = shortened(allowed_text(domain), view->threads ? SIZE_MAX : 14);
+    return bars_memory && domain->allowed.count ? PHRASE("%s; no memory", cpus) : cpus;
 }
 
-static void fill_row(const char **row, const struct view *view, unsigned first, size_t count)
+/* Tells whether the free memory is known. */
+static bool fill_row(const char **row, const struct view *view, unsigned first, size_t count)
 {
     const struct memory_node *node = &view->machine->nodes[first];
     uint64_t total_bytes = 0, free_bytes = 0, bytes = 0;
@@ -82,6 +84,7 @@ static void fill_row(const char **row, const struct view *view, unsigned first, 
     row[CPUS] = cpus_cell(view, first, count);
     row[ALLOWED] = allowed_cell(view, first);
     row[DISTANCES] = distances_text(view->machine, node);
+    return free_known;
 }
 
 /* Columns that would say nothing are left out. */
@@ -95,11 +98,9 @@ static void fill_table(struct memory_table *table, const struct view *view)
             if (!nodes_alike(machine, first, first + count))
                 break;
         const struct memory_node *node = &machine->nodes[first];
-        const char **row = table->rows[table->row_count++];
-        fill_row(row, view, first, count);
+        table->shown[FREE] |= fill_row(table->rows[table->row_count++], view, first, count);
         table->shown[OS_INDEX] |= node->os_index != first;
         table->shown[KIND] |= node->kind != MEMORY_DRAM;
-        table->shown[FREE] |= *row[FREE] != '-';
         table->shown[ALLOWED] |= is_restricted(machine) || (node->total_bytes && !node->allowed);
     }
 }

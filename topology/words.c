@@ -93,7 +93,7 @@ const char *domains_text(char letter, unsigned first, size_t count)
                       : PHRASE("%c%u-%zu", letter, first, first + count - 1);
 }
 
-const char *touched_domains(const struct cw_machine *machine, const struct idset *cpus, char letter)
+struct idset domains_of(const struct cw_machine *machine, const struct idset *cpus, char letter)
 {
     struct idset numbers = {0};
     IDSET_FOR_EACH (id, cpus) {
@@ -101,6 +101,12 @@ const char *touched_domains(const struct cw_machine *machine, const struct idset
         if (cpu && cpu_domain_number(cpu, letter) != NO_DOMAIN)
             or_die(idset_add(&lasting, &numbers, cpu_domain_number(cpu, letter)));
     }
+    return numbers;
+}
+
+const char *touched_domains(const struct cw_machine *machine, const struct idset *cpus, char letter)
+{
+    struct idset numbers = domains_of(machine, cpus, letter);
     return idset_count(&numbers) ? PHRASE("%c%s", letter, set_text(&numbers)) : "";
 }
 

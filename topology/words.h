@@ -18,7 +18,8 @@ const char *shortened(const char *ranges, size_t width);
 const char *groups_text(const struct cpu_list *first, size_t count, size_t stride, size_t width);
 /* "S1", or "C0-15" for several. */
 const char *domains_text(char letter, unsigned first, size_t count);
-/* The domains of a letter that the CPUs lie in, such as "M0-1". */
+/* The domains of a letter that the CPUs lie in, as numbers and as a text such as "M0-1". */
+struct idset domains_of(const struct cw_machine *machine, const struct idset *cpus, char letter);
 const char *touched_domains(const struct cw_machine *machine, const struct idset *cpus,
                             char letter);
 
