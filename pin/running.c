@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -37,12 +36,6 @@ static char *read_proc(const char *path)
     return file_read_text(&lasting, path, MOST_FILE_BYTES, &text) == 0 ? text : NULL;
 }
 
-static long status_number(const char *status, const char *label)
-{
-    const char *line = strstr(status, label);
-    return line ? strtol(line + strlen(label), NULL, 10) : 0;
-}
-
 pid_t running_find(unsigned id)
 {
     if (!proc_is_ours())
@@ -50,10 +43,10 @@ pid_t running_find(unsigned id)
     const char *status = read_proc(PHRASE("/proc/%u/status", id));
     if (!status)
         die("there is no process %u", id);
-    long process = status_number(status, "\nTgid:");
+    unsigned process = (unsigned)text_number_after(status, "\nTgid:");
     if (process != id)
-        die("%u is a thread of process %ld; give --pid that number", id, process);
-    if (strstr(status, "\nState:\tZ") && status_number(status, "\nThreads:") <= 1)
+        die("%u is a thread of process %u; give --pid that number", id, process);
+    if (strstr(status, "\nState:\tZ") && text_number_after(status, "\nThreads:") <= 1)
         die("process %u has ended", id);
     return (pid_t)id;
 }
@@ -105,26 +98,20 @@ static const char *managed_runtime_of(pid_t process)
     return NULL;
 }
 
-static int set_mask(pid_t thread, const struct idset *cpus)
-{
-    return sched_setaffinity(thread, cpus->word_count * sizeof *cpus->words,
-                             (cpu_set_t *)cpus->words);
-}
-
 /* The kernel silently drops the CPUs that a cpuset forbids, so the mask is read back. */
 static void move_thread(pid_t process, pid_t thread, const struct idset *cpus)
 {
     struct idset before = {0}, after = {0};
     if (idset_add_affinity(&lasting, &before, thread) < 0)
         return; /* It has ended. */
-    int code = set_mask(thread, cpus) < 0 ? errno : 0;
+    int code = idset_set_affinity(cpus, thread) < 0 ? errno : 0;
     if (code == ESRCH || idset_add_affinity(&lasting, &after, thread) < 0)
         return;
     if (code == EPERM)
         die("this user may not move process %d; run pin as its owner, or as root", process);
     IDSET_FOR_EACH (cpu, cpus) {
         if (!idset_has(&after, (unsigned)cpu)) {
-            set_mask(thread, &before);
+            idset_set_affinity(&before, thread);
             die("process %d may not use CPU %d; choose among the CPUs of its cpuset", process, cpu);
         }
     }

@@ -4,10 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "launch/ending.h"
 #include "support/arena.h"
-
-/* A wrapper's statuses for its own failures, as env(1) has them. */
-enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 struct voice {
     const char *tool;

@@ -75,10 +75,9 @@ void texts_add(struct texts *texts, const char *text)
 
 void options_repeat(struct texts *words, const char *without)
 {
-    const char *left_out = PHRASE(" %s ", without);
     for (size_t i = 0; i < parsed.names.count; i++) {
         const char *name = parsed.names.items[i], *value = parsed.values.items[i];
-        if (!strstr(left_out, PHRASE(" %s ", name)))
+        if (!text_has_item(without, " ", name))
             texts_add(words, PHRASE("--%s%s", name, value));
     }
 }
@@ -86,11 +85,10 @@ void options_repeat(struct texts *words, const char *without)
 void options_spell(struct texts *words, const struct option_spec *specs, const void *values,
                    const char *without)
 {
-    const char *left_out = PHRASE(" %s ", without);
     for (const struct option_spec *spec = specs; spec->name; spec++) {
         const void *field = (const char *)values + spec->offset;
         const struct texts *texts = field;
-        if (strstr(left_out, PHRASE(" %s ", spec->name)))
+        if (text_has_item(without, " ", spec->name))
             continue;
         if (spec->kind == OPTION_FLAG && *(const bool *)field)
             texts_add(words, PHRASE("--%s", spec->name));

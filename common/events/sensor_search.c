@@ -166,8 +166,8 @@ static int add_labelled_sockets(const struct sensor_search *search, const char *
 /* AMD's drivers count microjoules, and the ACPI meters of NVIDIA's Grace tell microwatts. */
 static int find_hwmon_package(const struct sensor_search *search)
 {
-    TRY(add_labelled_sockets(search, " amd_energy zenergy ", "energy", "Esocket", FORM_TOTAL));
-    return add_labelled_sockets(search, " power_meter ", "power", "CPU Power Socket ", FORM_RATE);
+    TRY(add_labelled_sockets(search, "amd_energy zenergy", "energy", "Esocket", FORM_TOTAL));
+    return add_labelled_sockets(search, "power_meter", "power", "CPU Power Socket ", FORM_RATE);
 }
 
 /* A server's only ACPI meter is that of its power supply. Several would overlap. */
@@ -175,7 +175,7 @@ static int find_hwmon_platform(const struct sensor_search *search)
 {
     struct hwmon_channel *meters;
     size_t count;
-    TRY(hwmon_list(search->arena, HWMON_FOLDER, " power_meter ", "power", &meters, &count));
+    TRY(hwmon_list(search->arena, HWMON_FOLDER, "power_meter", "power", &meters, &count));
     if (count != 1 || strstr(meters->label, "Socket"))
         return 0;
     return add(search, NULL, NO_DOMAIN, (struct sensor){meters->path, 1, .form = FORM_RATE});

@@ -6,6 +6,9 @@
  */
 #pragma once
 
+/* A wrapper's statuses for its own failures, as env(1) has them. */
+enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
 /* Records that Ctrl-C, or the like, ended what we were measuring. */
 void ending_note_interrupt(void);
 

@@ -70,7 +70,9 @@ static int put(struct variables *variables, const char *entry)
 static int add_item(struct variables *variables, const char *name, const char *item)
 {
     const char *list = value_of(variables, name);
-    return strstr(list, item) ? 0 : PUT(variables, "%s=%s%s%s", name, list, *list ? ":" : "", item);
+    if (text_has_item(list, ":", item))
+        return 0;
+    return PUT(variables, "%s=%s%s%s", name, list, *list ? ":" : "", item);
 }
 
 /*
@@ -82,7 +84,7 @@ static int recover_hidden(struct variables *variables)
 {
     enum { START_FIELD = 50, END_FIELD = 51 };
     char stat[2048];
-    if (!file_read_value("/proc/self/stat", stat, sizeof stat))
+    if (!file_read_start("/proc/self/stat", stat, sizeof stat))
         return 0;
     // NOLINTBEGIN(performance-no-int-to-ptr)
     const char *entry = (const char *)text_stat_field(stat, START_FIELD);

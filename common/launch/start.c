@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "launch/companion.h"
+#include "launch/ending.h"
 #include "launch/environment.h"
 #include "launch/image.h"
 #include "placement/memory.h"
@@ -61,7 +62,7 @@ int start_explain(const char *program, int code)
                                      : "it is not in PATH; put ./ before its name";
     error_record("cannot run '%s': %s", shown ? shown : "", cause);
     arena_release(&arena);
-    return code == ENOENT ? 127 : 126;
+    return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
 static int exec_followed(struct arena *arena, const struct start *start)
@@ -78,13 +79,12 @@ static int exec_followed(struct arena *arena, const struct start *start)
 
 int start_in_place(struct arena *arena, const struct placement *placement, char *const *argv)
 {
-    enum { OWN_FAILURE = 125 };
     struct start start;
     if ((placement->sweep && sweep_nodes(&placement->memory_nodes) < 0) ||
         memory_apply(placement->memory_policy, &placement->memory_nodes) < 0 ||
         start_plan(arena, placement, argv, NULL, NULL, &start) < 0 ||
         thread_confine(arena, &placement->cpus) < 0 ||
         (start.static_path && exec_followed(arena, &start) < 0))
-        return OWN_FAILURE;
+        return EXIT_OWN_FAILURE;
     return start_explain(argv[0], -start_exec(&start));
 }

@@ -75,13 +75,10 @@ static char look_at(struct task *task)
 {
     struct arena arena = {0};
     const char *stat = read_about(&arena, task, "stat");
-    const char *name = stat ? strchr(stat, '(') : NULL, *end = stat ? strrchr(stat, ')') : NULL;
-    char state = '\0';
+    struct thread_facts *facts = &task->facts;
+    char state = text_stat_name(stat ? stat : "", facts->name, sizeof facts->name);
     task->wanted = NULL;
-    if (name && end && end[1]) {
-        struct thread_facts *facts = &task->facts;
-        snprintf(facts->name, sizeof facts->name, "%.*s", (int)(end - name - 1), name + 1);
-        state = end[2];
+    if (state) {
         const char *schedstat = read_about(&arena, task, "schedstat");
         note_sleep(task, state, count_runs(schedstat));
         int64_t ns = cpu_time_ns(schedstat, stat), more = ns - MAX(facts->cpu_ns, 0);

@@ -74,9 +74,8 @@ bool machine_free_bytes(const struct cw_machine *machine, const struct memory_no
     struct arena arena = {0};
     char path[64], *text;
     snprintf(path, sizeof path, "/sys/devices/system/node/node%u/meminfo", node->os_index);
-    bool known =
-        machine_read_file(machine, &arena, path, &text) == 0 && (text = strstr(text, label));
-    *bytes = known ? strtoull(text + strlen(label), NULL, 10) << 10 : 0;
+    bool known = machine_read_file(machine, &arena, path, &text) == 0 && strstr(text, label);
+    *bytes = known ? text_number_after(text, label) << 10 : 0;
     arena_release(&arena);
     return known;
 }

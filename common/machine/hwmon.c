@@ -57,10 +57,9 @@ static int add_chip(struct channel_search *search, const char *folder)
     struct arena *arena = search->arena;
     const char *device = arena_printf(arena, "%s/device", folder);
     const char *driver = text_in(arena, folder, "name", "");
-    const char *word = driver ? arena_printf(arena, " %s ", driver) : NULL;
-    if (!device || !word)
+    if (!device || !driver)
         return error_no_memory();
-    if (search->drivers && !strstr(search->drivers, word))
+    if (search->drivers && !text_has_item(search->drivers, " ", driver))
         return 0;
     char target[PATH_MAX] = "";
     bool is_link = readlink(device, target, sizeof target - 1) > 0;
@@ -117,7 +116,7 @@ int hwmon_thermometers(struct arena *arena, const struct cw_machine *machine,
     size_t channel_count, devices = 0, sockets = machine_domain_count(machine, 'S');
     *thermometers = NULL;
     *count = 0;
-    TRY(hwmon_list(arena, HWMON_FOLDER, " coretemp k10temp apm_xgene ", "temp", &channels,
+    TRY(hwmon_list(arena, HWMON_FOLDER, "coretemp k10temp apm_xgene", "temp", &channels,
                    &channel_count));
     for (size_t i = 0; i < channel_count; i++)
         devices += starts_device(channels, i);

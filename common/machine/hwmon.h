@@ -13,8 +13,9 @@ struct hwmon_channel {
 };
 
 /*
- * Lists the channels of one kind ("temp", "power", "energy") of some drivers, whose names stand
- * between blanks, or with NULL of any. They are in the order of their devices. None is no failure.
+ * Lists the channels of one kind ("temp", "power", "energy") of some drivers, whose names are
+ * separated by blanks, or with NULL of any. They are in the order of their devices. None is no
+ * failure.
  */
 int hwmon_list(struct arena *arena, const char *folder, const char *drivers, const char *kind,
                struct hwmon_channel **channels, size_t *count);

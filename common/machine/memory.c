@@ -123,7 +123,7 @@ static int copy_distances(struct machine_loader *loader, const struct hwloc_dist
     const struct cw_machine *machine = loader->machine;
     size_t count = machine->node_count;
     size_t *numbers = ARENA_NEW(loader->arena, size_t, count);
-    unsigned *distances = ARENA_NEW(loader->arena, unsigned, count *count);
+    unsigned *distances = ARENA_NEW(loader->arena, unsigned, (count * count));
     if (!numbers || !distances)
         return error_no_memory();
     for (size_t i = 0; i < count; i++) {

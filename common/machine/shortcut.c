@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <hwloc.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,21 +31,15 @@ static bool hwloc_is_steered(void)
     return false;
 }
 
-static bool set_affinity(const struct idset *cpus)
-{
-    size_t size = cpus->word_count * sizeof *cpus->words;
-    return sched_setaffinity(0, size, (const cpu_set_t *)cpus->words) == 0;
-}
-
 /* The kernel cuts any mask down to the cpuset, so asking for all CPUs for a moment reveals it. */
 static bool allow_whole_cpuset(struct cw_machine *machine)
 {
     struct idset own = machine->allowed;
     machine->allowed = (struct idset){0};
-    if (!set_affinity(&machine->online))
+    if (idset_set_affinity(&machine->online, 0) < 0)
         return false;
     bool known = idset_add_affinity(&machine->arena, &machine->allowed, 0) == 0;
-    return set_affinity(&own) && known;
+    return idset_set_affinity(&own, 0) == 0 && known;
 }
 
 static bool read_number(struct sharing *sharing, unsigned cpu, const char *name, unsigned *number)

@@ -50,12 +50,10 @@ static bool has_other_initiators(struct arena *arena, const struct memory_node *
 static bool read_usable_memory(struct arena *arena, struct memory_node *node,
                                const struct idset *allowed)
 {
-    static const char label[] = "MemTotal:";
     char path[PATH_SIZE], *text;
-    if (file_read_text(arena, path_of(path, node, "meminfo"), 1 << 20, &text) < 0 ||
-        !(text = strstr(text, label)))
+    if (file_read_text(arena, path_of(path, node, "meminfo"), 1 << 20, &text) < 0)
         return false;
-    node->total_bytes = strtoull(text + strlen(label), NULL, 10) << 10;
+    node->total_bytes = text_number_after(text, "MemTotal:") << 10;
     node->allowed = idset_has(allowed, node->os_index);
     return node->total_bytes && node->allowed;
 }

@@ -14,10 +14,9 @@
 
 enum { MOST_FILE_BYTES = 256 << 20 };
 
-static int64_t number_after(const char *text, const char *label)
+static int64_t bytes_of(const char *meminfo, const char *label)
 {
-    const char *found = strstr(text, label);
-    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+    return (int64_t)text_number_after(meminfo, label) * 1024;
 }
 
 bool room_read_node(unsigned node, struct node_memory *memory)
@@ -27,13 +26,12 @@ bool room_read_node(unsigned node, struct node_memory *memory)
     snprintf(path, sizeof path, "/sys/devices/system/node/node%u/meminfo", node);
     bool known = file_read_text(&arena, path, MOST_FILE_BYTES, &text) == 0;
     if (known) {
-        int64_t cached =
-            number_after(text, " Active(file):") + number_after(text, " Inactive(file):");
-        int64_t held = number_after(text, " Dirty:") + number_after(text, " Writeback:") +
-                       number_after(text, " Mapped:");
-        *memory = (struct node_memory){.total = number_after(text, " MemTotal:") * 1024,
-                                       .free = number_after(text, " MemFree:") * 1024,
-                                       .droppable = MAX(cached - held, 0) * 1024};
+        int64_t cached = bytes_of(text, " Active(file):") + bytes_of(text, " Inactive(file):");
+        int64_t held =
+            bytes_of(text, " Dirty:") + bytes_of(text, " Writeback:") + bytes_of(text, " Mapped:");
+        *memory = (struct node_memory){.total = bytes_of(text, " MemTotal:"),
+                                       .free = bytes_of(text, " MemFree:"),
+                                       .droppable = MAX(cached - held, 0)};
     }
     arena_release(&arena);
     return known;
@@ -47,7 +45,8 @@ static int64_t zone_reserve_pages(const char *zone)
     for (const char *c = protections; c && *c && *c != ')'; c++)
         if (*c == ' ')
             protection = MAX(protection, strtoll(c, NULL, 10));
-    return MIN(number_after(zone, " high ") + protection, number_after(zone, " managed "));
+    return (int64_t)MIN(text_number_after(zone, " high ") + (uint64_t)protection,
+                        text_number_after(zone, " managed "));
 }
 
 int64_t room_node_reserve(unsigned node)

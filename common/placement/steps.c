@@ -55,7 +55,8 @@ static int add_domain_ends(const struct cw_machine *machine, struct arena *arena
         TRY(idset_add(arena, &seen, domain));
         TRY(cpu_list_append(arena, &places, i));
     }
-    for (size_t i = 1; i<places.count; i += places.count> MOST_DOMAIN_ENDS ? i : 1)
+    bool are_many = places.count > MOST_DOMAIN_ENDS;
+    for (size_t i = 1; i < places.count; i += are_many ? i : 1)
         TRY(idset_add(arena, ends, places.cpus[i]));
     return 0;
 }

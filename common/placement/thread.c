@@ -12,7 +12,7 @@ int thread_confine(struct arena *arena, const struct cpu_list *cpus)
         return 0;
     struct idset set = {0};
     TRY(idset_add_list(arena, &set, cpus));
-    if (sched_setaffinity(0, set.word_count * sizeof *set.words, (cpu_set_t *)set.words) < 0)
+    if (idset_set_affinity(&set, 0) < 0)
         return error_from_errno("cannot move to the chosen CPUs");
     return 0;
 }

@@ -35,7 +35,7 @@ static void pin_to_free_cpu(struct marker_thread *thread)
     }
     struct idset mask = {0};
     if (best == NO_INDEX || idset_add(&thread->arena, &mask, pinning->cpus.cpus[best]) < 0 ||
-        sched_setaffinity(0, mask.word_count * sizeof *mask.words, (cpu_set_t *)mask.words) < 0)
+        idset_set_affinity(&mask, 0) < 0)
         return;
     pinning->occupants[best]++;
     thread->place = (int)best;

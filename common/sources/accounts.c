@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "support/file.h"
+#include "support/text.h"
 
 enum { KIBIBYTE = 1024, MOST_STATUS_BYTES = 1 << 20 };
 
@@ -33,20 +34,13 @@ void accounts_from_usage(struct accounts *accounts, const struct rusage *usage)
     values[ACCOUNT_FORCED_SWITCHES] = (uint64_t)usage->ru_nivcsw;
 }
 
-/* 0 if the text lacks the label. */
-static uint64_t number_after(const char *text, const char *label)
-{
-    const char *found = strstr(text, label);
-    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
 bool accounts_from_io(struct accounts *accounts, int descriptor)
 {
     char text[64] = "";
     if (pread(descriptor, text, sizeof text - 1, 0) <= 0)
         return false;
-    accounts->values[ACCOUNT_READ_BYTES] = number_after(text, "rchar:");
-    accounts->values[ACCOUNT_WRITTEN_BYTES] = number_after(text, "wchar:");
+    accounts->values[ACCOUNT_READ_BYTES] = text_number_after(text, "rchar:");
+    accounts->values[ACCOUNT_WRITTEN_BYTES] = text_number_after(text, "wchar:");
     return true;
 }
 
@@ -68,9 +62,9 @@ bool accounts_from_status(struct accounts *accounts, const char *path)
     bool found = file_read_text(&arena, path, MOST_STATUS_BYTES, &text) >= 0;
     if (found) {
         uint64_t *values = accounts->values;
-        values[ACCOUNT_PEAK_BYTES] = number_after(text, "\nVmHWM:") * KIBIBYTE;
-        values[ACCOUNT_VOLUNTARY_SWITCHES] = number_after(text, "\nvoluntary_ctxt_switches:");
-        values[ACCOUNT_FORCED_SWITCHES] = number_after(text, "\nnonvoluntary_ctxt_switches:");
+        values[ACCOUNT_PEAK_BYTES] = text_number_after(text, "\nVmHWM:") * KIBIBYTE;
+        values[ACCOUNT_VOLUNTARY_SWITCHES] = text_number_after(text, "\nvoluntary_ctxt_switches:");
+        values[ACCOUNT_FORCED_SWITCHES] = text_number_after(text, "\nnonvoluntary_ctxt_switches:");
     }
     arena_release(&arena);
     return found;

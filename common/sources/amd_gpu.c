@@ -1,5 +1,6 @@
 #include "sources/amd_gpu.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,6 @@
 #define NODES_FOLDER "/sys/class/kfd/kfd/topology/nodes"
 
 enum { MOST_PROPERTY_BYTES = 1 << 20 };
-
-static unsigned long long property(const char *text, const char *name)
-{
-    const char *found = strstr(text, name);
-    return found ? strtoull(found + strlen(name), NULL, 10) : 0;
-}
 
 /* With a NULL place, all of them. */
 static int add_gpus_at(struct arena *arena, const struct cw_machine *machine, const char *place,
@@ -43,12 +38,13 @@ static int add_node(struct arena *arena, const struct cw_machine *machine, const
     if (!path)
         return error_no_memory();
     if (file_read_text(arena, path, MOST_PROPERTY_BYTES, &text) < 0 ||
-        !property(text, "\nsimd_count "))
+        !text_number_after(text, "\nsimd_count "))
         return 0;
-    unsigned location = (unsigned)property(text, "\nlocation_id ");
-    snprintf(place, sizeof place, "%04x:%02x:%02x.", (unsigned)property(text, "\ndomain "),
+    unsigned location = (unsigned)text_number_after(text, "\nlocation_id ");
+    snprintf(place, sizeof place, "%04x:%02x:%02x.", (unsigned)text_number_after(text, "\ndomain "),
              location >> 8 & 0xff, location >> 3 & 0x1f);
-    const char *uuid = arena_printf(arena, "GPU-%016llx", property(text, "\nunique_id "));
+    const char *uuid =
+        arena_printf(arena, "GPU-%016" PRIx64, text_number_after(text, "\nunique_id "));
     return uuid ? add_gpus_at(arena, machine, place, uuid, list) : error_no_memory();
 }
 

@@ -79,7 +79,7 @@ int file_list(struct arena *arena, const char *folder, const char ***names, size
     return complete ? 0 : error_no_memory();
 }
 
-bool file_read_value(const char *path, char *buffer, size_t size)
+bool file_read_start(const char *path, char *buffer, size_t size)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -89,6 +89,13 @@ bool file_read_value(const char *path, char *buffer, size_t size)
     if (length < 0)
         return false;
     buffer[length] = '\0';
+    return true;
+}
+
+bool file_read_value(const char *path, char *buffer, size_t size)
+{
+    if (!file_read_start(path, buffer, size))
+        return false;
     buffer[strcspn(buffer, "\n")] = '\0';
     return true;
 }

@@ -91,6 +91,11 @@ int idset_add_affinity(struct arena *arena, struct idset *set, int task)
     return 0;
 }
 
+int idset_set_affinity(const struct idset *set, int task)
+{
+    return sched_setaffinity(task, set->word_count * sizeof *set->words, (cpu_set_t *)set->words);
+}
+
 bool idset_has(const struct idset *set, unsigned id)
 {
     return id / WORD_BITS < set->word_count && set->words[id / WORD_BITS] >> id % WORD_BITS & 1;

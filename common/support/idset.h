@@ -32,6 +32,8 @@ int idset_add_text(struct arena *arena, struct idset *set, const char *text);
 bool idset_scan_range(const char **cursor, unsigned *first, unsigned *last);
 /* Adds the affinity mask of a task; 0 is the calling thread. */
 int idset_add_affinity(struct arena *arena, struct idset *set, int task);
+/* Makes the set that task's mask. Sets errno and returns -1 on failure, and leaves no message. */
+int idset_set_affinity(const struct idset *set, int task);
 
 bool idset_has(const struct idset *set, unsigned id);
 size_t idset_count(const struct idset *set);

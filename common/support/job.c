@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "support/file.h"
 #include "support/text.h"
 
 static const struct rank no_rank = {.number = -1, .local_number = -1};
@@ -168,12 +169,7 @@ static bool is_typed_into_shell(void)
         return false;
     char path[32], stat[1024];
     snprintf(path, sizeof path, "/proc/%d/stat", task);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return true;
-    bool has_terminal = !fgets(stat, sizeof stat, file) || text_stat_field(stat, TERMINAL_FIELD);
-    fclose(file);
-    return has_terminal;
+    return !file_read_start(path, stat, sizeof stat) || text_stat_field(stat, TERMINAL_FIELD);
 }
 
 static struct rank slurm_member(void)

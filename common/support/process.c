@@ -27,12 +27,12 @@ pid_t process_id_in_proc(pid_t pid)
     struct arena arena = {0};
     char path[48], *text;
     snprintf(path, sizeof path, "/proc/self/fdinfo/%d", handle);
-    const char *line =
-        file_read_text(&arena, path, 4096, &text) == 0 ? strstr(text, "\nPid:") : NULL;
-    long id = line ? strtol(line + strlen("\nPid:"), NULL, 10) : 0;
+    pid_t id = file_read_text(&arena, path, 4096, &text) == 0
+                   ? (pid_t)text_number_after(text, "\nPid:")
+                   : 0;
     arena_release(&arena);
     close(handle);
-    return id > 0 ? (pid_t)id : 0;
+    return id > 0 ? id : 0;
 }
 
 pid_t process_newest_id(void)
@@ -57,7 +57,7 @@ bool process_read_stat(pid_t pid, struct process_stat *stat)
     };
     char path[32], text[512];
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
-    if (!file_read_value(path, text, sizeof text) || !strchr(text, ')'))
+    if (!file_read_start(path, text, sizeof text) || !strchr(text, ')'))
         return false;
     uint64_t field[FIELD_COUNT], tick_ns = 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
     for (int i = PARENT; i < FIELD_COUNT; i++)
@@ -68,11 +68,10 @@ bool process_read_stat(pid_t pid, struct process_stat *stat)
         .major_faults = field[MAJOR] + field[MAJOR + 1],
         .system_ns = (field[SYSTEM] + field[CHILD_SYSTEM]) * tick_ns,
         .children_cpu_ns = (field[CHILD_USER] + field[CHILD_SYSTEM]) * tick_ns,
-        .has_ended = text_starts_with(strrchr(text, ')'), ") Z"),
+        .start_ticks = text_stat_field(text, START),
         .has_reaped = field[MINOR + 1] > 0,
     };
-    stat->start_ticks = text_stat_field(text, START);
-    sscanf(text, "%*s (%15[^)]", stat->name);
+    stat->has_ended = text_stat_name(text, stat->name, sizeof stat->name) == 'Z';
     return true;
 }
 

@@ -4,17 +4,13 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST = sizeof((struct suggestion *)0)->best - 1 };
 
 static int fold(char c)
 {
     return c == '-' || c == '.' || c == ':' ? '_' : tolower((unsigned char)c);
-}
-
-static unsigned least(unsigned a, unsigned b)
-{
-    return a < b ? a : b;
 }
 
 /*
@@ -36,11 +32,12 @@ static unsigned edit_distance(const char *a, size_t a_length, const char *b, siz
                 continue;
             }
             bool same = fold(a[i - 1]) == fold(b[j - 1]);
-            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + !same);
+            row[j] = MIN(above[j], row[j - 1]) + 1;
+            row[j] = MIN(row[j], above[j - 1] + !same);
             if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
                 fold(a[i - 2]) == fold(b[j - 1]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
-            lowest = least(lowest, row[j]);
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
+            lowest = MIN(lowest, row[j]);
         }
         if (lowest > most)
             return UINT_MAX;

@@ -51,9 +51,33 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool text_has_item(const char *list, const char *separators, const char *item)
+{
+    for (size_t length; (length = strcspn(list += strspn(list, separators), separators));
+         list += length)
+        if (strncmp(list, item, length) == 0 && !item[length])
+            return true;
+    return false;
+}
+
+uint64_t text_number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+char text_stat_name(const char *stat, char *name, size_t size)
+{
+    const char *start = strchr(stat, '('), *end = strrchr(stat, ')');
+    if (!start || !end || !end[1])
+        return '\0';
+    snprintf(name, size, "%.*s", (int)(end - start - 1), start + 1);
+    return end[2];
+}
+
 uint64_t text_stat_field(const char *stat, int field)
 {
-    /* The second field is a name in parentheses, which may hold blanks and parentheses itself. */
+    /* The second field is a name in parentheses, which may hold any character, even those. */
     const char *at = strrchr(stat, ')');
     for (int number = 2; at && number < field; number++)
         at = strchr(at + 1, ' ');

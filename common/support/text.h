@@ -22,9 +22,16 @@ char *lines_next(struct lines *lines);
 char *text_trim(char *text);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Whether a list such as "a b" or "a:b" has the whole item, and not just a part of a longer one. */
+bool text_has_item(const char *list, const char *separators, const char *item);
+
+/* The decimal number after a label such as "MemFree:"; 0 if the text lacks the label. */
+uint64_t text_number_after(const char *text, const char *label);
 
 /* A number in a task's stat file in /proc, by its field as proc(5) counts them; 0 if absent. */
 uint64_t text_stat_field(const char *stat, int field);
+/* Copies the task's name from that file and gives its state, such as 'R'; 0 if it is cut short. */
+char text_stat_name(const char *stat, char *name, size_t size);
 /* The whole text as a decimal or 0x-hexadecimal number, with no sign. */
 bool text_to_u64(const char *text, uint64_t *value);
 /* strtod() with a decimal point, whatever the program's locale. */

@@ -1,9 +1,8 @@
 #include "run/engine.h"
 
+#include "launch/ending.h"
 #include "run/stages.h"
 #include "sources/perf.h"
-
-enum { OWN_FAILURE = 125 };
 
 static int run_stages(struct run_state *state, struct launch_outcome *outcome)
 {
@@ -25,8 +24,8 @@ int engine_run(const struct run_request *request, struct cw_result *result,
         status = run_stages(&state, outcome);
     if (status < 0) {
         result->run_count = earlier_runs;
-        if (outcome->status != 126 && outcome->status != 127)
-            outcome->status = OWN_FAILURE;
+        if (outcome->status != EXIT_CANNOT_RUN && outcome->status != EXIT_NOT_FOUND)
+            outcome->status = EXIT_OWN_FAILURE;
     }
     /* timeout(1), for one, signals both us and our process group. */
     for (size_t i = 0; outcome->passed_signal && i < LENGTH(ending_signals); i++)

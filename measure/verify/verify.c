@@ -37,7 +37,7 @@ static unsigned move_to_first_cpu(const struct run_request *request)
         cpu = request->placement->cpus.cpus[0];
     struct idset mask = {0};
     or_die(idset_add(&lasting, &mask, cpu));
-    if (sched_setaffinity(0, mask.word_count * sizeof *mask.words, (cpu_set_t *)mask.words) < 0)
+    if (idset_set_affinity(&mask, 0) < 0)
         or_die(error_from_errno("cannot move to CPU %u", cpu));
     return cpu;
 }

@@ -139,7 +139,9 @@ def test_an_inner_pin_replaces_the_outer(pin, on_pair, pair, threads):
 def test_a_prefix_with_blanks(host, prefix, tmp_path, on_pair, pair, probe):
     for folder in ["bin", "libexec"]:
         shutil.copytree(prefix / folder, tmp_path / "my tools" / folder, symlinks=True)
-    outcome = host.run([tmp_path / "my tools/bin/pin", *on_pair, "env", probe, "pthreads=1"])
+    # As after activate.sh, the search path has a folder inside the placer's.
+    outcome = host.run([tmp_path / "my tools/bin/pin", *on_pair, "env", probe, "pthreads=1"],
+                       env={"LD_LIBRARY_PATH": tmp_path / "my tools/libexec/corewise/compat/lib"})
     assert masks(outcome) == [("pthreads", [pair[1]])]
     assert outcome.stderr == ""
 

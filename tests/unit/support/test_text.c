@@ -1,6 +1,10 @@
 #include "unit.h"
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include "support/csv.h"
+#include "support/process.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
@@ -77,6 +81,27 @@ static void a_near_name_is_suggested_and_a_far_one_is_not(void **state)
     }
 }
 
+static void an_item_matches_only_as_a_whole(void **state)
+{
+    (void)state;
+    assert_true(text_has_item(":/a b/lib::/c:", ":", "/a b/lib"));
+    assert_true(text_has_item("np mpi-options", " ", "mpi-options"));
+    assert_false(text_has_item("np mpi-options", " ", "mpi"));
+    assert_false(text_has_item("np mpi", " ", "mpi-options"));
+    assert_false(text_has_item("", " ", "np"));
+}
+
+static void a_process_may_have_any_name(void **state)
+{
+    (void)state;
+    struct process_stat stat;
+    require(prctl(PR_SET_NAME, "(a) Z\nb") == 0);
+    assert_true(process_read_stat(getpid(), &stat));
+    assert_string_equal(stat.name, "(a) Z\nb");
+    assert_int_equal(stat.parent, getppid());
+    assert_false(stat.has_ended);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +109,8 @@ int main(void)
         cmocka_unit_test(numbers_are_read_whole_or_not_at_all),
         cmocka_unit_test(control_bytes_and_broken_utf8_become_visible),
         cmocka_unit_test(csv_cells_stay_text),
+        cmocka_unit_test(an_item_matches_only_as_a_whole),
+        cmocka_unit_test(a_process_may_have_any_name),
         cmocka_unit_test(a_near_name_is_suggested_and_a_far_one_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
