@@ -75,8 +75,10 @@ def pin(cpus: int | str | Iterable[int]) -> None:
     """Confines the calling thread to a CPU, to several, or to an expression within the cpuset."""
     if isinstance(cpus, str):
         numbers = Machine(whole_cpuset=True).resolve(cpus)
+    elif hasattr(cpus, "__iter__"):
+        numbers = [unsigned(cpu) for cpu in cpus]
     else:
-        numbers = [unsigned(cpu) for cpu in (cpus if isinstance(cpus, Iterable) else [cpus])]
+        numbers = [unsigned(cpus)]
     thread_confine((c_uint * len(numbers))(*numbers), len(numbers))
 
 
