@@ -104,7 +104,7 @@ struct run {
     unsigned repeat;     /* from 0 */
     unsigned variant;    /* of an experiment, from 1; else 0 */
     const char *variant_label;
-    bool is_compared;    /* its variant is a side of --versus */
+    bool is_compared; /* its variant is a side of --versus */
     /* Of a placement that --try tried: the line for a shell that uses it, and its idea or NULL. */
     const char *pin_command, *purpose;
     const char *started; /* UTC, ISO 8601 */

@@ -109,18 +109,20 @@ int stored_files_read(struct arena *arena, struct stored_file *files, size_t cou
 {
     bool is_much = are_large(files, count);
     struct file_queue queue = {files, count, .packs = may_pack && is_much};
-    size_t wanted = is_much ? MIN(MIN(usable_cpus(), MOST_THREADS), count) : 1, started = 1;
+    size_t cpus = is_much ? usable_cpus() : 1, started = 1;
+    size_t wanted = MAX(1, MIN(count, MIN(cpus, MOST_THREADS)));
     struct file_reader *readers = calloc(wanted, sizeof *readers);
     if (!readers)
         return error_no_memory();
     /* jansson would otherwise choose its seed on whichever threads come first. */
     json_object_seed(0);
-    for (size_t i = 0; i < wanted; i++)
-        readers[i].queue = &queue;
     /* If threads cannot be had, this one reads all. */
-    while (started < wanted &&
-           pthread_create(&readers[started].thread, NULL, read_queue, &readers[started]) == 0)
-        started++;
+    for (; started < wanted; started++) {
+        readers[started].queue = &queue;
+        if (pthread_create(&readers[started].thread, NULL, read_queue, &readers[started]) != 0)
+            break;
+    }
+    readers[0].queue = &queue;
     read_queue(&readers[0]);
     for (size_t i = 0; i < started; i++) {
         if (i)

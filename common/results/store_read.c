@@ -331,7 +331,7 @@ static int read_documents(struct result_reader *reader)
 
 void reader_start(struct result_reader *reader, struct cw_result *result)
 {
-    *reader = (struct result_reader){result, &result->arena, .pool = {&result->arena}};
+    *reader = (struct result_reader){result, &result->arena, .pool.arena = &result->arena};
 }
 
 static void open_text(struct result_reader *reader, struct arena *scratch, const char *bytes,

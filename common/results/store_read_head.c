@@ -121,7 +121,8 @@ static int read_group(struct result_reader *reader, json_t *json, struct group *
     json_t *events, *quantities, *metrics, *item;
     TRY(unpack(json, "a group", "{ss so so so}", "name", &group->name, "events", &events,
                "quantities", &quantities, "metrics", &metrics));
-    TRY(member_text(reader, json, "name", &group->name));
+    if (!(group->name = text_printable(reader->arena, group->name)))
+        return error_no_memory();
     TRY(member_text(reader, json, "summary", &group->summary));
     /* Older files have only the name to tell: "Custom", then "Custom-2" and so on. */
     json_t *is_event_list = json_object_get(json, "event_list");

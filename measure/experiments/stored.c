@@ -114,7 +114,7 @@ void stored_load(struct stored *stored, char *const *paths, size_t path_count)
     if (stored->job && (has_folder || result_is_job(stored->job)))
         check_job(stored);
     for (size_t i = 0; i < stored->count; i++)
-        if (stored->results[i] != stored->job || !stored->job->is_job)
+        if (!stored->results[i]->is_job)
             unpack_runs(stored->results[i]);
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "results/store.h"
 #include "results/store_parts.h"
 #include "support/status.h"
 
@@ -119,9 +120,12 @@ static int write_section(FILE *stream, struct board *board, const struct section
 
 static int write_run(FILE *stream, const struct cw_result *result, size_t index)
 {
-    const struct run *run = result->runs[index];
-    struct board timeline;
-    int outcome = board_open_in(&timeline, result, index, NULL);
+    struct arena scratch = {0};
+    const struct run *run;
+    struct board timeline = {0};
+    int outcome = run_in_full(&scratch, result->runs[index], &run);
+    if (outcome >= 0)
+        outcome = board_open_in(&timeline, result, index, NULL);
     for (size_t i = 0; outcome >= 0 && i < run->section_count; i++) {
         const struct section *section = &run->sections[i];
         struct board own = {0};
@@ -133,6 +137,7 @@ static int write_run(FILE *stream, const struct cw_result *result, size_t index)
         board_close(&own);
     }
     board_close(&timeline);
+    arena_release(&scratch);
     return outcome;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "report/prometheus.h"
 
+#include "results/store.h"
 #include "support/status.h"
 
 enum { LONGEST_NAME = 64 };
@@ -157,8 +158,10 @@ static int fill_boards(struct arena *arena, const struct cw_result *result, stru
                        size_t *count)
 {
     for (size_t i = 0; i < result->run_count; i++) {
-        for (size_t j = 0; j < result->runs[i]->section_count; j++) {
-            const struct section *section = &result->runs[i]->sections[j];
+        const struct run *run;
+        TRY(run_in_full(arena, result->runs[i], &run));
+        for (size_t j = 0; j < run->section_count; j++) {
+            const struct section *section = &run->sections[j];
             if (section->is_interval)
                 continue;
             struct board *board = ARENA_APPEND(arena, *boards, *count);

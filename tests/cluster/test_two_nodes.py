@@ -1,5 +1,6 @@
 """Jobs on two Slurm nodes."""
 
+import json
 import os
 import shlex
 from pathlib import Path
@@ -21,6 +22,32 @@ def test_one_merged_table_with_the_right_totals_and_no_shared_folder(slurm, prog
     assert "\x1e" not in done.stderr
     assert sorted(os.listdir(unshared / "results")) == ["rank0.json", "rank1.json"]
     assert "2 ranks on 2 hosts" in slurm.measure("--report", unshared / "results", status=0).stdout
+
+
+@pytest.mark.parametrize("options, version", [([], 1), (["--dense"], 2)])
+def test_kept_files_have_the_full_form_unless_asked(slurm, unshared, options, version):
+    done = slurm.measure("--mpi", "slurm", "--np", 2, "--mpi-options", "-N 2", *options, "-o",
+                         f"{unshared}/version{version}/", "true", status=0)
+    assert "2 ranks on 2 hosts" in done.stderr
+    assert [json.loads(path.read_text())["version"]
+            for path in (unshared / f"version{version}").iterdir()] == [version] * 2
+
+
+def test_a_job_reduces_on_each_host_and_then_once_more(slurm, program):
+    Path("job").write_text(f"""set -e
+        mkdir ranks
+        srun -n 4 --ntasks-per-node 2 measure -m -g page-faults --dense -o ranks/%h/ \\
+            {program("mpi/hybrid-mpich")}
+        srun -n 2 --ntasks-per-node 1 \\
+            sh -c 'measure --report ranks/$SLURMD_NODENAME --summary -o summaries/'
+        """)
+    slurm.run(["salloc", "-N", 2, "--exclusive", "sh", "job"], env={"OMP_NUM_THREADS": 1}, status=0)
+    assert len(os.listdir("summaries")) == 2
+    merged = slurm.measure("--report", "summaries", "-O", status=0).csv
+    assert merged.value("page-faults", region="touch", host="n2", rank="") == 7000
+    assert merged.value("page-faults", region="touch", **WHOLE_JOB) == 10000
+    assert (slurm.measure("--report", "summaries", status=0).stdout ==
+            slurm.measure("--report", "ranks/n1", "ranks/n2", status=0).stdout)
 
 
 def test_an_allocation_gives_the_launcher_and_the_hosts(slurm, program):

@@ -1,5 +1,6 @@
 """Jobs whose ranks are not all in memory, the dense form, and summaries that merge again."""
 
+import filecmp
 import json
 import os
 import random
@@ -75,6 +76,11 @@ def test_a_large_job_gives_what_it_would_give_whole_in_memory(measure, job):
     folder, whole = job
     assert views(measure, folder) == views(measure, whole)
     assert measure("--report", folder, "-V").stdout == measure("--report", whole, "-V").stdout
+    for suffix in "prom", "lp", "md":
+        for name, path in ("large", folder), ("small", whole):
+            measure("--report", path, "-o", f"{name}.{suffix}", status=0)
+        assert "solve" in Path(f"large.{suffix}").read_text()
+        assert filecmp.cmp(f"large.{suffix}", f"small.{suffix}", shallow=False)
 
 
 def test_totals_and_quartiles_are_exact(measure, job):
@@ -228,6 +234,15 @@ def test_rules_and_comparisons_see_a_large_job(measure, job):
     measure("--report", folder, "--fail-if", "Calls@solve>600", status=0)
     changes = measure("--compare", folder, whole, "--json", status=0).json["changes"]
     assert len(changes) > 30 and all(change["a"] == change["b"] for change in changes)
+
+
+def test_large_jobs_are_repeats_as_small_ones_are(measure, job):
+    folder, whole = job
+    for name in "a", "b":
+        shutil.copytree(folder, f"large/{name}")
+        os.makedirs(f"small/{name}")
+        shutil.copy(whole, f"small/{name}")
+    assert views(measure, "large") == views(measure, "small")
 
 
 def test_a_file_that_changes_under_the_merge_is_named(host, job):
