@@ -132,7 +132,7 @@ static int set_up(struct cw_counters *set, const struct event_set_request *reque
                          request->task == ALL_TASKS));
     const struct plan *plan = own->layout.plan;
     if (!request->for_any_thread ||
-        (request->task == CALLING_THREAD && batch_of_kinds(plan, KINDS_ALL & ~KINDS_SHARED)))
+        (request->task == CALLING_THREAD && batch_of_kinds(plan, KINDS_PERF | KINDS_ACCOUNTING)))
         set->owner = thread_serial();
     TRY(overflows_plan(&set->overflows, &own->arena, plan, &request->overflows));
     TRY(add_target(set, request));

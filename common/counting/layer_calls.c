@@ -74,9 +74,8 @@ static int gather_facts(struct arena *arena, const struct plan *plan, const char
                             : group.events->note,
         .formula =
             quantity && quantity_lone_event(quantity) == NO_INDEX ? quantity->formula.text : NULL,
-        .kind = batch                                       ? batch->kind
-                : group.event_count && group.events->shared ? BATCH_SHARED
-                                                            : BATCH_CORE,
+        .is_shared = group.event_count && group.events->shared,
+        .needs_no_pmu = batch && batch->kind != BATCH_CORE && batch->kind != BATCH_SHARED,
         .has_gap = quantity && quantity->gap.status,
     };
     for (size_t i = 0; i < group.event_count; i++) {

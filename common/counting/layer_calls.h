@@ -18,8 +18,8 @@ struct name_facts {
     const char *formula;             /* NULL unless it is worked out from its events */
     const char **events;
     size_t event_count;
-    enum batch_kind kind; /* of its first counter */
-    bool has_gap;         /* this machine is known to lack it */
+    bool is_shared, needs_no_pmu;
+    bool has_gap; /* this machine is known to lack it */
 };
 
 struct listed_name {

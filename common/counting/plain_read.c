@@ -25,7 +25,7 @@ static bool find_words(const struct counter_set *set, size_t *words)
          laid++) {
         const struct batch *batch = laid->batch;
         if (batch->gap.status || laid->is_top_down || batch_is_of_one_kind(batch) ||
-            batch->kind == BATCH_ACCOUNTING)
+            !(KINDS_PERF >> batch->kind & 1))
             return false;
         for (size_t i = 0; i < batch->counter_count; i++, found++) {
             size_t event = batch->counters[i].event;

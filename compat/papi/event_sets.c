@@ -12,7 +12,7 @@ struct default_options defaults = {PAPI_DOM_USER, false, DEFAULT_POLL_NS};
 
 static struct papi_event_set *_Atomic sets[MOST_SETS];
 /* A thread runs one set of each component at a time, apart from those that count others. */
-static _Thread_local int started[COMPONENT_COUNT];
+static _Thread_local int started[COMPONENT_COUNT]; /* 1 + the handle, or 0 */
 
 static inline int find(int handle, unsigned requirements, struct papi_event_set **set)
 {
@@ -221,11 +221,12 @@ int PAPI_start(int handle)
     struct papi_event_set *set;
     TRY(find_filled(handle, STOPPED, &set));
     if (!set->selection.options.attached && !set->selection.options.cpu.count) {
-        const struct papi_event_set *last = sets[started[set->component]];
-        if (last && last->starter == &started[set->component])
+        int *own = &started[set->component];
+        const struct papi_event_set *last = *own ? sets[*own - 1] : NULL;
+        if (last && last->starter == own)
             return fail(PAPI_EISRUN);
-        started[set->component] = handle;
-        set->starter = &started[set->component];
+        *own = 1 + handle;
+        set->starter = own;
     }
     set->running = true;
     int status = selection_start(&set->selection);

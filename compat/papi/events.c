@@ -104,12 +104,12 @@ static void describe_native(const struct native_event *native, PAPI_event_info_t
 {
     const struct name_facts *facts = &native->facts;
     const char *about = facts->about && *facts->about ? facts->about : native->symbol;
-    bool by_kernel = facts->kind == BATCH_SOFTWARE || facts->kind == BATCH_ACCOUNTING;
+    bool by_kernel = facts->needs_no_pmu && !facts->is_shared;
     SET_TEXT(info->symbol, native->symbol);
     SET_TEXT(info->short_descr, about);
     /* Programs know the events that need no counter by this word. */
     snprintf(info->long_descr, sizeof info->long_descr, "%s%s", about,
-             by_kernel ? " (counted by the kernel, like PERF_COUNT_SW events)" : "");
+             by_kernel ? " (needs no counter, like PERF_COUNT_SW_*)" : "");
     SET_TEXT(info->units, facts->unit);
     SET_TEXT(info->note, facts->note);
     info->component_index = (int)native->component;
@@ -161,9 +161,8 @@ static int step_natives(int *code, int step, enum component_index component)
 {
     const struct component_events *listed = natives_of_component(component);
     const struct native_event *native = native_of(*code);
-    int next = step == PAPI_ENUM_FIRST              ? listed->first
-               : step == PAPI_ENUM_EVENTS && native ? native->next
-                                                    : 0;
+    bool goes_on = step == PAPI_ENUM_EVENTS && native && native->component == component;
+    int next = step == PAPI_ENUM_FIRST ? listed->first : goes_on ? native->next : 0;
     if (!next)
         return fail(PAPI_ENOEVNT);
     *code = next;

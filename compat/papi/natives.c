@@ -11,12 +11,15 @@ enum { MOST_NATIVES = 65536 };
 static pthread_mutex_t natives_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct native_event *natives[MOST_NATIVES];
-static _Atomic unsigned native_count;
+/* Older programs begin a walk at the bare mask, so the first listed event has that code too. */
+static _Atomic unsigned native_count = 1;
 static struct component_events listed[COMPONENT_COUNT];
 
 const struct native_event *native_of(int code)
 {
     unsigned index = (unsigned)(code ^ PAPI_NATIVE_MASK);
+    if (!index)
+        index = (unsigned)(natives_of_component(CORE_COMPONENT)->first ^ PAPI_NATIVE_MASK);
     return index < native_count ? natives[index] : NULL;
 }
 
@@ -70,9 +73,9 @@ static int translate(struct arena *scratch, const char *name, struct native_even
     int status = engine->describe(scratch, event->typed, &event->facts);
     if (status < 0)
         return fail_with(status);
-    event->component = energy.package.count                                   ? RAPL_COMPONENT
-                       : energy.quantity || event->facts.kind == BATCH_SHARED ? UNCORE_COMPONENT
-                                                                              : CORE_COMPONENT;
+    event->component = energy.package.count                        ? RAPL_COMPONENT
+                       : energy.quantity || event->facts.is_shared ? UNCORE_COMPONENT
+                                                                   : CORE_COMPONENT;
     event->cpus = energy.package.count ? energy.package : event->cpus;
     event->facts.unit = energy.quantity ? energy.unit : event->facts.unit;
     event->factor = energy.per_joule;
@@ -82,7 +85,7 @@ static int translate(struct arena *scratch, const char *name, struct native_even
 /* Gives the index. The caller has the lock. */
 static int find_or_add(const char *name)
 {
-    for (unsigned index = 0, count = native_count; index < count; index++)
+    for (unsigned index = 1, count = native_count; index < count; index++)
         if (strcmp(natives[index]->symbol, name) == 0)
             return (int)index;
     if (native_count == MOST_NATIVES)
@@ -138,10 +141,10 @@ static void list_names(struct listing_ends *ends, const struct name_listing *lis
         struct name_facts *facts = &natives[index]->facts;
         if (listing->events[i].about)
             facts->about = listing->events[i].about;
-        if (facts->kind == BATCH_CORE || facts->kind == BATCH_SHARED)
-            enlist(ends, index);
-        else
+        if (facts->needs_no_pmu)
             postponed[postponed_count++] = index;
+        else
+            enlist(ends, index);
     }
     for (size_t i = 0; i < postponed_count; i++)
         enlist(ends, postponed[i]);

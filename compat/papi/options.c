@@ -1,5 +1,7 @@
 /* PAPI_get_opt(), PAPI_set_opt(), and the calls that stand for one option each. */
+#include <sys/syscall.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include "component_state.h"
 #include "event_sets.h"
@@ -19,9 +21,9 @@ static int check_domain(int domain)
 
 static int check_granularity(int granularity)
 {
-    if (granularity < PAPI_GRN_MIN || granularity > PAPI_GRN_MAX)
-        return fail(PAPI_EINVAL);
-    return granularity == PAPI_GRN_THR || granularity == PAPI_GRN_SYS ? PAPI_OK : fail(PAPI_ECMP);
+    return granularity == PAPI_GRN_THR || granularity == PAPI_GRN_SYS
+               ? PAPI_OK
+               : fail_because(PAPI_EINVAL, "perf_event has PAPI_GRN_THR and PAPI_GRN_SYS");
 }
 
 static int granularity_of(bool is_system_wide)
@@ -31,9 +33,9 @@ static int granularity_of(bool is_system_wide)
 
 static int attach(unsigned long thread, struct counting_options *options)
 {
-    if (options->attached || options->cpu.count || !thread || thread > INT_MAX)
+    if (options->attached || options->cpu.count || thread > INT_MAX)
         return fail(PAPI_EINVAL);
-    options->attached = (pid_t)thread;
+    options->attached = (pid_t)(thread ? (long)thread : syscall(SYS_gettid));
     return PAPI_OK;
 }
 

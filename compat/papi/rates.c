@@ -152,15 +152,17 @@ int PAPI_ipc(float *real_seconds, float *cpu_seconds, long long *instructions, f
 int PAPI_epc(int code, float *real_seconds, float *cpu_seconds, long long *reference_cycles,
              long long *cycles, long long *count, float *rate)
 {
-    static _Atomic int reference = PAPI_NULL;
+    static _Atomic int third; /* without reference cycles, the cycles again */
     struct rate_lap lap;
     if (!reference_cycles || !cycles)
         return fail(PAPI_EINVAL);
-    if (reference == PAPI_NULL && PAPI_library_init(PAPI_VER_CURRENT) > 0)
-        reference = PAPI_query_event(PAPI_REF_CYC) == PAPI_OK ? PAPI_REF_CYC : 0;
-    TRY(per_cycle((int[]){code ? code : PAPI_TOT_INS, PAPI_TOT_CYC, reference}, real_seconds,
+    if (!third) {
+        TRY(PAPI_library_init(PAPI_VER_CURRENT));
+        third = PAPI_query_event(PAPI_REF_CYC) == PAPI_OK ? PAPI_REF_CYC : PAPI_TOT_CYC;
+    }
+    TRY(per_cycle((int[]){code ? code : PAPI_TOT_INS, PAPI_TOT_CYC, third}, real_seconds,
                   cpu_seconds, count, rate, &lap));
     *cycles = lap.values[1];
-    *reference_cycles = lap.values[2];
+    *reference_cycles = third == PAPI_REF_CYC ? lap.values[2] : 0;
     return PAPI_OK;
 }

@@ -36,12 +36,46 @@ def count(system, *arguments):
 
 def test_constants_have_real_papis_values(host, prefix, uninstrumented):
     header = (prefix / COMPAT / "include/papi.h").read_text()
-    names = re.findall(r"^#define (PAPI_\w+) ", header, re.MULTILINE)
+    names = re.findall(r"^(?:#define|   ) (PAPIF?_[\dA-Z_]+)[ ,\n]", header, re.MULTILINE)
     prints = "".join(f'printf("{name} %d\\n", (int){name});' for name in names)
     Path("all.c").write_text(f"#include <papi.h>\n#include <stdio.h>\nint main(void) {{{prints}}}")
     real = host.run([build_for_debians(host, "cc", "all.c")], status=0).stdout
     rebuilt = build(host, "cc", "all.c", "papi", folder=f"{COMPAT}/lib")
-    assert len(names) > 150 and host.run([rebuilt], status=0).stdout == real
+    assert len(names) > 400 and host.run([rebuilt], status=0).stdout == real
+
+
+def layouts(host, folder, version=0x07000000):
+    """The size of each of our header's structs and the place of each member, by that in `folder`."""
+    ours = host.prefix / COMPAT / "include"
+    text = host.run(["cc", "-E", "-P", f"-DPAPI_VERSION={version}", ours / "papi.h"], status=0).stdout
+    values = []
+    for body, name in re.findall(r"typedef (?:struct \w+|union) {([^{}]*)} (PAPI_\w+);", text):
+        members = re.findall(r"(?<!: )\b([a-zA-Z]\w*)(?:\[.*?\])*[,;]", body)
+        values += [f"sizeof({name})", *(f"offsetof({name}, {member})" for member in members)]
+    prints = "".join(f'printf("{value} %zu\\n", {value});' for value in values)
+    Path("layouts.c").write_text("#include <stddef.h>\n#include <stdio.h>\n#include <papi.h>\n"
+                                 f"int main(void) {{{prints}}}")
+    release = [f"-DPAPI_VERSION={version}"] if folder == ours else []
+    host.run(["cc", "-std=gnu11", f"-I{folder}", *release, "layouts.c", "-o", "layouts"], status=0)
+    return host.run(["./layouts"], status=0).stdout.splitlines()
+
+
+def test_structs_have_real_papis_layouts(host, prefix):
+    if not Path("/usr/include/papi.h").exists():
+        pytest.skip("needs libpapi-dev")
+    ours = layouts(host, prefix / COMPAT / "include")
+    assert len(ours) > 180 and ours == layouts(host, "/usr/include")
+
+
+def test_fortran_has_all_of_real_papis_constants(host, prefix):
+    if not Path("/usr/include/fpapi.h").exists():
+        pytest.skip("needs libpapi-dev")
+
+    def constants(folder):
+        found = re.findall(r"(?m)^#define (PAPI\w+) +(.*)", Path(folder, "fpapi.h").read_text())
+        return {(name, sum(map(int, re.findall(r"-?\d+", text.replace("- ", "-")))))
+                for name, text in found}
+    assert constants(prefix / COMPAT / "include") >= constants("/usr/include")
 
 
 def test_mistakes_in_regions_lose_nothing_else(host, program):
@@ -139,3 +173,38 @@ def test_every_recipe_names_known_quantities(measure):
     recipes = (lab.SOURCE / "compat/papi/presets.txt").read_text()
     used = set(re.findall(r"\b[a-z]\w+", re.sub("[#:].*", "", recipes)))
     assert used and used <= known
+
+
+def test_papi_avail_takes_papis_filters(host, prefix, perf_events):
+    listing = host.standin("icelake").run([prefix / COMPAT / "bin/papi_avail", "-ad", "--tlb",
+                                           "--l3"], status=0).stdout
+    names = re.findall(r"(?m)^PAPI_(\w+)", listing)
+    assert {name.split("_")[0] for name in names} == {"TLB", "L3"}
+    assert re.search(r"PAPI_TLB_DM .*\n  Data TLB misses\n  Native Code\[0\]", listing)
+
+
+def energy(system, pages, *events, status=0):
+    return system.run(["taskset", "-c", 0, system.program("papi/energy"), pages, *events],
+                      status=status)
+
+
+def test_energy_has_papis_names_and_units(host, cpu_wide_events):
+    """On the stand-in, each fault on CPU 0 is 2^-32 joules."""
+    node = host.standin("icelake", faults={"power": [2]})
+    lines = energy(node, 20000, "rapl:::PACKAGE_ENERGY:PACKAGE0", "rapl::RAPL_ENERGY_PKG:cpu=0",
+                   "rapl:::DRAM_ENERGY:PACKAGE0").stdout.splitlines()
+    values, kinds = zip(*(line.split(" ", 1) for line in lines))
+    assert kinds == ("rapl nJ", "perf_event_uncore 2^-32 Joules", "rapl nJ")
+    nanojoules, steps, dram = map(int, values)
+    assert nanojoules >= 20000 * 1e9 // 2**32 and steps >= 20000 and dram == 0
+
+
+@pytest.mark.parametrize("name, cause", [
+    ("rapl:::PACKAGE_ENERGY:PACKAGE99", "rapl has names such as"),
+    ("rapl:::THERMAL_SPEC:PACKAGE0", "rapl has names such as"),
+    ("rapl::RAPL_ENERGY_PKG:cpu=99999", "CPU 99999 does not exist"),
+    ("rapl::RAPL_ENERGY_PKG:cpu=x", "needs the number of a CPU"),
+    ("rapl:::PSYS_ENERGY:PACKAGE0", "platform_joules cannot be counted"),
+])
+def test_energy_that_is_not_there_is_refused(host, perf_events, name, cause):
+    assert cause in energy(host.standin("icelake"), 1, name, status=1).stderr

@@ -1,6 +1,9 @@
 """Presets on the arm64 guest's PMU, which counts exactly."""
 
+import pytest
+
 from cli.compat.test_papi import ECNFLCT, ENOEVNT, count
+from cli.compat.test_papi_sampling import sample
 
 ROUNDS = 1000000
 
@@ -18,3 +21,12 @@ def test_more_events_than_counters(arm_guest):
     assert count(arm_guest, "loop", ROUNDS, 1, *events)[-1] == ECNFLCT
     for value in count(arm_guest, "loop", 100 * ROUNDS, 1, "multiplex", *events):
         assert abs(value - 200 * ROUNDS) < 20 * ROUNDS
+
+
+@pytest.mark.parametrize("way", ["counter", "reading", "working", "polled"])
+def test_instructions_overflow_at_their_threshold(arm_guest, way):
+    for each in sample(arm_guest, "loop", 10 * ROUNDS, 2, ROUNDS // 2, way, "PAPI_TOT_INS"):
+        assert each.failure == 0 and each.value >= 20 * ROUNDS
+        assert each.overflows == each.value // (ROUNDS // 2) and each.in_program >= 35
+        # The handler's own work is not counted. Polling goes on until the next tick.
+        assert each.value < (23 if way == "polled" else 20.1) * ROUNDS

@@ -11,6 +11,7 @@ from cli.library.building import build
 
 PROGRAMS = lab.SOURCE / "tests/programs/papi"
 C_FLAGS = ["-D_GNU_SOURCE", f"-I{lab.SOURCE}/tests/programs/common"]
+INSTRUCTIONS, CYCLES = 0xc0, 0x3c
 EVENTS = {"PAPI_EVENTS": "perf::PAGE-FAULTS,perf::MINOR-FAULTS=instant"}
 
 
@@ -45,6 +46,24 @@ def test_the_c_sequence_is_as_on_real_papi(guest, program, on_both):
     real, ours = on_both("cc", PROGRAMS / "sequence.c", *C_FLAGS)
     assert "accum: 16 hundred faults" in real
     assert ours == real == guest.run([program("papi/sequence")], status=0).stdout
+
+
+def test_the_other_calls_are_as_on_real_papi(host, guest):
+    """PAPI attaches and sets options only where it can open an event of the core's PMU."""
+    node = guest.standin("icelake", faults={"cpu": [INSTRUCTIONS, CYCLES]})
+    peer = build_for_debians(host, "cc", PROGRAMS / "interface.c", *C_FLAGS)
+    real, ours = (node.run([peer], env=env, status=0).stdout for env in ({}, on_ours(guest)))
+    assert "overflows: 0 50" in real and "10 hundred instructions, 1.0 a cycle" in real
+    assert ours == real == node.run([guest.program("papi/interface")], status=0).stdout
+
+
+def test_every_call_is_compared():
+    header = (lab.SOURCE / "compat/papi/papi.h.in").read_text()
+    compared = "".join((PROGRAMS / name).read_text()
+                       for name in ("sequence.c", "interface.c", "regions.c"))
+    calls = set(re.findall(r"(?m)^[a-z].*\b(PAPI_[a-z_]+)\(", header))
+    assert len(calls) > 85
+    assert {call for call in calls if f"{call}(" not in compared} == {"PAPI_perror"}
 
 
 def test_the_fortran_sequence_is_as_on_real_papi(host, guest, on_both):

@@ -1,3 +1,3 @@
-foreach name : ['count', 'regions', 'sequence', 'speed']
+foreach name : ['count', 'energy', 'interface', 'overflow', 'regions', 'sequence', 'speed']
   executable(name, name + '.c', dependencies: [test_program, papi_layer])
 endforeach

@@ -44,6 +44,7 @@ program sequence
   call PAPIF_get_real_usec(after)
   print *, "again", check, after > before
 
+  call describe()
   call PAPIF_cleanup_eventset(set, check)
   call PAPIF_destroy_eventset(set, check)
   print *, "destroy", check, set
@@ -55,6 +56,38 @@ program sequence
   print *, "end", check
 
 contains
+
+  subroutine describe()
+    character(len=PAPI_MAX_STR_LEN) :: symbol, long, short, note
+    integer :: number, flags, codes(2), cpus(3), vendor, model
+    integer(8) :: ranges(6), memory(PAPIF_DMEM_MAXVAL), cycles
+    real :: revision, mhz
+
+    number = 2
+    call PAPIF_list_events(set, codes, number, check)
+    call PAPIF_get_event_info(codes(1), symbol, long, short, number, note, flags, check)
+    print *, "info", check, trim(symbol)
+    code = PAPI_L1_DCM
+    call PAPIF_enum_event(code, 0, check)
+    print *, "next", check, code == PAPI_L1_ICM
+    call PAPIF_get_domain(set, number, PAPI_DOMAIN, check)
+    call PAPIF_get_granularity(set, flags, PAPI_DEFGRN, check)
+    print *, "settings", check, number, flags
+    call PAPIF_read_ts(set, values, cycles, check)
+    print *, "stamped", check, values / 1000, cycles > 0
+    call PAPIF_get_hardware_info(cpus(1), cpus(2), cpus(3), vendor, long, model, short, revision, mhz)
+    call PAPIF_get_clockrate(number)
+    print *, "hardware", cpus, vendor, trim(long), model, trim(short), revision, number == int(mhz)
+    call PAPIF_get_exe_info(long, short, ranges(1), ranges(2), ranges(3), ranges(4), ranges(5), &
+                            ranges(6), check)
+    print *, "program", check, long(1:1), ranges(1) < ranges(2), ranges(3) < ranges(4)
+    call PAPIF_get_dmem_info(memory, check)
+    print *, "memory", check, memory(PAPIF_DMEM_PAGESIZE)
+    call PAPIF_get_preload(symbol, check)
+    call PAPIF_lock(PAPI_USR1_LOCK, number)
+    call PAPIF_unlock(PAPI_USR1_LOCK, flags)
+    print *, "others", check, trim(symbol), number, flags
+  end subroutine
 
   ! A thousand faults: each block is large enough to be mapped afresh, and is touched once.
   subroutine touch()

@@ -1,0 +1,53 @@
+"""PAPI_overflow. tests/guest/compat has it on a PMU, and PAPI_profil beside Debian's."""
+
+from collections import namedtuple
+
+import pytest
+
+EINVAL, ENOTRUN = -1, -9
+Sampled = namedtuple("Sampled", "failure value overflows in_program")
+
+# ThreadSanitizer holds signals back, and the others' work shows in the counts.
+pytestmark = pytest.mark.usefixtures("perf_events", "uninstrumented")
+
+
+def sample(system, *arguments):
+    outcome = system.run([system.program("papi/overflow"), *arguments], status=0)
+    return [Sampled(*map(int, line.split())) for line in outcome.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("way", ["counter", "reading", "working"])
+def test_each_thread_gets_one_call_for_each_threshold(host, way):
+    threads = sample(host, "touch", 5000, 4, 100, way, "page-faults")
+    assert len(threads) == 4
+    for each in threads:
+        assert each.failure == 0 and 5000 <= each.value < 5100
+        assert each.overflows == 50 and each.in_program >= 49
+
+
+def test_polling_makes_up_for_the_thresholds_between_its_ticks(host):
+    (polled,) = sample(host, "touch", 5000, 1, 100, "polled", "page-faults")
+    assert (polled.failure, polled.value // 100, polled.overflows) == (0, 50, 50)
+
+
+def test_a_handler_may_stop_its_set(host):
+    (stopped,) = sample(host, "touch", 5000, 1, 100, "stopping", "page-faults")
+    assert stopped[:3] == (ENOTRUN, 300, 3)
+
+
+def test_the_kernel_goes_on_sending_signals(host):
+    (many,) = sample(host, "touch", 20000, 1, 5, "counter", "page-faults")
+    assert many.failure == 0 and many.value >= 20000 and many.overflows == many.value // 5
+
+
+def test_blocked_signals_do_not_flood_the_thread(host, program):
+    outcome = host.run(["prlimit", "--sigpending=4000", program("papi/overflow"), "touch", 30000, 1,
+                        5, "blocked", "page-faults"], status=0)
+    assert outcome.stdout.split()[2] == "1024" and "is partial" in outcome.stderr
+
+
+def test_a_derived_preset_can_only_be_polled(host):
+    node = host.standin("icelake", faults={"cpu": [0x10c7]})
+    assert sample(node, "touch", 1000, 1, 100, "counter", "PAPI_DP_OPS")[0].failure == EINVAL
+    (polled,) = sample(node, "touch", 1000, 1, 100, "polled", "PAPI_DP_OPS")
+    assert polled.failure == 0 and polled.overflows == polled.value // 100 >= 40
