@@ -35,24 +35,36 @@ static int cpuinfo_mhz(void)
     return (int)mhz;
 }
 
-/* Arm's kernels may tell no clock. Without counters, that of PAPI_get_real_cyc() must do. */
-static int measured_mhz(void)
+/* Times a short loop by the cycle counter, or without one by the constant-rate counter. */
+static double loop_mhz(struct cw_counters *cycle_counter)
 {
-    enum { ROUNDS = 1000000 };
-    struct cw_counters *set = NULL;
+    enum { ROUNDS = 100000 };
     const struct cw_table *table;
-    bool counts = cw_counters_open("cycles", CW_COUNT_STRICT, &set) == 0;
-    long long (*read_ns)(void) = counts ? PAPI_get_virt_nsec : PAPI_get_real_nsec;
-    cw_counters_start(set);
-    long long ns = read_ns(), ticks = PAPI_get_real_cyc();
+    cw_counters_reset(cycle_counter);
+    struct instant start = clock_instant();
     for (volatile int round = 0; round < ROUNDS; round++)
         continue;
-    double cycles = (double)(PAPI_get_real_cyc() - ticks);
-    ns = read_ns() - ns;
-    if (counts && cw_counters_read(set, &table) == 0)
-        cycles = (double)cw_table_value(table, 0, CW_TOTAL)->count;
+    struct instant end = clock_instant();
+    uint64_t cycles = cw_counters_read(cycle_counter, &table) == 0
+                          ? cw_table_value(table, 0, CW_TOTAL)->count
+                          : end.ticks - start.ticks;
+    return end.ns > start.ns ? 1e3 * (double)cycles / (double)(end.ns - start.ns) : 0;
+}
+
+/* Arm's kernels may tell no clock. An interrupted loop seems slower, so the best one counts. */
+static int measured_mhz(void)
+{
+    enum { TRIES = 5 };
+    struct cw_counters *set;
+    double best = 0;
+    cw_counters_open("cycles", CW_COUNT_STRICT, &set);
+    cw_counters_start(set);
+    for (int i = 0; i < TRIES; i++) {
+        double mhz = loop_mhz(set);
+        best = mhz > best ? mhz : best;
+    }
     cw_counters_close(set);
-    return ns > 0 ? (int)(1e3 * cycles / (double)ns + 0.5) : 0;
+    return (int)(best + 0.5);
 }
 
 int cpu_max_mhz(void)

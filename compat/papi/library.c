@@ -39,6 +39,12 @@ static const char *const meanings[] = {
     [PARTLY_DISABLED] = "A part of the component is switched off",
 };
 
+#if defined(__x86_64__)
+static const bool TICKS_ARE_CYCLES = true;
+#else
+static const bool TICKS_ARE_CYCLES = false; /* Arm's generic timer is far slower */
+#endif
+
 const struct layer_calls *engine;
 
 static _Atomic bool is_initialised;
@@ -136,6 +142,9 @@ int PAPI_library_init(int version)
     /* A forked child starts afresh. */
     if (is_initialised && initialised_in != getpid())
         PAPI_shutdown();
+    /* Finding the clock may take a while, which must not fall into what the program times. */
+    if (!TICKS_ARE_CYCLES)
+        cpu_max_mhz();
     initialised_in = getpid();
     is_initialised = true;
     TRY(thread_enrol());
@@ -157,9 +166,16 @@ void PAPI_shutdown(void)
     threads_forget();
 }
 
+static long long cycles_in(long long ns)
+{
+    long long mhz = cpu_max_mhz();
+    return ns / 1000 * mhz + ns % 1000 * mhz / 1000;
+}
+
 long long PAPI_get_real_cyc(void)
 {
-    return (long long)cw_clock_read(CW_CLOCK_TICKS);
+    return TICKS_ARE_CYCLES ? (long long)cw_clock_read(CW_CLOCK_TICKS)
+                            : cycles_in(PAPI_get_real_nsec());
 }
 
 long long PAPI_get_real_nsec(void)
@@ -184,6 +200,5 @@ long long PAPI_get_virt_usec(void)
 
 long long PAPI_get_virt_cyc(void)
 {
-    long long mhz = cpu_max_mhz(), ns = PAPI_get_virt_nsec();
-    return ns / 1000 * mhz + ns % 1000 * mhz / 1000;
+    return cycles_in(PAPI_get_virt_nsec());
 }

@@ -204,8 +204,6 @@ static void count_another_process(void)
         _exit(0);
     }
     SHOW(PAPI_detach(set));
-    SHOW(PAPI_attach(set, 0));
-    SHOW(PAPI_detach(set));
     SHOW(PAPI_add_named_event(set, FAULTS));
     SHOW(PAPI_attach(set, (unsigned long)child));
     SHOW(PAPI_attach(set, (unsigned long)child));
@@ -370,6 +368,7 @@ int main(void)
 {
     setbuf(stdout, NULL);
     SHOW(PAPI_library_init(PAPI_VER_CURRENT));
+    use_threads();
     ask_components();
     describe_events();
     describe_machine();
@@ -382,7 +381,6 @@ int main(void)
     count_on_a_cpu(PAPI_GRN_THR);
     count_on_a_cpu(PAPI_GRN_SYS);
     sample();
-    use_threads();
     ask_rates();
     PAPI_shutdown();
     return 0;
