@@ -10,8 +10,7 @@
 
 enum { ATTACH_ATTEMPTS = 10 };
 static const uint64_t TOP_DOWN_READ_NS = 2000000000;
-/* The kernel's clock for events and the monotonic one may differ by this much, and by a hundredth.
- */
+/* The clock of events and the monotonic one may differ by this much, and by a hundredth. */
 static const uint64_t CLOCK_SLACK_NS = 2000000, CHECK_SPAN_NS = 100000000;
 
 static const struct gap restless = {
@@ -238,7 +237,7 @@ void counter_set_close(struct counter_set *set)
 /* CPU times that were only added in place of a program's are no reason to measure. */
 static bool is_asked_for(const struct batch *batch)
 {
-    return batch->kind != BATCH_SENSOR || !batch->stands_in_for.status;
+    return batch->kind != BATCH_SENSOR || batch->unit || !batch->stands_in_for.status;
 }
 
 bool counter_set_counts_anything(const struct counter_set *set)

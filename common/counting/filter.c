@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "counting/known_work.h"
+#include "counting/probe.h"
 #include "events/catalog_parts.h"
 #include "sources/perf.h"
 #include "support/error.h"
@@ -145,7 +146,7 @@ static int keep_without_filtered(struct plan *plan, const struct silence *silenc
         if (!silent || !silent->is_filtered) {
             TRY(ARENA_PUSH(&plan->arena, rest.counters, rest.counter_count, *counter));
         } else if (counter->event != NO_INDEX) {
-            plan->groups[batch->group].events[counter->event].gap = filtered;
+            plan_event_of(plan, batch, i)->gap = filtered;
             lost.counters = counter;
             TRY(plan_add_batch(plan, &lost));
         }
@@ -155,19 +156,15 @@ static int keep_without_filtered(struct plan *plan, const struct silence *silenc
 
 static int find_filtered(struct plan *plan, struct catalog *catalog, struct silence *silence)
 {
-    const struct batch *batches = plan->batches;
-    size_t count = plan->batch_count;
-    for (size_t i = 0; i < count; i++)
-        if (can_be_filtered(&batches[i]))
-            TRY(listen_to(silence, &batches[i]));
+    for (size_t i = 0; i < plan->batch_count; i++)
+        if (can_be_filtered(&plan->batches[i]))
+            TRY(listen_to(silence, &plan->batches[i]));
     if (!silence->count)
         return 0;
     judge(silence, catalog);
-    plan->batches = NULL;
-    plan->batch_count = 0;
-    for (size_t i = 0; i < count; i++)
-        TRY(can_be_filtered(&batches[i]) ? keep_without_filtered(plan, silence, &batches[i])
-                                         : plan_add_batch(plan, &batches[i]));
+    for (const struct batch *end, *batch = plan_take_batches(plan, &end); batch < end; batch++)
+        TRY(can_be_filtered(batch) ? keep_without_filtered(plan, silence, batch)
+                                   : plan_add_batch(plan, batch));
     return 0;
 }
 

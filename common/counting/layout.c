@@ -93,6 +93,8 @@ int layout_make(struct arena *arena, const struct plan *plan, struct layout *lay
     lay_rest(&builder, NULL);
     end_span(&builder, &layout->tasks);
     for (size_t i = 0; i < plan->batch_count; i++) {
+        layout->has_shared_counters |=
+            plan->batches[i].kind == BATCH_SHARED && !plan->batches[i].gap.status;
         if (builder.is_laid[i])
             continue;
         struct span *unit = ARENA_APPEND(arena, layout->units, layout->unit_count);

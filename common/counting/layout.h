@@ -31,6 +31,7 @@ struct layout {
     struct span *groups, *units; /* a group has an even number of words */
     size_t group_count, unit_count;
     size_t group_words, most_group_words, unit_words;
+    bool has_shared_counters; /* which markers read, unlike the sensors of a unit */
 };
 
 int layout_make(struct arena *arena, const struct plan *plan, struct layout *layout);

@@ -29,27 +29,20 @@ static const struct basic_event {
     {"context-switches", "context_switches", "{context-switches}", "Context switches"},
 };
 
-static struct event *event_of(struct plan *plan, const struct batch *batch, size_t counter)
-{
-    return &plan->groups[batch->group].events[batch->counters[counter].event];
-}
-
 static int add_counter(struct arena *arena, struct batch *batch, struct counter counter)
 {
     return ARENA_PUSH(arena, batch->counters, batch->counter_count, counter);
 }
 
-static void drop_batches(struct plan *plan, enum batch_kind kind, struct gap gap)
+static int drop_batches(struct plan *plan, enum batch_kind kind, struct gap gap)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < plan->batch_count; i++) {
-        const struct batch *batch = &plan->batches[i];
-        for (size_t j = 0; batch->kind == kind && j < batch->counter_count; j++)
-            event_of(plan, batch, j)->gap = gap;
+    for (const struct batch *end, *batch = plan_take_batches(plan, &end); batch < end; batch++) {
+        for (size_t i = 0; batch->kind == kind && i < batch->counter_count; i++)
+            plan_event_of(plan, batch, i)->gap = gap;
         if (batch->kind != kind)
-            plan->batches[kept++] = *batch;
+            TRY(plan_add_batch(plan, batch));
     }
-    plan->batch_count = kept;
+    return 0;
 }
 
 static bool lost_all_hardware(const struct plan *plan, size_t index)
@@ -142,11 +135,9 @@ static int use_busy_time(struct plan *plan, size_t index)
 /* Whole CPUs have no program's accounts, but the kernel keeps their own times. */
 static int use_cpu_times(struct plan *plan)
 {
+    const struct batch *planned = plan->batches;
     size_t count = plan->batch_count;
-    const struct batch *planned = arena_copy(&plan->arena, plan->batches, count, sizeof *planned);
-    if (!planned)
-        return error_no_memory();
-    drop_batches(plan, BATCH_ACCOUNTING, no_program);
+    TRY(drop_batches(plan, BATCH_ACCOUNTING, no_program));
     for (const struct batch *batch = planned; batch < planned + count; batch++)
         for (size_t i = 0; batch->kind == BATCH_ACCOUNTING && i < batch->counter_count; i++)
             if (batch->counters[i].config & CPU_TIME_ACCOUNTS)
@@ -178,10 +169,7 @@ static int count_by_accounting(struct plan *plan, const struct batch *from, size
 /* The probe leaves each refused counter in a batch of its own. */
 static int use_accounting(struct plan *plan, unsigned flags)
 {
-    const struct batch *planned = plan->batches, *end = planned + plan->batch_count;
-    plan->batches = NULL;
-    plan->batch_count = 0;
-    for (const struct batch *batch = planned; batch < end; batch++) {
+    for (const struct batch *end, *batch = plan_take_batches(plan, &end); batch < end; batch++) {
         bool falls_back = !(flags & PREPARE_PERF_ONLY) && batch->kind == BATCH_SOFTWARE &&
                           batch->gap.status && accounts_for(batch->counters);
         if (!falls_back && batch->kind != BATCH_ACCOUNTING) {
@@ -189,7 +177,7 @@ static int use_accounting(struct plan *plan, unsigned flags)
             continue;
         }
         for (size_t i = 0; i < batch->counter_count; i++) {
-            struct event *event = event_of(plan, batch, i);
+            struct event *event = plan_event_of(plan, batch, i);
             TRY(count_by_accounting(plan, batch, i));
             event->gap = (struct gap){0};
             event->is_gauge = accounts_for(&batch->counters[i]) == ACCOUNT_BIT(PEAK_BYTES);
@@ -210,7 +198,7 @@ static int note_own_calls(struct plan *plan)
          batch++)
         for (size_t i = 0; i < batch->counter_count; i++)
             if (batch->counters[i].type == PERF_TYPE_TRACEPOINT)
-                TRY(note_join(&plan->arena, &event_of(plan, batch, i)->note,
+                TRY(note_join(&plan->arena, &plan_event_of(plan, batch, i)->note,
                               "the program's own reads of its counters may fire it too"));
     return 0;
 }
@@ -262,10 +250,11 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
 {
     bool cpu_wide = flags & PREPARE_CPU_WIDE;
     if (flags & PREPARE_UNITS_ELSEWHERE)
-        drop_batches(plan, BATCH_SHARED, units_elsewhere);
+        TRY(drop_batches(plan, BATCH_SHARED, units_elsewhere));
     TRY(plan_probe_sensors(plan, catalog, cpu_wide && !(flags & PREPARE_CGROUPS),
                            flags & PREPARE_UNITS_ELSEWHERE ? &units_elsewhere : NULL));
     TRY(plan_probe(plan, 0, cpu_wide));
+    TRY(plan_replace_denied_energy(plan, catalog));
     TRY(plan_find_filtered(plan, catalog));
     size_t probed = plan->batch_count;
     for (size_t i = 0; i < plan->group_count; i++) {
@@ -277,7 +266,7 @@ static int fit_to_kernel(struct plan *plan, struct catalog *catalog, bool kernel
     }
     TRY(plan_probe(plan, probed, cpu_wide));
     if (flags & PREPARE_CGROUPS)
-        drop_batches(plan, BATCH_ACCOUNTING, no_cgroup_accounts);
+        TRY(drop_batches(plan, BATCH_ACCOUNTING, no_cgroup_accounts));
     else
         TRY(cpu_wide ? use_cpu_times(plan) : use_accounting(plan, flags));
     if (flags & PREPARE_SELF_READING)

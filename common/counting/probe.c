@@ -76,7 +76,7 @@ static int keep_as_gap(struct probe *probe, struct batch *single, int error)
     single->gap = refusal_explain(&probe->plan->arena, &probe->access, &refusal);
     if (single->counters->event == NO_INDEX)
         return 0;
-    struct event *event = &probe->plan->groups[single->group].events[single->counters->event];
+    struct event *event = plan_event_of(probe->plan, single, 0);
     if (!event->gap.status)
         event->gap = single->gap;
     return keep(probe->plan, single);
@@ -86,9 +86,7 @@ static int note_split_braces(struct plan *plan, const struct batch *batch)
 {
     for (size_t i = 0; batch->kind != BATCH_SOFTWARE && i < batch->counter_count; i++)
         if (batch->counters[i].flags & COUNTER_IN_BRACES)
-            TRY(note_join(&plan->arena,
-                          &plan->groups[batch->group].events[batch->counters[i].event].note,
-                          BRACES_SPLIT_NOTE));
+            TRY(note_join(&plan->arena, &plan_event_of(plan, batch, i)->note, BRACES_SPLIT_NOTE));
     return 0;
 }
 
@@ -145,11 +143,8 @@ static int probe_batch(struct probe *probe, struct batch batch)
 int plan_probe(struct plan *plan, size_t first, bool cpu_wide)
 {
     struct probe probe = {.plan = plan, .cpu_wide = cpu_wide};
-    const struct batch *planned = plan->batches;
-    size_t count = plan->batch_count;
-    plan->batches = NULL;
-    plan->batch_count = 0;
-    for (size_t i = 0; i < count; i++)
-        TRY(i < first ? keep(plan, &planned[i]) : probe_batch(&probe, planned[i]));
+    const struct batch *end, *batch = plan_take_batches(plan, &end);
+    for (size_t i = 0; batch < end; batch++, i++)
+        TRY(i < first ? keep(plan, batch) : probe_batch(&probe, *batch));
     return 0;
 }

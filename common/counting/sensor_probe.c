@@ -3,7 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "events/catalog_parts.h"
+#include "counting/probe.h"
+#include "events/sensor_search.h"
 #include "sources/amd_gpu.h"
 #include "sources/nvidia.h"
 #include "sources/sensor_set.h"
@@ -23,11 +24,6 @@ struct sensor_probe {
     bool is_listed[2];
 };
 
-static struct event *event_of(const struct sensor_probe *probe, const struct batch *batch)
-{
-    return &probe->plan->groups[batch->group].events[batch->counters->event];
-}
-
 /* Zeroed if it answers, or may do so later, as a GPU that sleeps does. */
 static struct gap try_sensor(struct arena *arena, const struct batch *batch)
 {
@@ -37,6 +33,10 @@ static struct gap try_sensor(struct arena *arena, const struct batch *batch)
     if (!error || error == -EBUSY || error == -EAGAIN ||
         (error == -EPERM && access(sensor->place, R_OK) == 0))
         return (struct gap){0};
+    if (sensor->reader == READER_NVML && error == -EIO)
+        return (struct gap){CW_STATUS_NOT_COUNTED,
+                            arena_printf(arena, "NVIDIA's driver fails to read %s", batch->unit),
+                            "Get nvidia-smi to work here first."};
     if (sensor->reader == READER_NVML)
         return (struct gap){
             error == -EACCES ? CW_STATUS_DENIED : CW_STATUS_UNSUPPORTED,
@@ -71,14 +71,16 @@ static int keep(const struct sensor_probe *probe, struct batch batch)
 /* The gap holds only if no other sensor is left for the event; see settle_events(). */
 static int drop(const struct sensor_probe *probe, const struct batch *batch, const struct gap *gap)
 {
-    if (gap != &no_gpu || !event_of(probe, batch)->gap.status)
-        event_of(probe, batch)->gap = *gap;
+    if (gap != &no_gpu || !plan_event_of(probe->plan, batch, 0)->gap.status)
+        plan_event_of(probe->plan, batch, 0)->gap = *gap;
     return 0;
 }
 
 static int keep_for_gpu(const struct sensor_probe *probe, struct batch batch, const struct gpu *gpu)
 {
     struct arena *arena = &probe->plan->arena;
+    if ((batch.gap = gpu->gap).status)
+        return keep(probe, batch);
     struct sensor *sensor = arena_copy(arena, batch.sensor, 1, sizeof *sensor);
     if (!(batch.sensor = sensor))
         return error_no_memory();
@@ -89,7 +91,7 @@ static int keep_for_gpu(const struct sensor_probe *probe, struct batch batch, co
     int whose = amd_gpu_choose(arena, gpu, sensor);
     TRY(whose);
     if (whose != AMD_OWN)
-        TRY(note_join(arena, &event_of(probe, &batch)->note, second_die.reason));
+        TRY(note_join(arena, &plan_event_of(probe->plan, &batch, 0)->note, second_die.reason));
     return whose == AMD_AT_OTHER ? drop(probe, &batch, &second_die) : keep(probe, batch);
 }
 
@@ -136,25 +138,21 @@ static int probe_planned_gpu(struct sensor_probe *probe, struct batch batch)
 }
 
 /* An event that has sensors left has the gap of the first that cannot be read, or none. */
-static void settle_events(const struct sensor_probe *probe)
+static void settle_events(const struct plan *plan)
 {
-    const struct plan *plan = probe->plan;
     for (size_t i = 0; i < plan->batch_count; i++)
         if (plan->batches[i].sensor)
-            event_of(probe, &plan->batches[i])->gap = (struct gap){0};
+            plan_event_of(plan, &plan->batches[i], 0)->gap = (struct gap){0};
     for (size_t i = plan->batch_count; i--;)
         if (plan->batches[i].sensor && plan->batches[i].gap.status)
-            event_of(probe, &plan->batches[i])->gap = plan->batches[i].gap;
+            plan_event_of(plan, &plan->batches[i], 0)->gap = plan->batches[i].gap;
 }
 
 int plan_probe_sensors(struct plan *plan, struct catalog *catalog, bool cpu_wide,
                        const struct gap *elsewhere)
 {
     struct sensor_probe probe = {plan, .catalog = catalog};
-    const struct batch *planned = plan->batches, *end = planned + plan->batch_count;
-    plan->batches = NULL;
-    plan->batch_count = 0;
-    for (const struct batch *batch = planned; batch < end; batch++) {
+    for (const struct batch *end, *batch = plan_take_batches(plan, &end); batch < end; batch++) {
         if (!batch->sensor)
             TRY(plan_add_batch(plan, batch));
         else if (batch->sensor->reader == READER_GPU)
@@ -164,6 +162,79 @@ int plan_probe_sensors(struct plan *plan, struct catalog *catalog, bool cpu_wide
         else
             TRY(keep(&probe, *batch));
     }
-    settle_events(&probe);
+    settle_events(plan);
+    return 0;
+}
+
+/* The kernel's codes for the events of its power PMU, and the sensors that read the same counter.
+ */
+static const struct energy_twin {
+    uint64_t config;
+    enum sensor_id id;
+} energy_twins[] = {{1, SENSOR_POWERCAP_CORES},
+                    {2, SENSOR_POWERCAP_PACKAGE},
+                    {2, SENSOR_HWMON_PACKAGE},
+                    {3, SENSOR_POWERCAP_DRAM},
+                    {5, SENSOR_POWERCAP_PLATFORM}};
+static const double PMU_COUNTS_PER_MICROJOULE = 4294967296.0 / 1e6;
+
+static bool are_readable(const struct sensor_list *list)
+{
+    uint64_t value;
+    for (size_t i = 0; i < list->count; i++)
+        if (sensor_read(&list->items[i].sensor, &value) < 0)
+            return false;
+    return list->count;
+}
+
+/* The PMU may have a batch for each die of a socket, and each of them leads to the same sensors. */
+static bool has_sensor(const struct plan *plan, const struct batch *denied, const char *place)
+{
+    for (const struct batch *it = plan->batches; it != plan->batches + plan->batch_count; it++)
+        if (it->sensor && plan_event_of(plan, it, 0) == plan_event_of(plan, denied, 0) &&
+            strcmp(it->sensor->place, place) == 0)
+            return true;
+    return false;
+}
+
+/* The event keeps its name and scale, so it merges with that of hosts that allow the PMU. */
+static int add_twins(struct plan *plan, const struct cw_machine *machine,
+                     const struct batch *denied, const struct sensor_list *list)
+{
+    const struct machine_cpu *owner = machine_cpu(machine, (unsigned)idset_next(&denied->cpus, -1));
+    for (struct placed_sensor *it = list->items; it < list->items + list->count; it++) {
+        if ((owner && it->socket != NO_DOMAIN && it->socket != owner->socket) ||
+            has_sensor(plan, denied, it->sensor.place))
+            continue;
+        it->sensor.factor *= PMU_COUNTS_PER_MICROJOULE;
+        TRY(plan_add_sensor(plan, denied->group, denied->counters->event, it->unit, &it->sensor));
+        plan->batches[plan->batch_count - 1].stands_in_for = denied->gap;
+    }
+    return 0;
+}
+
+static int keep_or_replace(struct plan *plan, struct catalog *catalog, const struct batch *batch)
+{
+    bool is_denied = batch->gap.status == CW_STATUS_DENIED && strcmp(batch->pmu, "power") == 0;
+    for (size_t i = 0; is_denied && i < LENGTH(energy_twins); i++) {
+        struct sensor_list list;
+        struct event twin = {0}, *event = plan_event_of(plan, batch, 0);
+        if (energy_twins[i].config != batch->counters->config)
+            continue;
+        TRY(sensors_find(catalog, &plan->arena, energy_twins[i].id, &twin, &list));
+        if (!are_readable(&list))
+            continue;
+        event->gap = (struct gap){0};
+        event->note = twin.note;
+        TRY(note_join(&plan->arena, &event->note, "from sysfs, as perf_event denies it"));
+        return add_twins(plan, catalog->machine, batch, &list);
+    }
+    return plan_add_batch(plan, batch);
+}
+
+int plan_replace_denied_energy(struct plan *plan, struct catalog *catalog)
+{
+    for (const struct batch *end, *batch = plan_take_batches(plan, &end); batch < end; batch++)
+        TRY(keep_or_replace(plan, catalog, batch));
     return 0;
 }

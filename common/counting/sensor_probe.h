@@ -9,3 +9,6 @@
  */
 int plan_probe_sensors(struct plan *plan, struct catalog *catalog, bool cpu_wide,
                        const struct gap *elsewhere);
+
+/* After plan_probe(): reads energy from powercap or hwmon where only the PMU is denied. */
+int plan_replace_denied_energy(struct plan *plan, struct catalog *catalog);

@@ -61,9 +61,11 @@ static uint64_t earlier_word(const struct stretch *stretch, const struct laid_ba
     return stretch->before ? stretch->before[laid->word - stretch->span->word + word] : 0;
 }
 
+/* A word may lag a little, or go round: that of the power PMU does after 140 days at 350 W. */
 static uint64_t grown(const struct stretch *stretch, const struct laid_batch *laid, size_t word)
 {
-    return growth(earlier_word(stretch, laid, word), later_word(stretch, laid, word));
+    uint64_t earlier = earlier_word(stretch, laid, word), later = later_word(stretch, laid, word);
+    return later < earlier && earlier - later <= INT64_MAX ? 0 : later - earlier;
 }
 
 static bool is_spoilt(const struct stretch *stretch, const struct laid_batch *laid)

@@ -58,7 +58,7 @@ struct batch {
      * take this status once something does: FLOPs on a hybrid's small cores, for example.
      */
     struct gap gap;
-    struct gap stands_in_for; /* accounting: the refusal of the perf events that it replaces */
+    struct gap stands_in_for; /* accounting, sensors: the refusal of what it replaces */
     const struct sensor *sensor;
 };
 

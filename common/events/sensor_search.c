@@ -1,16 +1,13 @@
 #include "events/sensor_search.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "machine/hwmon.h"
+#include "machine/powercap.h"
 #include "support/file.h"
 #include "support/text.h"
 
-#define POWERCAP_FOLDER "/sys/class/powercap"
 #define NETWORK_FOLDER "/sys/class/net"
 #define INFINIBAND_FOLDER "/sys/class/infiniband"
 
@@ -70,31 +67,13 @@ static int find_cpu_time(const struct sensor_search *search)
                       {NULL, sensor_of_cpu_time(search->id), NO_DOMAIN, -1});
 }
 
+/* A kernel that was booted without psi=1 may have the files, and refuse to read them. */
 static int find_pressure(const struct sensor_search *search)
 {
-    const char *path = search->kind->word;
-    return exists(path) ? add(search, NULL, NO_DOMAIN, (struct sensor){path, .factor = 1000}) : 0;
-}
-
-static unsigned socket_of_package(const struct cw_machine *machine, unsigned long package)
-{
-    struct domain_span sockets = machine_domains(machine, 'S');
-    for (size_t i = 0; i < sockets.count; i++) {
-        char path[96];
-        long long id;
-        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%u/topology/physical_package_id",
-                 sockets.first[i].online.count ? *sockets.first[i].online.cpus : UINT_MAX);
-        if (file_read_integer(path, &id) && id == (long long)package)
-            return sockets.first[i].number;
-    }
-    return NO_DOMAIN;
-}
-
-static bool read_zone_name(const char *zone, size_t length, char name[NAME_MAX])
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, POWERCAP_FOLDER "/%.*s/name", (int)length, zone);
-    return file_read_value(path, name, NAME_MAX);
+    const struct sensor sensor = {search->kind->word, .factor = 1000};
+    char line[16];
+    return file_read_value(sensor.place, line, sizeof line) ? add(search, NULL, NO_DOMAIN, sensor)
+                                                            : 0;
 }
 
 static bool has_socket(const struct sensor_list *found, unsigned socket)
@@ -105,44 +84,29 @@ static bool has_socket(const struct sensor_list *found, unsigned socket)
     return false;
 }
 
-/*
- * The zone intel-rapl:1 is named "package-0", "package-0-die-1" or "psys", and intel-rapl:1:0 is a
- * part of it. intel-rapl-mmio tells the same again. AMD has one counter a socket, which some
- * kernels list for each die, and its "core" is a single core.
- */
-static int add_zone(const struct sensor_search *search, const char *zone)
-{
-    static const char prefix[] = "intel-rapl:", package[] = "package-";
-    const struct cw_machine *machine = search->catalog->machine;
-    bool is_intel = strcmp(machine->identity.vendor, "GenuineIntel") == 0;
-    char name[NAME_MAX], parent[NAME_MAX];
-    if (!text_starts_with(zone, prefix) || !read_zone_name(zone, strlen(zone), name) ||
-        !text_starts_with(name, search->kind->word) ||
-        !read_zone_name(zone, strlen(prefix) + strcspn(zone + strlen(prefix), ":"), parent) ||
-        (!is_intel && search->id == SENSOR_POWERCAP_CORES))
-        return 0;
-    unsigned socket = NO_DOMAIN;
-    if (text_starts_with(parent, package) &&
-        (socket = socket_of_package(machine, strtoul(parent + strlen(package), NULL, 10))) ==
-            NO_DOMAIN)
-        return 0;
-    if ((!is_intel || socket == NO_DOMAIN) && has_socket(search->found, socket))
-        return 0;
-    const char *limit =
-        arena_printf(search->arena, POWERCAP_FOLDER "/%s/max_energy_range_uj", zone);
-    long long range;
-    if (!limit || !file_read_integer(limit, &range) || range < 0)
-        range = 0;
-    return add(search, NULL, socket,
-               (struct sensor){arena_printf(search->arena, POWERCAP_FOLDER "/%s/energy_uj", zone),
-                               1, .range = (uint64_t)range});
-}
-
+/* AMD has one counter a socket, which some kernels list for each die. Its "core" is one core. */
 static int find_powercap(const struct sensor_search *search)
 {
-    const char **zones;
-    for (size_t i = 0, count = list(search, POWERCAP_FOLDER, &zones); i < count; i++)
-        TRY(add_zone(search, zones[i]));
+    struct arena *arena = search->arena;
+    const struct cw_machine *machine = search->catalog->machine;
+    bool is_intel = strcmp(machine->identity.vendor, "GenuineIntel") == 0;
+    struct powercap_zone *zones;
+    size_t count;
+    if (!is_intel && search->id == SENSOR_POWERCAP_CORES)
+        return 0;
+    TRY(powercap_list(arena, machine, search->kind->word, &zones, &count));
+    for (size_t i = 0; i < count; i++) {
+        unsigned socket = zones[i].socket;
+        if ((!is_intel || socket == NO_DOMAIN) && has_socket(search->found, socket))
+            continue;
+        const char *limit = arena_printf(arena, "%s/max_energy_range_uj", zones[i].folder);
+        long long range;
+        if (!limit || !file_read_integer(limit, &range) || range < 0)
+            range = 0;
+        TRY(add(search, NULL, socket,
+                (struct sensor){arena_printf(arena, "%s/energy_uj", zones[i].folder), 1,
+                                .range = (uint64_t)range}));
+    }
     return 0;
 }
 
@@ -239,8 +203,7 @@ static int find_network(const struct sensor_search *search)
     return 0;
 }
 
-/* A port counts words of four bytes. An old one has 32 bits for that, and stops when they are full.
- */
+/* A port counts words of four bytes. An old one has 32 bits for that, and stops when full. */
 static int find_infiniband(const struct sensor_search *search)
 {
     struct arena *arena = search->arena;
@@ -304,7 +267,7 @@ static const struct sensor_kind kinds[] = {
     [SENSOR_CPU_PRESSURE] = {PRESSURE("cpu")},
     [SENSOR_MEMORY_PRESSURE] = {PRESSURE("memory")},
     [SENSOR_IO_PRESSURE] = {PRESSURE("io")},
-    [SENSOR_POWERCAP_PACKAGE] = {POWERCAP("package-", "socket")},
+    [SENSOR_POWERCAP_PACKAGE] = {POWERCAP("package", "socket")},
     [SENSOR_POWERCAP_CORES] = {POWERCAP("core", "socket")},
     [SENSOR_POWERCAP_DRAM] = {POWERCAP("dram", "socket")},
     [SENSOR_POWERCAP_PLATFORM] = {POWERCAP("psys", "machine")},

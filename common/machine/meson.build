@@ -16,6 +16,7 @@ core_sources += files(
   'memory.c',
   'numbering.c',
   'ordering.c',
+  'powercap.c',
   'saving.c',
   'scanner.c',
   'sharing.c',

@@ -98,7 +98,7 @@ static int is_constant_of_program(struct dl_phdr_info *program, size_t size, voi
 static struct ledger_entry *entry_new(struct marker_thread *thread, const char *name)
 {
     const struct session *session = thread->session;
-    bool has_units = session->layout.unit_words;
+    bool has_units = session->layout.has_shared_counters;
     size_t name_size = strlen(name) + 1;
     struct ledger_region *region = ledger_region(thread->ledger, name, hash_of(name));
     if (!region || (has_units && units_prepare(session, region) < 0))

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "regions/entry.h"
-#include "regions/units.h"
 #include "regions/process_sum.h"
+#include "regions/units.h"
 #include "support/error.h"
 
 /* Frames are reused in a circle, since a forgotten stop never gives its frame back. */

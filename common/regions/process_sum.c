@@ -127,6 +127,7 @@ static void publish_threads(struct session *session, size_t group, uint64_t *tot
         } else if (thread->set.layout) {
             if (pthread_equal(thread->handle, pthread_self())) {
                 STORE(thread->record->cpu, sched_getcpu());
+                /* Only the thread itself can read its accounts. */
                 if (has_accounts(span))
                     publish_group(thread, group, READER_OWNER);
             }

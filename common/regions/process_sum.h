@@ -13,5 +13,5 @@ void process_sum_read(struct session *session, size_t group, uint64_t *words);
 /* Each brings the ledger's whole run up to date: for the calling thread; for all threads. */
 void thread_publish(struct marker_thread *thread);
 void process_sum_publish(struct session *session);
-/* Does both at the cost of one. */
+/* process_sum_publish() and process_sum_read() in one, so that each set is read only once. */
 void process_sum_publish_and_read(struct session *session, size_t group, uint64_t *words);

@@ -108,9 +108,10 @@ static void estimate_cpu_time(const struct ledger_report *report, size_t group,
     uint64_t read_ns = report_time(report, growth(sums->unread_ticks, sums->ticks), NULL).value;
     for (const struct batch *it = plan->batches; it < plan->batches + plan->batch_count; it++) {
         for (size_t i = 0; it->group == group && i < it->counter_count; i++) {
+            if (accounts_for(&it->counters[i]) != CPU_TIME_ACCOUNTS)
+                continue;
             struct count *count = &row->counts[it->counters[i].event];
-            if (accounts_for(&it->counters[i]) != CPU_TIME_ACCOUNTS ||
-                !status_has_number(count->status))
+            if (!status_has_number(count->status))
                 continue;
             count->value =
                 count->raw < read_ns ? scale_exactly(all_ns, count->raw, read_ns) : all_ns;

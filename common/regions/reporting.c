@@ -49,6 +49,14 @@ struct count report_time(const struct ledger_report *report, uint64_t ticks, con
     return count_with_gap(count_exact((uint64_t)ns), gap);
 }
 
+/* Where a sensor stands in for a counter that is denied, that is what the user can change. */
+static const struct gap *why_unread(const struct batch *batch, const struct gap *otherwise)
+{
+    if (!batch || batch->kind != BATCH_SENSOR)
+        return otherwise;
+    return batch->stands_in_for.status ? &batch->stands_in_for : &no_sensors;
+}
+
 int report_add_uncounted(const struct ledger_report *report, struct section *section, bool shared,
                          const struct gap *gap)
 {
@@ -63,10 +71,9 @@ int report_add_uncounted(const struct ledger_report *report, struct section *sec
         if (!row && !(row = section_add_row(report->result, report->run, section, SCOPE_WHOLE, 0)))
             return error_no_memory();
         row->seconds = section->seconds;
-        row->counts[i] =
-            event->gap.status
-                ? (struct count){.status = event->gap.status}
-                : count_of_gap(batch && batch->kind == BATCH_SENSOR ? &no_sensors : gap);
+        row->counts[i] = event->gap.status ? (struct count){.status = event->gap.status}
+                                           : count_of_gap(why_unread(batch, gap));
+        TRY(count_keep(&report->result->arena, &row->counts[i]));
     }
     return 0;
 }

@@ -32,11 +32,12 @@ struct whole_process {
     size_t thread_count;
     struct counter_set heirs;  /* counts the region's caller and the threads that it starts */
     struct ledger_entry *open; /* the whole-process regions that any thread has open */
-    /* For all groups: what keeps the sum steady as sets come and go, and what records hold of it.
-     */
-    uint64_t *carry, *ended;
-    uint64_t *scratch, *remaining, *unwanted; /* for one group */
-    struct ledger_thread *remainder;
+    uint64_t *carry;           /* for all groups: keeps the sum steady as sets come and go */
+    uint64_t *ended;           /* for all groups: what the records of ended threads hold */
+    uint64_t *scratch;         /* for one group, like the next two: the reading of one set */
+    uint64_t *remaining;       /* what no thread's record holds */
+    uint64_t *unwanted; /* takes the process's reading where only the ledger needs the sets read */
+    struct ledger_thread *remainder; /* the record for `remaining`, once that has any counts */
     uint64_t joined_ticks[MOST_GROUPS];
 };
 

@@ -10,6 +10,7 @@ struct gpu {
     void *handle;     /* NVML's */
     bool is_slice;    /* a MIG instance, which only its UUID can name */
     unsigned slice;   /* the id of its GPU instance */
+    struct gap gap;   /* why the driver cannot reach it */
 };
 
 struct gpu_list {

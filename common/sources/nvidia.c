@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The little of NVML's interface that we use. A call gives 0 or one of these. */
-enum { NVML_NOT_SUPPORTED = 3, NVML_NO_PERMISSION = 4, NVML_NOT_FOUND = 6 };
+enum { NVML_NOT_SUPPORTED = 3, NVML_NO_PERMISSION = 4, NVML_NOT_FOUND = 6, NVML_BLOCKED = 17 };
 enum { NVML_TEMPERATURE_OF_DIE = 0, NVML_CLOCK_OF_CORES = 1, NVML_TEXT_SIZE = 96 };
 
 struct nvml_utilisation {
@@ -75,13 +75,13 @@ static void load_library(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static int give_up(struct arena *arena, struct gpu_list *list, int error)
+static int explain(struct arena *arena, int error, struct gap *gap)
 {
-    *list = (struct gpu_list){
-        .gap = {error == NVML_NO_PERMISSION ? CW_STATUS_DENIED : CW_STATUS_UNSUPPORTED,
-                arena_printf(arena, "NVIDIA's management library says '%s'", nvml.explain(error)),
-                "Get nvidia-smi to work here first."}};
-    return list->gap.reason ? 0 : error_no_memory();
+    *gap = (struct gap){
+        error == NVML_NO_PERMISSION ? CW_STATUS_DENIED : CW_STATUS_UNSUPPORTED,
+        arena_printf(arena, "NVIDIA's management library says '%s'", nvml.explain(error)),
+        "Get nvidia-smi to work here first."};
+    return gap->reason ? 0 : error_no_memory();
 }
 
 static int add_gpu(struct arena *arena, struct gpu_list *list, struct gpu gpu)
@@ -91,8 +91,17 @@ static int add_gpu(struct arena *arena, struct gpu_list *list, struct gpu gpu)
     return gpu.uuid ? ARENA_PUSH(arena, list->items, list->count, gpu) : error_no_memory();
 }
 
+/* A GPU that has failed keeps its place, and takes nothing from the others. */
 static int add_with_slices(struct arena *arena, struct gpu_list *list, struct gpu gpu)
 {
+    int error = nvml.by_address(gpu.device->pci_address, &gpu.handle);
+    /* One that a device cgroup or a container hides gives one of these. */
+    if (error == NVML_NOT_FOUND || error == NVML_NO_PERMISSION || error == NVML_BLOCKED)
+        return 0;
+    if (error) {
+        TRY(explain(arena, error, &gpu.gap));
+        return ARENA_PUSH(arena, list->items, list->count, gpu);
+    }
     TRY(add_gpu(arena, list, gpu));
     unsigned count;
     if (!nvml.most_slices || !nvml.slice || !nvml.slice_id || nvml.most_slices(gpu.handle, &count))
@@ -105,18 +114,27 @@ static int add_with_slices(struct arena *arena, struct gpu_list *list, struct gp
     return 0;
 }
 
-/* By default CUDA numbers the fastest first, which NVML cannot tell. Equal ones go by address. */
-static bool is_in_cuda_order(const struct gpu_list *list)
+/*
+ * Why CUDA's indexes may not be the places in the list; zeroed if they are. By default it numbers
+ * the fastest first, which NVML cannot tell, and equal ones by address. It may skip a failed GPU.
+ */
+static struct gap doubt_about_indexes(const struct gpu_list *list)
 {
+    static const struct gap unlike = {
+        CW_STATUS_UNSUPPORTED,
+        "the GPUs are of different models, so only CUDA knows which its indexes mean",
+        "Set CUDA_DEVICE_ORDER=PCI_BUS_ID, or give UUIDs in CUDA_VISIBLE_DEVICES."};
     const char *order = getenv("CUDA_DEVICE_ORDER");
     char first[NVML_TEXT_SIZE] = "", name[NVML_TEXT_SIZE] = "";
-    for (size_t i = 0; i < list->count && strcmp(first, name) == 0; i++) {
-        if (!i)
-            nvml.name(list->items[i].handle, first, sizeof first);
-        if (!list->items[i].is_slice)
-            nvml.name(list->items[i].handle, name, sizeof name);
+    bool differ = false;
+    for (const struct gpu *gpu = list->items; gpu < list->items + list->count; gpu++) {
+        if (gpu->gap.status)
+            return gpu->gap;
+        if (!gpu->is_slice)
+            nvml.name(gpu->handle, *first ? name : first, NVML_TEXT_SIZE);
+        differ |= *name && strcmp(first, name) != 0;
     }
-    return strcmp(first, name) == 0 || (order && strcmp(order, "PCI_BUS_ID") == 0);
+    return differ && !(order && strcmp(order, "PCI_BUS_ID") == 0) ? unlike : (struct gap){0};
 }
 
 int nvidia_list(struct arena *arena, const struct cw_machine *machine, struct gpu_list *list)
@@ -133,25 +151,15 @@ int nvidia_list(struct arena *arena, const struct cw_machine *machine, struct gp
         return 0;
     }
     if (nvml.start_error)
-        return give_up(arena, list, nvml.start_error);
-    for (size_t i = 0; i < machine->device_count; i++) {
-        struct gpu gpu = {.device = &machine->devices[i]};
-        if (gpu.device->kind != DEVICE_GPU || gpu.device->vendor != VENDOR_NVIDIA)
-            continue;
-        /* A GPU that a device cgroup or a container hides gives one of these two. */
-        int error = nvml.by_address(gpu.device->pci_address, &gpu.handle);
-        if (error && error != NVML_NOT_FOUND && error != NVML_NO_PERMISSION)
-            return give_up(arena, list, error);
-        if (!error)
-            TRY(add_with_slices(arena, list, gpu));
-    }
+        return explain(arena, nvml.start_error, &list->gap);
+    for (const struct device *it = machine->devices; it < machine->devices + machine->device_count;
+         it++)
+        if (it->kind == DEVICE_GPU && it->vendor == VENDOR_NVIDIA)
+            TRY(add_with_slices(arena, list, (struct gpu){it, .uuid = ""}));
     const struct gpu_list all = *list;
     int by_index = gpu_list_narrow(arena, list, visible);
-    if (by_index > 0 && list->count && list->count != all.count && !is_in_cuda_order(&all))
-        list->gap = (struct gap){
-            CW_STATUS_UNSUPPORTED,
-            "the GPUs are of different models, so only CUDA knows which its indexes mean",
-            "Set CUDA_DEVICE_ORDER=PCI_BUS_ID, or give UUIDs in CUDA_VISIBLE_DEVICES."};
+    if (by_index > 0 && list->count && list->count != all.count)
+        list->gap = doubt_about_indexes(&all);
     return by_index < 0 ? by_index : 0;
 }
 

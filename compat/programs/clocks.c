@@ -16,7 +16,8 @@ static long long number_of_cpu(unsigned cpu, const char *file, long long otherwi
     return file_read_integer(path, &value) ? value : otherwise;
 }
 
-int package_id(const struct cw_machine *machine, unsigned socket)
+/* The kernel's number for a socket, or -1. */
+static int package_id(const struct cw_machine *machine, unsigned socket)
 {
     const struct domain *domain = machine_domain(machine, 'S', socket);
     if (!domain || !domain->online.count)

@@ -5,9 +5,6 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 
-/* The kernel's number for a socket, or -1. */
-int package_id(const struct cw_machine *machine, unsigned socket);
-
 uint64_t base_clock(unsigned cpu);
 
 /* A file of each die of the socket, such as "min_freq_khz", where Intel's uncore driver runs. */

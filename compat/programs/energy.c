@@ -1,14 +1,11 @@
 #include "energy.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "clocks.h"
+#include "machine/powercap.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
-
-#define POWERCAP "/sys/class/powercap"
 
 const struct energy_names energy_names[] = {
     [ENERGY_PKG] = {"PKG", "package_joules", "package"},
@@ -56,33 +53,17 @@ int energy_of_socket(const struct cw_machine *machine, const struct cw_table *ta
     return isnan(*joules) ? error_set(ENOTSUP, "it is not counted for socket %u", socket) : 0;
 }
 
-static const char *name_of_zone(struct arena *arena, const char *zone, size_t length)
-{
-    enum { MOST_BYTES = 256 };
-    char *name;
-    const char *path = arena_printf(arena, POWERCAP "/%.*s/name", (int)length, zone);
-    return path && file_read_text(arena, path, MOST_BYTES, &name) >= 0 ? text_trim(name) : "";
-}
-
-/* The zone intel-rapl:N is named "package-ID", "package-ID-die-ID" or "psys"; N:M is a part. */
 const char *powercap_file(struct arena *arena, const struct cw_machine *machine,
                           enum energy_domain domain, unsigned socket, const char *name)
 {
-    static const char prefix[] = "intel-rapl:";
-    const char **zones, *package = arena_printf(arena, "package-%d-", package_id(machine, socket));
+    const char *kind = energy_names[domain].powercap;
+    struct powercap_zone *zones;
     size_t count;
-    if (!package || file_list(arena, POWERCAP, &zones, &count) < 0)
+    if (!kind || powercap_list(arena, machine, kind, &zones, &count) < 0)
         return NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (!text_starts_with(zones[i], prefix))
-            continue;
-        size_t top_length = strlen(prefix) + strcspn(zones[i] + strlen(prefix), ":");
-        const char *top = arena_printf(arena, "%s-", name_of_zone(arena, zones[i], top_length));
-        const char *own = name_of_zone(arena, zones[i], strlen(zones[i]));
-        if (domain != ENERGY_CORE && text_starts_with(own, energy_names[domain].powercap) &&
-            (domain == ENERGY_PLATFORM || (top && text_starts_with(top, package))))
-            return arena_printf(arena, POWERCAP "/%s/%s", zones[i], name);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (zones[i].socket == socket || domain == ENERGY_PLATFORM)
+            return arena_printf(arena, "%s/%s", zones[i].folder, name);
     return NULL;
 }
 

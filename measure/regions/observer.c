@@ -82,7 +82,7 @@ static int write_briefing(struct marked_run *marked, struct progress *progress)
     const struct layout *layout = progress->set->layout;
     if (!progress->request->interval_ns)
         progress->group = whole_run_share_work(progress->set);
-    else if (layout->group_count > 1 && layout->unit_count)
+    else if (layout->group_count > 1 && layout->has_shared_counters)
         return error_set(EINVAL, "a timeline and the program cannot both switch a shared unit from "
                                  "group to group; with -m and -t, give only one such group");
     return briefing_write(layout->plan, &progress->run->cpus, progress->run, &marked->map);

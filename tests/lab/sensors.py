@@ -16,8 +16,8 @@ def mask(cpu: int) -> str:
 class SensorNode(StandIn):
     """Its sockets have one CPU each, and the kernel's ids 0 and 3. It starts without any sensor."""
 
-    def __init__(self, host, cpus, model="icelake", without=("power*",)):
-        super().__init__(host, host.standin(model, without=without).files)
+    def __init__(self, host, cpus, model="icelake", without=("power*",), errors=()):
+        super().__init__(host, host.standin(model, without=without, errors=errors).files)
         self.cpus = cpus
         self.files.cover("/sys/class", PCI_FOLDER, CPU_FOLDER)
         self.variables = {}

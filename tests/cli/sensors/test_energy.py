@@ -1,7 +1,10 @@
 """Energy from powercap and hwmon, against hand-made trees."""
 
+import errno
+
 import pytest
 
+from cli.regions.marked import marked
 from lab.mpi import WHOLE_JOB
 from lab.sensors import SensorNode
 
@@ -43,6 +46,40 @@ def test_the_pmu_goes_first(host, cpus):
     node.zone("intel-rapl:0", "package-0")
     plan = node.measure("--explain", "-g", "package_joules,powercap-pkg", status=0).stdout
     assert "= {energy-pkg}" in plan and "S0: /sys/class/powercap/intel-rapl:0/energy_uj" in plan
+
+
+def denying(host, cpus, model="icelake"):
+    return SensorNode(host, cpus[:2], model, without=(), errors={"power": errno.EACCES})
+
+
+def test_powercap_stands_in_for_a_pmu_that_is_denied(host, cpus):
+    node = denying(host, cpus)
+    changes = {node.zone("intel-rapl:0", "package-0"): 5 * JOULE,
+               node.zone("intel-rapl:1", "package-3"): 100 * JOULE}
+    report = energy(node, "-C", "S0:0", *node.setting(changes))
+    assert report.value("Energy [J]") == report.value("energy-pkg", "S0") == pytest.approx(5)
+    assert "from sysfs" in report.row("energy-pkg")["note"]
+    assert report.status("Energy DRAM [J]") == "denied"
+    node.measure("-S", "1ms", "--strict", "-g", "package_joules", root=False, status=0)
+
+
+def test_hwmon_stands_in_where_powercap_is_closed_too(host, cpus):
+    node = denying(host, cpus, "zen3")
+    node.zone("intel-rapl:0", "package-0").chmod(0)
+    assert energy(node, "true", root=False).status("Energy [J]") == "denied"
+    chip = node.chip("zenergy", "zenergy.0", {"energy1_label": "Esocket0", "energy1_input": 0})
+    chip.chmod(0o777)
+    command = node.setting({chip / "energy1_input": 3 * JOULE})
+    assert energy(node, *command, root=False).value("Energy [J]") == pytest.approx(3)
+
+
+def test_a_region_names_the_denial_that_powercap_cannot_mend(host, cpus, perf_events):
+    node = denying(host, cpus)
+    node.zone("intel-rapl:0", "package-0")
+    report = marked(node, "serial plain 100", groups=["page-faults,energy-pkg"]).csv
+    assert {(bool(row["region"]), row["status"])
+            for row in report.select(name="energy-pkg", scope="total")} == {
+                (False, "measured"), (True, "denied")}
 
 
 def test_a_counter_may_go_round_many_times(node):

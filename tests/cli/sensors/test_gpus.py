@@ -10,7 +10,7 @@ from lab.mpi import WHOLE_JOB
 USED, MEMORY, PEAK = "GPU utilisation [%]", "GPU memory [MBytes]", "GPU peak memory [MBytes]"
 ENERGY, HEAT = "GPU energy [J]", "GPU temperature [C]"
 GIB = 2**30
-NO_PERMISSION = "error 4"
+NO_PERMISSION, LOST, BLOCKED = "error 4", "error 15", "error 17"
 
 
 def gpus(node, *command, **variables):
@@ -79,10 +79,27 @@ def test_no_visible_gpu_is_no_zero(node, three, visible):
     assert "no GPU is visible" in row["note"]
 
 
-def test_indexes_count_only_what_the_device_cgroup_allows(node, three):
-    (three[0] / "uuid").write_text(NO_PERMISSION)
+@pytest.mark.parametrize("refusal", [NO_PERMISSION, BLOCKED])
+def test_indexes_count_only_what_the_device_cgroup_allows(node, three, refusal):
+    (three[0] / "uuid").write_text(refusal)
     assert by_gpu(gpus(node), USED) == {"G1": 20, "G2": 60}
     assert by_gpu(gpus(node, CUDA_VISIBLE_DEVICES="1"), USED) == {"G2": 60}
+
+
+@pytest.mark.parametrize("call", ["uuid", "percent"])
+def test_a_gpu_that_has_failed_leaves_the_others_their_values(node, three, call):
+    (three[1] / call).write_text(LOST)
+    report = gpus(node)
+    assert [report.value(USED, scope) for scope in ("G0", "G2")] == pytest.approx([10, 60])
+    for scope in ("G1", "total"):
+        assert not report.row(USED, scope)["value"]
+        assert "Get nvidia-smi to work" in report.row(USED, scope)["note"]
+    assert by_gpu(gpus(node, CUDA_VISIBLE_DEVICES="GPU-cd"), USED) == {"G2": 60}
+
+
+def test_indexes_beside_a_gpu_that_has_failed_are_not_guessed(node, three):
+    (three[0] / "uuid").write_text(LOST)
+    assert gpus(node, CUDA_VISIBLE_DEVICES="1").status(USED) == "unsupported"
 
 
 def test_indexes_among_unlike_gpus_are_not_guessed(node, three):

@@ -108,6 +108,11 @@ def test_a_region_has_no_sensors_and_says_so(node, perf_events):
     assert "markers do not read sensors" in rows[0]["note"]
 
 
+def test_sensors_do_not_keep_regions_and_a_timeline_from_several_groups(node, perf_events):
+    coretemp(node, 40, 60)
+    node.measure("-m", "-t", "1s", "-g", "THERMAL", "-g", "page-faults", "true", status=0)
+
+
 def test_the_library_reads_sensors_too(node):
     coretemp(node, 40, 60)
     seen = drive(node, "monitor 0 THERMAL N: start touch 1000 stop subtract 0 0")

@@ -40,6 +40,14 @@ def test_utilisation_and_pressure_need_no_privilege(node, root):
         assert report.value("I/O pressure [%]", "N") == 0
 
 
+def test_pressure_that_the_kernel_has_switched_off_names_the_boot_option(node):
+    """Its files are then missing, or cannot be read."""
+    node.path("/proc/pressure/cpu").mkdir(parents=True)
+    node.files.cover("/proc/pressure")
+    row = node.measure("-O", "-g", "cpu-pressure", "true", status=0).csv.row("cpu-pressure")
+    assert row["status"] == "unsupported" and "psi=1" in row["note"]
+
+
 def test_an_offline_cpu_adds_no_time(node):
     file = node.write("/proc", {"stat": stat(node, *["10 " * 10] * 2)}) / "stat"
     node.files.cover("/proc/stat")

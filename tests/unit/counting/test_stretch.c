@@ -48,6 +48,16 @@ static void raw_values_are_subtracted_before_they_are_scaled(void **state)
           CW_STATUS_SCALED, 40);
 }
 
+static void a_count_may_go_round_but_never_back(void **state)
+{
+    (void)state;
+    add_batch("power", -1, 0);
+    check((uint64_t[]){READING(10, 10, UINT64_MAX - 6)}, (uint64_t[]){READING(20, 20, 5)},
+          CW_STATUS_MEASURED, 12);
+    check((uint64_t[]){READING(10, 10, 6)}, (uint64_t[]){READING(20, 20, 5)}, CW_STATUS_MEASURED,
+          0);
+}
+
 static void time_on_the_other_kind_of_core_is_not_multiplexing(void **state)
 {
     (void)state;
@@ -121,6 +131,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_teardown(name, clean_up)
     const struct CMUnitTest tests[] = {
         TEST(raw_values_are_subtracted_before_they_are_scaled),
+        TEST(a_count_may_go_round_but_never_back),
         TEST(time_on_the_other_kind_of_core_is_not_multiplexing),
         TEST(a_kind_that_lacks_the_event_matters_once_the_thread_runs_there),
         TEST(without_a_witness_lost_time_may_have_been_spent_on_that_kind),
