@@ -29,11 +29,10 @@ static const struct gap stale_top_down = {
 
 static const struct gap too_short = {CW_STATUS_NOT_COUNTED,
                                      "the time was too short for a sensor that advances in steps",
-                                     "Measure for at least 0.1 s, and with intervals as long."};
+                                     "Measure for at least 0.2 s, and with intervals as long."};
 static const struct gap unanswered = {
     CW_STATUS_NOT_COUNTED, "its sensor did not answer, was reset, or went unread for too long",
     "A program that measures itself must read levels every 5 s, and energy every 30 s."};
-static const uint64_t SHORTEST_COARSE_NS = 50000000;
 
 uint64_t reading_spoilt_mark(void)
 {
@@ -106,7 +105,7 @@ static struct count sensor_count(const struct stretch *stretch, const struct lai
     const struct sensor *sensor = laid->batch->sensor;
     uint64_t running_ns = grown(stretch, laid, READING_RUNNING),
              wanted_ns = grown(stretch, laid, READING_WANTED);
-    if (wanted_ns <= (sensor->is_coarse ? SHORTEST_COARSE_NS : 0))
+    if (wanted_ns <= sensor->shortest_ns)
         return count_of_gap(&too_short);
     /* A mean can do without one of its sensors, but no device's count stands in for another's. */
     if (!running_ns)

@@ -65,11 +65,11 @@ struct sensor {
     enum sensor_form form;
     enum sensor_reader reader;
     enum sensor_id id;
-    bool is_averaged; /* a total over several is their mean */
-    bool is_coarse;   /* it advances in steps, which a short stretch cannot be measured by */
-    uint64_t range;   /* of an energy counter that starts again from 0, in microjoules; else 0 */
-    uint64_t stuck;   /* the value at which it stops counting, or 0 */
-    void *device;     /* NVML's handle */
+    bool is_averaged;     /* a total over several is their mean */
+    uint64_t shortest_ns; /* stretch that it can measure, if it advances in steps; else 0 */
+    uint64_t range; /* of an energy counter that starts again from 0, in microjoules; else 0 */
+    uint64_t stuck; /* the value at which it stops counting, or 0 */
+    void *device;   /* NVML's handle */
 };
 
 struct placed_sensor {

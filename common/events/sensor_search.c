@@ -57,8 +57,9 @@ static size_t list(const struct sensor_search *search, const char *folder, const
 
 struct sensor sensor_of_cpu_time(enum sensor_id id)
 {
+    enum { FIVE_TICKS_NS = 50000000 };
     return (struct sensor){"/proc/stat", 1e9 / (double)sysconf(_SC_CLK_TCK),
-                           .reader = READER_CPU_TIMES, .id = id, .is_coarse = true};
+                           .reader = READER_CPU_TIMES, .id = id, .shortest_ns = FIVE_TICKS_NS};
 }
 
 static int find_cpu_time(const struct sensor_search *search)

@@ -10,6 +10,9 @@
 enum { NVML_NOT_SUPPORTED = 3, NVML_NO_PERMISSION = 4, NVML_NOT_FOUND = 6, NVML_BLOCKED = 17 };
 enum { NVML_TEMPERATURE_OF_DIE = 0, NVML_CLOCK_OF_CORES = 1, NVML_TEXT_SIZE = 96 };
 
+/* The energy advances every 0.1 s at worst. This holds a step, and allows intervals of 0.2 s. */
+enum { SHORTEST_ENERGY_NS = 150000000 };
+
 struct nvml_utilisation {
     unsigned gpu, memory;
 };
@@ -175,7 +178,7 @@ void nvidia_choose(const struct gpu *gpu, struct sensor *sensor)
     /* Before Volta there is no energy counter. */
     if (sensor->id == SENSOR_GPU_ENERGY && nvidia_read(sensor, &value) == -ENOTSUP)
         sensor->form = FORM_RATE;
-    sensor->is_coarse = sensor->form == FORM_TOTAL;
+    sensor->shortest_ns = sensor->form == FORM_TOTAL ? SHORTEST_ENERGY_NS : 0;
 }
 
 static int ask_memory(void *device, unsigned long long *used)

@@ -16,7 +16,8 @@ def test_two_ranks_count_their_host_and_their_gpus_once(site, cpus, name):
                       {"device": "", "statistics/rx_bytes": 0, "statistics/tx_bytes": 0})
     gpus = [node.nvidia_gpu(f"0000:{bus}:00.0", uuid=f"GPU-{bus}", percent=bus)
             for bus in (10, 20, 60)]
-    changes = {node.zone("intel-rapl:0", "package-0"): 5 * 10**6,
+    changes = {node.zone("intel-rapl:0", "package-0"): 2 * 10**6,
+               node.zone("intel-rapl:1", "package-3"): 3 * 10**6,
                card / "statistics/rx_bytes": 700, **{gpu / "millijoules": 4000 for gpu in gpus}}
     os.mkfifo("arrived")
     os.mkfifo("changed")

@@ -19,6 +19,8 @@ class SensorNode(StandIn):
     def __init__(self, host, cpus, model="icelake", without=("power*",), errors=()):
         super().__init__(host, host.standin(model, without=without, errors=errors).files)
         self.cpus = cpus
+        for owners in self.devices.glob("power/cpumask"):
+            owners.write_text(f"{cpus[0]},{cpus[1]}\n")
         self.files.cover("/sys/class", PCI_FOLDER, CPU_FOLDER)
         self.variables = {}
         self.write(CPU_FOLDER, dict.fromkeys(["online", "present", "possible"],
@@ -76,6 +78,7 @@ class SensorNode(StandIn):
 
     @staticmethod
     def setting(changes) -> list:
-        """A command that writes the files and outlasts the steps of the coarsest sensor."""
+        """A command that writes the files and outlasts the steps of their sensors."""
+        seconds = 0.16 if any(path.name == "millijoules" for path in changes) else 0.06
         return ["sh", "-c", "".join(f"echo '{text}' >'{path}.next'; mv '{path}.next' '{path}'; "
-                                    for path, text in changes.items()) + "sleep 0.06"]
+                                    for path, text in changes.items()) + f"sleep {seconds}"]

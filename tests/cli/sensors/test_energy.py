@@ -60,6 +60,8 @@ def test_powercap_stands_in_for_a_pmu_that_is_denied(host, cpus):
     assert report.value("Energy [J]") == report.value("energy-pkg", "S0") == pytest.approx(5)
     assert "from sysfs" in report.row("energy-pkg")["note"]
     assert report.status("Energy DRAM [J]") == "denied"
+    assert energy(node, *node.setting(dict.fromkeys(changes, 101 * JOULE))).value(
+        "Energy [J]") == pytest.approx(96 + 1)
     node.measure("-S", "1ms", "--strict", "-g", "package_joules", root=False, status=0)
 
 
@@ -67,7 +69,8 @@ def test_hwmon_stands_in_where_powercap_is_closed_too(host, cpus):
     node = denying(host, cpus, "zen3")
     node.zone("intel-rapl:0", "package-0").chmod(0)
     assert energy(node, "true", root=False).status("Energy [J]") == "denied"
-    chip = node.chip("zenergy", "zenergy.0", {"energy1_label": "Esocket0", "energy1_input": 0})
+    chip = node.chip("zenergy", "zenergy.0", {"energy1_label": "Esocket0", "energy1_input": 0,
+                                              "energy2_label": "Esocket1", "energy2_input": 0})
     chip.chmod(0o777)
     command = node.setting({chip / "energy1_input": 3 * JOULE})
     assert energy(node, *command, root=False).value("Energy [J]") == pytest.approx(3)

@@ -58,6 +58,13 @@ def test_the_peak_of_memory_lies_within_the_run(node, three):
     assert 1e-6 * GIB < report.value(MEMORY, "G1") < 9e-6 * GIB
 
 
+def test_a_time_that_may_hold_no_step_of_the_energy_counter_is_no_zero(node, three):
+    run = node.measure("--json", "-o", "-", "-g", "gpu-energy", "sleep", 0.06,
+                       status=0).json["runs"][0]
+    status = run["sections"][0]["rows"][0]["events"]["gpu-energy"]["status"]
+    assert status == "not-counted" or run["seconds"] > 0.1
+
+
 def test_an_old_gpu_has_its_power_summed_over_the_time(node):
     node.nvidia_gpu("0000:17:00.0", uuid="GPU-aa", millijoules=None, milliwatts=250000)
     run = node.measure("--json", "-o", "-", "-g", "gpu-energy", "true", status=0).json["runs"][0]
