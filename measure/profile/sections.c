@@ -233,19 +233,20 @@ static void set_time(struct section_builder *builder, struct section *section,
     struct arena scratch = {0};
     struct count_sum *lanes =
         allocated(ARENA_NEW(&scratch, struct count_sum, threads->lane_count + 1));
-    const struct count *longest = &lanes->counted;
+    const struct count_sum *longest = lanes;
     size_t busy_lanes = 0;
     for (size_t i = 0; i < count; i++) {
         size_t index = rows[i]->key.second;
         struct count_sum *lane =
             &lanes[index < ALL_THREADS ? threads->rows[index].lane : threads->lane_count];
         struct count time = count_in(builder->estimator, rows[i], TIME_CHANNEL);
-        busy_lanes += time.value && !lane->counted.value;
+        busy_lanes += time.value && !lane->value;
         count_sum_add(lane, &time);
-        longest = lane->counted.value >= longest->value ? &lane->counted : longest;
+        longest = lane->value >= longest->value ? lane : longest;
     }
-    section->seconds = (double)longest->value / 1e9;
-    section->time_error = margin_of_largest(longest->error, busy_lanes) / 1e9;
+    struct count time = count_sum_result(longest);
+    section->seconds = (double)time.value / 1e9;
+    section->time_error = margin_of_largest(time.error, busy_lanes) / 1e9;
     arena_release(&scratch);
 }
 
