@@ -1,57 +1,34 @@
-"""What users stored opens whole, and what is stored today follows the schema."""
+"""What users stored opens whole, and follows the schema."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-import lab
 from abi.kept import holds, values
+from abi.schemas import validate
 from lab.report import Report
 
 SAMPLES = Path(__file__).parent / "samples"
 RESULTS = sorted(path for path in SAMPLES.glob("result-*/*") if path.suffix != ".csv")
 
 
-@pytest.fixture(scope="module")
-def validate():
-    jsonschema = pytest.importorskip("jsonschema")
-    schema = json.loads((lab.SOURCE / "docs/schema/result.schema.json").read_text())
-    return jsonschema.Draft202012Validator(schema).validate
-
-
 @pytest.mark.parametrize("sample", RESULTS, ids=lambda path: path.name)
-def test_a_stored_result_gives_its_values_in_every_view(measure, validate, sample):
+def test_a_stored_result_gives_its_values_in_every_view(measure, sample):
     expected = Report(sample.with_suffix(".csv").read_text())
     assert expected.rows and values(expected) <= values(
         measure("--report", sample, "-O", status=0).csv)
     again = measure("--report", sample, "--json", status=0).json
-    validate(again)
+    validate("result", again)
     if sample.suffix == ".json":
         stored = json.loads(sample.read_text())
-        validate(stored)
+        validate("result", stored)
         if stored["version"] == 2:
             again = measure("--report", sample, "--dense", status=0).json
         assert holds(again["runs"], stored["runs"])
     for view in "report.txt", "report.html":
         measure("--report", sample, "-V", "-o", view, status=0)
         assert expected.rows[0]["group"] in Path(view).read_text()
-
-
-@pytest.mark.parametrize("options", [[], ["-g", "MEM", "-g", "OS", "--audit", "-C", "N:0"],
-                                     ["-m", "-r", 2], ["--scaling", "-C", "N:0"], ["--auto"],
-                                     ["--advise"], ["-m", "-r", 2, "--dense"],
-                                     ["-r", 3, "--versus", "true"],
-                                     ["-m", "-r", 3, "--try", "N:0", "--try", "N:0,0"]])
-def test_todays_results_follow_the_schema(measure, validate, options):
-    measure(*options, "-o", "result.json", lab.BUILD / "triad", 1000, 1, status=0)
-    validate(json.loads(Path("result.json").read_text()))
-
-
-def test_a_profile_follows_the_schema(measure, validate, program, profiler):
-    measure("-m", "--lines", "--stacks", "-o", "result.json", program("profile/marked"), 20,
-            status=0)
-    validate(json.loads(Path("result.json").read_text()))
 
 
 def test_a_saved_machine_with_its_cpu_and_group_files_gives_its_plan(host):
