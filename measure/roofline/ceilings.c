@@ -21,7 +21,7 @@ static const enum ceiling_kind level_ceilings[] = {[LEVEL_L1] = CEILING_L1,
 /* Which mix of loads and stores moves the most differs from CPU to CPU and from level to level. */
 static const enum kernel_kind mixes[] = {KERNEL_LOAD, KERNEL_UPDATE, KERNEL_MIXED};
 
-enum { MOST_EXPERIMENTS = LENGTH(peaks) + LEVEL_DRAM * LENGTH(mixes) };
+enum { MOST_TESTS = LENGTH(peaks) + LEVEL_DRAM * LENGTH(mixes) };
 
 struct ceiling_survey {
     struct arena *arena;
@@ -29,8 +29,8 @@ struct ceiling_survey {
     const struct idset *set;
     struct cpu_list cpus;
     struct ceilings *ceilings;
-    struct speed_test experiments[MOST_EXPERIMENTS];
-    size_t ceiling_of[MOST_EXPERIMENTS];
+    struct speed_test tests[MOST_TESTS];
+    size_t ceiling_of[MOST_TESTS];
     size_t count;
 };
 
@@ -44,11 +44,11 @@ static int add_ceiling(struct ceiling_survey *survey, enum ceiling_kind kind, bo
     return ARENA_PUSH(survey->arena, ceilings->items, ceilings->count, ceiling);
 }
 
-static void add_experiment(struct ceiling_survey *survey, const struct kernel *kernel,
-                           const size_t *bytes, uint64_t trial_ns)
+static void add_test(struct ceiling_survey *survey, const struct kernel *kernel,
+                     const size_t *bytes, uint64_t trial_ns)
 {
     survey->ceiling_of[survey->count] = survey->ceilings->count - 1;
-    survey->experiments[survey->count++] =
+    survey->tests[survey->count++] =
         (struct speed_test){.kernel = kernel, .bytes = bytes, .trial_ns = trial_ns};
 }
 
@@ -73,29 +73,28 @@ static int add_level(struct ceiling_survey *survey, enum level level)
     }
     TRY(add_ceiling(survey, level_ceilings[level], true));
     for (size_t i = 0; i < LENGTH(mixes); i++)
-        add_experiment(survey, kernel_widest(mixes[i]), bytes,
-                       level == LEVEL_DRAM ? DRAM_TRIAL_NS : TRIAL_NS);
+        add_test(survey, kernel_widest(mixes[i]), bytes,
+                 level == LEVEL_DRAM ? DRAM_TRIAL_NS : TRIAL_NS);
     return 0;
 }
 
 static int conclude(struct ceiling_survey *survey)
 {
-    const struct speed_test *most_disturbed = survey->experiments;
+    const struct speed_test *most_disturbed = survey->tests;
     for (size_t i = 0; i < survey->count; i++) {
-        const struct speed_test *experiment = &survey->experiments[i];
-        const struct kernel *kernel = experiment->kernel;
+        const struct speed_test *test = &survey->tests[i];
+        const struct kernel *kernel = test->kernel;
         struct ceiling *ceiling = &survey->ceilings->items[survey->ceiling_of[i]];
         unsigned bytes = (kernel->step.loads + kernel->step.stores) * kernel->vector_bytes;
-        double rate =
-            experiment->steps_per_second * (ceiling->is_bandwidth ? bytes : kernel->step.flops);
+        double rate = test->steps_per_second * (ceiling->is_bandwidth ? bytes : kernel->step.flops);
         if (rate > ceiling->rate) {
             ceiling->rate = rate;
             ceiling->kernel = kernel->name;
         }
-        if (experiment->cpu_share < most_disturbed->cpu_share)
-            most_disturbed = experiment;
+        if (test->cpu_share < most_disturbed->cpu_share)
+            most_disturbed = test;
     }
-    if (experiment_was_undisturbed(most_disturbed))
+    if (speed_test_was_undisturbed(most_disturbed))
         return 0;
     const struct notice notice = {
         "ceilings-disturbed",
@@ -116,11 +115,11 @@ int ceilings_measure(struct arena *arena, const struct cw_machine *machine,
     for (size_t i = 0; i < LENGTH(peaks); i++) {
         const struct kernel *fused = kernel_widest(peaks[i].fused);
         TRY(add_ceiling(&survey, peaks[i].kind, false));
-        add_experiment(&survey, fused ? fused : kernel_widest(peaks[i].plain), NULL, TRIAL_NS);
+        add_test(&survey, fused ? fused : kernel_widest(peaks[i].plain), NULL, TRIAL_NS);
     }
     for (enum level level = LEVEL_L1; level <= LEVEL_DRAM; level++)
         TRY(add_level(&survey, level));
-    TRY(throughput_measure(&survey.cpus, survey.experiments, survey.count));
+    TRY(throughput_measure(&survey.cpus, survey.tests, survey.count));
     return conclude(&survey);
 }
 

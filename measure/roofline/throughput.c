@@ -17,17 +17,17 @@
 enum {
     TRIALS = 5, /* in a row, after a warm-up as long as one */
     BURST_STEPS = 4096,
-    /* Passes over all experiments, so that a passing disturbance spoils only some of each one's. */
+    /* Passes over all tests, so that a passing disturbance spoils only some of each one's. */
     FEWEST_PASSES = 4,
     MOST_PASSES = 8,
-    LAST_RESORT_PASSES = 100, /* for an experiment that has not had the CPU at all */
+    LAST_RESORT_PASSES = 100, /* for a test that has not had the CPU at all */
 };
 
 struct timetable {
     pthread_rwlock_t gate; /* held until all threads exist and the times are set */
-    const struct speed_test *experiments;
+    const struct speed_test *tests;
     size_t count;
-    uint64_t *start_ns; /* of each experiment's warm-up; 0 leaves it out of this pass */
+    uint64_t *start_ns; /* of each test's warm-up; 0 leaves it out of this pass */
 };
 
 struct trial_tally {
@@ -42,24 +42,24 @@ struct worker {
     unsigned cpu;
     pthread_t thread;
     struct buffer buffer;
-    struct trial_tally *tallies; /* one for each experiment */
+    struct trial_tally *tallies; /* one for each test */
     int result;
     char error[128];
 };
 
-bool experiment_was_undisturbed(const struct speed_test *experiment)
+bool speed_test_was_undisturbed(const struct speed_test *test)
 {
-    return experiment->cpu_share >= 0.9;
+    return test->cpu_share >= 0.9;
 }
 
-static uint64_t visit_ns(const struct speed_test *experiment)
+static uint64_t visit_ns(const struct speed_test *test)
 {
-    return (1 + TRIALS) * experiment->trial_ns;
+    return (1 + TRIALS) * test->trial_ns;
 }
 
-static size_t working_set(const struct worker *worker, const struct speed_test *experiment)
+static size_t working_set(const struct worker *worker, const struct speed_test *test)
 {
-    return experiment->bytes ? experiment->bytes[worker->index] : 0;
+    return test->bytes ? test->bytes[worker->index] : 0;
 }
 
 static void *map_memory(void *argument)
@@ -67,7 +67,7 @@ static void *map_memory(void *argument)
     struct worker *worker = argument;
     size_t largest = 0;
     for (size_t i = 0; i < worker->timetable->count; i++) {
-        size_t bytes = working_set(worker, &worker->timetable->experiments[i]);
+        size_t bytes = working_set(worker, &worker->timetable->tests[i]);
         largest = bytes > largest ? bytes : largest;
     }
     worker->result = buffer_map(largest, &worker->buffer);
@@ -91,17 +91,16 @@ static void book(struct trial_tally *tally, uint64_t trial_ns, uint64_t from, ui
 
 static void visit(struct worker *worker, size_t index)
 {
-    const struct speed_test *experiment = &worker->timetable->experiments[index];
-    struct sweep sweep =
-        sweep_of(experiment->kernel, &worker->buffer, working_set(worker, experiment));
+    const struct speed_test *test = &worker->timetable->tests[index];
+    struct sweep sweep = sweep_of(test->kernel, &worker->buffer, working_set(worker, test));
     sweep.next = worker->tallies[index].next_step;
     struct trial_tally tally = {0};
     uint64_t start = worker->timetable->start_ns[index];
     uint64_t cpu_start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    for (uint64_t from = clock_now_ns() - start, to; from < visit_ns(experiment); from = to) {
+    for (uint64_t from = clock_now_ns() - start, to; from < visit_ns(test); from = to) {
         uint64_t steps = sweep_burst(&sweep, BURST_STEPS);
         to = clock_now_ns() - start;
-        book(&tally, experiment->trial_ns, from, to, steps);
+        book(&tally, test->trial_ns, from, to, steps);
     }
     tally.cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
     tally.next_step = sweep.next;
@@ -135,22 +134,22 @@ static int start_pinned(struct arena *arena, struct worker *worker, void *(*job)
     return 0;
 }
 
-static bool needs_pass(const struct speed_test *experiment, unsigned pass)
+static bool needs_pass(const struct speed_test *test, unsigned pass)
 {
     if (pass < FEWEST_PASSES)
         return true;
     if (pass < MOST_PASSES)
-        return !experiment_was_undisturbed(experiment) || experiment->steps_per_second <= 0;
-    return experiment->steps_per_second <= 0;
+        return !speed_test_was_undisturbed(test) || test->steps_per_second <= 0;
+    return test->steps_per_second <= 0;
 }
 
 static void set_times(struct timetable *timetable, unsigned pass)
 {
     uint64_t time = clock_now_ns();
     for (size_t i = 0; i < timetable->count; i++) {
-        bool needed = needs_pass(&timetable->experiments[i], pass);
+        bool needed = needs_pass(&timetable->tests[i], pass);
         timetable->start_ns[i] = needed ? time : 0;
-        time += needed ? visit_ns(&timetable->experiments[i]) : 0;
+        time += needed ? visit_ns(&timetable->tests[i]) : 0;
     }
 }
 
@@ -174,45 +173,44 @@ static int run_everywhere(struct worker *workers, size_t count, void *(*job)(voi
     return result;
 }
 
-static void keep_best(struct speed_test *experiment, size_t index, const struct worker *workers,
+static void keep_best(struct speed_test *test, size_t index, const struct worker *workers,
                       size_t worker_count)
 {
     for (size_t trial = 0; trial < TRIALS; trial++) {
         double steps = 0;
         for (size_t i = 0; i < worker_count; i++)
             steps += workers[i].tallies[index].steps[trial];
-        experiment->steps_per_second =
-            fmax(experiment->steps_per_second, steps * 1e9 / (double)experiment->trial_ns);
+        test->steps_per_second = fmax(test->steps_per_second, steps * 1e9 / (double)test->trial_ns);
     }
     double share = 0;
     for (size_t i = 0; i < worker_count; i++)
-        share += (double)workers[i].tallies[index].cpu_ns / (double)visit_ns(experiment);
-    experiment->cpu_share = fmax(experiment->cpu_share, share / (double)worker_count);
+        share += (double)workers[i].tallies[index].cpu_ns / (double)visit_ns(test);
+    test->cpu_share = fmax(test->cpu_share, share / (double)worker_count);
 }
 
-static int run_passes(struct worker *workers, size_t worker_count, struct speed_test *experiments,
+static int run_passes(struct worker *workers, size_t worker_count, struct speed_test *tests,
                       size_t count)
 {
     TRY(run_everywhere(workers, worker_count, map_memory, 0));
     for (unsigned pass = 0; pass < LAST_RESORT_PASSES; pass++) {
         bool needed = false;
         for (size_t i = 0; i < count; i++)
-            needed |= needs_pass(&experiments[i], pass);
+            needed |= needs_pass(&tests[i], pass);
         if (!needed)
             return 0;
         TRY(run_everywhere(workers, worker_count, follow_timetable, pass));
         for (size_t i = 0; i < count; i++)
             if (workers->timetable->start_ns[i])
-                keep_best(&experiments[i], i, workers, worker_count);
+                keep_best(&tests[i], i, workers, worker_count);
     }
     return error_set(EBUSY,
                      "other work leaves no time on these CPUs; try again when they are idle");
 }
 
-int throughput_measure(const struct cpu_list *cpus, struct speed_test *experiments, size_t count)
+int throughput_measure(const struct cpu_list *cpus, struct speed_test *tests, size_t count)
 {
     struct arena arena = {0};
-    struct timetable timetable = {PTHREAD_RWLOCK_INITIALIZER, experiments, count,
+    struct timetable timetable = {PTHREAD_RWLOCK_INITIALIZER, tests, count,
                                   ARENA_NEW(&arena, uint64_t, count)};
     struct worker *workers = ARENA_NEW(&arena, struct worker, cpus->count);
     struct trial_tally *tallies = ARENA_NEW(&arena, struct trial_tally, cpus->count * count);
@@ -222,7 +220,7 @@ int throughput_measure(const struct cpu_list *cpus, struct speed_test *experimen
     }
     for (size_t i = 0; i < cpus->count; i++)
         workers[i] = (struct worker){&timetable, i, cpus->cpus[i], .tallies = &tallies[i * count]};
-    int result = run_passes(workers, cpus->count, experiments, count);
+    int result = run_passes(workers, cpus->count, tests, count);
     for (size_t i = 0; i < cpus->count; i++)
         buffer_unmap(&workers[i].buffer);
     arena_release(&arena);

@@ -15,8 +15,8 @@ struct speed_test {
     double cpu_share;        /* the most of the CPUs' time that we had in any pass, from 0 to 1 */
 };
 
-/* Fills in each experiment's findings, with a pinned thread and local memory for each CPU. */
-int throughput_measure(const struct cpu_list *cpus, struct speed_test *experiments, size_t count);
+/* Fills in each test's findings, with a pinned thread and local memory for each CPU. */
+int throughput_measure(const struct cpu_list *cpus, struct speed_test *tests, size_t count);
 
 /* False if other work took so much of the CPUs that the rate may be too low. */
-bool experiment_was_undisturbed(const struct speed_test *experiment);
+bool speed_test_was_undisturbed(const struct speed_test *test);
