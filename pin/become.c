@@ -4,6 +4,7 @@
 #include <corewise/base.h>
 
 #include "cli/launcher.h"
+#include "cli/message.h"
 #include "launch/start.h"
 #include "request.h"
 
@@ -19,6 +20,8 @@ void become_launcher(const struct pin_request *request, unsigned per_bare_host)
     struct launcher_job launch = {&request->placement.ranks, request->placement.cpus,
                                   .rank_command = request->rank_command,
                                   .per_bare_host = per_bare_host};
-    become_program(&(struct pin_request){.argv = launcher_command(&launch)},
-                   &(struct placement){0});
+    char **command = launcher_command(&launch);
+    if (request->placement.ranks.dry_run)
+        exit(finish_stdout(EXIT_SUCCESS));
+    become_program(&(struct pin_request){.argv = command}, &(struct placement){0});
 }

@@ -26,13 +26,6 @@ const char *verdict_words(const struct change *change)
     return change->verdict == VERDICT_ONLY_IN_B ? change->side->only_here : names[change->verdict];
 }
 
-bool change_percent_interval(const struct change *change, double *low, double *high)
-{
-    *low = 100 * change->shift.low / fabs(change->shift.from.value);
-    *high = 100 * change->shift.high / fabs(change->shift.from.value);
-    return change->shift.is_known && isfinite(*low) && isfinite(*high);
-}
-
 bool result_is_comparison(const struct cw_result *result)
 {
     for (size_t i = 1; i < result->run_count; i++)
@@ -225,7 +218,8 @@ static int weigh_load(struct arena *arena, struct comparison *comparison, struct
     /* Other work also slows a program in ways that are no waiting, so allow for as much again. */
     const struct shift *shift = &side->runtime->shift;
     double explained = shift->from.value * (stretch * stretch - 1);
-    side->is_disturbed = shift->low <= fmax(0, explained) && shift->high >= fmin(0, explained);
+    if (shift->low <= fmax(0, explained) && shift->high >= fmin(0, explained))
+        side->load_factor = pow(fmax(stretch, 1 / stretch), 2);
     return side_warnings_add(
         arena, &comparison->warnings,
         "The load differs: A waited for a CPU %.0f%% of its time, and %s %.0f%%. "
@@ -255,8 +249,12 @@ static int give_verdicts(struct arena *arena, struct comparison *comparison)
     for (size_t i = 1; i < comparison->side_count; i++)
         TRY(weigh_load(arena, comparison, &comparison->sides[i]));
     for (struct change *change = comparison->changes; change < end; change++) {
-        if (change->verdict == VERDICT_CHANGED && change->side->is_disturbed &&
+        if (change->verdict == VERDICT_CHANGED && change->side->load_factor &&
             depends_on_load(change)) {
+            /* A load raises a time and lowers a rate. */
+            double base = change->shift.from.value, factor = change->side->load_factor;
+            change->is_within_load = change->shift.low <= base * (factor - 1) &&
+                                     change->shift.high >= base * (1 / factor - 1);
             change->verdict = VERDICT_NOISE_UNKNOWN;
             change->shift.is_known = false;
         }

@@ -24,6 +24,7 @@ struct change {
     double risk;                      /* its share of FALSE_ALARM_RISK */
     struct shift shift;
     enum verdict verdict;
+    bool is_within_load; /* the noise is unknown, but the sides' loads can explain its size */
 };
 
 /* How a rule of --fail-if fared on one value. */
@@ -73,5 +74,3 @@ int comparison_of_result(struct arena *arena, const struct cw_result *result,
 
 /* "within noise", "only in A", ... */
 const char *verdict_words(const struct change *change);
-/* The ends of a change's interval, in per cent of A. False if there are none. */
-bool change_percent_interval(const struct change *change, double *low, double *high);

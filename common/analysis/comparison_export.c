@@ -6,11 +6,6 @@
 #include "results/store_parts.h"
 #include "support/text.h"
 
-static json_t *value_or_null(const struct value *value)
-{
-    return value->status ? value_to_json(value) : json_null();
-}
-
 static json_t *number_if(bool is_known, double number)
 {
     return is_known && isfinite(number) ? json_real(number) : json_null();
@@ -20,7 +15,7 @@ static json_t *interval_to_json(const struct change *change)
 {
     const struct shift *shift = &change->shift;
     double low, high;
-    bool has_percent = change_percent_interval(change, &low, &high);
+    bool has_percent = shift_percent_interval(&change->shift, &low, &high);
     if (!shift->is_known)
         return json_null();
     return json_pack("{so so so so sf}", "low", number_if(true, shift->low), "high",
@@ -94,7 +89,8 @@ static void write_change(FILE *stream, struct csv_place place, const struct chan
 {
     static const char *const scopes[] = {"change", "percent", "percent-low", "percent-high"};
     struct value values[] = {change->difference, change->percent, change->percent, change->percent};
-    bool has_interval = change_percent_interval(change, &values[2].number, &values[3].number);
+    bool has_interval =
+        shift_percent_interval(&change->shift, &values[2].number, &values[3].number);
     values[2].margin = values[3].margin = 0;
     struct sheet_line line = change->either->line;
     place.label = verdict_words(change);

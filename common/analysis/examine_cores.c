@@ -1,6 +1,7 @@
 /* What the hardware counters tell of the cores' work. */
 #include <math.h>
 
+#include "analysis/roofline.h"
 #include "analysis/symptoms.h"
 #include "support/error.h"
 
@@ -47,9 +48,8 @@ static int examine_memory_bound(struct symptoms *symptoms)
 {
 #define WAITED "The cores waited for caches or DRAM in {percent}% of their time."
     const struct run *run = symptoms->run;
-    double rate = symptom(symptoms, "dram_bytes") / run->seconds, ceiling = NAN;
-    for (size_t i = 0; i < run->ceiling_count; i++)
-        ceiling = run->ceilings[i].kind == CEILING_DRAM ? run->ceilings[i].rate : ceiling;
+    const struct ceiling *dram = roofline_ceiling(run, CEILING_DRAM);
+    double rate = symptom(symptoms, "dram_bytes") / run->seconds, ceiling = dram ? dram->rate : NAN;
     struct finding finding = {
         "Bound by memory",
         {"memory-bound", .pattern = WAITED},

@@ -83,8 +83,7 @@ static int examine_region(struct symptoms *symptoms, const struct section *regio
          {{"waiting", waiting, .decimals = 2}, {"work", work, .decimals = 2}}},
         region->region,
         "Even out the work between barriers, or drop barriers and critical sections, as with "
-        "nowait "
-        "and reduction.",
+        "nowait and reduction.",
         .saving = waiting,
         .is_of_place = true};
     if (behind >= waiting / 2) {

@@ -185,16 +185,16 @@ static int examine_memory(struct symptoms *symptoms, const struct audit *audit)
     for (size_t i = 0; i < audit->warning_count; i++)
         if (strcmp(audit->warnings[i].kind, "remote-memory") == 0)
             return symptoms_report(
-                symptoms,
-                (struct finding){"Remote memory",
-                                 {"remote-memory",
-                                  false,
-                                  "{audit}.",
-                                  {{"audit", .word = audit->warnings[i].text}}},
-                                 function_with_most(symptoms, "page_faults"),
-                                 "Pin with -C, and keep memory near with --bind, or spread it with "
-                                 "--interleave.",
-                                 .saving = REMOTE_LOSS * symptoms->user / symptoms->width});
+                symptoms, (struct finding){
+                              "Remote memory",
+                              {"remote-memory",
+                               false,
+                               "{audit}.",
+                               {{"audit", .word = audit->warnings[i].text}}},
+                              function_with_most(symptoms, "page_faults"),
+                              "Pin with -C, and keep memory near with --membind, or spread it with "
+                              "--interleave.",
+                              .saving = REMOTE_LOSS * symptoms->user / symptoms->width});
     return 0;
 }
 

@@ -16,6 +16,12 @@ static bool has_notice(const struct run *run, const char *code)
     return false;
 }
 
+bool notice_is_of_other_runs(const struct notice *notice)
+{
+    return notice->code && (strcmp(notice->code, NOTICE_RUN_LEFT_OUT) == 0 ||
+                            strcmp(notice->code, NOTICE_PLACEMENT_FAILED) == 0);
+}
+
 static bool lacks_later_run(const struct run *run)
 {
     for (size_t i = 0; i < run->notice_count; i++)

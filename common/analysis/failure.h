@@ -7,6 +7,11 @@
 #define NOTICE_INTERRUPTED "interrupted"
 #define NOTICE_RUN_LEFT_OUT "run-left-out"
 #define NOTICE_GROUPS_LEFT_OUT "groups-left-out"
+/* This one stands for the runs of a trial's placement. The other placements are whole. */
+#define NOTICE_PLACEMENT_FAILED "placement-failed"
+
+/* Whether a notice stands for runs that are missing, and so says nothing of the run that has it. */
+bool notice_is_of_other_runs(const struct notice *notice);
 
 /* It failed, was killed or interrupted, or its timeline lacks the end. */
 bool run_broke_off(const struct run *run);

@@ -19,19 +19,19 @@ static int keep_series(void *context, const struct series *series)
     struct arena *arena = keeper->arena;
     if (series->line.role == ROLE_NONE)
         return 0;
-    struct series kept = {series->group,
-                          series->region,
-                          series->sampled,
-                          series->is_nested,
-                          .line = {.role = series->line.role, .name = series->line.name},
-                          .samples = ARENA_NEW(arena, struct value, series->sample_count),
-                          .sample_count = series->sample_count,
-                          .median = series->median};
-    if (!kept.samples || !keep_text(arena, &kept.line.name) ||
+    struct series kept = {
+        series->group,
+        series->region,
+        series->sampled,
+        series->is_nested,
+        .line = {.role = series->line.role, .name = series->line.name},
+        .numbers = {arena_copy(arena, series->numbers.items, series->numbers.count, sizeof(double)),
+                    series->numbers.count},
+        .median = series->median};
+    if ((kept.numbers.count && !kept.numbers.items) || !keep_text(arena, &kept.line.name) ||
         !keep_text(arena, &kept.median.note) || !keep_text(arena, &kept.median.remedy))
         return error_no_memory();
-    for (size_t i = 0; i < kept.sample_count; i++)
-        kept.samples[i].number = series->samples[i].number;
+
     return ARENA_PUSH(arena, keeper->pace->set.series, keeper->pace->set.count, kept);
 }
 

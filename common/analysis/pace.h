@@ -6,7 +6,7 @@
 
 struct pace {
     const struct cw_result *runs;
-    struct series_set set; /* with samples and medians, of the lines that have a role */
+    struct series_set set; /* with numbers and medians, of the lines that have a role */
     bool has_broken_run;
 };
 

@@ -45,19 +45,6 @@ static int time_whole_runs(struct arena *arena, struct ranked_placement *placeme
     return 0;
 }
 
-static int time_region(struct arena *arena, const struct series *series,
-                       struct ranked_placement *placement)
-{
-    double *times = ARENA_NEW(arena, double, series->sample_count);
-    if (!times)
-        return error_no_memory();
-    for (size_t i = 0; i < series->sample_count; i++)
-        times[i] = series->samples[i].number;
-    placement->times = (struct numbers){times, series->sample_count};
-    placement->seconds = series->median;
-    return 0;
-}
-
 /* A time that leaves out work is no reason to come first. */
 static int faster_first(const void *first, const void *second)
 {
@@ -101,8 +88,12 @@ static int rank_section(struct arena *arena, const struct pace *paces, size_t co
             section ? pace_find(pace, section, section->line.name, index) : NULL;
         if (ranking.region && !time)
             continue;
-        TRY(ranking.region ? time_region(arena, time, &placement)
-                           : time_whole_runs(arena, &placement));
+        if (ranking.region) {
+            placement.times = time->numbers;
+            placement.seconds = time->median;
+        } else {
+            TRY(time_whole_runs(arena, &placement));
+        }
         if (section)
             placement.bandwidth =
                 *series_median(pace_find(pace, section, ranking.bandwidth_name, index));

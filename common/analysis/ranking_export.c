@@ -35,15 +35,10 @@ static struct estimate_bounds lag_of(const struct ranked_placement *placement)
     return lag;
 }
 
-static json_t *value_if_any(const struct value *value)
-{
-    return value->status ? value_to_json(value) : json_null();
-}
-
 static json_t *bounds_to_json(struct estimate_bounds bounds)
 {
-    return json_pack("{so so so}", "median", value_if_any(&bounds.median), "low",
-                     value_if_any(&bounds.low), "high", value_if_any(&bounds.high));
+    return json_pack("{so so so}", "median", value_or_null(&bounds.median), "low",
+                     value_or_null(&bounds.low), "high", value_or_null(&bounds.high));
 }
 
 static json_t *placement_to_json(const struct ranked_placement *placement)
@@ -55,7 +50,7 @@ static json_t *placement_to_json(const struct ranked_placement *placement)
         (int)placement->times.count, "seconds", bounds_to_json(time_of(placement)), "confidence",
         placement->shift.to.confidence, "slower_percent", bounds_to_json(lag_of(placement)),
         "verdict", standing_name(placement->standing), "bandwidth",
-        value_if_any(&placement->bandwidth));
+        value_or_null(&placement->bandwidth));
 }
 
 int rankings_write_json(struct json_list *list, const struct rankings *rankings)

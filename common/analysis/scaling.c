@@ -107,6 +107,9 @@ static int trace(struct arena *arena, const struct sweep_steps *steps, size_t in
     const struct series *base = &first->set.series[index];
     *curve = (struct scaling_curve){base->group, base->region,
                                     .bandwidth_name = pace_bandwidth_name(first, index)};
+    /* The first step of one CPU would look like one of a rank, in a job that has only one. */
+    const struct run *last = first[steps->count - 1].runs->runs[0];
+    curve->is_of_ranks = last->rank >= 0 && last->rank_count == last->step;
     for (const struct pace *pace = first; pace < first + steps->count; pace++) {
         const struct series *time = pace_find(pace, base, base->line.name, index);
         unsigned step = pace->runs->runs[0]->step;

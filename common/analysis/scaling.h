@@ -21,6 +21,7 @@ struct scaling_curve {
     const char *bandwidth_name; /* the metric, counted or declared; NULL if there is none */
     struct scaling_point *points;
     size_t point_count;
+    bool is_of_ranks;    /* and not of CPUs */
     unsigned saturation; /* the step from which bandwidth grows no more, or 0 if it still does */
     /* Of the steps before the first that shares a core, since an SMT sibling is no further CPU. */
     struct amdahl_fit amdahl;

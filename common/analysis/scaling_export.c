@@ -4,21 +4,20 @@
 #include "results/store_parts.h"
 #include "support/error.h"
 
-static json_t *point_to_json(const struct scaling_point *point)
+static json_t *point_to_json(const struct scaling_point *point, bool is_of_ranks)
 {
     /* A step of ranks has as many CPUs as those were pinned to. */
     const struct run *first = point->runs->runs[0];
-    bool is_of_ranks = first->rank >= 0 && first->rank_count == point->step;
+
     size_t cpus = is_of_ranks ? 0 : point->step;
     for (size_t i = 0; is_of_ranks && i < point->runs->run_count; i++)
         if (point->runs->runs[i]->repeat == first->repeat)
             cpus += point->runs->runs[i]->cpus.count;
-    return json_pack("{so so so so so so}", "cpus",
-                     cpus ? json_integer((json_int_t)cpus) : json_null(), "ranks",
-                     is_of_ranks ? json_integer(point->step) : json_null(), "seconds",
-                     value_to_json(&point->seconds), "speed_up", value_to_json(&point->speed_up),
-                     "efficiency", value_to_json(&point->efficiency), "bandwidth",
-                     point->bandwidth.status ? value_to_json(&point->bandwidth) : json_null());
+    return json_pack(
+        "{so so so so so so}", "cpus", cpus ? json_integer((json_int_t)cpus) : json_null(), "ranks",
+        is_of_ranks ? json_integer(point->step) : json_null(), "seconds",
+        value_to_json(&point->seconds), "speed_up", value_to_json(&point->speed_up), "efficiency",
+        value_to_json(&point->efficiency), "bandwidth", value_or_null(&point->bandwidth));
 }
 
 static json_t *fit_to_json(const struct scaling_curve *curve)
@@ -38,7 +37,7 @@ int scaling_write_json(struct json_list *list, const struct scaling_curve *curve
         const struct scaling_curve *curve = &curves[i];
         json_t *points = json_array();
         for (size_t j = 0; j < curve->point_count; j++)
-            points = appended(points, point_to_json(&curve->points[j]));
+            points = appended(points, point_to_json(&curve->points[j], curve->is_of_ranks));
         TRY(list_add(list,
                      json_pack("{ss ss? so so so}", "group", curve->group, "region", curve->region,
                                "saturation",

@@ -15,7 +15,8 @@ struct side {
     const char *only_here;         /* "only in B" */
     struct series_set set;
     const struct change *runtime; /* from A to here, of the whole run; or NULL */
-    bool is_disturbed; /* its load was not A's, and that may be all that its runtime shows */
+    /* If a load unlike A's may be all that its runtime shows: by what factor at most. Else 0. */
+    double load_factor;
 };
 
 struct side_warnings {

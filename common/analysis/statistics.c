@@ -294,6 +294,13 @@ static void judge(double *from_items, double *to_items, double risk, struct shif
     shift_widen(shift, 0);
 }
 
+bool shift_percent_interval(const struct shift *shift, double *low, double *high)
+{
+    *low = 100 * shift->low / fabs(shift->from.value);
+    *high = 100 * shift->high / fabs(shift->from.value);
+    return shift->is_known && isfinite(*low) && isfinite(*high);
+}
+
 void shift_widen(struct shift *shift, double margin)
 {
     if (!shift->is_known)

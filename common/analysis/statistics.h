@@ -49,6 +49,8 @@ bool is_outlier(const struct median *median, double number);
  */
 int shift_between(struct numbers from, struct numbers to, double risk, struct shift *shift);
 
+/* The ends of the interval, in per cent of `from`. False if there are none. */
+bool shift_percent_interval(const struct shift *shift, double *low, double *high);
 /* Makes the interval reach at least so far to each side of the shift. */
 void shift_widen(struct shift *shift, double margin);
 

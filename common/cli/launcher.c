@@ -396,10 +396,9 @@ char **launcher_command(const struct launcher_job *job)
     APPEND(words.items, words.count);
 
     const char *line = allocated(text_shell_line(&lasting, words.items));
-    if (job->options->dry_run) {
+    if (job->options->dry_run)
         puts(line);
-        exit(finish_stdout(EXIT_SUCCESS));
-    }
-    say_detail("%s", line);
+    else
+        say_detail("%s", line);
     return (char **)words.items;
 }

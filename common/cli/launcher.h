@@ -30,7 +30,7 @@ struct job_hosts {
 struct job_hosts launcher_hosts(const struct rank_options *options);
 
 /*
- * The launcher's command, NULL-terminated. Shows it with -V; with --dry-run prints it and ends the
- * tool. Also ends the tool if there is no launcher.
+ * The launcher's command, NULL-terminated. Shows it with -V; with --dry-run prints it, and the
+ * caller must then start nothing. Ends the tool if there is no launcher.
  */
 char **launcher_command(const struct launcher_job *job);

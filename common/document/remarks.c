@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/failure.h"
 #include "support/text.h"
 
 enum { MOST_TOLD = 20 };
@@ -18,6 +19,30 @@ static void widen_ranges(struct remark *remark, const struct notice *notice)
             lowest->number = fmin(lowest->number, notice->figures[j].number);
         }
     }
+}
+
+static void move_to_run(struct remarks *remarks, const struct run *run)
+{
+    const struct run *last = remarks->last_run;
+    if ((run->variant || run->step) &&
+        (!last || last->variant != run->variant || last->step != run->step))
+        remarks->variant_count++;
+    remarks->last_run = run;
+}
+
+static void add_variant(const struct remarks *remarks, struct remark *remark, const struct run *run)
+{
+    struct document *document = remarks->document;
+    if (remark->last_variant == remarks->variant_count || notice_is_of_other_runs(&remark->notice))
+        return;
+    const char *name = run->variant_label
+                           ? run->variant_label
+                           : document_text(document, "%u %s%s", run->step, run_step_noun(run),
+                                           run->step > 1 ? "s" : "");
+    remark->variants =
+        remark->variants ? document_text(document, "%s, %s", remark->variants, name) : name;
+    remark->variant_count++;
+    remark->last_variant = remarks->variant_count;
 }
 
 static void add_remark(struct remarks *remarks, struct document_block block,
@@ -40,6 +65,7 @@ static void add_remark(struct remarks *remarks, struct document_block block,
     }
     struct remark *remark = (struct remark *)document_need(document, remarks->items) + number;
     widen_ranges(remark, notice);
+    add_variant(remarks, remark, run);
     struct cpu_list *ranks = &remark->ranks;
     if (!ranks->count || ranks->cpus[ranks->count - 1] != (unsigned)run->rank)
         *DOCUMENT_APPEND(document, ranks->cpus, ranks->count) = (unsigned)run->rank;
@@ -47,11 +73,13 @@ static void add_remark(struct remarks *remarks, struct document_block block,
 
 void remarks_add(struct remarks *remarks, struct document_block block, const struct run *run)
 {
+    move_to_run(remarks, run);
     add_remark(remarks, block, &(struct notice){.pattern = block.text}, run);
 }
 
 void remarks_add_notices(struct remarks *remarks, const struct run *run)
 {
+    move_to_run(remarks, run);
     for (size_t i = 0; i < run->notice_count; i++) {
         bool is_warning = run->notices[i].is_warning;
         const struct document_block block = {BLOCK_NOTICE, is_warning ? "warning" : "note",
@@ -88,6 +116,8 @@ void remarks_tell(struct remarks *remarks)
         }
         struct document_block block = remark->block;
         block.text = remark_words(document, remark);
+        if (remark->variants && remark->variant_count < remarks->variant_count)
+            block.text = document_text(document, "With %s: %s", remark->variants, block.text);
         if (remark->ranks.count < remarks->rank_count)
             block.text = document_text(
                 document, "rank%s %s: %s", remark->ranks.count > 1 ? "s" : "",

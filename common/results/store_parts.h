@@ -20,6 +20,11 @@ extern const char *const ceiling_names[CEILING_OTHER];
 
 /* {"status": ..., "value": ...}, with null for a missing number. NULL when memory runs out. */
 json_t *value_to_json(const struct value *value);
+/* Null for one that does not exist. */
+static inline json_t *value_or_null(const struct value *value)
+{
+    return value->status ? value_to_json(value) : json_null();
+}
 json_t *figures_to_json(const struct notice *notice);
 /* {"events": {...}, "metrics": {...}} for one statistic of a sheet. */
 json_t *statistic_to_json(const struct sheet *sheet, enum statistic statistic);

@@ -199,8 +199,8 @@ starts, with its cause and remedy, and is never shown as 0.
 	partial, or if the program failed or was interrupted.
 
 *--if-changed*
-	Let a rule fail on a change only if its verdict is *changed*, and so not
-	on noise.
+	Let a rule about a change pass where the runs put the change down to noise
+	or to unequal load. That takes three runs a side or more.
 
 # OUTPUT
 

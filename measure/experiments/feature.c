@@ -19,8 +19,9 @@ static struct experiment_options {
 #define FIELD(name) offsetof(struct experiment_options, name)
 #define OF_A_RUN                                                                                   \
     "pin cpus group metric marker timeline duration pid repeat warmup prepare scaling try input "  \
-    "np "                                                                                          \
-    "mpi hostfile"
+    "np mpi hostfile"
+/* The modes that make no run of a fixed length. */
+#define NO_RUN "timeline doctor verify"
 
 static const struct option_spec specs[] = {
     {.name = "repeat",
@@ -29,40 +30,40 @@ static const struct option_spec specs[] = {
      .offset = FIELD(repeats),
      .argument = "N",
      .help = "run N times; report medians, spread and confidence intervals",
-     .excludes = "timeline"},
+     .excludes = NO_RUN},
     {.name = "warmup",
      .kind = OPTION_COUNT,
      .offset = FIELD(warmups),
      .argument = "N",
      .help = "first run N times without keeping the counts",
-     .excludes = "timeline duration pid"},
+     .excludes = NO_RUN " duration pid"},
     {.name = "prepare",
      .kind = OPTION_TEXTS,
      .offset = FIELD(preparations),
      .argument = "COMMAND",
      .help = "run this shell command before each run; it is not measured",
-     .excludes = "timeline"},
+     .excludes = NO_RUN},
     {.name = "versus",
      .kind = OPTION_TEXTS,
      .offset = FIELD(rivals),
      .argument = "COMMAND",
      .help =
          "run the program as A and COMMAND as B, 10 times each in random order, and compare them",
-     .excludes = "timeline duration pid scaling try advise roofline report compare"},
+     .excludes = NO_RUN " duration pid scaling try advise roofline report compare"},
     {.name = "scaling",
      .kind = OPTION_MAYBE_TEXT,
      .offset = FIELD(scaling),
      .argument = "LIST",
      .help = "run on ever more CPUs of -C, or with ever more ranks, such as 1,2,4,8; report "
              "speed-up, bandwidth and Amdahl's law",
-     .excludes = "timeline duration pid cpus"},
+     .excludes = NO_RUN " duration pid cpus"},
     {.name = "try",
      .kind = OPTION_TEXTS,
      .offset = FIELD(tries),
      .argument = "EXPR",
      .help = "run under each such placement, and rank them; auto stands for those that matter on "
              "this machine",
-     .excludes = "timeline duration pid pin cpus scaling per-rank advise roofline"},
+     .excludes = NO_RUN " duration pid pin cpus scaling per-rank advise roofline"},
     {.name = "report",
      .offset = FIELD(report),
      .help = "draw the stored results FILE... again; merge the ranks in a FOLDER",
@@ -79,7 +80,7 @@ static const struct option_spec specs[] = {
      .argument = "RULE",
      .help = "end with 1 on a level such as 'CPI>2', or in a comparison on a change such as "
              "'page-faults>+5%'; NAME@REGION looks in a region",
-     .excludes = "timeline"},
+     .excludes = NO_RUN},
     {.name = "if-changed",
      .offset = FIELD(if_changed),
      .help = "let a rule fail on a change only if that is not noise",
@@ -107,6 +108,10 @@ static struct rules parse_rules(struct arena *arena)
 static int run_experiment(struct invocation *invocation, struct rules rules)
 {
     const struct texts *preparations = &options.preparations;
+    bool has_end = invocation->word_count || invocation->run.duration_ns || invocation->run.pid;
+    bool is_repeated = options.repeats > 1 || options.warmups;
+    if (!has_end && !invocation->placement.ranks.dry_run && (is_repeated || preparations->count))
+        die_usage("name the program to run, or give each run a length with -S");
     if (!options.rivals.count)
         rules_expect_levels(&rules);
     if (!options.rivals.count && preparations->count > 1)

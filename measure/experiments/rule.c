@@ -86,10 +86,10 @@ static bool is_beyond(const struct rule *rule, double number)
     return number == rule->limit ? rule->or_equal : (number > rule->limit) == rule->above;
 }
 
-/* Where the interval reaches the rule's limit and 0 too, the runs have not answered the question.
+/* Says why the runs have not answered the question, as when the interval has the limit and 0 too.
  */
-static void add_runs_needed(struct arena *arena, const struct rule *rule,
-                            const struct change *change, struct ruling *ruling)
+static void add_doubt(struct arena *arena, const struct rule *rule, const struct change *change,
+                      struct ruling *ruling)
 {
     const struct shift *shift = &change->shift;
     double limit = rule->limit * (rule->kind == RULE_PERCENT ? fabs(shift->from.value) / 100 : 1);
@@ -100,6 +100,11 @@ static void add_runs_needed(struct arena *arena, const struct rule *rule,
                                       "%s; these runs cannot show a change of that size, since it "
                                       "takes %d a side or more to know the noise",
                                       ruling->finding, FEWEST_RUNS);
+    } else if (change->verdict == VERDICT_NOISE_UNKNOWN) {
+        ruling->finding =
+            format_text(arena, "%s; the sides met different loads, %s", ruling->finding,
+                        change->is_within_load ? "which can explain that"
+                                               : "but that is too much to put down to them");
     } else if (shift->is_known && !shift->is_real && limit && shift->low <= limit &&
                limit <= shift->high) {
         ruling->runs_needed = fmax(runs + 1, shift_runs_needed(shift, fabs(limit), change->risk));
@@ -109,6 +114,13 @@ static void add_runs_needed(struct arena *arena, const struct rule *rule,
                         "a side would",
                         ruling->finding, ruling->runs_needed);
     }
+}
+
+/* Too few runs are no such evidence: a gate that took them for noise could never fail. */
+static bool is_shown_to_be_noise(const struct change *change)
+{
+    return change->verdict == VERDICT_SAME || change->verdict == VERDICT_WITHIN_NOISE ||
+           change->is_within_load;
 }
 
 static struct ruling rule_on_change(struct arena *arena, const struct rules *rules,
@@ -130,11 +142,11 @@ static struct ruling rule_on_change(struct arena *arena, const struct rules *rul
                                                                : copysign(INFINITY, difference);
     struct ruling ruling = {
         .is_broken = is_beyond(rule, rule->kind == RULE_PERCENT ? percent : difference) &&
-                     (!rules->if_changed || change->verdict == VERDICT_CHANGED),
+                     !(rules->if_changed && is_shown_to_be_noise(change)),
         .finding = format_text(arena, "%s went from %s to %s (%+.1f%%, %s)", name,
                                (char *)allocated(value_words(arena, &change->a->median, -1)), now,
                                percent, verdict_words(change))};
-    add_runs_needed(arena, rule, change, &ruling);
+    add_doubt(arena, rule, change, &ruling);
     return ruling;
 }
 

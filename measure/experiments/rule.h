@@ -15,7 +15,8 @@ struct rule {
 struct rules {
     struct rule *items;
     size_t count;
-    bool if_changed; /* a rule about a change is not broken by one that may be noise */
+    bool
+        if_changed; /* a rule about a change is not broken by one that the runs put down to noise */
 };
 
 int rule_parse(struct arena *arena, const char *text, struct rule *rule);

@@ -119,9 +119,6 @@ static int prepare(const char *command)
 static bool start(struct runner *runner, size_t index, struct cw_result *runs, int *status)
 {
     const struct variant *variant = &runner->experiment->variants[index];
-    *status = variant->prepare ? prepare(variant->prepare) : 0;
-    if (*status || ending_request())
-        return false;
     if (is_job(variant)) {
         const struct job_start job = {variant->words, &variant->placement, variant->variables};
         *status = front_end_gather(runner->invocation, &job, runs);
@@ -212,11 +209,12 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
         say_detail("running %s",
                    variant->label ? variant->label : PHRASE("step %u", variant->step));
     struct cw_result runs = {0};
-    int status = 0;
     progress_line_start(&runner->line, is_warmup);
-    bool went_well = !ending_request() && start(runner, index, &runs, &status);
+    int status = variant->prepare && !ending_request() ? prepare(variant->prepare) : 0;
+    bool is_prepared = !status && !ending_request();
+    bool went_well = is_prepared && start(runner, index, &runs, &status);
     progress_line_stop(&runner->line, index, !went_well);
-    bool cannot_start = status == EXIT_CANNOT_RUN || status == EXIT_NOT_FOUND;
+    bool cannot_start = !is_prepared || status == EXIT_CANNOT_RUN || status == EXIT_NOT_FOUND;
     bool goes_on =
         went_well || (experiment->outlasts_failures && !ending_request() && !cannot_start);
 
@@ -237,7 +235,7 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
         else if (!is_warmup)
             keep(runner, index, repeat, &runs);
         else if (runs.run_count)
-            say_error("%s%s ended with status %d", is_warmup ? "a warm-up run" : "the first run",
+            say_error("a warm-up run%s ended with status %d",
                       variant->label ? PHRASE(" of %s", variant->label) : "", status);
     }
     arena_release(&runs.arena);
@@ -278,6 +276,8 @@ struct cw_result *experiment_run(struct invocation *invocation, struct experimen
 {
     struct runner runner = {invocation, experiment, .result = allocated(result_new())};
     set_up(&runner);
+    if (invocation->placement.ranks.dry_run)
+        exit(finish_stdout(EXIT_SUCCESS));
     interruption_defer();
     run_rounds(&runner);
     if (runner.common.machine)

@@ -36,7 +36,8 @@ struct variant variant_of_invocation(const struct invocation *invocation, const 
 /*
  * Gives the runs, by variant and then by repeat; analysis/repeats.h takes them apart. A start that
  * fails or is interrupted ends the experiment and gives `status`. A notice stands in its place,
- * unless it is all that there is. Ends the tool on a mistake in a variant, before the first start.
+ * unless it is all that there is. Ends the tool before the first start on a mistake in a variant,
+ * and with --dry-run, after printing each job's command.
  */
 struct cw_result *experiment_run(struct invocation *invocation, struct experiment *experiment,
                                  int *status);

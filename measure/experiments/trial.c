@@ -162,7 +162,7 @@ static int leave_out_failures(const struct experiment *experiment, struct cw_res
     int status = 0;
     for (size_t i = 0; i < experiment->variant_count; i++) {
         const struct notice notice = {
-            "placement-failed",
+            NOTICE_PLACEMENT_FAILED,
             true,
             "With {placement} the program ended with status {status}, so that is not ranked.",
             {{"placement", .word = variants[i].label}, {"status", .number = variants[i].status}}};

@@ -120,5 +120,7 @@ int run_front_end(struct invocation *invocation)
     struct collection collection = {.deliver = deliver, .context = &output, .takes_packed = true};
     collection.courier.wants_full = is_kept && report_json_form == JSON_FULL;
     collection_choose_folder(&collection, is_kept ? wanted : NULL);
-    return collection_run(&collection, command_of_job(invocation, &start, &collection));
+    char **command = command_of_job(invocation, &start, &collection);
+    return invocation->placement.ranks.dry_run ? finish_stdout(0)
+                                               : collection_run(&collection, command);
 }

@@ -25,5 +25,7 @@ void describe_rooflines(struct document *document, const struct cw_result *resul
 void describe_profile(struct document *document, const struct cw_result *result);
 /* The facts of the last run, or of the last of several jobs. */
 void describe_start(struct document *document, const struct cw_result *result, bool with_command);
+/* "-1.2..+15%", or NULL if it is not known. */
+const char *interval_words(struct document *document, const struct shift *shift);
 void describe_irregularities(struct document *document, const struct notices *notices);
 void describe_rulings(struct document *document, const struct rulings *rulings);

@@ -33,13 +33,13 @@ static const char *bound_words(struct document *document, double percent)
     return percent ? document_text(document, "%+.*f", fabs(percent) < 9.95, percent) : "0";
 }
 
-static const char *interval_words(struct document *document, const struct change *change)
+const char *interval_words(struct document *document, const struct shift *shift)
 {
     double low, high;
-    if (!change_percent_interval(change, &low, &high) || (!low && !high))
+    if (!shift_percent_interval(shift, &low, &high) || (!low && !high))
         return NULL;
     /* An end that far from the change itself only says that nothing is known. */
-    bool is_open = high > 999 && high > 10 * change->percent.number;
+    bool is_open = high > 999 && shift->high > 10 * (shift->to.value - shift->from.value);
     return document_text(document, "%s..%s%%", bound_words(document, low),
                          is_open ? ">999" : bound_words(document, high));
 }
@@ -50,7 +50,7 @@ static void fill_verdict(struct document *document, struct grid_cell *cells,
     enum cell_style style = change->verdict == VERDICT_CHANGED ? CELL_STRONG : CELL_PLAIN;
     cells[CHANGE] = (struct grid_cell){change_words(document, change), .style = style};
     cells[VERDICT] = (struct grid_cell){verdict_words(change), .style = style};
-    cells[INTERVAL].text = interval_words(document, change);
+    cells[INTERVAL].text = interval_words(document, &change->shift);
 }
 
 /* For the sides from `first` on, of which there are `count`. */
@@ -193,7 +193,8 @@ static void describe_side(struct document *document, const struct side *side)
 static void describe_outcome(struct document *document, const struct side *side)
 {
     double low, high;
-    if (!side->runtime || !change_percent_interval(side->runtime, &low, &high) || low <= -100)
+    if (!side->runtime || !shift_percent_interval(&side->runtime->shift, &low, &high) ||
+        low <= -100)
         return;
     double percent = side->runtime->percent.number, ratio = 1 + percent / 100;
     const char *text;

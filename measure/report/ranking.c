@@ -1,5 +1,5 @@
 /* The placements of --try, from the fastest to the slowest. */
-#include <math.h>
+
 #include <sys/param.h>
 
 #include "analysis/ranking.h"
@@ -10,15 +10,6 @@
 
 enum { SECONDS, LAG, INTERVAL, VERDICT, BANDWIDTH, RANKING_COLUMNS };
 enum { MOST_REGIONS = 10 };
-
-static const char *percent_words(struct document *document,
-                                 const struct ranked_placement *placement, double seconds)
-{
-    struct value percent = percent_of_best(placement, seconds);
-    return !status_has_number(percent.status) ? "?"
-           : fabs(percent.number) < 10        ? document_text(document, "%+.1f", percent.number)
-                                              : document_text(document, "%+.0f", percent.number);
-}
 
 static void describe_entry(struct document *document, struct grid *grid,
                            const struct ranked_placement *placement)
@@ -39,12 +30,10 @@ static void describe_entry(struct document *document, struct grid *grid,
                                     .coverage = 1});
     if (placement->standing == STANDING_BEST)
         return;
-    row->cells[LAG].text = document_text(
-        document, "%s%%", percent_words(document, placement, shift->to.value - shift->from.value));
-    if (shift->is_known)
-        row->cells[INTERVAL].text =
-            document_text(document, "%s to %s%%", percent_words(document, placement, shift->low),
-                          percent_words(document, placement, shift->high));
+    struct value lag = percent_of_best(placement, shift->to.value - shift->from.value);
+    if (status_has_number(lag.status))
+        row->cells[LAG].text = document_text(document, "%+.1f%%", lag.number);
+    row->cells[INTERVAL].text = interval_words(document, shift);
 }
 
 static void describe_ranking(struct document *document, const struct ranking *ranking)

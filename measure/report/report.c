@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "analysis/export.h"
+#include "analysis/failure.h"
 #include "cli/message.h"
 #include "document/text.h"
 #include "report/announce.h"
@@ -77,15 +78,22 @@ void report_survive_failed_writes(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* CSV has no place for them, and a file may not be read for some time. */
+/* Those of each variant's last run. CSV has no place for them, and a file may not be read soon. */
 static void say_warnings(const struct cw_result *result)
 {
-    const struct run *run = result->runs[result->run_count - 1];
-    struct arena arena = {0};
-    for (size_t i = 0; i < run->notice_count; i++)
-        if (run->notices[i].is_warning)
-            say_note("%s", (char *)allocated(notice_text(&arena, &run->notices[i])));
-    arena_release(&arena);
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct run *run = result->runs[i];
+        if (i + 1 < result->run_count && result->runs[i + 1]->variant == run->variant)
+            continue;
+        for (size_t j = 0; j < run->notice_count; j++) {
+            const struct notice *notice = &run->notices[j];
+            const char *text = allocated(notice_text(&lasting, notice));
+            if (notice->is_warning && run->variant_label && !notice_is_of_other_runs(notice))
+                say_note("with %s: %s", run->variant_label, text);
+            else if (notice->is_warning)
+                say_note("%s", text);
+        }
+    }
 }
 
 void report_rescue(enum output_format format, const struct ruled_result *ruled, int error)

@@ -8,7 +8,7 @@
 #include "report/builders.h"
 #include "support/status.h"
 
-enum { SECONDS, SPEED_UP, BY_LAW, EFFICIENCY, BANDWIDTH, CURVE_COLUMNS };
+enum { SECONDS, SPEED_UP, EFFICIENCY, BANDWIDTH, BY_LAW, CURVE_COLUMNS };
 
 static const char *law_words(struct document *document, const struct scaling_curve *curve,
                              const char *noun)
@@ -58,8 +58,8 @@ static void describe_point(struct document *document, struct grid *grid,
 static void describe_curve(struct document *document, const struct scaling_curve *curve,
                            const char *noun)
 {
-    const char *titles[CURVE_COLUMNS] = {RUNTIME_NAME, "Speed-up", "Amdahl", "Efficiency [%]",
-                                         curve->bandwidth_name};
+    const char *titles[CURVE_COLUMNS] = {RUNTIME_NAME, "Speed-up", "Efficiency [%]",
+                                         curve->bandwidth_name, "Amdahl's speed-up"};
     section_chapter_add(document, curve->region, curve->group);
     struct grid *grid =
         document_add_grid(document, document_text(document, "%c%ss", toupper(*noun), noun + 1),

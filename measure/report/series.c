@@ -39,23 +39,28 @@ struct repeated_functions {
     size_t *items, item_count;
 };
 
-/* Its totals are the medians. */
+/* Gives the series of an item, and a sheet whose totals are their medians. Both are in scratch. */
+static struct sheet gather_medians(struct document *document, const struct lineup *lineup,
+                                   size_t item, struct series_set *set)
+{
+    arena_release(&document->scratch);
+    document_check(document, lineup_add_series(&document->scratch, lineup, item, set));
+    struct sheet sheet = {
+        .lines =
+            document_need(document, ARENA_NEW(&document->scratch, struct sheet_line, set->count)),
+        .line_count = set->count};
+    for (size_t i = 0; i < set->count; i++) {
+        sheet.lines[i] = set->series[i].line;
+        sheet.lines[i].statistics[STAT_TOTAL] = set->series[i].median;
+    }
+    return sheet;
+}
+
 static struct sheet sheet_of_medians(const struct function_list *list, size_t index)
 {
     const struct repeated_functions *functions = list->context;
-    struct document *document = functions->document;
-    struct series_set set = {0};
-    arena_release(&document->scratch);
-    document_check(document, lineup_add_series(&document->scratch, functions->lineup,
-                                               functions->items[index], &set));
-    struct sheet sheet = {.lines = document_need(document, ARENA_NEW(&document->scratch,
-                                                                     struct sheet_line, set.count)),
-                          .line_count = set.count};
-    for (size_t i = 0; i < set.count; i++) {
-        sheet.lines[i] = set.series[i].line;
-        sheet.lines[i].statistics[STAT_TOTAL] = set.series[i].median;
-    }
-    return sheet;
+    return gather_medians(functions->document, functions->lineup, functions->items[index],
+                          &(struct series_set){0});
 }
 
 static void describe_repeated_functions(struct document *document, const struct lineup *lineup,
@@ -109,18 +114,12 @@ void describe_repeats(struct document *document, const struct cw_result *result)
         if (topic->sampled && !document->is_verbose)
             continue;
         struct series_set set = {0};
-        arena_release(&document->scratch);
-        document_check(document, lineup_add_series(&document->scratch, &lineup, item, &set));
+        struct sheet medians = gather_medians(document, &lineup, item, &set);
         section_chapter_add(document, topic->region, topic->group);
         struct line_grids grids = line_grids_add(document, titles, SERIES_COLUMNS);
-        struct sheet_line *medians =
-            document_need(document, ARENA_NEW(&document->scratch, struct sheet_line, set.count));
-        for (size_t i = 0; i < set.count; i++) {
+        for (size_t i = 0; i < set.count; i++)
             describe_series(document, &grids, &set.series[i]);
-            medians[i] = set.series[i].line;
-            medians[i].statistics[STAT_TOTAL] = set.series[i].median;
-        }
-        share_tree_finish(document, grids.tree, medians, set.count);
+        share_tree_finish(document, grids.tree, medians.lines, medians.line_count);
     }
     for (size_t group = 0; group < result->runs[0]->group_count; group++)
         describe_repeated_functions(document, &lineup, group);

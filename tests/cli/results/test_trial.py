@@ -205,7 +205,7 @@ def test_the_ranking_tells_a_gap_from_noise_in_every_format(measure, cpus):
     assert [(row["value"], row["note"].split(". ")[0]) for row in rows] == [
         (str(place + 1), f"with {label}") for place, label in enumerate(order)]
     text = measure("--report", "t.json", status=0).stdout
-    assert re.search(rf"(?m)^{order[2]} +3\.05\d* +\+49% +\+4\d to \+5\d% +slower$", text)
+    assert re.search(rf"(?m)^{order[2]} +3\.05\d* +\+4\d\.\d% +\+4\d\.\.\+5\d% +slower$", text)
     assert f"cannot tell it from {order[1]};" in " ".join(text.split())
     measure("--report", "t.json", "--fail-if", "Runtime>2.052", status=0)
     measure("--report", "t.json", "--fail-if", "Runtime>2.048", status=1)

@@ -65,6 +65,37 @@ def test_if_changed_spares_noise_alone(measure):
         measure("--compare", a, b, "--fail-if", rule, "--if-changed", status=1)
 
 
+def test_if_changed_takes_no_lack_of_runs_for_noise(measure):
+    a = store("a.json", [1])
+    for factor, status in (1.04, 0), (2, 1):
+        assert "it takes 3 a side" in words(measure(
+            "--compare", a, store("b.json", [factor]), *SLOWER, "--if-changed", status=status))
+
+
+def test_a_load_excuses_no_more_than_it_can_explain(measure):
+    def side(name, factor, **more):
+        return save(Path(name), *(sample(it, [factor * it / 10], repeat=i, **more)
+                                  for i, it in enumerate(TEN)))
+    rule = ["--fail-if", "Runtime@r0>+5%", "--if-changed"]
+    for factor, status, reason in (1.15, 0, "can explain that"), (3, 1, "too much"):
+        assert reason in words(measure("--compare", side("a.json", 1),
+                                       side("b.json", factor, waiting_share=0.1), *rule,
+                                       status=status))
+
+
+@pytest.mark.parametrize("key, more, name", [
+    ("variant", {"compared": True}, "B"), ("variant", {"pin_command": "pin"}, "B"),
+    ("step", {}, "2 CPUs")])
+def test_a_warning_names_its_variant_unless_all_have_it(measure, key, more, name):
+    common, own = ({"warning": True, "text": text} for text in ("All.", "Starved."))
+    save(Path("a.json"), *(
+        sample(1, repeat=repeat, notices=[common, own][:number], **{key: number}, **more,
+               **({"variant_label": " AB"[number]} if more else {}))
+        for number in (1, 2) for repeat in range(3)))
+    text = words(measure("--report", "a.json", status=0))
+    assert f"warning: All. warning: With {name}: Starved." in text
+
+
 def test_a_rule_says_how_many_runs_would_show_its_change(measure):
     def ruling(times, factor=1.01):
         return measure("--compare", store("a.json", times), store("b.json", times, factor), *SLOWER,

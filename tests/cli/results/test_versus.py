@@ -81,6 +81,22 @@ def test_a_failing_preparation_keeps_what_is_done(measure):
     measure("--report", "v.json", "--fail-if", "Runtime>1000", status=1)
 
 
+def test_a_failing_preparation_is_no_fault_of_a_placement(measure):
+    done = measure("--try", "N:0", "--try", "N:0,0", "--prepare", "false", "true", status=125)
+    assert done.stderr.count("\n") == 1 and "--prepare" in done.stderr
+
+
+def test_a_failure_of_any_side_is_said_beside_a_file(measure):
+    done = measure("--versus", "true", "-o", "v.json", "sh", "-c", "mkdir made 2>&-", status=1)
+    assert "Run 2 of A ended with status 1" in done.stderr
+
+
+def test_a_dry_run_prints_the_job_of_each_side(measure):
+    lines = measure("--dry-run", "--mpi", "slurm", "--np", 2, "--prepare", "touch ran", "--versus",
+                    "./new", "./old", status=0).stdout.splitlines()
+    assert [line.split()[-1] for line in lines] == ["./old", "./new"] and not Path("ran").exists()
+
+
 def test_a_failing_warm_up_gives_its_status(measure):
     assert "warm-up run" in measure("--warmup", 1, "sh", "-c", "exit 4", status=4).stderr
 
@@ -103,6 +119,9 @@ def test_a_failing_side_is_named_and_passes_no_rule(measure):
     (["--versus", "true", "-o", "v.svg", "true"], "try .html"),
     (["--prepare", "a", "--prepare", "b", "true"], "join the commands"),
     ([*3 * ["--prepare=a"], "--versus", "true", "true"], "each of the 2 sides"),
+    (["-r", 3], "name the program"),
+    (["--roofline", "--prepare", "touch ran"], "name the program"),
+    (["--doctor", "--fail-if", "CPI>1"], "--doctor"),
     (["--if-changed", "true"], "needs --fail-if"),
     (["--fail-if", "Runtime>+5%", "touch", "ran"], "or --versus"),
 ])
