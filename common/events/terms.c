@@ -61,7 +61,7 @@ bool hex_parse(const char *text, uint64_t *value)
 
 bool raw_code_parse(const char *text, uint64_t *config)
 {
-    return *text == 'r' && hex_parse(text + 1, config);
+    return *text == 'r' && strcmp(text, "read") != 0 && hex_parse(text + 1, config);
 }
 
 static int refuse_term(struct pmu *pmu, struct arena *arena, const char *term, bool bare)
@@ -174,7 +174,7 @@ int terms_encode(struct pmu *pmu, struct arena *arena, const char *terms, struct
             return error_set(EINVAL, "a term is empty in '%.200s'", terms);
         if (value || pmu_format(pmu, term))
             TRY(set_term(pmu, arena, term, value ? text_trim(value) : "1", code));
-        else if (!raw_code_parse(term, &code->config[0]))
+        else if (pmu_read(pmu, arena, "events", term) || !raw_code_parse(term, &code->config[0]))
             TRY(set_named_event(pmu, arena, term, terms, code));
     }
     return 0;

@@ -30,7 +30,7 @@ uint64_t bit_field_get(struct bit_field field, const uint64_t *config);
 /* Adds to a code; a later term replaces an earlier one. -ENOENT if the PMU lacks a term or name. */
 int terms_encode(struct pmu *pmu, struct arena *arena, const char *terms, struct code *code);
 
-/* Whether the text is perf's rNNNN, and its value. */
+/* Whether the text is perf's rNNNN, and its value. "read" is always a name, and never 0xead. */
 bool raw_code_parse(const char *text, uint64_t *config);
 /* Hexadecimal digits, with or without 0x. */
 bool hex_parse(const char *text, uint64_t *value);

@@ -37,6 +37,15 @@ def test_codes(saved):
             for counter in counters(saved("icelake"), ",".join(codes))} == codes
 
 
+def test_a_name_that_looks_like_a_raw_code(host):
+    node = host.standin("icelake")
+    (node.devices / "cpu/events/red").write_text("event=0x11\n")
+    for typed, code in ("uncore_imc_free_running/read/", "0x20ff"), ("cpu/red/", "0x11"):
+        assert f"config={code}" in node.measure("--explain", "-g", typed, status=0).stdout
+    assert "not of cpu" in node.measure("--explain", "-g", "cpu/read/", status=125).stderr
+    assert "config=0x20ff" in node.measure("--explain", "-g", "read", status=0).stdout
+
+
 def test_further_config_words(saved):
     far, watch = counters(saved("icelake"), "cpu/event=1,config3=7/,mem:0x1000/2:rw/name=w/k")
     assert far["config3"] == "0x7"
