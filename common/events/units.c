@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "support/error.h"
+#include "support/text.h"
+
+#define CORE_UNIT "core"
 
 static const char letters[] = {[REACH_MACHINE] = 'N', [REACH_SOCKET] = 'S', [REACH_DIE] = 'D',
                                [REACH_NODE] = 'M',    [REACH_CACHE] = 'C',  [REACH_CORE] = 0};
@@ -84,9 +87,25 @@ static struct unit_instance unit_at(const struct unit_search *search, unsigned o
     if (reach == REACH_MACHINE || part == NO_DOMAIN)
         return (struct unit_instance){owner, "N", "machine"};
     if (reach == REACH_CORE)
-        return (struct unit_instance){owner, arena_printf(arena, "core%u", part), "core"};
+        return (struct unit_instance){owner, arena_printf(arena, CORE_UNIT "%u", part), "core"};
     return (struct unit_instance){owner, arena_printf(arena, "%c%u", letters[reach], part),
                                   domain_noun(letters[reach])};
+}
+
+unsigned unit_core(const char *unit)
+{
+    uint64_t number;
+    return text_starts_with(unit, CORE_UNIT) && text_to_u64(unit + strlen(CORE_UNIT), &number)
+               ? (unsigned)number
+               : NO_DOMAIN;
+}
+
+bool unit_serves(const char *unit, const struct machine_cpu *cpu)
+{
+    uint64_t number;
+    if (unit_core(unit) != NO_DOMAIN)
+        return unit_core(unit) == cpu->core;
+    return !*unit || !text_to_u64(unit + 1, &number) || number == cpu_domain_number(cpu, *unit);
 }
 
 /* AMD has one energy counter a socket, though Linux 6.10 and 6.11 name a CPU of each die. */

@@ -86,7 +86,7 @@ static bool is_callers_unit(const struct cw_table *table, int scope, int cpu)
     const struct cw_machine *machine;
     if (!scope_is_unit(table, scope) || layer_machine(&machine) < 0)
         return false;
-    return unit_serves(machine, cw_table_scope(table, scope)->name, cpu);
+    return serves_cpu(machine, cw_table_scope(table, scope)->name, cpu);
 }
 
 static int read_table(struct arena *arena, const char *tag, const struct cw_table *table,

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "events/units.h"
 #include "results/evaluate.h"
 #include "support/text.h"
 #include "timer.h"
@@ -20,8 +21,7 @@ int thread_counts_new(struct arena *arena, const struct group *group, int cpu,
     return 0;
 }
 
-/* LIKWID's numbers have no status, so the caveat of a partial one is printed, once for each cause.
- */
+/* LIKWID's numbers have no status, so a partial one's caveat is printed, once for each cause. */
 static double number_of(const struct cw_value *value)
 {
     static struct told_causes told;
@@ -48,12 +48,10 @@ bool scope_is_unit(const struct cw_table *table, int scope)
     return about->cpu < 0 && !text_starts_with(about->name, "thread");
 }
 
-bool unit_serves(const struct cw_machine *machine, const char *unit, int cpu)
+bool serves_cpu(const struct cw_machine *machine, const char *unit, int cpu)
 {
     const struct machine_cpu *place = cpu < 0 ? NULL : machine_cpu(machine, (unsigned)cpu);
-    uint64_t number;
-    return place &&
-           (!text_to_u64(unit + 1, &number) || number == cpu_domain_number(place, unit[0]));
+    return place && unit_serves(unit, place);
 }
 
 static void add_to_event(struct thread_counts *counts, size_t event, double amount)
@@ -69,17 +67,17 @@ int threads_add_unit(struct thread_counts *threads, size_t count, const struct g
     TRY(layer_machine(&machine));
     const char *unit = cw_table_scope(table, scope)->name;
     size_t owner = 0;
-    while (owner < count && !unit_serves(machine, unit, threads[owner].cpu))
+    while (owner < count && !serves_cpu(machine, unit, threads[owner].cpu))
         owner++;
     owner = owner < count ? owner : 0;
     for (size_t event = 0; event < group->event_count; event++) {
         const struct cw_value *value = cw_table_find(table, group->events[event].name, scope);
         for (size_t i = 0; value && !isnan(value->number) && i < count; i++) {
-            if (i != owner && !unit_serves(machine, unit, threads[i].cpu))
+            if (i != owner && !serves_cpu(machine, unit, threads[i].cpu))
                 continue;
             if (!group->events[event].is_gauge)
                 add_to_event(&threads[i], event, i == owner && is_ours ? number_of(value) : 0);
-            else if (unit_serves(machine, unit, threads[i].cpu))
+            else if (serves_cpu(machine, unit, threads[i].cpu))
                 threads[i].events[event] = number_of(value);
         }
     }

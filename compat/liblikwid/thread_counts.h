@@ -36,8 +36,8 @@ int threads_add_units(struct thread_counts *threads, size_t count, const struct 
                       const struct cw_table *table);
 
 bool scope_is_unit(const struct cw_table *table, int scope);
-/* `unit` is the name of a domain, such as "S1". */
-bool unit_serves(const struct cw_machine *machine, const char *unit, int cpu);
+/* `unit` is the name of a scope, such as "S1". False for a CPU that is not known. */
+bool serves_cpu(const struct cw_machine *machine, const char *unit, int cpu);
 
 /* Each gives NaN for NULL counts or a NULL group, or for an index that is out of range. */
 double thread_event(const struct thread_counts *counts, int event);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "events/units.h"
 #include "labels.h"
 #include "support/idset.h"
 
@@ -116,6 +117,8 @@ static void add_unit(struct arena *arena, struct shown_units *units,
     for (size_t i = 0; i < machine->domain_count; i++)
         if (strcmp(machine->domains[i].name, row->scope) == 0)
             or_die(idset_add_text(arena, &unit.cpus, machine->domains[i].cpus));
+    if (unit_core(row->scope) < machine->core_count)
+        or_die(idset_add_text(arena, &unit.cpus, machine->cores[unit_core(row->scope)]));
     for (size_t i = 0; i < table->column_count; i++) {
         const struct cpu_column *column = &table->columns[i];
         if (strcmp(column->run->host, part->run->host) == 0 &&

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "events/units.h"
 #include "machine/powercap.h"
 #include "support/error.h"
 #include "support/file.h"
-#include "support/text.h"
 
 const struct energy_names energy_names[] = {
     [ENERGY_PKG] = {"PKG", "package_joules", "package"},
@@ -24,16 +24,13 @@ const char *energy_events(struct arena *arena, enum energy_domain count)
     return list;
 }
 
-/* A unit's scope is named after its domain, such as "D3". */
-static unsigned socket_of_scope(const struct cw_machine *machine, const struct cw_scope *scope)
+/* That of the first CPU that the unit serves. */
+static unsigned socket_of_unit(const struct cw_machine *machine, const char *unit)
 {
-    uint64_t number;
-    const struct domain *domain = text_to_u64(scope->name + 1, &number)
-                                      ? machine_domain(machine, *scope->name, (unsigned)number)
-                                      : NULL;
-    int cpu = domain && domain->online.count ? (int)domain->online.cpus[0] : scope->cpu;
-    const struct machine_cpu *place = cpu < 0 ? NULL : machine_cpu(machine, (unsigned)cpu);
-    return place ? place->socket : 0;
+    for (size_t i = 0; i < machine->cpu_count; i++)
+        if (unit_serves(unit, &machine->cpus[i]))
+            return machine->cpus[i].socket;
+    return 0;
 }
 
 int energy_of_socket(const struct cw_machine *machine, const struct cw_table *table,
@@ -47,7 +44,7 @@ int energy_of_socket(const struct cw_machine *machine, const struct cw_table *ta
     const struct cw_scope *about;
     for (int scope = 0; (about = cw_table_scope(table, scope)); scope++) {
         const struct cw_value *value = cw_table_find(table, name, scope);
-        if (value && !isnan(value->number) && socket_of_scope(machine, about) == socket)
+        if (value && !isnan(value->number) && socket_of_unit(machine, about->name) == socket)
             *joules = isnan(*joules) ? value->number : *joules + value->number;
     }
     return isnan(*joules) ? error_set(ENOTSUP, "it is not counted for socket %u", socket) : 0;

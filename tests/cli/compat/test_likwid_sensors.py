@@ -79,6 +79,17 @@ def test_the_powermeter_counts_through_the_power_pmu(host, program, cpu_wide_eve
     assert re.findall(r"Domain (\w+):", text) == ["PKG", "DRAM"]
 
 
+def test_a_cores_energy_goes_to_its_own_cpu_and_socket(host, cpus, cpu_wide_events):
+    node = SensorNode(host, sorted(cpus[:2]), "zen3", without=())
+    pmu = (node.devices / "power").rename(node.devices / "power_core")
+    (pmu / "cpumask").write_text(",".join(map(str, node.cpus)))
+    for file in list((pmu / "events").iterdir()):
+        file.rename(file.with_name(file.name.replace("pkg", "core")))
+    outcome = likwid(node, "perfctr", "-O", "-g", "RAPL_CORE_ENERGY:PWR0", "true", status=0)
+    assert tables(outcome.stdout)["Group 1 Raw"]["RAPL_CORE_ENERGY"] == ["PWR0", "0", "0"]
+    assert likwid(node, "powermeter", "true", status=0).stdout.count("Domain CORE:") == 2
+
+
 def test_the_powermeter_tells_ratings_and_temperatures(node):
     text = likwid(node, "powermeter", "-i", "-c", 1, status=0).stdout
     for line in ("Base clock:\t2400.00 MHz", "Minimal clock:\t800.00 MHz",
