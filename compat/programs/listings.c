@@ -85,7 +85,8 @@ void list_counters(struct catalog *catalog)
 
 static int collect_names(void *names, const struct event_entry *entry)
 {
-    if (entry->origin != NAME_CPU_FILE && entry->origin != NAME_LIBPFM)
+    if (entry->origin != NAME_CPU_FILE && entry->origin != NAME_TABLE &&
+        entry->origin != NAME_LIBPFM)
         return 0;
     texts_add(names, PHRASE("%s", entry->name));
     char *aliases = entry->aliases ? allocated(arena_strdup(&lasting, entry->aliases)) : NULL;

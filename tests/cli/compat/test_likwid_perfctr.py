@@ -231,6 +231,11 @@ def test_likwids_names_are_listed(host):
     assert "\nRETIRED_SSE_AVX_FLOPS_ALL, 0x3, 0xF, PMC\n" in listed
 
 
+def test_the_vendors_events_are_listed(node):
+    listed = perfctr(node, "-E", "UNC_M_PRE_COUNT").stdout
+    assert "\nUNC_M_PRE_COUNT_RD, 0x2, 0x4, MBOX\n" in listed
+
+
 def test_a_groups_top_down_counters_are_fractions(host, program, tmp_path):
     (tmp_path / "g.txt").write_text("EVENTSET\nTMA0 RETIRING\nTMA2 FRONTEND_BOUND\nMETRICS\n"
                                     "Retiring [%] 100*TMA0\nFront [%] 100*TMA2\n")
