@@ -116,8 +116,7 @@ static bool is_of_kind(const struct pmu_event *pmu_event, const char *kind)
 {
     if (!pmu_event->pmu || (pmu_event->class && name_listed(pmu_event->class->likwid, kind)))
         return true;
-    /* Skylake's desktops keep the uncore's clock, which is on no other counter, in a cache slice.
-     */
+    /* Skylake's desktops have the uncore's clock only as a cache slice's fixed counter. */
     if (names_alike(kind, "UBOX") && pmu_event->counters >> FIRST_FIXED_COUNTER &&
         pmu_name_matches("uncore_cbox", pmu_event->pmu->name))
         return true;

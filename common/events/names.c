@@ -17,11 +17,6 @@ int names_compare(const char *a, size_t length, const char *b)
     return b[length] ? -1 : 0;
 }
 
-static bool alike_up_to(const char *a, size_t length, const char *b)
-{
-    return names_compare(a, length, b) == 0;
-}
-
 bool names_alike(const char *a, const char *b)
 {
     for (; fold(*a) == fold(*b); a++, b++)
@@ -42,7 +37,7 @@ bool name_listed(const char *list, const char *name)
 {
     while (list && *list) {
         size_t length = strcspn(list, ",");
-        if (alike_up_to(list, length, name))
+        if (names_compare(list, length, name) == 0)
             return true;
         list += length + (list[length] == ',');
     }
@@ -53,7 +48,7 @@ bool name_contains(const char *text, const char *part)
 {
     size_t length = strlen(part);
     for (; text && strnlen(text, length) == length; text++)
-        if (alike_up_to(text, length, part))
+        if (names_compare(text, length, part) == 0)
             return true;
     return false;
 }

@@ -8,7 +8,6 @@
 #include "counting/prepare.h"
 #include "events/inventory.h"
 #include "sources/perf.h"
-#include "support/file.h"
 
 /* A large group with its time base. */
 enum { DESCRIPTORS_PER_CPU = 16 };
@@ -67,21 +66,15 @@ static bool check_quantity(struct examination *examination, const char *id, cons
     return works;
 }
 
-static void check_cpu_file(struct examination *examination)
+static void check_core_limits(struct examination *examination)
 {
     struct cpu_description cpu;
     or_die(inventory_cpu(examination->catalog, &lasting, &cpu));
     const char *cause = "no CPU file knows this model, so groups use the kernel's generic events";
     find_limit(examination, "cpu-events", "Events of this CPU model", cpu.file ? NULL : cause,
                "Add a CPU file in a folder that COREWISE_PATH names.");
-}
-
-static void check_watchdog(struct examination *examination)
-{
-    long long on;
-    bool is_on = file_read_integer("/proc/sys/kernel/nmi_watchdog", &on) && on;
-    const char *cause = "the NMI watchdog holds one counter, so the largest groups are multiplexed";
-    find_limit(examination, "all-counters", "All counters of a core", is_on ? cause : NULL,
+    cause = "the NMI watchdog holds one counter, so the largest groups are multiplexed";
+    find_limit(examination, "all-counters", "All counters of a core", cpu.watchdog ? cause : NULL,
                "Free it with: sudo sysctl kernel.nmi_watchdog=0");
 }
 
@@ -101,10 +94,8 @@ void examine(struct examination *examination)
 {
     examination->access = access_read();
     check_modes(examination);
-    if (check_quantity(examination, "core-counters", "Core counters (CPI, ...)", "instructions")) {
-        check_cpu_file(examination);
-        check_watchdog(examination);
-    }
+    if (check_quantity(examination, "core-counters", "Core counters (CPI, ...)", "instructions"))
+        check_core_limits(examination);
     check_quantity(examination, "memory-traffic", "Memory traffic (MEM)", "dram_bytes");
     check_quantity(examination, "energy", "Energy (ENERGY)", "package_joules");
     check_descriptors(examination);
