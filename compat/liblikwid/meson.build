@@ -5,7 +5,7 @@ likwid_shared_code = static_library(
   files('configuration.c', 'counting.c', 'event_sets.c', 'fortran.c', 'frequency.c'),
   files('group_info.c', 'group_list.c', 'layer.c', 'marker_calls.c', 'marker_file_read.c'),
   files('marker_file_write.c', 'marker_results.c', 'marker_rounds.c', 'numa.c', 'pinning.c'),
-  files('registers.c', 'thread_counts.c', 'timer.c'),
+  files('hand_over.c', 'registers.c', 'thread_counts.c', 'timer.c'),
   c_args: '-fno-plt',
   include_directories: likwid_includes,
   dependencies: likwid_terms.partial_dependency(includes: true, compile_args: true),

@@ -57,9 +57,11 @@ static int resolve(struct arena *arena, const char *expression, int *cpus, int c
     const struct cw_machine *machine;
     TRY(layer_machine(&machine));
     struct cpu_choice choice = {0};
-    TRY(cpu_string_resolve(machine, arena, expression, secure_getenv("LIKWID_SILENT"), &choice));
+    int status =
+        cpu_string_resolve(machine, arena, expression, secure_getenv("LIKWID_SILENT"), &choice);
     for (size_t i = 0; i < choice.warning_count; i++)
         warn_user("%s", choice.warnings[i]);
+    TRY(status);
     int count = 0;
     for (; count < capacity && (size_t)count < choice.cpus.count; count++)
         cpus[count] = (int)choice.cpus.cpus[count];

@@ -8,7 +8,7 @@ import pytest
 
 import lab
 from lab import vendors
-from lab.dropin import GROUP_TABLES, groups_with_unknown_names
+from lab.dropin import GROUP_TABLES, UNCONFIRMED, groups_with_unknown_names
 
 NAMES = lab.SOURCE / "common/data/likwid"
 VENDORS = {"GenuineIntel": [cpu for cpu in vendors.CPUS if cpu.identity[0] == 6],
@@ -51,6 +51,7 @@ def counters(group):
     ("amdzen4", "ACT_CMD_WR:UMC0C0", "amd_umc_0", 0x205),
     ("skylakex", "UOPS_ISSUED_CORE_STALL_CYCLES:PMC0", "cpu", 0x01a0010e),
     ("skylakex", "UOPS_ISSUED_USED_CYCLES:PMC0:THRESHOLD=0x3", "cpu", 0x0300010e),
+    ("icelakex", "LSD_UOPS_CYCLES_4:PMC0", "cpu", 0x040001a8),
     ("skylake", "UNCORE_CLOCK:UBOXFIX", "uncore_cbox_0", 0xff),
     ("haswellx", "IMC_READS_NORMAL:BBOX0C0", "uncore_ha_0", 0x117),
     ("sapphirerapids", "M2M_CLOCKTICKS:M2M0C0", "uncore_m2m_0", 0x01),
@@ -76,6 +77,15 @@ def test_every_name_of_a_vendor_stands_for_an_event_of_some_cpu(vendor):
     known = set().union({"dummy"}, *map(vendors_names, VENDORS[vendor]))
     assert [name for name, verb, event, *_ in lines_by_cpu()[vendor]
             if verb == "is" and event not in known] == []
+
+
+@pytest.mark.parametrize("short_name", UNCONFIRMED)
+def test_a_name_whose_code_nothing_confirms_is_not_counted(measure, tmp_path, short_name):
+    names = UNCONFIRMED[short_name]
+    (tmp_path / "g.txt").write_text("EVENTSET\n" + "".join(
+        f"{'QBOX0C' if 'FLITS' in name else 'PMC'}{n} {name}\n" for n, name in enumerate(names)))
+    (group,) = plan(measure, tmp_path, GROUP_TABLES[short_name], tmp_path / "g.txt")["groups"]
+    assert set(re.findall(r"this CPU has no event (\w+)", json.dumps(group))) == names
 
 
 def test_a_code_that_only_likwid_has_comes_with_a_caveat(host, perf_events):
