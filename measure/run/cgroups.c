@@ -39,7 +39,8 @@ static int name_cgroup(struct counted_cgroup *cgroup, const char *path)
     return cgroup->path && cgroup->target.scope && !cgroup->job == !digits ? 0 : error_no_memory();
 }
 
-static int open_set(const struct cgroups *cgroups, struct counted_cgroup *cgroup, const char *path)
+static int open_set(const struct run_cgroups *cgroups, struct counted_cgroup *cgroup,
+                    const char *path)
 {
     const struct counter_set *pattern = cgroups->progress->set;
     struct counter_set *set = &cgroup->set;
@@ -53,7 +54,7 @@ static int open_set(const struct cgroups *cgroups, struct counted_cgroup *cgroup
 }
 
 /* The path may be another cgroup's by now, so its inode is asked for again. */
-static int open_folder(const struct cgroups *cgroups, struct counted_cgroup *cgroup,
+static int open_folder(const struct run_cgroups *cgroups, struct counted_cgroup *cgroup,
                        const struct found_cgroup *found)
 {
     char path[PATH_MAX];
@@ -67,7 +68,7 @@ static int open_folder(const struct cgroups *cgroups, struct counted_cgroup *cgr
 }
 
 /* A cgroup for which the descriptors run out gets none, and some are always left for the report. */
-static int open_within_limit(const struct cgroups *cgroups, struct counted_cgroup *cgroup,
+static int open_within_limit(const struct run_cgroups *cgroups, struct counted_cgroup *cgroup,
                              const struct found_cgroup *found)
 {
     int spare[4];
@@ -93,7 +94,7 @@ static bool has_vanished(const struct counted_cgroup *cgroup)
 }
 
 /* Only version 2 tells this; it is the file's first line. */
-static double used_cpu_seconds(const struct cgroups *cgroups, const char *path)
+static double used_cpu_seconds(const struct run_cgroups *cgroups, const char *path)
 {
     char file[PATH_MAX], line[64];
     uint64_t microseconds;
@@ -104,7 +105,7 @@ static double used_cpu_seconds(const struct cgroups *cgroups, const char *path)
                : 0;
 }
 
-static int add_cgroup(struct cgroups *cgroups, const struct found_cgroup *found, uint64_t on_ns)
+static int add_cgroup(struct run_cgroups *cgroups, const struct found_cgroup *found, uint64_t on_ns)
 {
     const struct progress *progress = cgroups->progress;
     struct counted_cgroup *cgroup = calloc(1, sizeof *cgroup), **end = &cgroups->first;
@@ -141,7 +142,7 @@ static bool is_still_there(const struct counted_cgroup *cgroup, struct found_cgr
     return false;
 }
 
-static int update(struct cgroups *cgroups, struct arena *scratch, uint64_t on_ns)
+static int update(struct run_cgroups *cgroups, struct arena *scratch, uint64_t on_ns)
 {
     struct found_cgroups found;
     TRY(cgroup_finder_search(&cgroups->finder, scratch, &found));
@@ -157,7 +158,7 @@ static int update(struct cgroups *cgroups, struct arena *scratch, uint64_t on_ns
     return 0;
 }
 
-int cgroups_update(struct cgroups *cgroups, uint64_t on_ns)
+int cgroups_update(struct run_cgroups *cgroups, uint64_t on_ns)
 {
     struct arena scratch = {0};
     int result = update(cgroups, &scratch, on_ns);
@@ -165,7 +166,7 @@ int cgroups_update(struct cgroups *cgroups, uint64_t on_ns)
     return result;
 }
 
-int cgroups_open(struct cgroups *cgroups, const struct progress *progress)
+int cgroups_open(struct run_cgroups *cgroups, const struct progress *progress)
 {
     const struct run_request *request = progress->request;
     cgroups->progress = progress;
@@ -179,7 +180,7 @@ int cgroups_open(struct cgroups *cgroups, const struct progress *progress)
     return cgroups_update(cgroups, 0);
 }
 
-void cgroups_close(struct cgroups *cgroups)
+void cgroups_close(struct run_cgroups *cgroups)
 {
     for (struct counted_cgroup *cgroup; (cgroup = cgroups->first);) {
         cgroups->first = cgroup->next;
@@ -236,8 +237,9 @@ static void set_busy_time(const struct group *group, struct row *row)
 }
 
 /* Adds its counts from `since_ns` to `on_ns`; all of them, unless the section is an interval. */
-static int add_row(struct cgroups *cgroups, struct counted_cgroup *cgroup, struct cw_result *store,
-                   struct section *section, uint64_t since_ns, uint64_t on_ns)
+static int add_row(struct run_cgroups *cgroups, struct counted_cgroup *cgroup,
+                   struct cw_result *store, struct section *section, uint64_t since_ns,
+                   uint64_t on_ns)
 {
     const struct run *run = cgroups->progress->run;
     uint64_t ns =
@@ -271,7 +273,7 @@ static int add_row(struct cgroups *cgroups, struct counted_cgroup *cgroup, struc
     return result;
 }
 
-int cgroups_drop_removed(struct cgroups *cgroups)
+int cgroups_drop_removed(struct run_cgroups *cgroups)
 {
     for (struct counted_cgroup **link = &cgroups->first, *cgroup; (cgroup = *link);) {
         if (!cgroup->is_gone) {
@@ -288,7 +290,7 @@ int cgroups_drop_removed(struct cgroups *cgroups)
     return 0;
 }
 
-int cgroups_add_rows(struct cgroups *cgroups, struct cw_result *store, struct section *section,
+int cgroups_add_rows(struct run_cgroups *cgroups, struct cw_result *store, struct section *section,
                      uint64_t since_ns, uint64_t on_ns)
 {
     if (!cgroups->closed)

@@ -20,7 +20,7 @@ struct counted_cgroup {
 };
 
 /* Zeroed has none. */
-struct cgroups {
+struct run_cgroups {
     struct cgroup_finder finder;
     const struct progress *progress; /* whose set is the pattern for ours */
     struct counted_cgroup *first;
@@ -33,13 +33,13 @@ struct cgroups {
     for (struct counted_cgroup * (name) = (cgroups)->first; name; (name) = (name)->next)
 
 /* Close them even after a failure. Each `on_ns` is the time for which the run has counted. */
-int cgroups_open(struct cgroups *cgroups, const struct progress *progress);
-void cgroups_close(struct cgroups *cgroups);
+int cgroups_open(struct run_cgroups *cgroups, const struct progress *progress);
+void cgroups_close(struct run_cgroups *cgroups);
 
 /* Opens those that are new, and stops those that were removed. */
-int cgroups_update(struct cgroups *cgroups, uint64_t on_ns);
+int cgroups_update(struct run_cgroups *cgroups, uint64_t on_ns);
 /* Closes those that were removed. Their last reading must have been shown. */
-int cgroups_drop_removed(struct cgroups *cgroups);
+int cgroups_drop_removed(struct run_cgroups *cgroups);
 /* Adds a row for each to an interval, which began at `since_ns`, or to a group's total. */
-int cgroups_add_rows(struct cgroups *cgroups, struct cw_result *store, struct section *section,
+int cgroups_add_rows(struct run_cgroups *cgroups, struct cw_result *store, struct section *section,
                      uint64_t since_ns, uint64_t on_ns);

@@ -15,7 +15,7 @@ struct run_state {
     struct counter_set set;
     uint64_t *marked, *latest; /* readings: at the start of the interval, and now */
     uint64_t marked_on_ns;     /* how long counting had been on at that start */
-    struct cgroups cgroups;
+    struct run_cgroups cgroups;
 
     bool cpu_wide; /* all that runs on the CPUs counts, or all that cgroups do */
     struct instant start, end;

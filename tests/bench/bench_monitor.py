@@ -1,6 +1,6 @@
 """What a monitor costs beside perf stat, how that grows, and whether its memory stays flat.
 
-COREWISE_INTERVALS sets the length of the last part; 1000000 takes 17 minutes.
+COREWISE_INTERVALS sets the length of the last part; 1000000 takes about 20 minutes.
 """
 
 from __future__ import annotations
@@ -129,7 +129,7 @@ def endurance(bench: Bench, root: Cgroup) -> None:
         threading.Thread(target=count_intervals, args=[streaming.process.stdout]).start()
         early, late = run_until(15000), run_until(wanted)
     for output, then, now in zip([".lp", ".prom"], early, late):
-        for index, (name, unit, most) in enumerate([("memory", "KiB", 1.1), ("descriptors", "", 1)]):
+        for index, name, unit, most in (0, "memory", "KiB", 1.1), (1, "descriptors", "", 1):
             bench.figures(f"monitor: {name} after {wanted} intervals, {output}", now[index],
                           then[index], peer_name="after 15000", unit=unit, at_most=most)
 

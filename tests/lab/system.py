@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -39,7 +40,7 @@ class Outcome:
 class System:
     """A place where commands run. Its PATH starts with the tools under test."""
 
-    def __init__(self, prefix):
+    def __init__(self, prefix: Path) -> None:
         self.prefix = prefix
 
     def run(self, command, *, status=None, env=None, input="", cwd=None, root=True,

@@ -61,9 +61,9 @@ def test_influxdb_accepts_the_lines(host, influxdb, cgroup, program):
     job = cgroup.add("slurm/job_42")
     for name in [*ODD_NAMES, *BACKSLASHES]:
         cgroup.add(f"slurm/{name}")
-    lines = host.measure("--system", "--per-cpu", "--cgroup", f"{cgroup.path}/slurm/*", "-t", "20ms",
-                         "--line-protocol", "-o", "-", *job.around(program("touch"), PAGES),
-                         status=0).stdout
+    lines = host.measure("--system", "--per-cpu", "--cgroup", f"{cgroup.path}/slurm/*",
+                         "-t", "20ms", "--line-protocol", "-o", "-",
+                         *job.around(program("touch"), PAGES), status=0).stdout
     influxdb.ask("/write", lines.encode(), db="nodes")
 
     def select(statement):

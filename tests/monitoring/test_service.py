@@ -19,7 +19,8 @@ def unit(prefix):
 def test_systemd_finds_no_fault(host, need, prefix, unit):
     need("systemd-analyze")
     # systemd looks for a program in the system's folders only.
-    Path("corewise-monitor.service").write_text(unit.replace("=measure ", f"={prefix}/bin/measure "))
+    Path("corewise-monitor.service").write_text(
+        unit.replace("=measure ", f"={prefix}/bin/measure "))
     outcome = host.run(["systemd-analyze", "verify", "./corewise-monitor.service"], status=0)
     assert "corewise" not in outcome.stdout + outcome.stderr
 

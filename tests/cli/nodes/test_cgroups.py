@@ -175,5 +175,5 @@ def test_the_nodes_of_a_job_keep_their_cgroups_when_they_are_merged(measure, cgr
         measure("--report", "job", form, "-o", "merged.json", status=0)
         measure("--report", "merged.json", "-o", "out.prom", status=0)
         samples = Samples(Path("out.prom").read_text()).select("event_total", jobid="7")
-        assert [(s.labels["rank"], s.labels["cgroup"]) for s in samples] == [("0", job.path),
-                                                                            ("1", job.path)]
+        assert [(s.labels["rank"], s.labels["cgroup"]) for s in samples] == [
+            ("0", job.path), ("1", job.path)]
