@@ -80,6 +80,8 @@ bool output_is_special(const char *path)
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+static const gid_t NO_GROUP = (gid_t)-1;
+
 /*
  * A new file beside the one that it is to replace. Where the file system allows, it has no name
  * until it is whole, so that nothing is left of it if we are killed.
@@ -87,6 +89,8 @@ bool output_is_special(const char *path)
 struct draft {
     char target[PATH_MAX], folder[PATH_MAX], name[PATH_MAX + 32];
     int descriptor;
+    mode_t mode;
+    gid_t group; /* of the older file, or NO_GROUP */
     bool is_named;
 };
 
@@ -117,6 +121,20 @@ static bool is_anothers(const struct stat *file, const char *folder)
            status.st_mode & S_ISVTX && status.st_uid != user;
 }
 
+static bool draft_open(struct draft *draft, bool is_named)
+{
+    draft->is_named = is_named;
+    draft->descriptor =
+        open(is_named ? draft->name : draft->folder,
+             O_WRONLY | O_CLOEXEC | (is_named ? O_CREAT | O_EXCL : O_TMPFILE), draft->mode);
+    if (draft->descriptor < 0)
+        return false;
+    /* Whoever could use the older file still can, whatever our umask; but no other group. */
+    if (draft->group != NO_GROUP && fchown(draft->descriptor, (uid_t)-1, draft->group) == 0)
+        fchmod(draft->descriptor, draft->mode);
+    return true;
+}
+
 static int draft_create(struct draft *draft, const char *path)
 {
     struct stat older;
@@ -136,24 +154,20 @@ static int draft_create(struct draft *draft, const char *path)
     if (getrandom(&nonce, sizeof nonce, 0) < 0)
         return error_from_errno("cannot name a temporary file for %s", path);
     snprintf(draft->name, sizeof draft->name, "%scorewise-%016llx", draft->folder, nonce);
-    mode_t mode = exists ? older.st_mode & 0777 : 0666;
-    draft->descriptor = open(draft->folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
-    if ((draft->is_named = draft->descriptor < 0))
-        draft->descriptor = open(draft->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (draft->descriptor < 0)
-        return error_from_errno("cannot write %s", path);
-    /* Whoever could use the older file still can, whatever our umask; but no other group. */
-    if (exists && fchown(draft->descriptor, (uid_t)-1, older.st_gid) == 0)
-        fchmod(draft->descriptor, mode);
-    return 0;
+    draft->mode = exists ? older.st_mode & 0777 : 0666;
+    draft->group = exists ? older.st_gid : NO_GROUP;
+    return draft_open(draft, false) || draft_open(draft, true)
+               ? 0
+               : error_from_errno("cannot write %s", path);
 }
 
 static int draft_name(struct draft *draft, const char *path)
 {
+    if (draft->is_named)
+        return 0;
     char open_file[40];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", draft->descriptor);
-    if (draft->is_named ||
-        linkat(AT_FDCWD, open_file, AT_FDCWD, draft->name, AT_SYMLINK_FOLLOW) == 0)
+    if (linkat(AT_FDCWD, open_file, AT_FDCWD, draft->name, AT_SYMLINK_FOLLOW) == 0)
         return 0;
     return error_from_errno("cannot write %s", path);
 }
@@ -231,6 +245,16 @@ static int write_draft(const struct output *output, struct draft *draft, output_
     return result;
 }
 
+/* Puts the draft in the file's place, unless `result` is a failure. */
+static int draft_finish(const struct draft *draft, const char *path, int result)
+{
+    if (result >= 0 && rename(draft->name, draft->target) < 0)
+        result = error_from_errno("cannot replace %s", path);
+    if (result < 0)
+        unlink(draft->name);
+    return result;
+}
+
 int output_write(const struct output *output, output_writer *writer, const void *context)
 {
     if (!output->path || output_is_special(output->path)) {
@@ -243,13 +267,19 @@ int output_write(const struct output *output, output_writer *writer, const void 
     struct draft draft;
     TRY(draft_create(&draft, output->path));
     int result = write_draft(output, &draft, writer, context);
-    if (result >= 0)
-        result = check_not_live(output->path);
-    if (result >= 0 && rename(draft.name, draft.target) < 0)
-        result = error_from_errno("cannot replace %s", output->path);
-    if (result < 0)
-        unlink(draft.name);
-    return result;
+    return draft_finish(&draft, output->path, result < 0 ? result : check_not_live(output->path));
+}
+
+int output_rewrite(const struct output *output, struct draft **draft, output_writer *writer,
+                   const void *context)
+{
+    if (!*draft && (!output->path || output_is_special(output->path)))
+        return output_write(output, writer, context);
+    if (!*draft && !(*draft = calloc(1, sizeof **draft)))
+        return error_no_memory();
+    if (!*(*draft)->name || !draft_open(*draft, true))
+        TRY(draft_create(*draft, output->path));
+    return draft_finish(*draft, output->path, write_draft(output, *draft, writer, context));
 }
 
 int live_output_claim(struct live_output *live, const struct output *output)

@@ -48,6 +48,14 @@ int output_check(const char *path);
 /* Calls the writer and stores what it wrote. On failure an older file is left as it was. */
 int output_write(const struct output *output, output_writer *writer, const void *context);
 
+/*
+ * The same for a file that is replaced all the time. Its name is resolved and checked only at first
+ * and after a failure, and is kept in `*draft`, which starts as NULL and which the caller frees.
+ */
+struct draft;
+int output_rewrite(const struct output *output, struct draft **draft, output_writer *writer,
+                   const void *context);
+
 /* A report that grows while others watch, and so is written in place. */
 struct live_output {
     const struct output *output;

@@ -7,14 +7,15 @@
 #include "results/store.h"
 #include "support/status.h"
 
+/* The parts of a name are all our own. */
 enum { LONGEST_NAME = 64 };
 
 static const struct {
     const char *stem, *help;
 } types[] = {
-    [BOARD_COUNTER] = {"event", "An event's count since the start."},
-    [BOARD_LEVEL] = {"level", "A level, such as a temperature, in the latest interval."},
-    [BOARD_METRIC] = {"metric", "A metric over the latest interval."},
+    [BOARD_COUNTER] = {"corewise_event", "An event's count since the start."},
+    [BOARD_LEVEL] = {"corewise_level", "A level, such as a temperature, in the latest interval."},
+    [BOARD_METRIC] = {"corewise_metric", "A metric over the latest interval."},
 };
 
 enum family_content { FAMILY_VALUES, FAMILY_COVERAGE, FAMILY_GAPS };
@@ -28,8 +29,8 @@ struct family {
 
 static void name_series(const struct board_line *line, char *name)
 {
-    snprintf(name, LONGEST_NAME, "corewise_%s%s%s", types[line->type].stem, line->unit,
-             line->type == BOARD_COUNTER ? "_total" : "");
+    char *end = stpcpy(stpcpy(name, types[line->type].stem), line->unit);
+    stpcpy(end, line->type == BOARD_COUNTER ? "_total" : "");
 }
 
 static void begin_series(FILE *stream, struct family *family)

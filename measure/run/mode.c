@@ -1,5 +1,7 @@
 #include "run/mode.h"
 
+#include <stdlib.h>
+
 #include "cli/message.h"
 #include "report/prometheus.h"
 #include "report/report.h"
@@ -87,6 +89,7 @@ static bool run_logged(struct invocation *invocation, struct run_request request
 /* A file for Prometheus, which is replaced after each interval. */
 struct kept_file {
     const struct output *output;
+    struct draft *draft;
     struct board board;
     int error; /* of the latest write */
 };
@@ -103,7 +106,7 @@ static int replace_kept(struct observer *self, struct progress *progress)
     struct kept_file *kept = self->context;
     if (progress->paused)
         board_pause(&kept->board);
-    int error = output_write(kept->output, write_board, &kept->board);
+    int error = output_rewrite(kept->output, &kept->draft, write_board, &kept->board);
     if (error < 0 && !kept->error)
         say_error("%s; trying again after each interval", cw_last_error());
     kept->error = error;
@@ -132,6 +135,7 @@ static bool run_kept(struct invocation *invocation, struct run_request request,
     invocation_measure(invocation, &request, result, outcome);
     bool is_there = kept.board.scope_count && !kept.error;
     board_close(&kept.board);
+    free(kept.draft);
     return is_there || !result->run_count ||
            report_deliver(output, &(struct ruled_result){.result = result});
 }

@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from bench.harness import Bench
@@ -50,21 +51,23 @@ def beside_perf(bench: Bench) -> None:
         ours = {suffix: stack.enter_context(monitor(
             bench, f"node{suffix}", "--system", "--kernel", "-g", EVENTS, "-t", "1s")).process.pid
             for suffix in [".prom", ".lp", ".csv"]}
-        time.sleep(2.5)
-        started = {pid: cpu_ms(pid) for pid in [perf.pid, *ours.values()]}
-        time.sleep(SECONDS)
-        ended = {pid: cpu_ms(pid) for pid in started}
+        time.sleep(0.5)
+        used: dict[int, list[float]] = {pid: [] for pid in [perf.pid, *ours.values()]}
+        for _ in range(SECONDS):
+            time.sleep(1)
+            for pid, times in used.items():
+                times.append(cpu_ms(pid))
+    each = {pid: median(b - a for a, b in zip(times, times[1:])) for pid, times in used.items()}
     for suffix, pid in ours.items():
-        bench.figures(f"monitor: CPU time of {SECONDS} s with the start, {suffix}", ended[pid],
-                      ended[perf.pid], peer_name="perf stat", unit="ms", at_most=1)
-        bench.figures(f"monitor: CPU time of an interval, {suffix}",
-                      *((ended[p] - started[p]) / SECONDS for p in (pid, perf.pid)),
+        bench.figures(f"monitor: CPU time from the start, {suffix}", used[pid][-1],
+                      used[perf.pid][-1], peer_name="perf stat", unit="ms", at_most=1)
+        bench.figures(f"monitor: CPU time of an interval, {suffix}", each[pid], each[perf.pid],
                       peer_name="perf stat", unit="ms", at_most=1)
 
 
 def interval_ms(bench: Bench, root: Cgroup, cpus: int, cgroups: int) -> float:
     """The CPUs are made up, and the events of each are opened on a real one."""
-    parent = root.add(f"{cpus}-{cgroups}")
+    parent = root.add("growth")
     for number in range(cgroups):
         parent.add(f"slurm/job_{number}")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as node:
@@ -81,22 +84,20 @@ def interval_ms(bench: Bench, root: Cgroup, cpus: int, cgroups: int) -> float:
                 before = cpu_ms(running.process.pid)
                 running.samples(output)
                 costs.append(cpu_ms(running.process.pid) - before)
-    return sorted(costs)[len(costs) // 2]
+    parent.remove()
+    return median(costs)
 
 
 def growth(bench: Bench, root: Cgroup) -> None:
-    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    try:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(limit, 30000),) * 2)
-        most = 100
-    except ValueError:
-        most = min(100, ((limit - 200) // 256 - 2) // 10 * 10)
-        bench.skip("monitor: 256 CPUs with 100 cgroups", f"only {limit} descriptors are allowed")
-    largest = interval_ms(bench, root, 256, most)
-    for cpus, cgroups, factor in (32, most, 8), (256, most // 10, 10):
-        bench.figures(f"monitor: an interval on 256 CPUs with {most} cgroups", largest,
-                      interval_ms(bench, root, cpus, cgroups), unit="ms", at_most=1.5 * factor,
-                      peer_name=f"{cpus} CPUs, {cgroups} cgroups")
+    """Where the limit on descriptors forbids both at once, each goes as far as it can alone."""
+    pairs = resource.getrlimit(resource.RLIMIT_NOFILE)[1] * 9 // 10
+    cgroups, cpus = min(100, pairs // 256), min(256, pairs // 1600 * 16)
+    if cgroups < 100:
+        bench.skip("monitor: 256 CPUs with 100 cgroups", "needs 'ulimit -Hn' of 30000")
+    for large, small, factor in ((256, cgroups), (32, cgroups), 8), ((cpus, 100), (cpus, 10), 10):
+        bench.figures("monitor: an interval on {} CPUs with {} cgroups".format(*large),
+                      interval_ms(bench, root, *large), interval_ms(bench, root, *small),
+                      peer_name="{} with {}".format(*small), unit="ms", at_most=1.25 * factor)
 
 
 def endurance(bench: Bench, root: Cgroup) -> None:

@@ -77,13 +77,16 @@ def test_the_file_is_always_whole_and_its_counters_only_grow(host, cgroup, progr
 
 
 def test_a_counter_covers_the_turns_of_other_groups(host, cpu_wide_events):
+    """A CPU's clock always runs, so its counter must keep up with the intervals of both groups."""
     with Monitor(host, "--system", "-c", "N:0", "-g", "cpu-clock", "-g", "page-faults",
-                 "-t", "10ms", "-o", "out.prom") as monitor:
-        monitor.wait_for(lambda: (monitor.samples("out.prom").value(
-            "event_seconds_total", name="cpu-clock", scope="total") or 0) > 0.3, "some turns")
-        samples = monitor.samples("out.prom")
-    assert 0 < samples.value("coverage_ratio", name="cpu-clock", scope="total") < 1
-    assert samples.value("event_total", name="page-faults", scope="total") is not None
+                 "-t", "50ms", "-o", "out.lp") as monitor:
+        monitor.wait_for(lambda: Path("out.lp").read_text().count("coverage") > 12, "some turns")
+    points = re.findall(r"^corewise_(cpu_clock|runtime)_seconds\S*scope=total value=([^, ]+)(\S*)",
+                        Path("out.lp").read_text(), re.M)
+    last = [i for i, point in enumerate(points) if point[0] == "cpu_clock"][-2]
+    elapsed = sum(float(value) for name, value, _ in points[:last + 2] if name == "runtime")
+    assert float(points[last][1]) == pytest.approx(elapsed, rel=0.25)
+    assert 0 < float(points[last][2].removeprefix(",coverage=")) < 1
 
 
 def test_a_pause_takes_the_numbers_away(host, cpu_wide_events):

@@ -94,9 +94,7 @@ def test_memory_and_descriptors_stay_flat_as_jobs_come_and_go(host, cgroup, unin
         settled = churn(range(0, 400, 10))
         # Each cgroup that stayed behind would take a kilobyte or more.
         assert churn(range(400, 1200, 10)) - settled < 400
-        watches = "".join(info.read_text() for info in
-                          Path(f"/proc/{monitor.process.pid}/fdinfo").glob("[0-9]")
-                          if (info.parent.parent / "fd" / info.name).exists()).count("inotify wd")
+        watches = host.run(f"cat /proc/{monitor.process.pid}/fdinfo/*").stdout.count("inotify wd")
         assert watches == 3
     if name == "out.jsonl":
         end = Path(name).read_text().splitlines()[-1]
