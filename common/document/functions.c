@@ -8,17 +8,19 @@
 #include "support/text.h"
 
 enum { SHARE_COLUMN, MARGIN_COLUMN, FIRST_LINE_COLUMN };
-enum { LONGEST_NAME = 44, MOST_LIBRARIES_SHOWN = 10, MOST_SHOWN_IN_REGION = 5 };
+enum { LONGEST_NAME = 44, LONGEST_LIBRARY = 20 };
+enum { MOST_LIBRARIES_SHOWN = 10, MOST_SHOWN_IN_REGION = 5 };
 /*
  * A row with less of the time, and of every event, is left to the sum of the rest. Beyond the first
  * few, so is one whose time is less than its error.
  */
 static const double LEAST_SHARE = 0.002, NOTABLE_EVENT_SHARE = 0.1;
 
-const char *function_words(struct document *document, const char *name)
+/* At most `most` bytes: the first `head`, an ellipsis, and the name's end. */
+static const char *shortened(struct document *document, const char *name, size_t most, size_t head)
 {
-    size_t length = strlen(name), head = LONGEST_NAME / 3, tail = length + head + 3 - LONGEST_NAME;
-    if (length <= LONGEST_NAME || document->is_verbose || document->has_appendix)
+    size_t length = strlen(name), tail = length + head + 3 - most;
+    if (length <= most || document->is_verbose || document->has_appendix)
         return name;
     /* Neither cut may fall within a character. */
     while (head && (name[head] & 0xC0) == 0x80)
@@ -26,6 +28,11 @@ const char *function_words(struct document *document, const char *name)
     while ((name[tail] & 0xC0) == 0x80)
         tail++;
     return document_text(document, "%.*s...%s", (int)head, name, name + tail);
+}
+
+const char *function_words(struct document *document, const char *name)
+{
+    return shortened(document, name, LONGEST_NAME, LONGEST_NAME / 3);
 }
 
 void fill_share(struct document *document, struct grid_cell *cells, const struct value *amount,
@@ -130,7 +137,9 @@ static struct grid_row *add_row(struct document *document, struct grid *grid,
         if (status_has_number(value.status))
             row->cells[column] = value_cell(&value);
     }
-    row->cells[grid->column_count - 1].text = topic->parts->section->library;
+    const char *library = topic->parts->section->library;
+    row->cells[grid->column_count - 1].text =
+        library ? shortened(document, library, LONGEST_LIBRARY, LONGEST_LIBRARY - 3) : NULL;
     return row;
 }
 

@@ -18,11 +18,6 @@ static const char *keep(const struct progress *progress, const char *text)
     return text ? allocated(text_printable(&progress->result->arena, text)) : NULL;
 }
 
-static struct binary *binary_of(const struct tally *tally, const struct code_place *place)
-{
-    return ((const struct site *)key_table_at(&tally->sites, place->site))->binary;
-}
-
 static const char **name_sites(struct arena *arena, const struct tally *tally,
                                const struct progress *progress)
 {
@@ -86,14 +81,17 @@ void add_lines(const struct tally *tally, const struct progress *progress)
     struct name_index known = {0};
     const char **names = name_sites(&arena, tally, progress);
     size_t functions = 0;
+    /* A program that mostly waits has hot lines too. */
+    double busy_seconds = fmin(run->seconds, (double)run->profile->samples * run->profile->period);
     for (const struct section *it = run->sections; it < run->sections + run->section_count; it++) {
         if (!it->library || it->parent || it->group || functions++ >= MOST_FUNCTIONS_SHOWN ||
-            it->seconds < LEAST_SHARE * run->seconds)
+            it->seconds < LEAST_SHARE * busy_seconds)
             continue;
         for (size_t i = STAND_INS; i < tally->places.count; i++) {
             const struct code_place *place = key_table_at(&tally->places, i);
             if (place->samples && strcmp(names[place->site], name_without_prefix(it->region)) == 0)
-                add_line(progress, &known, names[place->site], binary_of(tally, place), place);
+                add_line(progress, &known, names[place->site], site_binary(tally, place->site),
+                         place);
         }
     }
     name_index_release(&known);
@@ -148,7 +146,7 @@ void add_frames(const struct tally *tally, const struct estimator *estimator,
         const struct code_place *place = key_table_at(&tally->places, call->key.second);
         struct place_names *named = &places[call->key.second];
         if (!named->count) {
-            struct binary *binary = binary_of(tally, place);
+            struct binary *binary = site_binary(tally, place->site);
             bool is_worth = binary && !is_of_c_library(binary);
             *named = name_place(&arena, progress, functions[place->site], is_worth ? binary : NULL,
                                 place->key.second);

@@ -76,7 +76,7 @@ static struct hot_spot *choose_functions(struct section_builder *builder)
     struct key_table functions = {.item_size = sizeof(struct hot_spot)};
     size_t *of_site = allocated(ARENA_NEW(&builder->arena, size_t, tally->sites.count));
     for (size_t i = 0; i < tally->sites.count; i++) {
-        const struct binary *binary = ((struct site *)key_table_at(&tally->sites, i))->binary;
+        const struct binary *binary = site_binary(tally, i);
         of_site[i] = spot_for(builder, &functions,
                               (struct hot_spot){.kind = SAMPLED_FUNCTION,
                                                 .name = site_name(tally, i),
@@ -126,12 +126,12 @@ static void gather(struct section_builder *builder)
     const struct hot_spot *functions = choose_functions(builder);
     for (size_t i = 0; i < tally->sums.count; i++) {
         const struct site_sum *part = key_table_at(&tally->sums, i);
-        const struct binary *binary =
-            ((struct site *)key_table_at(&tally->sites, part->site))->binary;
+        const struct binary *binary = site_binary(tally, part->site);
         struct hot_spot spots[] = {
             functions[part->site],
             {.kind = SAMPLED_LIBRARY, .name = binary ? binary->name : functions[part->site].name},
             functions[part->site]};
+        /* The third is the function within its marked region, if there is one. */
         spots[2].region = part->region;
         double ns =
             part->channel == TIME_CHANNEL ? estimate_amount(estimator->channels, &part->sum) : 0;

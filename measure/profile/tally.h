@@ -60,5 +60,11 @@ void tally_start(struct tally *tally, struct samplers *samplers, const struct le
 void tally_drain(struct tally *tally);
 void tally_release(struct tally *tally);
 
+/* NULL for a stand-in. */
+static inline struct binary *site_binary(const struct tally *tally, size_t site)
+{
+    return ((const struct site *)key_table_at(&tally->sites, site))->binary;
+}
+
 /* The name of a site's function; it lasts as long as the tally. */
 const char *site_name(const struct tally *tally, size_t site);

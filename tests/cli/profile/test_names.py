@@ -54,6 +54,18 @@ def test_the_hottest_line_is_shown_with_its_text_and_needs_no_binary_later(host,
     assert f"hot.c:{number}" in text and f"[inner_loop] {source[number - 1].strip()}" in row
 
 
+def test_lines_of_a_stripped_program_name_the_way_out(host, hot):
+    host.run(["objcopy", "--strip-all", hot, "app"], status=0)
+    done = host.measure("--lines", *FAULTS, "./app", "leaf", 40, status=0)
+    assert "has no debug information" in " ".join(done.stderr.split())
+
+
+def test_a_long_name_of_a_library_is_cut_in_the_table_of_functions(host, hot):
+    plugin = shutil.copy(host.program("profile/libplugin.so"), "_plugin.cpython-311-linux-gnu.so")
+    done = host.measure("--profile", *FAULTS, hot, "plugin", 40, f"./{plugin}", status=0)
+    assert " _plugin.cpython-3...\n" in done.stderr and f"\n{plugin}" in done.stderr
+
+
 def test_a_source_that_is_newer_than_the_binary_is_not_quoted(host, hot):
     os.utime(shutil.copy(hot, "app"), (0, 0))
     lines = take(host, "--lines", *FAULTS, "./app", "leaf", 40).run["profile"]["lines"]
