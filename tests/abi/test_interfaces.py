@@ -1,21 +1,20 @@
 """What was released keeps working: functions, structs, constants and options."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 import lab
+from lab.system import need
 
 HERE = Path(__file__).parent
 HEADERS = lab.SOURCE / "common/include"
 
 
 def test_the_library_is_compatible_with_the_recorded_abi(prefix):
-    if not shutil.which("abidiff"):
-        pytest.skip("needs abidiff")
+    need("abidiff")
     done = subprocess.run(
         ["abidiff", "--no-added-syms", "--no-architecture", "--fail-no-debug-info",
          "--drop-private-types", "--headers-dir2", HEADERS, "--suppressions",

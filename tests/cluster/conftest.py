@@ -3,15 +3,14 @@
 import contextlib
 import functools
 import os
-import shutil
 import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from lab import conda_mpi, mpi
-from lab.monitor import wait_for
-from lab.system import Wrapped
+from lab.system import Wrapped, need
+from lab.waiting import wait_for
 
 NODES = ["n1", "n2"]
 
@@ -51,9 +50,7 @@ class Site(Wrapped):
 
 @pytest.fixture(scope="session")
 def site(host):
-    for tool in ["mpirun.openmpi", "mpiexec.hydra", "slurmd", "slurmctld", "munged", "ip"]:
-        if not shutil.which(tool, path=host.environment()["PATH"]):
-            pytest.skip(f"needs {tool}")
+    need("mpirun.openmpi", "mpiexec.hydra", "slurmd", "slurmctld", "munged", "ip")
     if os.geteuid() != 0:
         pytest.skip("needs root, for a network namespace and for slurmd")
     # With 127.0.0.1 alone, getaddrinfo tells Slurm that there is no IPv4.

@@ -9,7 +9,8 @@ import os
 
 import pytest
 
-from lab.monitor import Cgroup, wait_for
+from lab.monitor import Cgroup
+from lab.waiting import wait_for
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from dataclasses import dataclass
@@ -15,6 +16,14 @@ from lab.report import HEADER, Report
 
 NOBODY = 65534
 TIMEOUT = 300
+SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+
+
+def need(*programs):
+    """Skips the test unless the commands that it runs can find these."""
+    for name in programs:
+        if not shutil.which(name, path=SYSTEM_PATH):
+            pytest.skip(f"needs {name}")
 
 
 @dataclass
@@ -64,8 +73,7 @@ class System:
     def environment(self, changes=None):
         """Little is inherited, so that the settings of whoever runs the tests change nothing."""
         env = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-        env.update(PATH=f"{self.prefix}/bin:/usr/bin:/bin:/usr/sbin:/sbin", LC_ALL="C.UTF-8",
-                   HOME=os.getcwd())
+        env.update(PATH=f"{self.prefix}/bin:{SYSTEM_PATH}", LC_ALL="C.UTF-8", HOME=os.getcwd())
         env.update(changes or {})
         return {name: str(value) for name, value in env.items() if value is not None}
 

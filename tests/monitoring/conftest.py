@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import socket
 import subprocess
 import urllib.parse
@@ -11,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.monitor import wait_for
+from lab.system import need
+from lab.waiting import wait_for
 
 INFLUXDB = """\
 reporting-enabled = false
@@ -49,15 +49,7 @@ class Server:
 
 
 @pytest.fixture
-def need(host):
-    def program(name):
-        if not shutil.which(name, path=host.environment()["PATH"]):
-            pytest.skip(f"needs {name}")
-    return program
-
-
-@pytest.fixture
-def serve(host, need):
+def serve(host):
     with contextlib.ExitStack() as stack:
         def start(server, ready_path, *command):
             def is_ready():

@@ -8,6 +8,7 @@ import pytest
 
 import lab
 from lab.monitor import Monitor
+from lab.system import need
 
 PAGES = 20000
 # By the name of a cgroup, what a label shows. The kernel allows no line end in one.
@@ -43,7 +44,7 @@ def test_a_query_returns_the_page_faults_of_a_job(host, prometheus, cgroup, prog
         assert [float(s["value"][1]) > 0 for s in query(prometheus, graph)] == [True]
 
 
-def test_promtool_accepts_every_group(host, need, cpu_wide_events):
+def test_promtool_accepts_every_group(host, cpu_wide_events):
     need("promtool")
     node = host.standin("icelake")
     groups = sorted(path.stem for path in (lab.SOURCE / "common/data/groups").glob("*.txt"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lab.monitor import Monitor
-from lab.system import NOBODY
+from lab.system import NOBODY, need
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def unit(prefix):
     return (prefix / "share/corewise/site/corewise-monitor.service").read_text()
 
 
-def test_systemd_finds_no_fault(host, need, prefix, unit):
+def test_systemd_finds_no_fault(host, prefix, unit):
     need("systemd-analyze")
     # systemd looks for a program in the system's folders only.
     Path("corewise-monitor.service").write_text(
@@ -25,7 +25,7 @@ def test_systemd_finds_no_fault(host, need, prefix, unit):
     assert "corewise" not in outcome.stdout + outcome.stderr
 
 
-def test_cap_perfmon_is_all_that_it_needs(host, need, unit, cgroup, program):
+def test_cap_perfmon_is_all_that_it_needs(host, unit, cgroup, program):
     need("setpriv")
     if os.geteuid() != 0 or int(host.read("/proc/sys/kernel/perf_event_paranoid")) > 2:
         pytest.skip("optional: needs root, and a kernel setting that heeds CAP_PERFMON")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from lab.system import need
+
 INPUTS = Path(__file__).parent / "inputs"
 
 
@@ -21,22 +23,13 @@ def on_pair(pair):
 
 
 @pytest.fixture(scope="session")
-def need(host):
-    def check(*programs):
-        for program in programs:
-            if not shutil.which(program, path=host.environment()["PATH"]):
-                pytest.skip(f"needs {program}")
-    return check
-
-
-@pytest.fixture(scope="session")
 def inputs(workspace):
     """A copy of the folder inputs, which also takes what is built from them."""
     return Path(shutil.copytree(INPUTS, workspace / "inputs"))
 
 
 @pytest.fixture(scope="session")
-def java(host, need, inputs):
+def java(host, inputs):
     need("java")
     host.run("java -m jdk.compiler/com.sun.tools.javac.Main Workers.java", cwd=inputs, status=0)
     # The JVM picks G1 only with 2 GB of memory or more, whatever the CPUs.
@@ -44,7 +37,7 @@ def java(host, need, inputs):
 
 
 @pytest.fixture(scope="session", params=["static", "dynamic"])
-def go(request, host, need, inputs):
+def go(request, host, inputs):
     need("go")
     program, is_dynamic = inputs / f"go-{request.param}", request.param == "dynamic"
     host.run(["go", "build", "-o", program, "workers.go"], cwd=inputs, status=0,
@@ -54,7 +47,7 @@ def go(request, host, need, inputs):
 
 
 @pytest.fixture(scope="session")
-def mdrun(host, need, inputs):
+def mdrun(host, inputs):
     """GROMACS on 512 atoms of argon, with two ranks that are threads."""
     need("gmx")
     atoms = [f"{n:5}AR      AR{n:5}" + "".join(f"{0.4 * step:8.3f}" for step in place)

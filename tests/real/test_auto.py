@@ -7,6 +7,7 @@ import pytest
 from lab import automatic, mpi
 from lab.automatic import compile_with, notices, only_region
 from lab.mpi import WHOLE_JOB
+from lab.system import need
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 families = pytest.mark.parametrize("family", ["openmpi", "mpich"])
@@ -17,13 +18,13 @@ def job(host, family, *command, env=(), output=("-O",)):
                         env={**mpi.ENV, **dict(env)}, status=0)
 
 
-def test_llvms_runtime(host, measure, need):
+def test_llvms_runtime(host, measure):
     need("clang")
     region = automatic.check_exact_counts(measure, compile_with(host, "clang", "teams.c"))
     assert region.startswith("omp:lopsided@teams.c:")
 
 
-def test_gccs_code_on_llvms_runtime_counts_once(host, measure, need):
+def test_gccs_code_on_llvms_runtime_counts_once(host, measure):
     need("clang")
     compile_with(host, "gcc", "teams.c", "-c", output="teams.o")
     host.run("clang -fopenmp teams.o -o teams", status=0)
@@ -32,7 +33,7 @@ def test_gccs_code_on_llvms_runtime_counts_once(host, measure, need):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_a_runtime_that_python_loads_late(host, measure, need, compiler):
+def test_a_runtime_that_python_loads_late(host, measure, compiler):
     need(compiler)
     library = compile_with(host, compiler, "teams.c", "-shared", "-fPIC", output="teams.so")
     script = ("import ctypes; words = (ctypes.c_char_p * 2)(b'', b'turns')\n"
@@ -47,7 +48,7 @@ def test_a_region_in_a_constructor(host, measure):
     assert measure("--auto", sys.executable, "-c", script, status=0).stdout == "1000\n"
 
 
-def test_a_library_keeps_its_runtime_when_another_is_loaded(host, measure, need):
+def test_a_library_keeps_its_runtime_when_another_is_loaded(host, measure):
     need("clang")
     compile_with(host, "gcc", "plugin.c", "-shared", "-fPIC", output="a.so")
     compile_with(host, "clang", "plugin.c", "-shared", "-fPIC", output="b.so")
@@ -57,7 +58,7 @@ def test_a_library_keeps_its_runtime_when_another_is_loaded(host, measure, need)
 
 
 @pytest.mark.parametrize("way", ["linked", "preloaded", "listed", "disabled"])
-def test_another_ompt_tool_keeps_its_place(host, measure, program, need, way):
+def test_another_ompt_tool_keeps_its_place(host, measure, program, way):
     need("clang")
     tool = program("auto/other-tool.so")
     teams = compile_with(host, "clang", "teams.c",
@@ -70,7 +71,7 @@ def test_another_ompt_tool_keeps_its_place(host, measure, program, need, way):
 
 
 @families
-def test_calls_of_c(host, need, family):
+def test_calls_of_c(host, family):
     need(f"mpicc.{family}")
     outcome = job(host, family, host.program(f"mpi/ranks-{family}"), 0, 0, 99999)
     report = outcome.csv
@@ -84,7 +85,7 @@ def test_calls_of_c(host, need, family):
 
 @families
 @pytest.mark.parametrize("binding", ["mpi", "mpi_f08"])
-def test_calls_of_fortran(host, need, family, binding):
+def test_calls_of_fortran(host, family, binding):
     need(f"mpif90.{family}")
     outcome = job(host, family,
                   compile_with(host, f"mpif90.{family}", "ranks.F90", f"-DBINDING={binding}"))
@@ -97,7 +98,7 @@ def test_calls_of_fortran(host, need, family, binding):
 
 @pytest.mark.parametrize("is_linked, code",
                          [(True, "other-pmpi-tool"), (False, "shared-pmpi-tool")])
-def test_another_pmpi_tool_still_runs(host, program, need, is_linked, code):
+def test_another_pmpi_tool_still_runs(host, program, is_linked, code):
     need("mpicc.mpich")
     tool = automatic.SOURCES / "other_tool.c" if is_linked else program("auto/other-tool.so")
     outcome = job(host, "mpich", compile_with(host, "mpicc.mpich", "ranks.c", tool),
@@ -108,7 +109,7 @@ def test_another_pmpi_tool_still_runs(host, program, need, is_linked, code):
     assert balance["status"] == ("not-counted" if is_linked else "measured")
 
 
-def test_kokkos_and_cpp(host, measure, need):
+def test_kokkos_and_cpp(host, measure):
     need("g++")
     kernels = compile_with(host, "g++", "kernels.cpp", "-I/usr/include/trilinos",
                            "-ltrilinos_kokkoscore")

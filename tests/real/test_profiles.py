@@ -11,6 +11,7 @@ import pytest
 
 from lab import mpi
 from lab.profiles import Profile, take
+from lab.system import need
 
 NUMPY = """
 import numpy
@@ -74,7 +75,7 @@ def samples_of_perf(host):
 
 
 @pytest.mark.parametrize("workload", [lammps, numpy, zstd])
-def test_the_five_hottest_functions_agree_with_perf(host, need, inputs, profiler, workload):
+def test_the_five_hottest_functions_agree_with_perf(host, inputs, profiler, workload):
     command = workload(inputs)
     need("perf", "readelf", command[0])
     # Both watch the same run, so that only the luck of their samples differs.
@@ -95,7 +96,7 @@ def test_the_five_hottest_functions_agree_with_perf(host, need, inputs, profiler
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O2", "clang -O2", "clang -O0 -g -fno-pie -no-pie"])
-def test_an_openmp_region_goes_by_its_parents_name(host, need, profiler, compiler):
+def test_an_openmp_region_goes_by_its_parents_name(host, profiler, compiler):
     need(compiler.split()[0])
     host.run(f"{compiler} -fopenmp -x c - -o app", input=OPENMP, status=0)
     times = take(host, "./app", env={"OMP_WAIT_POLICY": "passive"}).times()

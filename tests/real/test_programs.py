@@ -11,7 +11,7 @@ import pytest
 from lab import mpi
 from lab.probes import cpus_of
 from lab.report import Report
-from lab.system import Outcome
+from lab.system import Outcome, need
 
 TOOLS = ["pin", "audit", "measure", "likwid-pin"]
 # GNU time writes what wait4() tells of the program: the kernel's accounting, without our code.
@@ -66,7 +66,7 @@ def check_accounting(folder):
 
 
 @pytest.fixture
-def compare(host, need, prefix, pair, on_pair, tmp_path, cpu_wide_events):
+def compare(host, prefix, pair, on_pair, tmp_path, cpu_wide_events):
     """Runs a command in all ways, checks what is common to all programs, and gives the runs."""
     need("time")
     likwid_pin = prefix / "libexec/corewise/compat/bin/likwid-pin"
@@ -122,7 +122,7 @@ def check_in_order(audit, pair, at_least):
     assert threads == [{pair[number % 2]} for number in range(len(threads))]
 
 
-def test_lammps(compare, need, inputs, pair):
+def test_lammps(compare, inputs, pair):
     need("lmp", "mpirun.openmpi")
     runs = compare(["lmp", "-log", "none", "-in", inputs / "melt.lmp"],
                    lambda run: run.find("^energy .*") + run.find(r"with (\d+) MPI tasks"),
@@ -131,7 +131,7 @@ def test_lammps(compare, need, inputs, pair):
     check_ranks(runs["audit"], pair)
 
 
-def test_hpcc(compare, need, inputs, pair):
+def test_hpcc(compare, inputs, pair):
     need("hpcc", "mpirun.openmpi")
     summary = "^(?:Success|CommWorldProcs|HPL_RnormI|HPL_Xnorm1|MPIFFT_maxErr)=.*"
     runs = compare(["hpcc"], lambda run: run.find(summary, "hpccoutf.txt"), is_mpi=True,
@@ -177,7 +177,7 @@ def test_go(compare, go, pair):
     check_confined(runs, pair, "Go")
 
 
-def test_zstd(compare, need, tmp_path, pair):
+def test_zstd(compare, tmp_path, pair):
     need("zstd")
     (tmp_path / "numbers").write_text("\n".join(map(str, range(500000))))
     runs = compare(["zstd", "-q", "-T2", "-B1M", tmp_path / "numbers", "-o", "packed"],
@@ -185,7 +185,7 @@ def test_zstd(compare, need, tmp_path, pair):
     check_in_order(runs["audit"], pair, at_least=3)
 
 
-def test_make(compare, need, inputs, pair):
+def test_make(compare, inputs, pair):
     need("make")
     runs = compare(["make", "-j2", "-f", inputs / "jobs.mk"], lambda run: run.own_words, status=2)
     assert runs["bare"].own_words == ["workers 2"]

@@ -9,6 +9,7 @@ import pytest
 
 import lab
 from lab.probes import cpus_of, masks
+from lab.system import need
 
 THROUGH_A_SCRIPT = ["sh", "-c", '"$@"; exit', "sh"]
 both_ways = pytest.mark.parametrize("script", [[], THROUGH_A_SCRIPT], ids=["direct", "script"])
@@ -24,7 +25,7 @@ def places(outcome):
     return [cpus_of(text) for text in re.findall("^where (.*)", outcome.stdout, re.MULTILINE)]
 
 
-def test_a_clang_openmp_program_forks(host, need, pin, on_pair, pair):
+def test_a_clang_openmp_program_forks(host, pin, on_pair, pair):
     need("clang")
     sources = [lab.SOURCE / "tests/programs/placement" / name
                for name in ["threads.c", "helper.c", "pool.c"]]
@@ -57,14 +58,14 @@ def test_the_note_on_a_managed_runtime_comes_once_or_not_at_all(pin, go, on_pair
     assert pin("-c", on_pair, "-q", *thrice, status=4).stderr == ""
 
 
-def test_node_is_confined(pin, need, on_pair, pair):
+def test_node_is_confined(pin, on_pair, pair):
     need("node")
     outcome = pin("-c", on_pair, "node", "-e", NODE, status=0)
     assert places(outcome) == [set(pair)] and "Node's threads share" in outcome.stderr
     assert places(pin("-c", on_pair, "--per-thread", "node", "-e", NODE)) == [{pair[0]}]
 
 
-def test_a_running_managed_runtime_is_confined_too(host, pin, need, on_pair, pair):
+def test_a_running_managed_runtime_is_confined_too(host, pin, on_pair, pair):
     need("node")
     with host.start(["node", "-e", NODE], stdin=PIPE, stdout=PIPE) as node:
         node.stdout.readline()

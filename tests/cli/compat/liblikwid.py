@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from cli.library.building import need
+from lab.system import need
 
 PROGRAMS = lab.SOURCE / "tests/programs/liblikwid"
 C_FLAGS = ["-D_GNU_SOURCE", f"-I{lab.SOURCE}/tests/programs/common", "-pthread"]

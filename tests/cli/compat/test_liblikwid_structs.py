@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from cli.compat.liblikwid import built, compat, facts, layouts, need_debians, on_ours, our_flags
-from cli.library.building import need
 from lab.dropin import exported
+from lab.system import need
 
 pytestmark = pytest.mark.usefixtures("uninstrumented")
 MARKED = """#include <likwid-marker.h>

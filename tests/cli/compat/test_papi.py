@@ -8,7 +8,8 @@ import pytest
 
 import lab
 from cli.compat.liblikwid import assert_loads
-from cli.library.building import build, need
+from cli.library.building import build
+from lab.system import need
 
 COMPAT = "libexec/corewise/compat"
 ENOEVNT, ECNFLCT = -7, -8

@@ -4,13 +4,12 @@ import csv
 import errno
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from lab.system import NOBODY, Wrapped
+from lab.system import NOBODY, Wrapped, need
 
 TRACEFS = "/sys/kernel/tracing"
 COPY = ["dd", "if=/dev/zero", "of=/dev/null", "count=500", "status=none"]
@@ -31,8 +30,7 @@ def events(outcome):
 
 
 def perf_counts(system, typed, command):
-    if not shutil.which("perf"):
-        pytest.skip("needs perf")
+    need("perf")
     system.run(["perf", "stat", "-x", ";", "-o", "perf.csv", "-e", typed, *command], status=0)
     rows = csv.reader(Path("perf.csv").read_text().splitlines(), delimiter=";")
     return {row[2]: int(row[0]) for row in rows if len(row) > 2}

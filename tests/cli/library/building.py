@@ -1,14 +1,6 @@
 """Builds programs against the staged install, as its users do."""
 
-import shutil
-
-import pytest
-
-
-def need(*programs):
-    for name in programs:
-        if not shutil.which(name, path="/usr/bin:/bin"):
-            pytest.skip(f"needs {name}")
+from lab.system import need
 
 
 def build(host, compiler, source, package, *flags, folder="lib"):

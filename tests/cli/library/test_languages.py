@@ -5,7 +5,8 @@ import json
 import pytest
 
 import lab
-from cli.library.building import build, need
+from cli.library.building import build
+from lab.system import need
 
 EXAMPLES = lab.SOURCE / "docs/examples"
 PROGRAMS = lab.SOURCE / "tests/programs/library"
