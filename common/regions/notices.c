@@ -59,7 +59,7 @@ bool markers_distort(const struct layout *layout, const struct ledger_contents *
                      const struct found_region *region)
 {
     struct region_effort effort = effort_of(layout, region);
-    return effort.read_calls && region->origin == ORIGIN_PROGRAM &&
+    return effort.read_calls &&
            (effort.read_calls + region->inner_calls) * pair_ticks(layout, contents) >
                DISTORTING_SHARE * effort.ticks;
 }
@@ -205,8 +205,10 @@ static int add_cost(const struct ledger_report *report, const struct ledger_cont
 {
     const char *first = NULL;
     double others = -1;
+    /* The user cannot make an automatic region longer, so its own note is all that it gets. */
     for (size_t i = 0; i < contents->region_count; i++)
-        if (markers_distort(report->layout, contents, contents->regions[i]) && !++others)
+        if (contents->regions[i]->origin == ORIGIN_PROGRAM &&
+            markers_distort(report->layout, contents, contents->regions[i]) && !++others)
             first = contents->regions[i]->name;
     double cost = pair_ticks(report->layout, contents) * report->tick_seconds * 1e6;
     TRY(run_add_notice(
