@@ -90,6 +90,9 @@ int print_listing(const struct pin_request *request)
 {
     struct output output =
         common_options_output(&lasting, &request->common, stdout, REPORT_FORMATS);
+    if (request->placement.ranks.mpi || request->placement.ranks.hostfile)
+        say_note("-p lists one host and leaves --mpi and --hostfile aside; in its place, --dry-run "
+                 "shows the launcher's command");
     struct domain_listing listing = {.is_expression =
                                          request->placement.cpus ||
                                          ranks_want_shares(&request->placement.ranks, NULL),

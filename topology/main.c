@@ -130,6 +130,9 @@ int main(int argc, char **argv)
     struct output output =
         common_options_output(&lasting, &common, stdout,
                               FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_XML | FORMAT_SVG);
+    if (view.drawing && output.format & (FORMAT_CSV | FORMAT_JSON | FORMAT_XML))
+        say_note("-g has no effect on %s; a drawing comes as text or as .svg",
+                 output_suffix(output.format));
 
     struct cw_machine *machine = load_machine(common.input, parts_needed(&view, output.format));
     view.machine = machine;

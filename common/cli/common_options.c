@@ -9,6 +9,8 @@
 #include "support/text.h"
 
 #define FIELD(name) offsetof(struct common_options, name)
+/* Any unknown suffix means text, but whoever types one of these expects something else. */
+#define FOREIGN_SUFFIXES ".png .jpg .jpeg .pdf .xlsx .tsv .yaml .yml"
 
 const struct option_spec common_option_specs[] = {
     {.name = "input",
@@ -97,6 +99,10 @@ struct output common_options_output(struct arena *arena, const struct common_opt
                       options->json ? "json" : "csv", output.path);
         output.format = named ? named : asked;
         or_die(output_check(output.path));
+        const char *suffix = strrchr(output.path, '.');
+        if (!output.format && suffix && text_has_item(FOREIGN_SUFFIXES, " ", suffix))
+            say_note("%s gets plain text; the report comes as %s", output.path,
+                     suffix_list(formats));
     }
     if (!output.format)
         output.format = FORMAT_TEXT;

@@ -172,15 +172,27 @@ static void refuse_if_ambiguous(const struct option_parser *parser, const char *
         die_usage("--%s is too short; write %s", start, list);
 }
 
-static _Noreturn void refuse(struct option_parser *parser, int code, const char *word)
+/* As in -np, which getopt takes for a row of letters. */
+static void refuse_if_dash_is_missing(const struct option_parser *parser, const char *word)
 {
+    for (size_t i = 0; word && *word == '-' && i < parser->count; i++)
+        if (strcmp(word + 1, parser->known[i].spec->name) == 0)
+            die_usage("unknown option %s; did you mean -%s?", word, word);
+}
+
+/* `last` is the last word that getopt is done with; amid a row of letters, the one before. */
+static _Noreturn void refuse(struct option_parser *parser, int code, char *const *last)
+{
+    const char *word = *last;
     const struct known_option *option = find_by_code(parser, optopt);
     if (option && code == ':')
         die_usage("%s needs a value: %s", word, option->spec->argument);
     if (option)
         die_usage("--%s takes no value", option->spec->name);
-    if (optopt)
+    if (optopt) {
+        refuse_if_dash_is_missing(parser, last[1]);
         die_usage("unknown option -%c", optopt);
+    }
     char name[64];
     word += strspn(word, "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
@@ -278,7 +290,7 @@ static bool scan(struct option_parser *parser, int argc, char **argv, bool past_
     for (int code; (code = next(argc, argv, letters, parser->long_options, NULL)) != -1;) {
         struct known_option *option = find_by_code(parser, code);
         if (!option)
-            refuse(parser, code, argv[optind - 1]);
+            refuse(parser, code, &argv[optind - 1]);
         store(option, optarg, parser->lenient);
         option->by_letter = code == option->letter;
         if (option->spec->program_free && !past_plain_words)

@@ -53,13 +53,23 @@ int start_exec(const struct start *start)
     return error_negative_errno();
 }
 
+static const char *why_not_found(const char *program)
+{
+    if (access(program, F_OK) == 0)
+        return strchr(program, '/') ? "its interpreter or loader is missing"
+                                    : "it is not in PATH; put ./ before its name";
+    if (program[strcspn(program, "=/ ")] == '=')
+        return "No such file or directory; to set a variable, put env before it";
+    if (strchr(program, ' '))
+        return "No such file or directory; give the program and its arguments as separate words";
+    return strerror(ENOENT);
+}
+
 int start_explain(const char *program, int code)
 {
     struct arena arena = {0};
-    const char *shown = text_printable(&arena, program), *cause = strerror(code);
-    if (code == ENOENT && access(program, F_OK) == 0)
-        cause = strchr(program, '/') ? "its interpreter or loader is missing"
-                                     : "it is not in PATH; put ./ before its name";
+    const char *shown = text_printable(&arena, program);
+    const char *cause = code == ENOENT ? why_not_found(program) : strerror(code);
     error_record("cannot run '%s': %s", shown ? shown : "", cause);
     arena_release(&arena);
     return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;

@@ -26,20 +26,35 @@ static const struct option_spec specs[] = {
 
 enum adapter { ADAPTER_OPENMP, ADAPTER_MPI, ADAPTER_KOKKOS, ADAPTER_COUNT };
 
-static unsigned parse_list(const char *list)
+/* Adds a bit for each adapter in the list. Gives the first word that names none, or NULL. */
+static const char *parse_list(const char *list, unsigned *chosen)
 {
     static const char *const names[ADAPTER_COUNT] = {"omp", "mpi", "kokkos"};
-    unsigned chosen = 0;
     for (char *rest = allocated(arena_strdup(&lasting, list)), *word;
-         *list && (word = strsep(&rest, ","));) {
+         (word = strsep(&rest, ","));) {
         enum adapter adapter = 0;
         while (adapter < ADAPTER_COUNT && strcmp(word, names[adapter]) != 0)
             adapter++;
         if (adapter == ADAPTER_COUNT)
-            die_usage("--auto takes a list of omp, mpi and kokkos, not '%s'", word);
-        chosen |= 1U << adapter;
+            return word;
+        *chosen |= 1U << adapter;
     }
-    return chosen ? chosen : (1U << ADAPTER_COUNT) - 1;
+    return NULL;
+}
+
+static unsigned choose_adapters(const char *program)
+{
+    char path[PATH_MAX];
+    unsigned chosen = 0;
+    if (asked && *asked) {
+        const char *unknown = parse_list(asked, &chosen);
+        if (unknown)
+            die_usage("--auto takes a list of omp, mpi and kokkos, not '%s'", unknown);
+        return chosen;
+    }
+    if (asked && program && !parse_list(program, &chosen) && !image_find(program, path))
+        die_usage("the list must follow a '=': --auto=%s", program);
+    return (1U << ADAPTER_COUNT) - 1;
 }
 
 /* Kokkos 3.7 renamed its variable, and ends a program in which the two differ. */
@@ -92,7 +107,7 @@ void auto_adapt(struct invocation *invocation, struct observer *markers, bool ar
     static const char *libraries[ADAPTER_COUNT + 1] = {ADAPTER_BASE_FILE};
     static struct texts variables;
     static struct observer checker = {.planned = check_program, .release = forget_names};
-    unsigned chosen = parse_list(asked ? asked : "");
+    unsigned chosen = choose_adapters(*invocation->words);
     is_adapted = true;
     size_t count = 1;
     if (chosen & 1U << ADAPTER_OPENMP)

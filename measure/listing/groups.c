@@ -129,7 +129,7 @@ static void gather(const struct event_survey *survey, json_t *root)
 
 static void write_text(FILE *stream, const json_t *root)
 {
-    enum { NAME_WIDTH = 11, SUMMARY_COLUMN = 24 };
+    enum { NAME_WIDTH = 14, SUMMARY_COLUMN = 27 };
     struct reasons reasons = {0};
     const json_t *group;
     print_cpu(stream, root);

@@ -9,6 +9,7 @@ import pytest
 
 from lab import automatic
 from lab.automatic import only_region
+from lab.system import need
 
 pytestmark = pytest.mark.usefixtures("perf_events")
 
@@ -58,6 +59,13 @@ def test_short_and_frequent_ones_are_thinned_and_say_so(measure, teams):
                                                                                region=region)
 
 
+def test_one_that_is_as_short_as_the_markers_says_so(measure, teams):
+    """A run in which the region is preempted has no cause to."""
+    runs = (measure("--auto", "-O", teams, "brief", 20, status=0) for _ in range(20))
+    done = next(run for run in runs if "distorted by the markers" in run.stderr)
+    assert "cw_region_sample" not in done.stderr
+
+
 def test_rules_and_comparisons_take_the_efficiencies(measure, teams):
     for name in "a.json", "b.json":
         measure("--auto", "-o", name, teams, "serial", status=0)
@@ -89,6 +97,7 @@ def test_a_list_chooses_the_adapters(measure, teams):
 
 @pytest.mark.parametrize("options, message", [
     (["--auto=cuda"], "list of omp, mpi and kokkos, not 'cuda'"),
+    (["--auto", "omp,mpi"], "must follow a '=': --auto=omp,mpi"),
     (["--auto", "-g", "OS", "-g", "CPI"], "add --separate"),
     (["--auto", "-t", "1s"], "cannot be used together"),
     (["--advise", "-g", "OS"], "cannot be used together")])
@@ -97,8 +106,7 @@ def test_what_cannot_work_is_refused(measure, options, message):
 
 
 def test_a_static_program_is_named_and_runs(host, measure):
-    if not shutil.which("cc"):
-        pytest.skip("needs cc")
+    need("cc")
     host.run("cc -static -x c - -o static", input="int main(void) { return 3; }", status=0)
     assert measure("--auto", "./static", status=3).stderr.startswith("measure: ./static is static")
 

@@ -167,3 +167,9 @@ def test_devices_are_drawn_with_their_sockets(topo):
     drawing = topo(*machine, "--io", "-g", status=0).stdout
     assert drawing.index("ib0 ib1") < drawing.index("S1 socket") < drawing.index("G0 GPU")
     assert "GPU" not in topo(*machine, "-g", status=0).stdout
+
+
+def test_a_file_that_cannot_hold_a_drawing_gets_a_note(topo):
+    assert "-g has no effect on .json" in topo("-g", "-o", "node.json", status=0).stderr
+    assert "node.png gets plain text" in topo("-g", "-o", "node.png", status=0).stderr
+    assert not topo("-g", "-o", "node.log", status=0).stderr

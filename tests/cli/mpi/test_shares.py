@@ -129,6 +129,17 @@ def test_the_listing_shows_what_a_run_would_give(shares, pin, machines):
     assert "the launcher's binding would stand" in done.stderr
 
 
+@pytest.mark.parametrize("option", [["--mpi", "mpich"], ["--hostfile", "hosts"]])
+def test_the_listing_says_what_it_leaves_aside(pin, option):
+    done = pin("-p", "-c", "N:0", *option, status=0)
+    assert "leaves --mpi and --hostfile aside" in done.stderr and done.stdout.strip().isdigit()
+
+
+@pytest.mark.parametrize("tool", ["pin", "measure"])
+def test_the_launchers_spelling_of_np_is_put_right(host, tool):
+    assert "did you mean --np?" in host.run([tool, "-np", 2, "true"], status=125).stderr
+
+
 def test_ranks_of_an_unknown_number_never_overlap_on_siblings(pin, machines):
     def rank(number, status):
         return pin("--input", machines / "small-split-siblings.xml", "-p", "--threads", 4,

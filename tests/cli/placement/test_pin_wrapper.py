@@ -4,11 +4,12 @@ import fcntl
 import os
 import signal
 import termios
-import time
 from pathlib import Path
 from subprocess import PIPE, Popen
 
 import pytest
+
+from lab.waiting import wait_for
 
 AUDIT = ["--audit", "-o", "audit.txt"]
 
@@ -40,14 +41,6 @@ def states_in_session(session):
     return states
 
 
-def wait_until(condition):
-    for _ in range(30000):
-        if condition():
-            return
-        time.sleep(0.01)
-    pytest.fail("the condition never came to hold")
-
-
 def test_arguments_and_streams(host, wrapper):
     script = 'printf "[%s]" "$@"; cat; echo err >&2; exit 43'
     outcome = host.run([*wrapper, "sh", "-c", script, "sh", "a b", "", "--help", "*"], input="in")
@@ -66,6 +59,8 @@ def test_descriptors_limits_and_signal_settings(host, wrapper, look):
 def test_statuses_as_env_has_them(host, wrapper, tmp_path):
     (tmp_path / "data").touch()
     assert "No such file" in host.run([*wrapper, "no-such-program"], status=127).stderr
+    assert "put env before" in host.run([*wrapper, "A=/b", "true"], status=127).stderr
+    assert "separate words" in host.run([*wrapper, "ls --color=no"], status=127).stderr
     assert "put ./ before" in host.run([*wrapper, "data"], status=127).stderr
     assert "Permission denied" in host.run([*wrapper, "./data"], status=126).stderr
     host.run([*wrapper, "sh", "-c", "kill -SEGV $$"], status=128 + signal.SIGSEGV)
@@ -100,9 +95,10 @@ def test_a_stopped_program_stays_stopped_under_the_audit(host, on_pair):
     command = ["pin", *on_pair, *AUDIT, "sh", "-c", "echo $$; kill -STOP $$; test -e continued"]
     with host.start(command, stdout=PIPE) as process:
         program = int(process.stdout.readline())
-        wait_until(lambda: states_in_session(process.pid)[program] in "tT")
+        wait_for(lambda: states_in_session(process.pid)[program] in "tT", "the stop")
         Path("continued").touch()
-        wait_until(lambda: process.send_signal(signal.SIGCONT) or process.poll() is not None)
+        wait_for(lambda: process.send_signal(signal.SIGCONT) or process.poll() is not None,
+                 "the end")
         assert process.returncode == 0
 
 
@@ -113,7 +109,7 @@ def test_suspending_the_wrapper_suspends_the_program(host, on_pair):
         program = int(process.stdout.readline())
         process.send_signal(signal.SIGTSTP)
         assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-        wait_until(lambda: states_in_session(os.getsid(0))[program] in "tT")
+        wait_for(lambda: states_in_session(os.getsid(0))[program] in "tT", "the stop")
         process.send_signal(signal.SIGUSR1)
         process.send_signal(signal.SIGCONT)
         assert process.wait() == 0
@@ -125,5 +121,5 @@ def test_a_killed_wrapper_leaves_nothing(host, on_pair, tmp_path):
         process.kill()
         # The follower holds stderr, so its end shows as the end of that pipe.
         assert process.stderr.read() == b""
-    wait_until(lambda: not states_in_session(process.pid))
+    wait_for(lambda: not states_in_session(process.pid), "the session to empty")
     assert not list(tmp_path.iterdir())
