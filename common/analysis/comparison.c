@@ -28,10 +28,11 @@ const char *verdict_words(const struct change *change)
 
 bool result_is_comparison(const struct cw_result *result)
 {
-    for (size_t i = 1; i < result->run_count; i++)
-        if (result->runs[i]->is_compared && result->runs[i]->variant != result->runs[0]->variant)
-            return true;
-    return false;
+    /* If the first round broke off before a side had run, later ones would get its letter. */
+    unsigned sides = 0;
+    for (size_t i = 0; i < result->run_count; i++)
+        sides += result->runs[i]->is_compared && result->runs[i]->variant == sides + 1;
+    return sides > 1 && sides == result_variant_count(result);
 }
 
 int comparison_add_sides(struct arena *arena, struct comparison *comparison, const char *name,

@@ -61,7 +61,7 @@ struct ruled_result {
     const struct comparison *comparison; /* of its variants, as the rules saw it; or NULL */
 };
 
-/* Whether it is the result of --versus, with two sides or more. */
+/* Whether it is the result of --versus, with two sides or more and none left out. */
 bool result_is_comparison(const struct cw_result *result);
 
 /* Adds a side, or one for each of the result's variants. */

@@ -96,6 +96,13 @@ def test_a_warning_names_its_variant_unless_all_have_it(measure, key, more, name
     assert f"warning: All. warning: With {name}: Starved." in text
 
 
+def test_no_side_takes_the_letter_of_one_that_never_ran(measure):
+    save(Path("a.json"), *(sample(1, compared=True, variant=number, variant_label=" ABC"[number],
+                                  command=[f"./app{number}"]) for number in (1, 3)))
+    text = words(measure("--report", "a.json", status=0))
+    assert "Command: ./app1" in text and "Command: ./app3" in text and "B:" not in text
+
+
 def test_a_rule_says_how_many_runs_would_show_its_change(measure):
     def ruling(times, factor=1.01):
         return measure("--compare", store("a.json", times), store("b.json", times, factor), *SLOWER,
