@@ -22,17 +22,17 @@ def query(prometheus, expression):
 
 
 def test_a_query_returns_the_page_faults_of_a_job(host, prometheus, cgroup, program):
+    Path("textfiles/corewise.prom").symlink_to(Path("node.prom").resolve())
     with Monitor(host, "--system", "--cgroup", f"{cgroup.path}/slurmstepd.scope/*", "-t", "100ms",
-                 "-o", "textfiles/node.prom") as monitor:
+                 "-o", "node.prom") as monitor:
         job = cgroup.add("slurmstepd.scope/job_42")
         for name in [*ODD_NAMES, *BACKSLASHES]:
             cgroup.add(f"slurmstepd.scope/{name}")
         faults = 'corewise_event_total{name="page-faults",jobid="42"}'
         monitor.wait_for(lambda: query(prometheus, f"{faults} == 0"), "the idle job")
         host.run(job.around(program("touch"), PAGES), status=0)
-        monitor.samples("textfiles/node.prom")
-        counted = monitor.samples("textfiles/node.prom").value("event_total", name="page-faults",
-                                                               jobid="42")
+        monitor.samples("node.prom")
+        counted = monitor.samples("node.prom").value("event_total", name="page-faults", jobid="42")
         assert PAGES <= counted < PAGES + 2000
         monitor.wait_for(lambda: query(prometheus, f"{faults} == {counted}"), "the job's faults")
         scopes = query(prometheus, 'corewise_event_total{name="page-faults",kind="cgroup"}')
