@@ -216,6 +216,15 @@ int PAPI_state(int handle, int *state)
     return PAPI_OK;
 }
 
+/* If another thread has started it, that finds out by the set's `starter`. */
+static void mark_stopped(struct papi_event_set *set)
+{
+    if (set->starter == &started[set->component])
+        started[set->component] = 0;
+    set->starter = NULL;
+    set->running = false;
+}
+
 int PAPI_start(int handle)
 {
     struct papi_event_set *set;
@@ -230,10 +239,8 @@ int PAPI_start(int handle)
     }
     set->running = true;
     int status = selection_start(&set->selection);
-    if (status < 0) {
-        set->running = false;
-        set->starter = NULL;
-    }
+    if (status < 0)
+        mark_stopped(set);
     return status;
 }
 
@@ -242,8 +249,7 @@ int PAPI_stop(int handle, long long *values)
     struct papi_event_set *set;
     TRY(find_filled(handle, RUNNING, &set));
     TRY(selection_stop(&set->selection));
-    set->running = false;
-    set->starter = NULL;
+    mark_stopped(set);
     return values ? selection_read(&set->selection, values) : PAPI_OK;
 }
 

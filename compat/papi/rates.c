@@ -153,7 +153,7 @@ int PAPI_epc(int code, float *real_seconds, float *cpu_seconds, long long *refer
              long long *cycles, long long *count, float *rate)
 {
     static _Atomic int third; /* without reference cycles, the cycles again */
-    struct rate_lap lap;
+    struct rate_lap lap = {0};
     if (!reference_cycles || !cycles)
         return fail(PAPI_EINVAL);
     if (!third) {

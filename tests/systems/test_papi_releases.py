@@ -32,7 +32,8 @@ def fetch(host, request, release):
 def test_programs_of_a_release_run_on_ours(host, request, perf_events, release):
     theirs = fetch(host, request, release)
     version = int(release[0]) << 24 | int(release[2]) << 16
-    assert layouts(host, compat(host) / "include", version) == layouts(host, theirs / "include", version)
+    real_layouts = layouts(host, theirs / "include", version)
+    assert layouts(host, compat(host) / "include", version) == real_layouts
     ours = compat(host) / f"lib/libpapi.so.{release}"
     wanted = exports(host, next(theirs.glob(f"lib/**/libpapi.so.{release}")))
     assert exports(host, ours) >= {name for name in wanted if not name.startswith("papi_sde_")}
@@ -44,7 +45,8 @@ def test_programs_of_a_release_run_on_ours(host, request, perf_events, release):
     assert counted.stdout == "PAPI_TOT_INS 100\n"
 
     # Preloaded, since conda's programs have a path to their own library.
-    env = {"LD_PRELOAD": ours, "LD_LIBRARY_PATH": f"{compat(host)}/lib:{theirs}/lib/x86_64-linux-gnu"}
+    env = {"LD_PRELOAD": ours,
+           "LD_LIBRARY_PATH": f"{compat(host)}/lib:{theirs}/lib/x86_64-linux-gnu"}
     for tool, expected in [("papi_component_avail", r"Preset: [1-9]\d, Counters: 9\n +PMUs.* cpu"),
                            ("papi_avail", r"PAPI_LST_INS +0x8000003c +Yes +Yes +Loads and stores"),
                            ("papi_native_avail", r"\| page-faults ")]:

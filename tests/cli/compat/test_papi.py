@@ -46,9 +46,10 @@ def test_constants_have_real_papis_values(host, prefix, uninstrumented):
 
 
 def layouts(host, folder, version=0x07000000):
-    """The size of each of our header's structs and the place of each member, by that in `folder`."""
+    """The sizes of our header's structs and their members' places, by the header in `folder`."""
     ours = host.prefix / COMPAT / "include"
-    text = host.run(["cc", "-E", "-P", f"-DPAPI_VERSION={version}", ours / "papi.h"], status=0).stdout
+    release = f"-DPAPI_VERSION={version}"
+    text = host.run(["cc", "-E", "-P", release, ours / "papi.h"], status=0).stdout
     values = []
     for body, name in re.findall(r"typedef (?:struct \w+|union) {([^{}]*)} (PAPI_\w+);", text):
         members = re.findall(r"(?<!: )\b([a-zA-Z]\w*)(?:\[.*?\])*[,;]", body)
@@ -56,8 +57,8 @@ def layouts(host, folder, version=0x07000000):
     prints = "".join(f'printf("{value} %zu\\n", {value});' for value in values)
     Path("layouts.c").write_text("#include <stddef.h>\n#include <stdio.h>\n#include <papi.h>\n"
                                  f"int main(void) {{{prints}}}")
-    release = [f"-DPAPI_VERSION={version}"] if folder == ours else []
-    host.run(["cc", "-std=gnu11", f"-I{folder}", *release, "layouts.c", "-o", "layouts"], status=0)
+    flags = [f"-I{folder}", *([release] if folder == ours else [])]
+    host.run(["cc", *flags, "layouts.c", "-o", "layouts"], status=0)
     return host.run(["./layouts"], status=0).stdout.splitlines()
 
 
