@@ -248,6 +248,9 @@ int encode_pfm_name(const struct encoder *encoder, const char *name, struct enco
     if (result == LIBPFM_SUCCESS) {
         TRY(correct(encoder, prefixed, &answer));
         TRY(use_answer(encoder, &answer, strstr(name, "::"), encoding));
+        /* libpfm4's answer does not tell this from its default, which --kernel would widen. */
+        if (!encoding->modes && (strcasestr(name, ":u=1") || strcasestr(name, ":k=0")))
+            encoding->modes = MODE_USER;
     }
     return result == LIBPFM_SUCCESS || result == LIBPFM_ERR_NOTSUPP;
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import lab
 from cli.compat.liblikwid import assert_loads
 from cli.library.building import build
+from lab.sensors import SensorNode
 from lab.system import need
 
 COMPAT = "libexec/corewise/compat"
@@ -185,20 +187,31 @@ def test_papi_avail_takes_papis_filters(host, prefix, perf_events):
     assert re.search(r"PAPI_TLB_DM .*\n  Data TLB misses\n  Native Code\[0\]", listing)
 
 
-def energy(system, pages, *events, status=0):
-    return system.run(["taskset", "-c", 0, system.program("papi/energy"), pages, *events],
+def energy(system, command, *events, status=0):
+    return system.run([system.program("papi/energy"), shlex.join(map(str, command)), *events],
                       status=status)
 
 
 def test_energy_has_papis_names_and_units(host, cpu_wide_events):
     """On the stand-in, each fault on CPU 0 is 2^-32 joules."""
     node = host.standin("icelake", faults={"power": [2]})
-    lines = energy(node, 20000, "rapl:::PACKAGE_ENERGY:PACKAGE0", "rapl::RAPL_ENERGY_PKG:cpu=0",
+    work = ["taskset", "-c", 0, host.program("touch"), 20000]
+    lines = energy(node, work, "rapl:::PACKAGE_ENERGY:PACKAGE0", "rapl::RAPL_ENERGY_PKG:cpu=0",
                    "rapl:::DRAM_ENERGY:PACKAGE0").stdout.splitlines()
     values, kinds = zip(*(line.split(" ", 1) for line in lines))
     assert kinds == ("rapl nJ", "perf_event_uncore 2^-32 Joules", "rapl nJ")
     nanojoules, steps, dram = map(int, values)
     assert nanojoules >= 20000 * 1e9 // 2**32 and steps >= 20000 and dram == 0
+
+
+def test_each_package_has_its_own_energy(host, cpus, perf_events):
+    node = SensorNode(host, cpus[:2])
+    changes = {node.zone(f"intel-rapl:{n}", f"package-{n}"): (1 + n) * 10**6 for n in (0, 3)}
+    outcome = energy(node, node.setting(changes), "rapl:::PACKAGE_ENERGY:PACKAGE1",
+                     "PACKAGE_ENERGY:PACKAGE0", f"rapl::RAPL_ENERGY_PKG:cpu={cpus[1]}",
+                     "rapl::RAPL_ENERGY_PKG")
+    values = [int(line.split()[0]) for line in outcome.stdout.splitlines()]
+    assert values == [4 * 10**9, 10**9, 4 << 32, 5 << 32]
 
 
 @pytest.mark.parametrize("name, cause", [
@@ -209,4 +222,12 @@ def test_energy_has_papis_names_and_units(host, cpu_wide_events):
     ("rapl:::PSYS_ENERGY:PACKAGE0", "platform_joules cannot be counted"),
 ])
 def test_energy_that_is_not_there_is_refused(host, perf_events, name, cause):
-    assert cause in energy(host.standin("icelake"), 1, name, status=1).stderr
+    assert cause in energy(host.standin("icelake"), ["true"], name, status=1).stderr
+
+
+def test_an_events_own_mode_goes_before_the_domain(host, cpu_wide_events):
+    node = host.standin("icelake")
+    count(node, "touch", 1, 1, "kernel", "perf::CYCLES:u=1:k=0", "perf::INSTRUCTIONS")
+    modes = {call["config"]: (call["exclude_user"], call["exclude_kernel"])
+             for call in node.opens(pmu="cpu")}
+    assert modes == {0: (0, 1), 1: (1, 0)}

@@ -1,5 +1,5 @@
 /*
- * count touch|loop AMOUNT THREADS [multiplex] EVENT...
+ * count touch|loop AMOUNT THREADS [multiplex|kernel] EVENT...
  * Each thread counts its own work, and prints for each event its value or why it was refused.
  */
 #include <papi.h>
@@ -43,7 +43,10 @@ int main(int argc, char **argv)
     PAPI_thread_init(pthread_self);
     work = strcmp(argv[1], "loop") == 0 ? loop_rounds : touch_pages;
     multiplexed = strcmp(argv[4], "multiplex") == 0;
-    names = argv + 4 + multiplexed;
+    int in_kernel = strcmp(argv[4], "kernel") == 0;
+    if (in_kernel)
+        PAPI_set_domain(PAPI_DOM_KERNEL);
+    names = argv + 4 + multiplexed + in_kernel;
     on_threads(number_argument(argc, argv, 3, 1), count, number_argument(argc, argv, 2, 0));
     PAPI_shutdown();
     return 0;

@@ -1,6 +1,6 @@
 /*
- * energy PAGES EVENT...
- * Counts the events in one set while a second, of the thread's faults, runs too. Prints for each
+ * energy COMMAND EVENT...
+ * Counts the events over a shell command, in one set, while a second runs too. Prints for each
  * its value, its component and its unit.
  */
 #include <papi.h>
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
         must(PAPI_add_named_event(energy, argv[i]), argv[i]);
     must(PAPI_start(faults), "starting the faults");
     must(PAPI_start(energy), "starting");
-    touch_pages(number_argument(argc, argv, 1, 0));
+    must(system(argv[1]), argv[1]); // NOLINT(cert-env33-c)
     must(PAPI_stop(energy, values), "stopping");
     PAPI_list_events(energy, codes, &count);
     for (int i = 0; i < count; i++) {
