@@ -206,6 +206,9 @@ static int check_owner(const struct cw_counters *set)
 static int switch_to(struct cw_counters *set, bool on)
 {
     TRY(check_owner(set));
+    /* What follows a start and precedes a stop is counted, so the usual set does no more. */
+    if (!set->overflows.set)
+        return program_set_switch(&set->own, on);
     bool is_held = overflows_hold(&set->overflows);
     int status = program_set_switch(&set->own, on);
     if (on)

@@ -64,6 +64,24 @@ static int try_shared(enum component_index component, const struct component_eve
     return status;
 }
 
+static bool is_planned(const char *name)
+{
+    int code;
+    return !name ||
+           (engine && native_code(name, &code) == PAPI_OK && !native_of(code)->facts.has_gap);
+}
+
+/* By the plans alone, since tools ask for this as they start. */
+static int count_presets(void)
+{
+    int count = 0;
+    for (const struct preset *preset = presets; preset < presets + PRESET_COUNT; preset++) {
+        const struct preset_recipe *recipe = preset_recipe(preset);
+        count += recipe && is_planned(recipe->first) && is_planned(recipe->second);
+    }
+    return count;
+}
+
 void component_examine(enum component_index component, struct component_state *state)
 {
     *state = (struct component_state){.disabled = component_check((int)component)};
@@ -73,6 +91,6 @@ void component_examine(enum component_index component, struct component_state *s
         state->disabled = try_shared(component, &state->events);
     if (state->disabled)
         SET_TEXT(state->reason, failure_text());
-    for (int i = 0; component == CORE_COMPONENT && i < PRESET_COUNT; i++)
-        state->preset_count += try_event(PAPI_PRESET_MASK | i) == PAPI_OK;
+    else if (component == CORE_COMPONENT)
+        state->preset_count = count_presets();
 }

@@ -1,4 +1,4 @@
-"""PAPI_overflow. tests/guest/compat has it on a PMU, and PAPI_profil beside Debian's."""
+"""PAPI_overflow and PAPI_profil. tests/guest/compat has them on a PMU, and beside Debian's."""
 
 from collections import namedtuple
 
@@ -51,3 +51,12 @@ def test_a_derived_preset_can_only_be_polled(host):
     assert sample(node, "touch", 1000, 1, 100, "counter", "PAPI_DP_OPS")[0].failure == EINVAL
     (polled,) = sample(node, "touch", 1000, 1, 100, "polled", "PAPI_DP_OPS")
     assert polled.failure == 0 and polled.overflows == polled.value // 100 >= 40
+
+
+def test_profiles_and_rates_add_up(host, cpus, cpu_wide_events):
+    if not {0, 1} <= set(cpus):
+        pytest.skip("optional: needs CPUs 0 and 1")
+    node = host.standin("icelake", faults={"cpu": [0xc0, 0x3c]})
+    lines = node.run([host.program("papi/interface")], status=0).stdout.splitlines()
+    assert {"sum: 30", "rest: 20", "10 hundred instructions, 1.0 a cycle, 1",
+            "20 hundred events, 20 hundred cycles, 1.0"} <= set(lines)

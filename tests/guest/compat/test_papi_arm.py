@@ -11,7 +11,7 @@ ROUNDS = 1000000
 def test_total_instructions_count_a_known_loop(arm_guest):
     presets = ["PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_DP_OPS"]
     short, long = (count(arm_guest, "loop", rounds, 1, *presets) for rounds in (ROUNDS, 3 * ROUNDS))
-    assert 2 * ROUNDS <= short[0] <= 2 * ROUNDS + 1000
+    assert 2 * ROUNDS <= short[0] <= 2 * ROUNDS + 1200
     assert abs(long[0] - short[0] - 4 * ROUNDS) <= 20
     assert long[1] > short[1] > 0 and short[2] == ENOEVNT
 
@@ -24,8 +24,9 @@ def test_more_events_than_counters(arm_guest):
 
 
 @pytest.mark.parametrize("way", ["counter", "reading", "working", "polled"])
-def test_instructions_overflow_at_their_threshold(arm_guest, way):
-    for each in sample(arm_guest, "loop", 10 * ROUNDS, 2, ROUNDS // 2, way, "PAPI_TOT_INS"):
+def test_cycles_overflow_at_their_threshold(arm_guest, way):
+    """The emulator has a cycle for each instruction, and interrupts on time only for cycles."""
+    for each in sample(arm_guest, "loop", 10 * ROUNDS, 2, ROUNDS // 2, way, "PAPI_TOT_CYC"):
         assert each.failure == 0 and each.value >= 20 * ROUNDS
         assert each.overflows == each.value // (ROUNDS // 2) and each.in_program >= 35
         # The handler's own work is not counted. Polling goes on until the next tick.

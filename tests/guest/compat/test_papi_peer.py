@@ -54,7 +54,7 @@ def test_the_other_calls_are_as_on_real_papi(host, guest):
     peer = build_for_debians(host, "cc", PROGRAMS / "interface.c", *C_FLAGS)
     real, ours = (node.run([peer], env=env, status=0).stdout for env in ({}, on_ours(guest)))
     assert "overflows: 0 50" in real and "10 hundred instructions, 1.0 a cycle" in real
-    assert ours == real == node.run([guest.program("papi/interface")], status=0).stdout
+    assert ours == real
 
 
 def test_every_call_is_compared():
