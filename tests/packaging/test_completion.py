@@ -58,10 +58,29 @@ def complete(request, host, tmp_path):
     ("pin -c S0:co", "pin -c S0:cores"),
     ("measure -C S0:0@M:c", "measure -C S0:0@M:cbalanced"),
     ("topo --input sav", "topo --input saved.xml"),
+    ("measure --if-c", "measure --if-changed"),
+    ("measure --try a", "measure --try auto"),
+    ("measure --try S0", "measure --try S0:"),
+    ("measure --versus sha512s", "measure --versus sha512sum"),
+    ("measure --auto=omp,k", "measure --auto=omp,kokkos"),
+    ("measure --tables s", "measure --tables source"),
+    ("measure --compare saved.xml sa", "measure --compare saved.xml saved.xml"),
+    ("measure --report sa", "measure --report saved.xml"),
+    ("measure --mpi sl", "measure --mpi slurm"),
+    ("measure --env LC_AL", "measure --env LC_ALL"),
+    ("pin --mem h", "pin --mem hbm"),
+    ("pin --per-domain M", "pin --per-domain M:"),
     ("measure -g MEM sha512s", "measure -g MEM sha512sum"),
     ("measure -g MEM unheard-of --js", "measure -g MEM unheard-of --js"),
     ("measure -g MEM cat sav", "measure -g MEM cat saved.xml"),
 ])
 def test_tab(complete, tmp_path, typed, completed):
     (tmp_path / "saved.xml").touch()
-    assert complete(typed) == completed
+    (tmp_path / "source").mkdir()
+    assert complete(typed).rstrip("/") == completed  # Only bash keeps the slash after a folder.
+
+
+def test_tab_completes_a_cgroup(complete, cgroup):
+    cgroup.add("job_42")
+    typed = f"measure --cgroup {cgroup.path[1:]}/jo"
+    assert complete(typed).rstrip("/") == f"{typed}b_42"
