@@ -61,7 +61,7 @@ rm -rf %{buildroot}%{_mandir}
 
 %files
 %license LICENSE
-%doc README.md docs/*.md
+%doc README.md CHANGELOG.md docs/*.md docs/*.svg docs/*.png
 %{_bindir}/measure
 %{_bindir}/pin
 %{_bindir}/topo
