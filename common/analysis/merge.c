@@ -124,6 +124,7 @@ static int list_shares(struct arena *arena, const struct topic *topic, struct sh
     size_t unit_count = 0;
     for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
         const struct section *section;
+        topic_prefetch(topic, part);
         TRY(part_section(arena, part, &room, &section));
         for (uint32_t i = 0; i < section->row_count; i++) {
             const struct row *row = &section->rows[i];
@@ -146,6 +147,7 @@ static int list_shares(struct arena *arena, const struct topic *topic, struct sh
     for (size_t i = 0; i < kept; i++)
         all[topic->part_count + i] = units[i];
     for (size_t i = 0; i < topic->part_count; i++) {
+        topic_prefetch(topic, &topic->parts[i]);
         all[i] = (struct share){&topic->parts[i], .seconds = part_head(&topic->parts[i]).seconds};
         all[i].host_has_units =
             bsearch(&all[i], all + topic->part_count, kept, sizeof *all, by_host);
@@ -279,8 +281,10 @@ static int totals_new(struct arena *arena, const struct topic *topic, struct tot
 {
     struct group all = *group_of(&topic->parts[0]);
     bool is_copy = false;
-    for (size_t i = 1; i < topic->part_count; i++)
+    for (size_t i = 1; i < topic->part_count; i++) {
+        topic_prefetch(topic, &topic->parts[i]);
         TRY(widen(arena, &all, &is_copy, group_of(&topic->parts[i])));
+    }
     *totals = (struct totals){.group = all,
                               .arena = arena,
                               .events = ARENA_NEW(arena, struct count_sum, all.event_count),
@@ -320,6 +324,7 @@ static int note_short_watch(struct arena *arena, struct group *group)
 struct sheet_filler {
     struct arena *arena;
     struct arena scratch;
+    const struct topic *topic;
     struct sheet *sheet;
     struct totals totals;
     struct share *shares;
@@ -373,6 +378,7 @@ static int fill_band(struct sheet_filler *filler, size_t column, size_t first, s
     if (!sheet->columns[column].scope)
         return error_no_memory();
     for (size_t share = first; share < end; share++) {
+        topic_prefetch(filler->topic, shares[share].part);
         TRY(set_spare_column(filler, share));
         add_share(&filler->totals, &shares[share]);
         for (size_t i = 0; i < sheet->line_count; i++) {
@@ -421,8 +427,9 @@ static int find_spread(struct sheet_filler *filler, size_t index, struct ranked 
     return spread->highest_at ? 0 : error_no_memory();
 }
 
-static int fill_sheet(struct sheet_filler *filler, const struct topic *topic, bool in_bands)
+static int fill_sheet(struct sheet_filler *filler, bool in_bands)
 {
+    const struct topic *topic = filler->topic;
     struct sheet *sheet = filler->sheet;
     struct totals *totals = &filler->totals;
     TRY(totals_new(filler->arena, topic, totals));
@@ -456,8 +463,8 @@ static int fill_sheet(struct sheet_filler *filler, const struct topic *topic, bo
 static int make_sheet(struct arena *arena, const struct topic *topic, bool in_bands,
                       struct sheet *sheet)
 {
-    struct sheet_filler filler = {arena, .sheet = sheet};
-    int outcome = fill_sheet(&filler, topic, in_bands);
+    struct sheet_filler filler = {arena, .topic = topic, .sheet = sheet};
+    int outcome = fill_sheet(&filler, in_bands);
     arena_release(&filler.scratch);
     return outcome;
 }

@@ -69,6 +69,27 @@ int part_section(struct arena *arena, const struct part *part, struct section_ro
     return part->section ? 0 : packed_section(arena, part->run, part->offset, room);
 }
 
+/*
+ * A topic's parts lie far apart, each with its rank, so in a large job every one would miss the
+ * cache. Each stage fetches what the next one needs to find its address.
+ */
+void topic_prefetch(const struct topic *topic, const struct part *part)
+{
+    enum { NEAR = 4, MIDDLE = 2 * NEAR, FAR = 3 * NEAR, CACHE_LINE = 64 };
+    if (topic->parts + topic->part_count - part <= FAR)
+        return;
+    __builtin_prefetch(&part[FAR].run->packed);
+    __builtin_prefetch(&part[FAR].run->nominal_hz);
+    __builtin_prefetch(&part[FAR].run->rank);
+    __builtin_prefetch(&part[FAR].run->machine.sockets);
+    __builtin_prefetch(part[MIDDLE].run->packed);
+    if (!part[NEAR].section) {
+        const unsigned char *bytes = part[NEAR].run->packed->bytes + part[NEAR].offset;
+        __builtin_prefetch(bytes);
+        __builtin_prefetch((const void *)((uintptr_t)bytes + CACHE_LINE)); // NOLINT
+    }
+}
+
 static size_t section_count_of(const struct run *run)
 {
     return run->packed ? run->packed->section_count : run->section_count;

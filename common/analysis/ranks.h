@@ -42,6 +42,9 @@ struct job {
     const char *missing, *failed;
 };
 
+/* For a loop over the parts that has come to this one: has those ahead fetched into the cache. */
+void topic_prefetch(const struct topic *topic, const struct part *part);
+
 /* It has no parts yet. */
 struct topic topic_of_section(const struct run *run, const struct section *section,
                               size_t group_number);

@@ -126,6 +126,7 @@ static size_t describe_topic(const struct topic_walk *walk, const struct topic *
     size_t chapter = document_add_chapter(document, title, kind);
     struct remarks notes = {document, .rank_count = rank_count};
     for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
+        topic_prefetch(topic, part);
         const char *note = part_head(part).note;
         if (note)
             remarks_add(&notes,

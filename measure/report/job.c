@@ -74,8 +74,10 @@ static void describe_slowest(struct document *document, const struct job *job,
 {
     struct ranked *order =
         document_need(document, ARENA_NEW(&document->scratch, struct ranked, topic->part_count));
-    for (size_t i = 0; i < topic->part_count; i++)
+    for (size_t i = 0; i < topic->part_count; i++) {
+        topic_prefetch(topic, &topic->parts[i]);
         order[i] = (struct ranked){part_head(&topic->parts[i]).seconds, i};
+    }
     qsort(order, topic->part_count, sizeof *order, ranked_descending);
 
     bool *is_named = document_need(document, ARENA_NEW(&document->scratch, bool, job->host_count));

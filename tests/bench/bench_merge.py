@@ -1,8 +1,8 @@
 """Merging ranks with 8 threads and 20 regions each: 4096 in each form, and then 100,000."""
 
 import shutil
-import time
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.harness import Bench
 from lab import stored
@@ -31,13 +31,19 @@ def write_job(folder: Path, text: str, ranks: int) -> None:
             f'"host":"node{rank // RANKS_PER_HOST}","rank":{rank},"rank_count":{ranks}'))
 
 
-def merge(bench: Bench, *arguments: str, runs: int = 3) -> tuple[float, float]:
-    """The best time in ms, and the memory in MiB."""
+class Cost(NamedTuple):
+    ms: float
+    user_ms: float
+    mebibytes: float
+
+
+def merge(bench: Bench, path: str) -> Cost:
+    """The better of two trials."""
     trials = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        memory = bench.peak_memory(["measure", "--report", *arguments])
-        trials.append((1000 * (time.perf_counter() - start), memory / 1024))
+    for _ in range(2):
+        bench.output(["time", "--format=%e %U %M", "--output=cost", "measure", "--report", path])
+        wall, user, memory = map(float, (bench.scratch / "cost").read_text().split())
+        trials.append(Cost(1000 * wall, 1000 * user, memory / 1024))
     return min(trials)
 
 
@@ -51,7 +57,7 @@ def run(bench: Bench) -> None:
     write_job(bench.scratch / "dense", dense, RANKS)
     (parsing,) = bench.medians([[bench.program("results/parse_json"), "eighth/*"]], 1)
     for form in "full", "dense":
-        took, memory = merge(bench, form)
+        took, _, memory = merge(bench, form)
         # Release 1.0 took 0.6 times as long as jansson, and the target is a third of that.
         bench.figures(f"merge 4096 ranks, {form}", took, 8 * parsing, peer_name="jansson",
                       unit="ms", at_most=0.2)
@@ -60,12 +66,14 @@ def run(bench: Bench) -> None:
 
     write_job(bench.scratch / "tenth", dense, MANY_RANKS // 10)
     write_job(bench.scratch / "many", dense, MANY_RANKS)
-    (tenth, _), (took, memory) = merge(bench, "tenth"), merge(bench, "many", runs=1)
-    bench.figures("merge 100,000 ranks", took, tenth, peer_name="10,000 ranks", unit="ms",
-                  at_most=12)
-    limit("merge 100,000 ranks", memory, 500)
+    tenth, many = merge(bench, "tenth"), merge(bench, "many")
+    bench.figures("merge 100,000 ranks", many.ms, tenth.ms, peer_name="10,000 ranks", unit="ms")
+    # The page cache may hold the tenth and not the whole, so the wall time has no target.
+    bench.figures("merge 100,000 ranks, user time", many.user_ms, tenth.user_ms,
+                  peer_name="10,000 ranks", unit="ms", at_most=12)
+    limit("merge 100,000 ranks", many.mebibytes, 500)
     bench.output(["measure", "--report", "tenth", "--summary", "-o", "summary.json"])
-    bench.figures("merge a summary of 10,000 ranks", merge(bench, "summary.json")[0], tenth,
+    bench.figures("merge a summary of 10,000 ranks", merge(bench, "summary.json").ms, tenth.ms,
                   peer_name="their files", unit="ms", at_most=1)
     for folder in "tenth", "many":
         shutil.rmtree(bench.scratch / folder)
