@@ -19,6 +19,7 @@ struct stored_file {
 /*
  * Reads the files on as many threads as there are CPUs for; all that they hold lives in the arena.
  * With `may_pack`, and if the files are large together, the ranks of a job come packed (packed.h).
+ * It handles SIGBUS meanwhile, so it is for the tools and not for the library's calls.
  */
 int stored_files_read(struct arena *arena, struct stored_file *files, size_t count, bool may_pack);
 

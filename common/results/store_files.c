@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -34,6 +35,30 @@ struct file_reader {
     struct result_reader reader;
 };
 
+/* The file that this thread has mapped. */
+static _Thread_local struct mapped_file {
+    char *text;
+    size_t size;
+    volatile sig_atomic_t has_failed;
+} mapping;
+
+/*
+ * A page that a mapped file has lost, or that its disk cannot give, raises SIGBUS. Zeros then take
+ * the file's place. They are no JSON, so the reader stops at them.
+ */
+static void blank_mapping(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    mapping.has_failed = info->si_code > 0 &&
+                         (uintptr_t)info->si_addr - (uintptr_t)mapping.text < mapping.size &&
+                         mmap(mapping.text, mapping.size, PROT_READ,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    if (!mapping.has_failed) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
 static int read_copied(struct result_reader *reader, const char *path)
 {
     struct arena scratch = {0};
@@ -54,9 +79,13 @@ static int read_mapped(struct result_reader *reader, const char *path, size_t si
     close(descriptor);
     if (text == MAP_FAILED)
         return read_copied(reader, path);
+    mapping = (struct mapped_file){text, size, false};
     int outcome = reader_read(reader, reader->mapped = text, size);
     reader->mapped = NULL;
+    mapping.size = 0;
     munmap(text, size);
+    if (mapping.has_failed)
+        return error_set(EIO, "%s shrank or its disk failed while it was read; try again", path);
     return outcome < 0 ? error_prefix(outcome, "cannot read %s", path) : 0;
 }
 
@@ -75,7 +104,7 @@ static void read_file(struct file_reader *self, struct stored_file *file)
                       : read_copied(&self->reader, file->path);
     self->reader.source = NULL;
     file->runs = self->result.runs;
-    file->run_count = self->result.run_count;
+    file->run_count = outcome < 0 ? 0 : self->result.run_count;
     if (outcome < 0 && !(file->error = arena_strdup(&self->result.arena, cw_last_error())))
         file->error = "out of memory";
 }
@@ -116,6 +145,8 @@ int stored_files_read(struct arena *arena, struct stored_file *files, size_t cou
         return error_no_memory();
     /* jansson would otherwise choose its seed on whichever threads come first. */
     json_object_seed(0);
+    struct sigaction guard = {.sa_sigaction = blank_mapping, .sa_flags = SA_SIGINFO}, before;
+    sigaction(SIGBUS, &guard, &before);
     /* If threads cannot be had, this one reads all. */
     for (; started < wanted; started++) {
         readers[started].queue = &queue;
@@ -129,6 +160,7 @@ int stored_files_read(struct arena *arena, struct stored_file *files, size_t cou
             pthread_join(readers[i].thread, NULL);
         arena_adopt(arena, &readers[i].result.arena);
     }
+    sigaction(SIGBUS, &before, NULL);
     free(readers);
     return 0;
 }

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "results/store.h"
-#include "results/store_parts.h"
 #include "results/store_reader.h"
 
 /* Rows times events, which a small file could otherwise drive past any memory. */
@@ -106,6 +105,8 @@ static int read_run_members(struct result_reader *reader, struct run *run, json_
             TRY(has[member] ? malformed("a run") : read_or_share(reader, member, run));
             has[member] = true;
         } else if (word_is(key, "sections")) {
+            if (has_sections)
+                return error_set(EINVAL, "a run is malformed: it has \"sections\" twice");
             early_sections = has[COMMON_GROUPS] ? NULL : scan->at;
             TRY(early_sections ? json_scan_skip(scan) : read_sections(reader, run));
             has_sections = true;
@@ -174,7 +175,7 @@ static int close_cut_timeline(struct result_reader *reader, const char *end)
     run->is_cut = true;
     if (run->section_count)
         run->seconds = run->sections[run->section_count - 1].end_time;
-    const struct notice cut = {"timeline-cut", true,
+    const struct notice cut = {NOTICE_TIMELINE_CUT, true,
                                .pattern = "The timeline is cut short, so it has no totals."};
     TRY(run_add_notice(reader->result, run, &cut));
     return settle(reader, run, reader->timeline_text, end);

@@ -77,12 +77,6 @@ static int member_u64(json_t *object, const char *key, uint64_t most, uint64_t *
     return *number <= most ? 0 : malformed(key);
 }
 
-static int read_status(json_t *object, enum cw_status *status)
-{
-    const char *name = json_string_value(json_object_get(object, "status"));
-    return name && status_from_name(name, status) ? 0 : malformed("a status");
-}
-
 static const char *string_member(json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
@@ -92,7 +86,8 @@ int read_gap(json_t *json, struct gap *gap)
 {
     *gap = (struct gap){.reason = string_member(json, "reason"),
                         .remedy = string_member(json, "remedy")};
-    return json ? read_status(json, &gap->status) : 0;
+    const char *status = string_member(json, "status");
+    return !json || (status && status_from_name(status, &gap->status)) ? 0 : malformed("a status");
 }
 
 static int read_derived(struct result_reader *reader, struct group *group, json_t *array,
@@ -235,8 +230,11 @@ static int read_findings(struct result_reader *reader, json_t *json, struct run 
         room *= 2;
     if (!(run->notices = ARENA_NEW(reader->arena, struct notice, room)))
         return error_no_memory();
-    json_array_foreach (notices, i, item)
-        TRY(read_notice(reader, item, &run->notices[run->notice_count++]));
+    json_array_foreach (notices, i, item) {
+        struct notice *notice = &run->notices[run->notice_count++];
+        TRY(read_notice(reader, item, notice));
+        run->is_cut |= notice->code && strcmp(notice->code, NOTICE_TIMELINE_CUT) == 0;
+    }
     json_array_foreach (json_object_get(json, "ceilings"), i, item) {
         struct ceiling *ceiling = ARENA_APPEND(reader->arena, run->ceilings, run->ceiling_count);
         if (!ceiling)
@@ -262,17 +260,16 @@ static int read_findings(struct result_reader *reader, json_t *json, struct run 
 
 static int read_identity(struct result_reader *reader, json_t *json, struct run *run)
 {
-    uint64_t rank = UINT64_MAX, rank_count = 0, repeat = 0, step = 0;
+    uint64_t rank = UINT64_MAX, rank_count = 0, repeat = 0, step = 0, variant = 0;
     TRY(member_u64(json, "rank", MOST_RANKS - 1, &rank));
     TRY(member_u64(json, "step", ID_LIMIT, &step));
-    run->step = (unsigned)step;
+    TRY(member_u64(json, "variant", ID_LIMIT, &variant));
     TRY(member_u64(json, "rank_count", MOST_RANKS, &rank_count));
     TRY(member_u64(json, "repeat", INT_MAX, &repeat));
     run->rank = rank == UINT64_MAX ? -1 : (int)rank;
     run->rank_count = (unsigned)rank_count;
     run->repeat = (unsigned)repeat;
-    uint64_t variant = 0;
-    TRY(member_u64(json, "variant", ID_LIMIT, &variant));
+    run->step = (unsigned)step;
     run->variant = (unsigned)variant;
     TRY(member_text(reader, json, "pin_command", &run->pin_command));
     TRY(member_text(reader, json, "purpose", &run->purpose));

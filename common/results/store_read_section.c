@@ -286,6 +286,8 @@ int read_section(struct result_reader *reader, struct run *run)
     TRY(json_scan_open(scan, '{', "a section"));
     while ((more = json_scan_member(scan, &key)) > 0) {
         bool is_rows = word_is(key, "rows"), is_early = is_rows && section.group == NO_INDEX;
+        if (is_rows && has_rows)
+            return error_set(EINVAL, "a section is malformed: it has \"rows\" twice");
         has_rows |= is_rows;
         early_rows = is_early ? scan->at : early_rows;
         TRY(is_early                ? json_scan_skip(scan)

@@ -19,6 +19,9 @@ struct known_member {
 
 enum { MOST_KNOWN = 16 };
 
+/* A run that is stored again, as in a summary, has only this notice to say that it is cut. */
+#define NOTICE_TIMELINE_CUT "timeline-cut"
+
 /* It may read many files, one after the other. Set it up with reader_start(). */
 struct result_reader {
     struct cw_result *result;

@@ -260,9 +260,7 @@ static json_t *machine_to_json(const struct machine_summary *machine)
 
 static json_t *placement_to_json(const struct run *run)
 {
-    json_t *cpus = json_array();
-    for (size_t i = 0; i < run->cpus.count; i++)
-        cpus = appended(cpus, json_integer(run->cpus.cpus[i]));
+    json_t *cpus = numbers_to_json(run->cpus.cpus, run->cpus.count);
     return json_pack("{so so sb so so}", "expression", text_or_null(run->expression), "cpus", cpus,
                      "pinned", run->pinned, "memory", text_or_null(run->memory), "inherited",
                      text_or_null(run->inherited));

@@ -216,6 +216,8 @@ def test_timelines_of_a_large_job(measure):
     for rank in 4, 5:
         alone = measure("--report", f"job/rank{rank}.json", "--json").json
         assert merged["runs"][rank] == alone["runs"][0]
+    measure("--report", "job", "--summary", "-o", "summary.json", status=0)
+    assert "left no whole result: 5" in measure("--report", "summary.json", status=1).stderr
 
 
 def test_one_large_file_is_read_run_by_run(measure, job):
@@ -253,6 +255,12 @@ def test_a_file_that_changes_under_the_merge_is_named(host, job):
         shutil.copy(job[0] / "rank0.json", job[0] / "rank299.json")
         _, errors = merge.communicate()
     assert merge.returncode == 125 and "rank299.json changed while the job was merged" in errors
+
+
+def test_a_file_that_shrinks_while_it_is_read_is_named(measure, program, job):
+    Path("large.json").write_text(job[1].read_text() + " " * (5 << 20))
+    env = {"LD_PRELOAD": program("faults/shrink.so"), "SHRINK": "large.json"}
+    assert "large.json shrank" in measure("--report", "large.json", env=env, status=125).stderr
 
 
 def test_the_dense_form_is_small_and_gives_the_full_one_again(measure, program):
@@ -294,6 +302,8 @@ def test_members_may_stand_in_any_order(measure, job):
     ('"counts":[0,', '"counts":[[1,2,3],', "a count is malformed"),
     ('"counts":[0,', '"counts":[{"status":"fine","count":1},', "a status is malformed"),
     ('"counts":[0,', '"counts":[0 ', "byte"),
+    ('"rows":[', '"rows":[],"rows":[', '"rows" twice'),
+    ('"sections": [', '"sections":[],"sections":[', '"sections" twice'),
     ('"group":0', '"group":1', "a section is malformed"),
     ('"groups":[', '"groups":"same","other":[', '"groups" is malformed'),
     ('"version":2', '"version":3', "use a newer release"),
