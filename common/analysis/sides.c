@@ -1,6 +1,8 @@
 #include "analysis/sides.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/failure.h"
 #include "support/text.h"
@@ -30,17 +32,10 @@ int side_warnings_add(struct arena *arena, struct side_warnings *warnings, const
                    : error_no_memory();
 }
 
-enum { CPU_MODEL, SHAPE, HOST, CPUS, PINNING, MEMORY, RANKS, COUNTED, COMMAND, ENDING, FACT_COUNT };
+enum { CPU_MODEL, SHAPE, HOST, CPUS, PINNING, MEMORY, COUNTED, COMMAND, FACT_COUNT };
 
-static int describe(struct arena *arena, const struct cw_result *result, const char **facts)
+static int describe(struct arena *arena, const struct run *run, const char **facts)
 {
-    struct result_parts repeats;
-    TRY(result_split_repeats(arena, result, &repeats));
-    const struct cw_result *last = &repeats.items[repeats.count - 1];
-    const struct run *run = last->runs[0];
-    int worst_status = 0;
-    for (size_t i = 0; i < result->run_count; i++)
-        worst_status = worst_status ? worst_status : result->runs[i]->exit_status;
     facts[CPU_MODEL] = run->machine.brand ? run->machine.brand : "unknown";
     facts[SHAPE] = arena_printf(arena, "%u sockets, %u NUMA nodes, %zu cores", run->machine.sockets,
                                 run->machine.nodes, run->machine.core_count);
@@ -50,13 +45,64 @@ static int describe(struct arena *arena, const struct cw_result *result, const c
                                    : "any";
     facts[PINNING] = run->pinned ? "pinned" : "not pinned";
     facts[MEMORY] = run->memory ? run->memory : "default";
-    facts[RANKS] = arena_printf(arena, "%zu", last->run_count);
     facts[COUNTED] = run->counted ? run->counted : "unknown";
     facts[COMMAND] = run->command ? text_shell_line(arena, run->command) : "none";
-    facts[ENDING] = arena_printf(arena, "%d", worst_status);
     for (size_t i = 0; i < FACT_COUNT; i++)
         if (!facts[i])
             return error_no_memory();
+    return 0;
+}
+
+/* How a fact differs in the first rank in which it does. */
+struct difference {
+    const char *in_a, *in_b;
+    int rank;
+    size_t rank_count, alike_count; /* of the ranks in which it differs, and does so in this way */
+};
+
+static int compare_runs(struct arena *arena, struct arena *scratch, const struct run *in_a,
+                        const struct run *in_b, struct difference *differences)
+{
+    const char *a[FACT_COUNT], *b[FACT_COUNT];
+    TRY(describe(scratch, in_a, a));
+    TRY(describe(scratch, in_b, b));
+    for (size_t i = 0; i < FACT_COUNT; i++) {
+        struct difference *it = &differences[i];
+        if (strcmp(a[i], b[i]) == 0)
+            continue;
+        if (!it->rank_count)
+            *it = (struct difference){arena_strdup(arena, a[i]), arena_strdup(arena, b[i]),
+                                      .rank = MAX(in_a->rank, in_b->rank)};
+        if (!it->in_a || !it->in_b)
+            return error_no_memory();
+        it->rank_count++;
+        it->alike_count += strcmp(a[i], it->in_a) == 0 && strcmp(b[i], it->in_b) == 0;
+    }
+    return 0;
+}
+
+/* Each rank against its namesake. A program that is no job counts as rank 0. */
+static int compare_ranks(struct arena *arena, const struct cw_result *a, const struct cw_result *b,
+                         struct difference *differences)
+{
+    bool are_single = a->run_count == 1 && b->run_count == 1;
+    int outcome = 0;
+    for (size_t i = 0, j = 0; outcome >= 0 && i < a->run_count && j < b->run_count;) {
+        int order = are_single ? 0 : MAX(a->runs[i]->rank, 0) - MAX(b->runs[j]->rank, 0);
+        struct arena scratch = {0};
+        outcome = order ? 0 : compare_runs(arena, &scratch, a->runs[i], b->runs[j], differences);
+        arena_release(&scratch);
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return outcome;
+}
+
+static int first_bad_status(const struct cw_result *result)
+{
+    for (size_t i = 0; i < result->run_count; i++)
+        if (result->runs[i]->exit_status)
+            return result->runs[i]->exit_status;
     return 0;
 }
 
@@ -64,25 +110,36 @@ static int warn_of_facts(struct arena *arena, struct side_warnings *warnings,
                          const struct side *first, const struct side *side)
 {
     static const char *const subjects[FACT_COUNT] = {
-        [CPU_MODEL] = "machine's CPU",
-        [SHAPE] = "machine's size",
-        [HOST] = "host",
-        [CPUS] = "placement's CPU list",
-        [PINNING] = "placement",
-        [MEMORY] = "memory placement",
-        [RANKS] = "number of ranks",
-        [COUNTED] = "counted activity",
-        [COMMAND] = "command",
-        [ENDING] = "exit status",
+        [CPU_MODEL] = "machine's CPU",   [SHAPE] = "machine's size", [HOST] = "host",
+        [CPUS] = "placement's CPU list", [PINNING] = "placement",    [MEMORY] = "memory placement",
+        [COUNTED] = "counted activity",  [COMMAND] = "command",
     };
-    const char *a[FACT_COUNT], *b[FACT_COUNT];
-    TRY(describe(arena, first->result, a));
-    TRY(describe(arena, side->result, b));
-    for (size_t i = 0; i < FACT_COUNT; i++)
-        if (strcmp(a[i], b[i]) != 0)
-            TRY(side_warnings_add(arena, warnings, "The %s differs: %s in A, %s in %s.",
-                                  subjects[i], a[i], b[i], side->letter));
-    return 0;
+    struct result_parts of_a, of_b;
+    TRY(result_split_repeats(arena, first->result, &of_a));
+    TRY(result_split_repeats(arena, side->result, &of_b));
+    const struct cw_result *a = &of_a.items[of_a.count - 1], *b = &of_b.items[of_b.count - 1];
+    struct difference differences[FACT_COUNT] = {0};
+    TRY(compare_ranks(arena, a, b, differences));
+    for (size_t i = 0; i < FACT_COUNT; i++) {
+        const struct difference *it = &differences[i];
+        char where[64] = "";
+        if (!it->rank_count)
+            continue;
+        if (it->alike_count < MAX(a->run_count, b->run_count))
+            snprintf(where, sizeof where, " in rank %d", it->rank);
+        if (*where && it->rank_count > 1)
+            snprintf(where, sizeof where, " in rank %d and %zu more", it->rank, it->rank_count - 1);
+        TRY(side_warnings_add(arena, warnings, "The %s differs%s: %s in A, %s in %s.", subjects[i],
+                              where, it->in_a, it->in_b, side->letter));
+    }
+    if (a->run_count != b->run_count)
+        TRY(side_warnings_add(arena, warnings, "The number of ranks differs: %zu in A, %zu in %s.",
+                              a->run_count, b->run_count, side->letter));
+    int in_a = first_bad_status(first->result), in_b = first_bad_status(side->result);
+    return in_a == in_b
+               ? 0
+               : side_warnings_add(arena, warnings, "The exit status differs: %d in A, %d in %s.",
+                                   in_a, in_b, side->letter);
 }
 
 int sides_find_differences(struct arena *arena, struct side *sides, size_t count,

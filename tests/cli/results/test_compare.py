@@ -41,6 +41,24 @@ def test_another_machine_or_placement_is_warned_of(measure, store):
     assert "Test CPU in A, Other CPU in B" in text and "0 in A, 2-3 in B" in text
 
 
+def test_jobs_are_held_against_each_other_rank_by_rank(measure, tmp_path):
+    def job(name, cpus, **more):
+        return save(tmp_path / name, *(
+            run([section([row("cpu0", cycles=1)])], cpus=[cpu], rank=rank, rank_count=len(cpus),
+                **more) for rank, cpu in enumerate(cpus)))
+
+    def warnings(*other, **more):
+        return measure("--compare", job("a.json", [0, 1, 2]), job("b.json", *other, **more),
+                       "--json", status=0).json["warnings"]
+
+    assert warnings([0, 1, 2]) == []
+    assert warnings([0, 4, 8]) == [
+        "The placement's CPU list differs in rank 1 and 1 more: 1 in A, 4 in B."]
+    assert warnings([0, 1, 2], host="other") == ["The host differs: node0 in A, other in B."]
+    assert warnings([5, 1]) == ["The placement's CPU list differs in rank 0: 0 in A, 5 in B.",
+                                "The number of ranks differs: 3 in A, 2 in B."]
+
+
 @pytest.mark.parametrize("rule, status", [
     ("cycles>+5%", 1), ("cycles>+10%", 0), ("cycles>=+10%", 1), ("cycles<-5%", 0),
     ("cycles>+19", 1), ("cycles > +20", 0), ("cpi>2.1", 1), ("CPI<2.1", 0), ("DP<1", 1),
