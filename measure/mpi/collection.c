@@ -14,6 +14,7 @@
 #include "cli/message.h"
 #include "experiments/stored.h"
 #include "launch/launch.h"
+#include "report/announce.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -162,6 +163,8 @@ static int report(const struct collection *collection)
     struct stored stored = {.keeps_whole = !collection->takes_packed};
     stored_load(&stored, (char *[]){(char *)collection->courier.folder}, 1);
     int status = stored.is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (collection->first_rank_announces && stored.results[0]->runs[0]->rank == 0)
+        announced_by_rank(stored.results[0]->runs[0]);
     for (size_t i = 0; i < stored.count; i++)
         if (collection->gathered)
             or_die(result_take_runs(collection->gathered, stored.results[i]));

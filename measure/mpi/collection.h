@@ -10,6 +10,7 @@ struct collection {
     bool (*deliver)(const void *context, const struct cw_result *result);
     const void *context;
     bool takes_packed;          /* `deliver` knows of packed runs (results/packed.h) */
+    bool first_rank_announces;  /* what it cannot count, so that the report need not */
     struct cw_result *gathered; /* if not NULL, takes the ranks' runs in place of a report */
 };
 

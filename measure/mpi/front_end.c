@@ -58,8 +58,9 @@ static struct texts command_of_ranks(const struct invocation *invocation,
 }
 
 static char **command_of_job(const struct invocation *invocation, const struct job_start *start,
-                             const struct collection *collection)
+                             struct collection *collection)
 {
+    collection->first_rank_announces = !invocation->announced && !invocation->common.quiet;
     const struct rank_options *options = &start->placement->ranks;
     struct launcher_job job = {
         options, start->placement->cpus,

@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "report/words.h"
+#include "results/packed.h"
 #include "support/status.h"
 
 struct footnotes announced_gaps;
@@ -41,5 +42,26 @@ void announce_gaps(const struct group *groups, size_t group_count)
             stderr, voice.tool,
             format_text(&arena, "cannot count %s",
                         (char *)allocated(footnote_sentence(&arena, &announced_gaps.notes[i]))));
+    arena_release(&arena);
+}
+
+void announced_by_rank(const struct run *run)
+{
+    struct arena arena = {0};
+    struct run totals;
+    or_die(run_totals(&arena, run, &totals));
+    for (size_t i = 0; i < totals.section_count; i++) {
+        const struct section *whole = &totals.sections[i];
+        if (whole->region || whole->is_interval)
+            continue;
+        struct group group = run->groups[whole->group];
+        group.events =
+            allocated(arena_copy(&arena, group.events, group.event_count, sizeof *group.events));
+        /* A cause that the counts carry came up while the program ran, and is yet to be told. */
+        for (size_t event = 0; event < group.event_count; event++)
+            if (section_total(whole, event).gap)
+                group.events[event].gap = (struct gap){0};
+        add_prospects(&arena, &group);
+    }
     arena_release(&arena);
 }

@@ -116,3 +116,10 @@ def test_a_dry_run_leaves_nothing_behind(measure):
     words = shlex.split(done.stdout)
     assert words[0] == "srun" and "--group=L2" in words and words[-3:] == ["./a.out", "a b", ""]
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("options, before", [([], True), (["-r", 2], True), (["-q"], False)])
+def test_what_the_ranks_cannot_count_is_said_once(no_pmu, options, before):
+    said = no_pmu.measure("--mpi", "mpich", "--np", 2, "-g", "CLOCK", *options, "true",
+                          status=0).stderr
+    assert said.count("Clock, CPI: ") == 1 and ("cannot count Clock" in said) == before
