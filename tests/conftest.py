@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 import shutil
+import signal
 import struct
 import tempfile
 from collections import Counter
@@ -15,6 +16,13 @@ import lab
 from lab import stage
 from lab.monitor import Cgroup
 from lab.system import Host
+
+
+def pytest_configure():
+    """A start in the background ignores these. Programs would inherit that, but no handler."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_terminal_summary(terminalreporter):

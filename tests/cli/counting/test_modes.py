@@ -214,8 +214,7 @@ def test_attaching_counts_old_and_new_threads_once(host, program, pipes, where):
 
 def test_ctrl_c_ends_an_attachment_and_not_the_process(host, pipes):
     command = ["measure", *FAULTS, *pipes, "--pid", os.getpid()]
-    with host.start(command, stderr=PIPE, text=True,
-                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as attached:
+    with host.start(command, stderr=PIPE, text=True) as attached:
         wait_until_counting()
         attached.send_signal(signal.SIGINT)
         assert Report(attached.stderr.read()).status("page-faults") == "measured"

@@ -123,8 +123,7 @@ def interrupt_loop(host, command, by_key=True):
     keyboard, terminal = os.openpty()
     loop = 'for round in 1 2; do "$@"; echo went on; set true; done'
     with host.start(["bash", "-c", loop, "bash", *command], stdin=terminal, stdout=PIPE,
-                    preexec_fn=lambda: (fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-                                        signal.signal(signal.SIGINT, signal.SIG_DFL))) as process:
+                    preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) as process:
         next(line for line in process.stdout if line.strip()[:1].isdigit())
         if by_key:
             os.write(keyboard, b"\x03")
