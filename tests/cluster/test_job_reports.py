@@ -10,6 +10,7 @@ import os
 import pytest
 
 from lab.monitor import Cgroup
+from lab.system import NOBODY
 from lab.waiting import wait_for
 
 
@@ -64,12 +65,27 @@ def test_a_job_on_two_nodes_leaves_one_report(cluster, home, program):
     assert not list(home.glob("jobs-*/*"))
 
 
+def test_a_job_that_is_requeued_keeps_the_report_of_its_first_start(cluster, prefix, home, root):
+    """Slurm would hold the job back for minutes, so the test sets what slurmd does."""
+    def hook(context, **more):
+        cluster.run([prefix / "share/corewise/site/slurm-hook"], status=0, env={
+            "COREWISE_SETTINGS": home / "settings", "SLURM_SCRIPT_CONTEXT": context,
+            "SLURM_JOB_ID": 9000, "SLURM_JOB_UID": NOBODY, "SLURMD_NODENAME": "n2", **more})
+    for restarts in 0, 1:
+        hook("prolog_slurmd", SLURM_JOB_RESTART_COUNT=restarts)
+        hook("epilog_slurmd")
+    for folder in "9000", "9000.1":
+        assert (home / "reports" / folder / "n2.json").stat().st_uid == NOBODY
+
+
 def test_a_job_that_asks_for_the_counters_has_them_until_it_ends(cluster, home):
     """The test plays the node's monitor, and sees what it is told."""
     state = home / "monitor-n1"
     state.mkdir()
     for name in "control", "answers":
-        os.mkfifo(state / name)
+        os.mkfifo(state / name, 0o600)
+        os.chown(state / name, NOBODY, NOBODY)
+    os.chown(state, NOBODY, NOBODY)
     answer = 'while read -r line; do echo "$line" >>told; echo ack; done <>control 1<>answers'
     with cluster.inner.start(["sh", "-c", answer], cwd=state) as monitor:
         try:
