@@ -229,8 +229,9 @@ static void store(struct known_option *option, const char *value, bool may_repea
         texts_add(option->field, value);
         break;
     case OPTION_COUNT:
-        if (!text_to_u64(value, &number) || number < 1 || number > INT_MAX)
-            die_usage("--%s needs a whole number from 1 up, not '%s'", spec->name, value);
+        if (!text_to_u64(value, &number) || (!number && !spec->takes_zero) || number > INT_MAX)
+            die_usage("--%s needs a whole number from %d up, not '%s'", spec->name,
+                      spec->takes_zero ? 0 : 1, value);
         *(unsigned *)option->field = (unsigned)number;
         break;
     case OPTION_DURATION:

@@ -14,7 +14,7 @@ enum option_kind {
     OPTION_TEXT,       /* const char * */
     OPTION_MAYBE_TEXT, /* const char *; empty unless the value follows a '=' */
     OPTION_TEXTS,      /* struct texts; may be repeated */
-    OPTION_COUNT,      /* unsigned, at least 1 */
+    OPTION_COUNT,      /* unsigned, at least 1 unless it `takes_zero` */
     OPTION_DURATION,   /* uint64_t nanoseconds, typed with a unit: 2s, 10ms */
 };
 
@@ -27,6 +27,7 @@ struct option_spec {
     const char *name; /* NULL ends a table */
     char letter;
     bool program_free; /* no program follows, so later options may come after plain words */
+    bool takes_zero;   /* a count may be 0, which is as if it were not given */
     enum option_kind kind;
     size_t offset;        /* of the field in the table's values */
     const char *argument; /* its name in --help */

@@ -32,6 +32,7 @@ static const struct option_spec specs[] = {
      .help = "run N times; report medians, spread and confidence intervals",
      .excludes = NO_RUN},
     {.name = "warmup",
+     .takes_zero = true,
      .kind = OPTION_COUNT,
      .offset = FIELD(warmups),
      .argument = "N",
@@ -110,7 +111,9 @@ static int run_experiment(struct invocation *invocation, struct rules rules)
     const struct texts *preparations = &options.preparations;
     bool has_end = invocation->word_count || invocation->run.duration_ns || invocation->run.pid;
     bool is_repeated = options.repeats > 1 || options.warmups;
-    if (!has_end && !invocation->placement.ranks.dry_run && (is_repeated || preparations->count))
+    bool needs_end = is_repeated || preparations->count ||
+                     (options.rules.count && !run_options_watch_node(&invocation->run));
+    if (!has_end && needs_end && !invocation->placement.ranks.dry_run)
         die_usage("name the program to run, or give each run a length with -S");
     if (!options.rivals.count)
         rules_expect_levels(&rules);

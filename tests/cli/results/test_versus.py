@@ -97,6 +97,15 @@ def test_a_dry_run_prints_the_job_of_each_side(measure):
     assert [line.split()[-1] for line in lines] == ["./old", "./new"] and not Path("ran").exists()
 
 
+def test_no_warm_up_is_one_run(measure):
+    assert measure("--warmup", 0, "printf", "r", status=0).stdout == "r"
+
+
+@pytest.mark.parametrize("options", [[], ["--roofline"]])
+def test_a_rule_needs_something_to_judge(measure, options):
+    assert "name the program" in measure(*options, "--fail-if", "Runtime>1", status=125).stderr
+
+
 def test_a_failing_warm_up_gives_its_status(measure):
     assert "warm-up run" in measure("--warmup", 1, "sh", "-c", "exit 4", status=4).stderr
 
