@@ -52,6 +52,10 @@ static int note_waiting(struct run_state *state)
     if (waited < NOTABLE_SECONDS || waited < NOTABLE_SHARE * used ||
         waited < NOTABLE_SHARE * run->seconds)
         return 0;
+    /* It is told as the metric is: scaled for the threads that ended unseen. */
+    double seen = used - (double)state->set.tree->unseen_ns / 1e9;
+    if (seen > 0)
+        waited *= used / seen;
     struct notice notice = {
         NOTICE_STARVED,
         true,

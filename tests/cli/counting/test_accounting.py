@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from subprocess import PIPE
 
 import pytest
@@ -70,6 +71,17 @@ def test_a_run_that_other_work_starves_is_told_so(host, program, cpus):
         finally:
             rival.kill()
     assert "starved" in codes(outcome)
+
+
+def test_a_notice_tells_the_waiting_time_of_the_table(measure, program, cpus):
+    """The short processes end unseen, and the long ones are sure to be seen waiting."""
+    spin = program("spin")
+    script = f"{spin} 400 & {spin} 400 & for n in $(seq 40); do {spin} 5; done; wait"
+    measure("-o", "run.json", "-C", cpus[0], "sh", "-c", script, status=0)
+    report = measure("--report", "run.json", "-O", status=0).csv
+    text = " ".join(measure("--report", "run.json").stdout.split())
+    [told] = re.findall(r"waited ([\d.]+) s", text)
+    assert float(told) == pytest.approx(report.value(ACCOUNTS[2]), rel=0.01, abs=0.01)
 
 
 def test_time_in_the_kernel_is_pointed_out_for_any_group(measure, program):
