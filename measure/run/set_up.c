@@ -168,6 +168,18 @@ static bool counts_anything(const struct run_state *state)
     return counter_set_counts_anything(&state->set);
 }
 
+static int refuse_empty_run(struct run_state *state)
+{
+    int result = stage_refuse_gaps(state, "there is nothing to measure");
+    if (result != -EACCES || !state->cpu_wide || state->request->cgroup_count)
+        return result;
+    const char *refusal = arena_strdup(&state->arena, cw_last_error());
+    if (!refusal)
+        return error_no_memory();
+    return error_set(EACCES, "%s\n-g SYSTEM shows how busy the CPUs are, and needs no privilege.",
+                     refusal);
+}
+
 int stage_set_up(struct run_state *state)
 {
     const struct run_request *request = state->request;
@@ -177,7 +189,7 @@ int stage_set_up(struct run_state *state)
     if (request->cgroup_count)
         TRY(open_cgroups(state));
     if (!request->command && !counts_anything(state))
-        TRY(stage_refuse_gaps(state, "there is nothing to measure"));
+        TRY(refuse_empty_run(state));
     if (request->strict)
         TRY(stage_refuse_gaps(state, "--strict"));
     return NOTIFY(state, starting);

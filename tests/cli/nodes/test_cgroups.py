@@ -163,7 +163,9 @@ def test_a_user_without_the_right_is_told_the_remedy(host, cgroup):
         pytest.skip("optional: this host lets everyone count cgroups")
     outcome = host.measure("--cgroup", cgroup.path, "-g", "page-faults", "-S", "10ms", root=False,
                            status=125)
-    assert "perf_event_paranoid" in outcome.stderr
+    assert "perf_event_paranoid" in outcome.stderr and "SYSTEM" not in outcome.stderr
+    assert "-g SYSTEM" in host.measure("--system", "-S", "10ms", root=False, status=125).stderr
+    host.measure("--system", "-g", "SYSTEM", "-S", "10ms", root=False, status=0)
 
 
 def test_the_nodes_of_a_job_keep_their_cgroups_when_they_are_merged(measure, cgroup):
