@@ -42,16 +42,19 @@ def monitor(bench: Bench, output: str, *arguments: object,
 
 
 def beside_perf(bench: Bench) -> None:
-    """All run side by side, so that they meet the same load."""
+    """All run side by side, so that they meet the same load. They wake at different moments, or
+    each would warm the caches for the next."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))
         perf = stack.enter_context(subprocess.Popen(
             ["perf", "stat", "-a", "-I", "1000", "-e", EVENTS, "-o", f"{folder}/perf.txt"]))
         stack.callback(perf.kill)
-        ours = {suffix: stack.enter_context(monitor(
-            bench, f"node{suffix}", "--system", "--kernel", "-g", EVENTS, "-t", "1s")).process.pid
-            for suffix in [".prom", ".lp", ".csv"]}
-        time.sleep(0.5)
+        ours = {}
+        for suffix in ".prom", ".lp", ".csv":
+            time.sleep(0.2)
+            started = monitor(bench, f"node{suffix}", "--system", "--kernel", "-g", EVENTS, "-t1s")
+            ours[suffix] = stack.enter_context(started).process.pid
+        time.sleep(0.2)
         used: dict[int, list[float]] = {pid: [] for pid in [perf.pid, *ours.values()]}
         for _ in range(SECONDS):
             time.sleep(1)
