@@ -321,14 +321,19 @@ void counter_set_yield(struct counter_set *set, size_t group, bool yields)
         counter_set_switch_kinds(set, group, KINDS_CORE | KINDS_SHARED, true);
 }
 
-/* A CPU's events stop for good when it goes offline, without an error, and its clock with them. */
+/*
+ * A CPU's events stop for good when it goes offline, without an error, and its clock with them. A
+ * clock that merely lags proves nothing: while anyone counts a cgroup, the kernel stops it for a
+ * moment at each switch between cgroups.
+ */
 static bool has_gone_offline(struct counter_set *set, struct set_part *part, uint64_t asked_ns,
                              uint64_t clock_ns)
 {
     uint64_t on_ns = growth(part->checked_ns, asked_ns);
-    if (growth(part->checked_clock_ns, clock_ns) + CLOCK_SLACK_NS < on_ns - on_ns / 100)
+    bool lags = growth(part->checked_clock_ns, clock_ns) + CLOCK_SLACK_NS < on_ns - on_ns / 100;
+    if (lags && !part_clock_moves(part, !set->is_on))
         return true;
-    if (on_ns > CHECK_SPAN_NS) {
+    if (lags || on_ns > CHECK_SPAN_NS) {
         part->checked_ns = stopwatch_ns(&set->sure_time, clock_now_ns());
         part->checked_clock_ns = clock_ns;
     }

@@ -67,6 +67,19 @@ static void check_user_reads(struct open_batch *open)
     }
 }
 
+/* Each read interrupts the CPU, so its clock is spared where a batch has always run with it. */
+static bool can_spare_clock(const struct layout *layout, const struct set_part *part)
+{
+    bool has_software = false;
+    for (size_t i = 0; i < part->batch_count; i++) {
+        if (part->batches[i].follows_clock || part->batches[i].error)
+            return false;
+        has_software |= part->batches[i].kind == BATCH_SOFTWARE;
+    }
+    return has_software && part->is_timed && part->target.task == ALL_TASKS &&
+           layout->group_count == 1;
+}
+
 int part_open(struct arena *arena, const struct layout *layout, struct set_part *part)
 {
     size_t clocked_group = NO_INDEX;
@@ -95,6 +108,7 @@ int part_open(struct arena *arena, const struct layout *layout, struct set_part 
         TRY(add_batch(arena, part, open));
         check_user_reads(&part->batches[part->batch_count - 1]);
     }
+    part->is_timed_by_software = can_spare_clock(layout, part);
     return 0;
 }
 
@@ -240,6 +254,24 @@ static int read_source(const struct set_part *part, struct open_batch *open, uin
     return error;
 }
 
+bool part_clock_moves(struct set_part *part, bool is_paused)
+{
+    /* A read that meets a switch of cgroups gives the time of the read before. */
+    enum { READS = 4 };
+    struct open_batch *clock = part->batches;
+    uint64_t first[READING_VALUES + 1] = {0}, later[READING_VALUES + 1] = {0};
+    if (read_source(part, clock, first) < 0)
+        return false;
+    if (is_paused)
+        perf_source.switch_to(&clock->handle, true);
+    bool moves = false;
+    for (int i = 0; i < READS && !moves && read_source(part, clock, later) == 0; i++)
+        moves = later[READING_RUNNING] > first[READING_RUNNING];
+    if (is_paused)
+        perf_source.switch_to(&clock->handle, false);
+    return moves;
+}
+
 static int read_less_held(const struct set_part *part, struct open_batch *open, uint64_t *reading)
 {
     TRY(read_source(part, open, reading));
@@ -353,6 +385,8 @@ uint64_t part_read(struct set_part *part, const struct span *span, enum reader r
     for (struct open_batch *open = part->batches; open < part->batches + part->batch_count;
          open++) {
         const struct laid_batch *laid = open->laid;
+        if (!laid && part->is_timed_by_software)
+            continue;
         if (!laid) {
             /* A group's clock is of use only if the batch behind it is. */
             if (open->group == ALL_GROUPS ||
@@ -369,6 +403,8 @@ uint64_t part_read(struct set_part *part, const struct span *span, enum reader r
             follow_clock(open, clock[READING_RUNNING], reading);
         else if (open->kind == BATCH_SOFTWARE)
             reading[READING_WANTED] = reading[READING_RUNNING];
+        if (part->is_timed_by_software && open->kind == BATCH_SOFTWARE && !error)
+            part_ns = reading[READING_RUNNING];
         if (laid->is_top_down)
             check_top_down(open, reading);
         /* Without its clock, a count that missed some time would pass for a whole one. */

@@ -39,6 +39,7 @@ struct set_part {
 
     struct open_batch *batches; /* each clock stands before the batches that follow it */
     size_t batch_count;
+    bool is_timed_by_software;             /* a software batch's time stands in for the clock's */
     const struct gap *gap;                 /* what holds for all its counts, or NULL */
     const struct gap *loss;                /* see part_loss() */
     uint64_t checked_ns, checked_clock_ns; /* when its CPU was last seen online */
@@ -60,6 +61,8 @@ void part_note_cpu(struct set_part *part);
 /* Adds what is carried to the part's time and words. */
 void part_carry(struct set_part *part, uint64_t *words);
 bool part_lost_cpu(const struct set_part *part);
+/* Whether a whole CPU's clock still moves. If the part is paused, it runs for a moment. */
+bool part_clock_moves(struct set_part *part, bool is_paused);
 
 /* The first -errno that ended a batch, or 0; and the reason for it, or NULL. */
 int part_error(const struct set_part *part);

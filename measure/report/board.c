@@ -102,9 +102,7 @@ static struct board_scope *add_scope(struct board *board, const struct row *row)
     struct board_scope *scope = calloc(1, sizeof *scope + board->line_count * sizeof *scope->cells);
     if (!scope)
         return NULL;
-    *scope = (struct board_scope){row->kind,
-                                  row->cpu,
-                                  strdup(row->scope),
+    *scope = (struct board_scope){row->kind, strdup(row->scope),
                                   row->cgroup ? strdup(row->cgroup) : NULL,
                                   row->job ? strdup(row->job) : NULL,
                                   .covered = calloc(board->run->group_count, sizeof(double))};
@@ -155,9 +153,8 @@ static int set_cell(struct board *board, struct board_scope *scope, size_t index
     bool is_told =
         line->is_of_total_only || (status_is_refusal(value->status) &&
                                    value->status == board->scopes[0]->cells[index].status);
-    bool has_cause = status_is_missing(value->status) || value->status == CW_STATUS_PARTIAL;
     *cell = (struct board_cell){value->status, cell->count, value->number, value->coverage,
-                                has_cause ? value->note : NULL};
+                                board_is_gap(value->status) ? value->note : NULL};
     if (line->is_hidden || (is_told && scope != board->scopes[0]))
         cell->status = CW_STATUS_NONE;
     if (line->type == BOARD_COUNTER && status_has_number(value->status)) {
@@ -227,7 +224,7 @@ static double wall_clock_of(const struct run *run, const struct section *section
 
 static int take_rows(struct board *board, struct arena *scratch, const struct section *section)
 {
-    static const struct row total = {SCOPE_WHOLE, "total", .cpu = -1};
+    static const struct row total = {SCOPE_WHOLE, .scope = "total"};
     struct values values;
     size_t cursor = 0;
     TRY(evaluate_total(scratch, board->run, section, &values));

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "results/sheet.h"
+#include "support/status.h"
 
 enum board_type { BOARD_COUNTER, BOARD_LEVEL, BOARD_METRIC };
 
@@ -27,9 +28,14 @@ struct board_cell {
     const char *cause; /* why it is missing or partial, or NULL */
 };
 
+/* Whether a cell of this status has a cause, and so a series corewise_gap. */
+static inline bool board_is_gap(enum cw_status status)
+{
+    return status_is_missing(status) || status == CW_STATUS_PARTIAL;
+}
+
 struct board_scope {
     enum scope_kind kind; /* SCOPE_WHOLE for the total */
-    int cpu;
     char *name, *cgroup, *job;
     double seen;               /* when it last had a row, on the board's clock */
     double *covered;           /* for each group: up to when its counters go */

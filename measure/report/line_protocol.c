@@ -91,7 +91,7 @@ static void write_cell(FILE *stream, const struct board *board, const struct boa
             fprintf(stream, ",coverage=%.4g", cell->coverage);
         fputs(ending, stream);
     }
-    if (status_is_missing(cell->status) || cell->status == CW_STATUS_PARTIAL) {
+    if (board_is_gap(cell->status)) {
         fputs("corewise_gap", stream);
         write_tags(stream, board, scope, line);
         write_tag(stream, "status", cw_status_name(cell->status));

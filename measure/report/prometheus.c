@@ -62,7 +62,7 @@ static bool belongs(enum family_content content, const struct board_line *line,
                     const struct board_cell *cell)
 {
     if (content == FAMILY_GAPS)
-        return status_is_missing(cell->status) || cell->status == CW_STATUS_PARTIAL;
+        return board_is_gap(cell->status);
     return status_has_number(cell->status) &&
            (content == FAMILY_VALUES || (line->type == BOARD_COUNTER && cell->coverage < 1));
 }

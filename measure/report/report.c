@@ -79,7 +79,7 @@ void report_survive_failed_writes(void)
 }
 
 /* Those of each variant's last run. CSV has no place for them, and a file may not be read soon. */
-static void say_warnings(const struct cw_result *result)
+void report_say_warnings(const struct cw_result *result)
 {
     for (size_t i = 0; i < result->run_count; i++) {
         const struct run *run = result->runs[i];
@@ -114,7 +114,7 @@ bool report_deliver(const struct output *output, const struct ruled_result *rule
     const struct cw_result *result = ruled->result;
     report_survive_failed_writes();
     if (result->run_count && (output->path || output->format == FORMAT_CSV))
-        say_warnings(result);
+        report_say_warnings(result);
     /* In few writes, so that the reports of several ranks do not cut into each other. */
     static char buffer[1 << 16];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);

@@ -24,6 +24,9 @@ int report_write(FILE *stream, enum output_format format, const void *ruled_resu
 /* An output_writer for a `const struct comparison *`. */
 int report_write_comparison(FILE *stream, enum output_format format, const void *subject);
 
+/* On stderr, for a report that goes elsewhere or has no place for them. */
+void report_say_warnings(const struct cw_result *result);
+
 /* From now on a closed pipe or `ulimit -f` fails a write. Programs started later inherit that. */
 void report_survive_failed_writes(void);
 

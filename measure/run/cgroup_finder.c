@@ -142,7 +142,8 @@ static int list_children(struct cgroup_search *search, const char *parent, const
                    : error_from_errno("cannot list %s", path);
     int result = 0;
     for (const struct dirent *entry; result >= 0 && (entry = readdir(folder));) {
-        if (!is_wanted(entry, wanted))
+        /* Whoever owns a cgroup can give a child a name so long that no path leads to it. */
+        if (!is_wanted(entry, wanted) || strlen(path) + 1 + strlen(entry->d_name) >= PATH_MAX)
             continue;
         struct found_cgroup child = {arena_printf(arena, "%s/%s", parent, entry->d_name),
                                      entry->d_ino};

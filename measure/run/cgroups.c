@@ -226,8 +226,7 @@ static int merge_row(struct cw_result *store, const struct run *run, struct sect
     return 0;
 }
 
-/* Beside the node, CPU time comes from the CPUs' busy time, which for a cgroup is its tasks' clock.
- */
+/* Beside the node, CPU time is the CPUs' busy time. For a cgroup that is its tasks' clock. */
 static void set_busy_time(const struct group *group, struct row *row)
 {
     size_t busy = group_find_event(group, "busy-time"),

@@ -9,7 +9,11 @@ static int run_stages(struct run_state *state, struct launch_outcome *outcome)
     TRY(stage_plan(state));
     TRY(stage_set_up(state));
     TRY(stage_conduct(state, outcome));
-    return stage_conclude(state, outcome);
+    TRY(stage_conclude(state, outcome));
+    /* The failure cut the run short, and whoever supervises a monitor must know. */
+    if (state->troubled && !state->request->command)
+        outcome->status = EXIT_OWN_FAILURE;
+    return 0;
 }
 
 int engine_run(const struct run_request *request, struct cw_result *result,

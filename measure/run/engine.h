@@ -11,6 +11,5 @@
 int engine_run(const struct run_request *request, struct cw_result *result,
                struct launch_outcome *outcome);
 
-/* Fails as engine_run() would on a group or an event that is mistyped or, if strict, not to be had.
- */
+/* Fails as engine_run() would on a mistyped group or event; if strict, on a missing one too. */
 int engine_check(const struct run_request *request);

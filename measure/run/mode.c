@@ -43,17 +43,20 @@ static int reopen_live(struct observer *self, struct progress *progress)
 }
 
 /* If the stream has failed, the totals still reach stderr. */
-static bool end_live(struct live_report *live, const struct cw_result *result)
+static bool end_live(struct live_report *live, const struct output *output,
+                     const struct cw_result *result)
 {
     const struct run *run = result->runs[0];
     report_survive_failed_writes();
+    if (output->format == FORMAT_LINE_PROTOCOL || (output->format == FORMAT_CSV && output->path))
+        report_say_warnings(result);
     int written = start_live(live, run);
     if (written >= 0)
         written = timeline_end(&live->timeline, result);
     int closed = live_output_close(&live->file);
     if (written >= 0 && closed >= 0)
         return true;
-    report_rescue(live->file.output->format, &(struct ruled_result){.result = result},
+    report_rescue(output->format, &(struct ruled_result){.result = result},
                   written < 0 ? written : closed);
     return false;
 }
@@ -68,15 +71,16 @@ static bool run_logged(struct invocation *invocation, struct run_request request
         .next = request.observers, .context = &live, .interval = add_live, .reopen = reopen_live};
     if (request.interval_ns)
         or_die(live_output_claim(&live.file, output));
-    if (request.interval_ns &&
-        output->format & (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_LINE_PROTOCOL)) {
+    bool streams = request.interval_ns &&
+                   output->format & (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON | FORMAT_LINE_PROTOCOL);
+    if (streams) {
         request.observers = &streamer;
         request.keep_intervals = false;
     }
     invocation_measure(invocation, &request, result, outcome);
     bool delivered = true;
-    if (!request.keep_intervals && result->run_count) {
-        delivered = end_live(&live, result);
+    if (streams && result->run_count) {
+        delivered = end_live(&live, output, result);
     } else {
         live_output_close(&live.file);
         if (result->run_count)
@@ -136,6 +140,8 @@ static bool run_kept(struct invocation *invocation, struct run_request request,
     bool is_there = kept.board.scope_count && !kept.error;
     board_close(&kept.board);
     free(kept.draft);
+    if (is_there)
+        report_say_warnings(result);
     return is_there || !result->run_count ||
            report_deliver(output, &(struct ruled_result){.result = result});
 }

@@ -1,12 +1,16 @@
 """What a monitor needs to run for months: a new log, a way to yield, and no growth."""
 
+import os
+import resource
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 from lab.monitor import Monitor
 from lab.report import HEADER, Report
+from lab.waiting import PATIENCE
 
 ASK = "tell() { echo \"$*\" >control; read -r _ <answers; }; "
 
@@ -99,3 +103,53 @@ def test_memory_and_descriptors_stay_flat_as_jobs_come_and_go(host, cgroup, unin
     if name == "out.jsonl":
         end = Path(name).read_text().splitlines()[-1]
         assert '"others"' in end and end.count('"kind":"cgroup"') <= 2 * 257
+
+
+def test_a_job_that_switches_all_the_time_takes_no_cpu_offline(host, cgroup, cpus):
+    """Each switch between cgroups stops the CPU's own events for a moment."""
+    Path("ping.py").write_text(f"""import os
+(asked, ask), (answered, answer) = os.pipe(), os.pipe()
+if not os.fork():
+    os.close(ask)
+    os.write(os.open("{cgroup.folder}/cgroup.procs", os.O_WRONLY), b"0")
+    while os.read(asked, 1):
+        os.write(answer, b"x")
+    os._exit(0)
+for _ in range(50000):
+    os.write(ask, b"x")
+    os.read(answered, 1)
+os.close(ask)
+os.wait()
+""")
+    for options in [], ["--system", "-t", "100ms"]:
+        outcome = host.measure("-O", "--cgroup", cgroup.path, "-g", "page-faults", *options,
+                               "taskset", "-c", cpus[0], sys.executable, "ping.py", status=0)
+        assert "offline" not in outcome.stderr
+        assert outcome.csv.value("page-faults", cgroup.path, time="") > 0
+
+
+def test_a_name_that_no_path_can_hold_does_not_end_the_monitor(host, cgroup):
+    cgroup.add("plain/step")
+    folder = os.open(cgroup.folder, os.O_RDONLY)
+    os.mkdir("x" * 4090, dir_fd=folder)
+    try:
+        outcome = host.measure("-O", "--cgroup", f"{cgroup.path}/*/*", "-g", "page-faults", "-S",
+                               "10ms", status=0)
+    finally:
+        os.rmdir("x" * 4090, dir_fd=folder)
+        os.close(folder)
+    assert outcome.csv.value("page-faults", f"{cgroup.path}/plain/step") == 0
+
+
+@pytest.mark.parametrize("name", ["out.prom", "out.lp", "out.csv"])
+def test_a_monitor_that_cannot_go_on_says_why_and_fails(host, cgroup, uninstrumented, name):
+    monitor = Monitor(host, "--cgroup", f"{cgroup.path}/*", "-g", "page-faults", "-t", "5ms", "-o",
+                      name)
+    try:
+        monitor.wait_for(lambda: Path(name).exists() and Path(name).read_text(), name)
+        resource.prlimit(monitor.process.pid, resource.RLIMIT_NOFILE, (3, 3))
+        cgroup.add("job")
+        assert monitor.process.wait(PATIENCE) == 125
+    finally:
+        monitor.process.kill()
+    assert "During the run: cannot list" in " ".join(monitor.log.read_text().split())
