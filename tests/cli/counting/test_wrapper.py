@@ -79,7 +79,7 @@ def test_bad_input_is_refused_before_the_start(measure, tmp_path, options, compl
 
 
 def test_without_anything_to_measure_the_ways_are_named(measure):
-    assert "-S, --pid or --system" in measure("-g", "OS", status=125).stderr
+    assert "-S, --pid, --system or --cgroup" in measure("-g", "OS", status=125).stderr
 
 
 @pytest.mark.parametrize("mode", [[], ["-t", "1s"]])
