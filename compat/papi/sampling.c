@@ -99,7 +99,7 @@ static void on_overflow(void *selection, int tag, void *address, void *context)
 static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_handler_t handler)
 {
     struct papi_event_set *set;
-    TRY(event_set_find(handle, STOPPED | COMPONENT, &set));
+    TRY(event_set_find(handle, STOPPED, &set));
     int index = selection_index(&set->selection, code);
     if (index < 0)
         return fail_because(PAPI_ENOEVNT, "the event is not in the set");
