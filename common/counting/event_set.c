@@ -268,8 +268,8 @@ int cw_counters_lap(struct cw_counters *set, const struct cw_table **table)
 
 const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap)
 {
-    /* A reading by an overflow's handler would get between the steps of a lap. */
-    if (!set->plain.numbers || !is_callers(set) || (is_lap && set->overflows.set))
+    /* An overflow's handler may read too, into the same words, so it must be held back. */
+    if (!set->plain.numbers || !is_callers(set) || set->overflows.set)
         return NULL;
     if (is_lap)
         take_reading(set);
