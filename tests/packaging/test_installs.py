@@ -105,6 +105,11 @@ def test_apt_accepts_the_debian_package(debian_package, from_debian_package):
                                             status=0).stdout
 
 
+def test_the_debian_package_has_the_list_of_changes(host, from_debian_package):
+    shipped = host.run(["zcat", from_debian_package / "share/doc/corewise/changelog.gz"], status=0)
+    assert shipped.stdout.startswith("# Changes")
+
+
 def test_the_rpm_package_is_clean(host, rpm_package):
     host.run(["rpmlint", "--rpmlintrc", lab.SOURCE / "packaging/corewise.rpmlintrc", rpm_package,
               lab.SOURCE / "packaging/corewise.spec"], status=0)
