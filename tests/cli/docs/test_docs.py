@@ -45,6 +45,7 @@ def test_the_examples_run(page, no_pmu, cpus, profiler, uninstrumented):
     for (command, shown), printed, status in zip(examples(page), pieces[::2], pieces[1::2]):
         is_refusal = bool(shown) and re.match(r"pin: ", shown[0]) is not None
         assert status == ("125" if is_refusal else "0"), f"{command}\n{printed}"
+        assert all(Path(name).stat().st_size for name in re.findall(r" -o (\S+)", command))
         lines = printed.splitlines()
         if "--input" in command:  # A saved machine gives the same text everywhere.
             assert [line for line in shown if line not in [*lines, "..."]] == [], printed
