@@ -10,6 +10,7 @@
 #include "counting/rows.h"
 #include "results/table.h"
 #include "support/error.h"
+#include "support/status.h"
 
 struct cw_counters {
     struct program_set own;
@@ -209,7 +210,7 @@ static int switch_to(struct cw_counters *set, bool on)
     /* What follows a start and precedes a stop is counted, so the usual set does no more. */
     if (!set->overflows.set)
         return program_set_switch(&set->own, on);
-    bool is_held = overflows_hold(&set->overflows);
+    bool is_held = overflows_hold(set->overflows.set);
     int status = program_set_switch(&set->own, on);
     if (on)
         overflows_allow(&set->overflows);
@@ -231,7 +232,7 @@ int cw_counters_stop(struct cw_counters *set)
 static int read_set(struct cw_counters *set, const struct cw_table **table, bool resets)
 {
     TRY(check_owner(set));
-    bool is_held = overflows_hold(&set->overflows);
+    bool is_held = overflows_hold(set->overflows.set);
     take_reading(set);
     if (table) {
         fill_table(set);
@@ -280,4 +281,12 @@ const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap)
     if (is_lap)
         reset_to_latest(set);
     return set->plain.numbers;
+}
+
+bool event_set_awaits_turns(const struct cw_counters *set)
+{
+    for (size_t i = 0; i < set->own.layout.plan->groups->event_count; i++)
+        if (!status_has_number(set->counts[i].status) && !count_awaits_turn(&set->counts[i]))
+            return false;
+    return true;
 }

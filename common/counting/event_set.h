@@ -32,3 +32,6 @@ int event_set_open(const struct event_set_request *request, struct cw_counters *
  * measured. Else NULL, with nothing changed: the table then tells more.
  */
 const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap);
+
+/* Whether all that the latest table lacks is what count_awaits_turn() holds for. */
+bool event_set_awaits_turns(const struct cw_counters *set);

@@ -20,17 +20,22 @@ static void unlock(void)
     pthread_mutex_unlock(&catalog_lock);
 }
 
+static void guard_forks(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
 /* Holds the lock, also if it fails. */
 static int take_catalog(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const struct cw_machine *machine;
+    pthread_once(&once, guard_forks);
     lock();
     if (catalog)
         return 0;
     TRY(event_set_machine(&machine));
-    TRY(catalog_load(machine, &catalog));
-    pthread_atfork(lock, unlock, unlock);
-    return 0;
+    return catalog_load(machine, &catalog);
 }
 
 static int open_set(const struct event_set_request *request, struct cw_counters **set)
@@ -142,4 +147,12 @@ static int list(struct arena *arena, struct name_listing *listing)
 }
 
 const struct layer_calls layer_calls = {
-    cw_last_error, machine_load, event_set_machine, open_set, event_set_read_plain, describe, list};
+    .last_error = cw_last_error,
+    .load_machine = machine_load,
+    .machine = event_set_machine,
+    .open = open_set,
+    .read_plain = event_set_read_plain,
+    .awaits_turns = event_set_awaits_turns,
+    .describe = describe,
+    .list = list,
+};

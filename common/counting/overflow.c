@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -197,25 +196,4 @@ void overflows_disconnect(struct overflows *overflows)
         }
     }
     overflows->set = NULL;
-}
-
-/* Gives whether it was blocked before. */
-static bool mask_signal(int how)
-{
-    sigset_t one, before;
-    sigemptyset(&one);
-    sigaddset(&one, OVERFLOW_SIGNAL);
-    pthread_sigmask(how, &one, &before);
-    return sigismember(&before, OVERFLOW_SIGNAL);
-}
-
-bool overflows_hold(const struct overflows *overflows)
-{
-    return overflows->set && !mask_signal(SIG_BLOCK);
-}
-
-void overflows_release(bool is_held)
-{
-    if (is_held)
-        mask_signal(SIG_UNBLOCK);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <signal.h>
 
 #include "counting/counter_set.h"
@@ -43,6 +44,24 @@ int overflows_connect(struct overflows *overflows, struct counter_set *set);
 void overflows_allow(const struct overflows *overflows);
 void overflows_disconnect(struct overflows *overflows);
 
-/* Keeps the handler out while the set is in use. Gives what overflows_release() takes. */
-bool overflows_hold(const struct overflows *overflows);
-void overflows_release(bool is_held);
+/* Gives whether it was blocked before. */
+static inline bool overflow_signal_mask(int how)
+{
+    sigset_t one, before;
+    sigemptyset(&one);
+    sigaddset(&one, OVERFLOW_SIGNAL);
+    pthread_sigmask(how, &one, &before);
+    return sigismember(&before, OVERFLOW_SIGNAL);
+}
+
+/* Keeps a set's handler out while the set is in use. Gives what overflows_release() takes. */
+static inline bool overflows_hold(bool has_handler)
+{
+    return has_handler && !overflow_signal_mask(SIG_BLOCK);
+}
+
+static inline void overflows_release(bool is_held)
+{
+    if (is_held)
+        overflow_signal_mask(SIG_UNBLOCK);
+}

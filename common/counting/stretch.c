@@ -284,6 +284,12 @@ struct count stretch_count(const struct stretch *stretch, size_t group, size_t e
     return count_with_gap(count_with_gap(total, doubt), stretch->gap);
 }
 
+bool count_awaits_turn(const struct count *count)
+{
+    enum { SHORTEST_TURN_NS = 1000000 }; /* the least perf_event_mux_interval_ms */
+    return count->gap == &no_counter && count->wanted_ns < SHORTEST_TURN_NS;
+}
+
 uint64_t stretch_task_ns(const struct stretch *stretch, size_t group)
 {
     for (const struct laid_batch *laid = stretch->span->first; laid < stretch->span->end; laid++)

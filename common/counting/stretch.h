@@ -47,6 +47,9 @@ bool batch_is_scarce(const struct batch *batch);
 /* It does not exist if the stretch has no counter for the event. */
 struct count stretch_count(const struct stretch *stretch, size_t group, size_t event);
 
+/* Whether it is missing only because its target ran too briefly for the kernel to pass a turn. */
+bool count_awaits_turn(const struct count *count);
+
 /* How long the target ran with a group on, by the first batch that tells; else 0. */
 uint64_t stretch_task_ns(const struct stretch *stretch, size_t group);
 

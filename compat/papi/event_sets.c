@@ -250,14 +250,14 @@ int PAPI_stop(int handle, long long *values)
     TRY(find_filled(handle, RUNNING, &set));
     TRY(selection_stop(&set->selection));
     mark_stopped(set);
-    return values ? selection_read(&set->selection, values) : PAPI_OK;
+    return values ? selection_read(&set->selection, READ_EARLY, values) : PAPI_OK;
 }
 
 int PAPI_read(int handle, long long *values)
 {
     struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
-    return values ? selection_read(&set->selection, values) : fail(PAPI_EINVAL);
+    return values ? selection_read(&set->selection, READ_EARLY, values) : fail(PAPI_EINVAL);
 }
 
 int PAPI_read_ts(int handle, long long *values, long long *cycles)
@@ -287,7 +287,7 @@ int PAPI_accum(int handle, long long *values)
 {
     struct papi_event_set *set;
     TRY(find_filled(handle, EXISTS, &set));
-    return values ? selection_accumulate(&set->selection, values) : fail(PAPI_EINVAL);
+    return values ? selection_read(&set->selection, READ_ADDING, values) : fail(PAPI_EINVAL);
 }
 
 int PAPI_reset(int handle)

@@ -120,12 +120,12 @@ static struct region_sample *new_sample(struct journal *journal)
     return sample;
 }
 
-static int take_sample(struct journal *journal, struct region_sample *sample)
+static int take_sample(struct journal *journal, enum way_to_read way, struct region_sample *sample)
 {
     sample->values[SAMPLE_CYCLES] = PAPI_get_real_cyc();
     sample->values[SAMPLE_NS] = PAPI_get_real_nsec();
-    int status = choice.count ? selection_read(&journal->selection, sample->values + SAMPLE_EVENTS)
-                              : PAPI_OK;
+    long long *events = sample->values + SAMPLE_EVENTS;
+    int status = choice.count ? selection_read(&journal->selection, way, events) : PAPI_OK;
     sample->lost = status < 0;
     return status;
 }
@@ -147,7 +147,7 @@ static int begin_pass(struct journal *journal, const char *name)
     pass.last = pass.begin;
     *slot = pass;
     journal->innermost = (int)journal->pass_count - 1;
-    return take_sample(journal, pass.begin);
+    return take_sample(journal, READ_EARLY, pass.begin);
 }
 
 static struct region_pass *open_pass(const struct journal *journal, const char *name)
@@ -165,7 +165,7 @@ static int read_pass(struct journal *journal, const char *name)
     if (!sample)
         return fail(pass ? PAPI_ENOMEM : PAPI_EINVAL);
     pass->last = pass->last->next = sample;
-    return take_sample(journal, sample);
+    return take_sample(journal, READ_STRICTLY, sample);
 }
 
 static int end_pass(struct journal *journal, const char *name)
@@ -173,7 +173,7 @@ static int end_pass(struct journal *journal, const char *name)
     struct region_pass *pass = open_pass(journal, name);
     if (!pass)
         return fail(PAPI_EINVAL);
-    int status = take_sample(journal, pass->end);
+    int status = take_sample(journal, READ_STRICTLY, pass->end);
     pass->ended = true;
     while (journal->innermost >= 0 && journal->passes[journal->innermost].ended)
         journal->innermost = journal->passes[journal->innermost].parent;

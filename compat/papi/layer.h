@@ -1,6 +1,7 @@
 /* What the parts of libpapi share. Functions return PAPI's codes. */
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 
 #include "counting/layer_calls.h"
@@ -25,6 +26,11 @@ int need_library(void);
 /* Fills an array of characters, with as much as fits. NULL is an empty text. */
 #define SET_TEXT(array, text) set_text(array, sizeof(array), text)
 void set_text(char *array, size_t size, const char *text);
+
+/* For what is looked up once and then kept. A forked child finds them open. */
+extern struct lookup_locks {
+    pthread_mutex_t natives, components, libraries;
+} lookup_locks;
 
 /* Makes the calling thread known to PAPI_list_threads(). */
 int thread_enrol(void);

@@ -76,12 +76,11 @@ static int map_library(struct dl_phdr_info *object, size_t size, void *context)
 
 const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static PAPI_shlib_info_t libraries;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lookup_locks.libraries);
     libraries.count = 0;
     int status = dl_iterate_phdr(map_library, &libraries);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lookup_locks.libraries);
     return status < 0 ? NULL : &libraries;
 }
 

@@ -84,7 +84,7 @@ static int take_lap(const int codes[static MOST_RATE_EVENTS], struct rate_lap *l
         TRY(PAPI_library_init(PAPI_VER_CURRENT));
         return replace_meter(codes);
     }
-    int status = selection_accumulate(&meter->selection, values);
+    int status = selection_read(&meter->selection, READ_ADDING, values);
     long long real_ns = PAPI_get_real_nsec(), cpu_ns = PAPI_get_virt_nsec();
     lap->real_seconds = (float)(real_ns - meter->real_ns) / 1e9F;
     lap->cpu_seconds = (float)(cpu_ns - meter->cpu_ns) / 1e9F;

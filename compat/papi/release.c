@@ -75,16 +75,15 @@ static void describe_component(enum component_index index, PAPI_component_info_t
 
 const PAPI_component_info_t *PAPI_get_component_info(int component)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static PAPI_component_info_t infos[COMPONENT_COUNT];
     int status = component_check(component);
     if (status == PAPI_ENOCMP)
         return NULL;
     PAPI_component_info_t *info = &infos[component];
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lookup_locks.components);
     /* It may have been switched off since it was described. */
     if (!*info->name || (status < 0 && info->disabled != status))
         describe_component((enum component_index)component, info);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lookup_locks.components);
     return info;
 }

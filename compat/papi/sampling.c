@@ -70,15 +70,20 @@ static void overflow(const struct papi_event_set *set, int index, void *address,
 /* A tick makes up for each threshold that has gone by, so the rate is right at any interval. */
 static void poll_members(struct papi_event_set *set, void *address, void *context)
 {
-    long long values[MOST_MEMBERS];
+    long long values[MOST_MEMBERS], due[MOST_OVERFLOWING] = {0};
     int handle = set->handle;
-    if (!set->running || selection_read(&set->selection, values) < 0)
+    if (!set->running || selection_read(&set->selection, READ_STRICTLY, values) < 0)
         return;
+    /* All is settled before the first call, as a handler may reset the set. */
     for (int i = 0; i < set->selection.count; i++) {
         struct member_overflow *wish = &set->selection.members[i].overflow;
-        for (long long due = wish->is_polled ? (values[i] - wish->polled_at) / wish->threshold : 0;
-             due > 0; due--) {
-            wish->polled_at += wish->threshold;
+        if (wish->is_polled && values[i] > wish->polled_at) {
+            due[i] = (values[i] - wish->polled_at) / wish->threshold;
+            wish->polled_at += due[i] * wish->threshold;
+        }
+    }
+    for (int i = 0; i < MOST_OVERFLOWING; i++) {
+        while (due[i]--) {
             overflow(set, i, address, context);
             if (event_set_find(handle, RUNNING, &set) < 0)
                 return;

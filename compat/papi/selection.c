@@ -4,13 +4,12 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "components.h"
 #include "presets.h"
 #include "support/status.h"
-
-/* Events of a multiplexed set may wait this long for their first turn. */
-static const double LONGEST_ROUND_SECONDS = 1;
 
 static int member_of(int code, struct set_member *member)
 {
@@ -258,38 +257,54 @@ int selection_reset(struct event_selection *selection)
 {
     /* A lap keeps how far each member is from its next overflow. */
     if (is_polled(selection))
-        return selection_accumulate(selection, (long long[MOST_MEMBERS]){0});
+        return selection_read(selection, READ_ADDING, (long long[MOST_MEMBERS]){0});
     int status = reset_pieces(selection);
     return status < 0 ? fail_with(status) : PAPI_OK;
 }
 
+/* Without stdio, which an overflow's handler may have interrupted. */
+static void warn_once(struct operand *operand, const char *what, const char *cause)
+{
+    const char *texts[] = {"PAPI Warning: ", operand->value->name, what, cause, "\n"};
+    struct iovec pieces[LENGTH(texts)];
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        pieces[i] = (struct iovec){(char *)texts[i], strlen(texts[i])};
+    if (!operand->has_warned)
+        operand->has_warned = writev(STDERR_FILENO, pieces, LENGTH(pieces)) > 0;
+}
+
 /*
  * PAPI's values have no status. The call fails for one that is missing, or scaled although the
- * program did not ask for multiplexing. One that is partial, or still waits for its first turn in a
- * multiplexed set, is handed over with one warning.
+ * program did not ask for multiplexing. One that is partial is handed over with one warning.
  */
-static long long whole_number(const struct event_selection *selection, const struct cw_table *table,
-                              double factor, struct operand *operand, int *status)
+static long long whole_number(const struct event_selection *selection, double factor,
+                              struct operand *operand, int *status)
 {
     const struct cw_value *value = operand->value;
-    bool is_multiplexed = selection->options.is_multiplexed;
     bool is_partial = value->status == CW_STATUS_PARTIAL;
     bool is_scaled = value->status == CW_STATUS_SCALED || (is_partial && value->coverage < 1);
-    bool waits = is_multiplexed && value->status == CW_STATUS_NOT_COUNTED &&
-                 cw_table_scope(table, CW_TOTAL)->seconds < LONGEST_ROUND_SECONDS;
-    if ((!status_has_number(value->status) && !waits) || (is_scaled && !is_multiplexed))
+    if (!status_has_number(value->status) || (is_scaled && !selection->options.is_multiplexed))
         *status =
             fail_because(PAPI_ECLOST, "%s: %s", value->name,
                          is_scaled || !value->note ? PAPI_strerror(PAPI_ECLOST) : value->note);
-    if (is_partial && value->note && !operand->has_warned)
-        fprintf(stderr, "PAPI Warning: %s is partial: %s\n", value->name, value->note);
-    if (waits && !operand->has_warned)
-        fprintf(stderr, "PAPI Warning: %s reads as 0 until its first turn on the counters\n",
-                value->name);
-    operand->has_warned |= is_partial || waits;
+    if (is_partial && value->note)
+        warn_once(operand, " is partial: ", value->note);
     if ((value->count && !factor) || isnan(value->number))
         return (long long)value->count;
     return (long long)(value->number * (factor ? factor : 1) + 0.5);
+}
+
+/* Gives whether the member reads as 0, as READ_EARLY lets it. */
+static bool excuse(const struct event_selection *selection, struct set_member *member)
+{
+    struct operand *missing = member->sign && status_has_number(member->first.value->status)
+                                  ? &member->second
+                                  : &member->first;
+    if (!selection->options.is_multiplexed || missing->value->status != CW_STATUS_NOT_COUNTED ||
+        !engine->awaits_turns(selection->pieces[member->piece]))
+        return false;
+    warn_once(missing, " reads as 0: ", "its set has run too briefly for it to get a turn");
+    return true;
 }
 
 static void hand_over(struct set_member *member, long long value, bool adding, long long *result)
@@ -301,47 +316,46 @@ static void hand_over(struct set_member *member, long long value, bool adding, l
     }
 }
 
-static int deliver_tables(struct event_selection *selection, bool adding, long long *values)
+static int deliver_tables(struct event_selection *selection, enum way_to_read way,
+                          long long *values)
 {
-    const struct cw_table *tables[MOST_MEMBERS + 1];
+    bool adding = way == READ_ADDING;
     int status = PAPI_OK;
     for (int piece = 0; piece < selection->piece_count; piece++) {
-        status =
-            (adding ? cw_counters_lap : cw_counters_read)(selection->pieces[piece], &tables[piece]);
+        const struct cw_table *table; /* the operands point into it */
+        status = (adding ? cw_counters_lap : cw_counters_read)(selection->pieces[piece], &table);
         if (status < 0)
             return fail_with(status);
     }
     for (int i = 0; i < selection->count; i++) {
         struct set_member *member = &selection->members[i];
-        const struct cw_table *table = tables[member->piece];
-        long long value = whole_number(selection, table, member->factor, &member->first, &status);
-        if (member->sign)
-            value += member->sign * whole_number(selection, table, 0, &member->second, &status);
+        long long value = 0;
+        if (way != READ_EARLY || !excuse(selection, member)) {
+            value = whole_number(selection, member->factor, &member->first, &status);
+            if (member->sign)
+                value += member->sign * whole_number(selection, 0, &member->second, &status);
+        }
         hand_over(member, value, adding, &values[i]);
     }
     return status;
 }
 
-static inline int deliver(struct event_selection *selection, bool adding, long long *values)
+int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
 {
+    bool adding = way == READ_ADDING;
     const int64_t *lines =
         selection->piece_count == 1 ? engine->read_plain(*selection->pieces, adding) : NULL;
-    if (!lines)
-        return deliver_tables(selection, adding, values);
+    if (!lines) {
+        /* A handler that reads the set would overwrite the tables before they are handed over. */
+        bool is_held = overflows_hold(selection->on_overflow);
+        int status = deliver_tables(selection, way, values);
+        overflows_release(is_held);
+        return status;
+    }
     for (int i = 0; i < selection->count; i++) {
         struct set_member *member = &selection->members[i];
         hand_over(member, lines[member->first.index] + member->sign * lines[member->second.index],
                   adding, &values[i]);
     }
     return PAPI_OK;
-}
-
-int selection_read(struct event_selection *selection, long long *values)
-{
-    return deliver(selection, false, values);
-}
-
-int selection_accumulate(struct event_selection *selection, long long *sums)
-{
-    return deliver(selection, true, sums);
 }

@@ -72,6 +72,15 @@ int selection_index(const struct event_selection *selection, int code);
 int selection_start(struct event_selection *selection);
 int selection_stop(struct event_selection *selection);
 int selection_reset(struct event_selection *selection);
-/* Sets the values, or adds to them and resets. */
-int selection_read(struct event_selection *selection, long long *values);
-int selection_accumulate(struct event_selection *selection, long long *sums);
+
+enum way_to_read {
+    READ_STRICTLY,
+    /*
+     * Programs read a multiplexed set right after its start, and give up if that fails. So until a
+     * turn can have passed, a member that waits for one reads as 0, with a warning.
+     */
+    READ_EARLY,
+    READ_ADDING, /* to the values, and resets */
+};
+
+int selection_read(struct event_selection *selection, enum way_to_read way, long long *values);

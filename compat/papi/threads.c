@@ -23,6 +23,9 @@ static _Thread_local unsigned own_era;
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                     PTHREAD_MUTEX_INITIALIZER};
 
+struct lookup_locks lookup_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                                    PTHREAD_MUTEX_INITIALIZER};
+
 static void lock_list(void)
 {
     pthread_mutex_lock(&list_lock);
@@ -33,9 +36,18 @@ static void unlock_list(void)
     pthread_mutex_unlock(&list_lock);
 }
 
+/* A fork cannot wait for the lookups' locks: their holders wait for one that it has taken. */
+static void start_child(void)
+{
+    pthread_mutex_init(&lookup_locks.natives, NULL);
+    pthread_mutex_init(&lookup_locks.components, NULL);
+    pthread_mutex_init(&lookup_locks.libraries, NULL);
+    unlock_list();
+}
+
 __attribute__((constructor)) static void guard_forks(void)
 {
-    pthread_atfork(lock_list, unlock_list, unlock_list);
+    pthread_atfork(lock_list, unlock_list, start_child);
 }
 
 int thread_enrol(void)

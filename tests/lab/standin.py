@@ -38,15 +38,17 @@ class Files:
              the faults of that CPU alone, and a kind of core those of its first CPU if given none.
     virtual  plays a virtual machine whose host filters out all events but those in `faults`.
              Otherwise it plays bare metal, whatever this host is, where a count of 0 is believed.
+    turn_on  a CPU. A task's events wait for a counter while it runs on any other.
     """
 
     def __init__(self, workspace, cpuinfo, model, faults=(), errors=(), without=(), owners=(),
-                 virtual=False) -> None:
+                 virtual=False, turn_on=-1) -> None:
         if "vendor_id" not in cpuinfo:
             pytest.skip("the stand-in PMU needs an x86 machine")
         self.folder = Path(tempfile.mkdtemp(prefix="standin-", dir=workspace))
         self.folder.chmod(0o755)
         self.faults, self.errors = dict(faults), dict(errors)
+        self.turn_on = turn_on
         self.find_sockets(cpuinfo)
         self.owners = [next((cpu for cpu in owners if cpu in cpus), cpus[0])
                        for cpus in self.sockets]
@@ -119,7 +121,7 @@ class Files:
                     for socket, cpus in enumerate(self.sockets) for cpu in cpus}
         cpus = sorted(cpu for cpus in self.sockets for cpu in cpus)
         if pmu.half in (None, ALL_CPUS):
-            return {cpu: cpu for cpu in [-1, *cpus]}
+            return {-1: self.turn_on} | {cpu: cpu for cpu in cpus}
         middle = len(cpus) // 2
         cpus = cpus[middle:] if pmu.half else cpus[:middle]
         return {-1: cpus[0]} | {cpu: cpu for cpu in cpus}

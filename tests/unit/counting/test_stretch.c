@@ -48,6 +48,23 @@ static void raw_values_are_subtracted_before_they_are_scaled(void **state)
           CW_STATUS_SCALED, 40);
 }
 
+static bool awaits_turn(const uint64_t *reading)
+{
+    struct count count =
+        stretch_count(&(struct stretch){&layout.tasks, NULL, reading, .kinds = KINDS_ALL}, 0, 0);
+    return count_awaits_turn(&count);
+}
+
+static void only_a_sound_counter_in_its_first_millisecond_awaits_a_turn(void **state)
+{
+    (void)state;
+    add_batch("cpu", -1, 0);
+    assert_ok(layout_make(&plan.arena, &plan, &layout));
+    assert_true(awaits_turn((uint64_t[]){READING(999999, 0, 0)}));
+    assert_false(awaits_turn((uint64_t[]){READING(1000000, 0, 0)}));
+    assert_false(awaits_turn((uint64_t[]){reading_spoilt_mark(), 1000, 0, 0}));
+}
+
 static void a_count_may_go_round_but_never_back(void **state)
 {
     (void)state;
@@ -131,6 +148,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_teardown(name, clean_up)
     const struct CMUnitTest tests[] = {
         TEST(raw_values_are_subtracted_before_they_are_scaled),
+        TEST(only_a_sound_counter_in_its_first_millisecond_awaits_a_turn),
         TEST(a_count_may_go_round_but_never_back),
         TEST(time_on_the_other_kind_of_core_is_not_multiplexing),
         TEST(a_kind_that_lacks_the_event_matters_once_the_thread_runs_there),
