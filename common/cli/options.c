@@ -229,9 +229,12 @@ static void store(struct known_option *option, const char *value, bool may_repea
         texts_add(option->field, value);
         break;
     case OPTION_COUNT:
-        if (!text_to_u64(value, &number) || (!number && !spec->takes_zero) || number > INT_MAX)
+        if (!text_to_u64(value, &number) || (!number && !spec->takes_zero))
             die_usage("--%s needs a whole number from %d up, not '%s'", spec->name,
                       spec->takes_zero ? 0 : 1, value);
+        if (number > INT_MAX)
+            die_usage("--%s needs a whole number of at most %d, not '%s'", spec->name, INT_MAX,
+                      value);
         *(unsigned *)option->field = (unsigned)number;
         break;
     case OPTION_DURATION:

@@ -11,7 +11,8 @@
 #include "events/table_terms.h"
 #include "support/text.h"
 
-enum { MOST_DEPTH = 256 };
+/* Each operator copies its operands, so the text that is written grows faster than the input. */
+enum { MOST_DEPTH = 256, MOST_WRITTEN_MIB = 128 };
 
 /* How tightly a text holds together in one of our formulas. */
 enum binding { BINDS_AS_COMPARISON, BINDS_AS_SUM, BINDS_AS_PRODUCT, BINDS_AS_OPERAND };
@@ -39,27 +40,36 @@ static int translate(struct metric_translator *translator, const struct table_me
                      struct phrase *phrase);
 static int parse_choice(struct expression_parser *parser, struct phrase *phrase);
 
-static int finish(struct phrase made, struct phrase *phrase)
+static int finish(struct expression_parser *parser, struct phrase made, struct phrase *phrase)
 {
     *phrase = made;
-    if (made.text && strlen(made.text) > FORMULA_MOST_LENGTH)
+    if (!made.text)
+        return error_no_memory();
+    size_t length = strlen(made.text);
+    if (length > FORMULA_MOST_LENGTH)
         return error_set(E2BIG, "written out, it has more than %d characters", FORMULA_MOST_LENGTH);
-    return made.text ? 0 : error_no_memory();
+    if ((parser->translator->written += length) > (size_t)MOST_WRITTEN_MIB << 20)
+        return error_set(E2BIG,
+                         "writing the metrics out takes more than the limit of %d MiB; "
+                         "name fewer, or shorten their expressions",
+                         MOST_WRITTEN_MIB);
+    return 0;
 }
 
-static int constant(struct arena *arena, double number, struct phrase *phrase)
+static int constant(struct expression_parser *parser, double number, struct phrase *phrase)
 {
     char text[32] = "(0 / 0)";
     if (isfinite(number))
         text_format(text, sizeof text, "%.15g", number);
-    return finish(
-        (struct phrase){arena_strdup(arena, text), BINDS_AS_OPERAND, isfinite(number), number},
-        phrase);
+    return finish(parser,
+                  (struct phrase){arena_strdup(parser->arena, text), BINDS_AS_OPERAND,
+                                  isfinite(number), number},
+                  phrase);
 }
 
-static int operand(const char *text, struct phrase *phrase)
+static int operand(struct expression_parser *parser, const char *text, struct phrase *phrase)
 {
-    return finish((struct phrase){text, .binding = BINDS_AS_OPERAND}, phrase);
+    return finish(parser, (struct phrase){text, .binding = BINDS_AS_OPERAND}, phrase);
 }
 
 /* perf's & | and ^ are logical. */
@@ -70,9 +80,10 @@ static const char *logic_text(struct arena *arena, char symbol, const char *a, c
                            : arena_printf(arena, "abs((abs(%s) > 0) - (abs(%s) > 0))", a, b);
 }
 
-static int combine(struct arena *arena, char symbol, struct phrase a, struct phrase b,
+static int combine(struct expression_parser *parser, char symbol, struct phrase a, struct phrase b,
                    struct phrase *phrase)
 {
+    struct arena *arena = parser->arena;
     enum binding binding = strchr("<>", symbol)    ? BINDS_AS_COMPARISON
                            : strchr("+-", symbol)  ? BINDS_AS_SUM
                            : strchr("*/%", symbol) ? BINDS_AS_PRODUCT
@@ -83,12 +94,12 @@ static int combine(struct arena *arena, char symbol, struct phrase a, struct phr
                            : arena_printf(arena, "%s%s%s %c %s%s%s", wraps_a ? "(" : "", a.text,
                                           wraps_a ? ")" : "", symbol, wraps_b ? "(" : "", b.text,
                                           wraps_b ? ")" : "");
-    TRY(finish((struct phrase){text, .binding = binding}, phrase));
+    TRY(finish(parser, (struct phrase){text, .binding = binding}, phrase));
     if (!a.is_constant || !b.is_constant)
         return 0;
     struct formula formula;
     TRY(formula_parse(arena, text, &formula));
-    return constant(arena, formula_evaluate(&formula, NULL), phrase);
+    return constant(parser, formula_evaluate(&formula, NULL), phrase);
 }
 
 static char peek(struct expression_parser *parser)
@@ -158,14 +169,13 @@ static int parse_literal(struct expression_parser *parser, struct phrase *phrase
     parser->cursor++;
     TRY(take_name(parser, &name));
     if (strcasecmp(name, "smt_on") == 0)
-        return constant(parser->arena, machine->threads_per_core > 1, phrase);
+        return constant(parser, machine->threads_per_core > 1, phrase);
     if (strcasecmp(name, "core_wide") == 0)
-        return constant(parser->arena, 0, phrase);
+        return constant(parser, 0, phrase);
     if (strcasecmp(name, "has_pmem") == 0)
-        return constant(parser->arena,
-                        machine->live && access("/sys/firmware/acpi/tables/NFIT", F_OK) == 0,
-                        phrase);
-    return operand(arena_printf(parser->arena, "{#%s}", name), phrase);
+        return constant(
+            parser, machine->live && access("/sys/firmware/acpi/tables/NFIT", F_OK) == 0, phrase);
+    return operand(parser, arena_printf(parser->arena, "{#%s}", name), phrase);
 }
 
 /* perf's d_ratio gives 0 for a division by zero, which is a number that we never make up. */
@@ -176,8 +186,9 @@ static int parse_pair(struct expression_parser *parser, const char *function, st
     TRY(expect(parser, ','));
     TRY(parse_choice(parser, &b));
     if (strcmp(function, "d_ratio") == 0)
-        return combine(parser->arena, '/', a, b, phrase);
-    return operand(arena_printf(parser->arena, "%s(%s, %s)", function, a.text, b.text), phrase);
+        return combine(parser, '/', a, b, phrase);
+    return operand(parser, arena_printf(parser->arena, "%s(%s, %s)", function, a.text, b.text),
+                   phrase);
 }
 
 static int parse_arguments(struct expression_parser *parser, const char *function,
@@ -190,15 +201,15 @@ static int parse_arguments(struct expression_parser *parser, const char *functio
         return parse_pair(parser, function, phrase);
     TRY(take_name(parser, &name));
     if (strcmp(function, "source_count") == 0)
-        return operand(arena_printf(parser->arena, "{" SOURCE_COUNT "%s}", name), phrase);
+        return operand(parser, arena_printf(parser->arena, "{" SOURCE_COUNT "%s}", name), phrase);
     if (strcmp(function, "strcmp_cpuid_str") == 0) {
         int matches = cpu_id_matches(&encoder->catalog->machine->identity, name);
-        return matches < 0 ? matches : constant(parser->arena, matches, phrase);
+        return matches < 0 ? matches : constant(parser, matches, phrase);
     }
     if (strcmp(function, "has_event") != 0)
         return error_set(EINVAL, "its expression calls '%.200s', which is no function", function);
     struct encoding encoding;
-    return constant(parser->arena,
+    return constant(parser,
                     encode_text(encoder, name, &encoding) > 0 && encoding.pmu_event_count &&
                         !encoding.pmu_events[0].code.unknown,
                     phrase);
@@ -226,11 +237,11 @@ static int parse_word(struct expression_parser *parser, struct phrase *phrase)
     double number = text_scan_double(parser->cursor, &end);
     if (strchr("0123456789.", *parser->cursor) && end > parser->cursor && !word_length(end)) {
         parser->cursor = end;
-        return constant(parser->arena, number, phrase);
+        return constant(parser, number, phrase);
     }
     TRY(take_name(parser, &name));
     if (strcmp(name, "NaN") == 0)
-        return constant(parser->arena, NAN, phrase);
+        return constant(parser, NAN, phrase);
     if (peek(parser) == '(') {
         parser->cursor++;
         TRY(parse_arguments(parser, name, phrase));
@@ -238,7 +249,7 @@ static int parse_word(struct expression_parser *parser, struct phrase *phrase)
     }
     const struct table_metric *metric = find_metric(parser, name);
     return metric ? translate(parser->translator, metric, phrase)
-                  : operand(formula_quote(parser->arena, name), phrase);
+                  : operand(parser, formula_quote(parser->arena, name), phrase);
 }
 
 static int parse_operand(struct expression_parser *parser, struct phrase *phrase)
@@ -252,7 +263,7 @@ static int parse_operand(struct expression_parser *parser, struct phrase *phrase
         TRY(expect(parser, ')'));
     } else if (first == '-') {
         TRY(parse_operand(parser, phrase));
-        TRY(combine(parser->arena, '-', (struct phrase){"0", BINDS_AS_OPERAND, .is_constant = true},
+        TRY(combine(parser, '-', (struct phrase){"0", BINDS_AS_OPERAND, .is_constant = true},
                     *phrase, phrase));
     } else {
         TRY(first == '#' ? parse_literal(parser, phrase) : parse_word(parser, phrase));
@@ -271,7 +282,7 @@ static int parse_operators(struct expression_parser *parser, size_t level, struc
         struct phrase right;
         parser->cursor++;
         TRY(parse_operators(parser, level + 1, &right));
-        TRY(combine(parser->arena, symbol, *phrase, right, phrase));
+        TRY(combine(parser, symbol, *phrase, right, phrase));
     }
     return 0;
 }
@@ -290,8 +301,9 @@ static int parse_choice(struct expression_parser *parser, struct phrase *phrase)
     TRY(parse_choice(parser, &other));
     parser->translator->depth--;
     if (condition.is_constant)
-        return finish(condition.number != 0 ? *phrase : other, phrase);
+        return finish(parser, condition.number != 0 ? *phrase : other, phrase);
     return operand(
+        parser,
         arena_printf(parser->arena, "if(%s, %s, %s)", condition.text, phrase->text, other.text),
         phrase);
 }

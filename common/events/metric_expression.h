@@ -15,6 +15,7 @@ struct metric_translator {
     const struct encoder *encoder;
     struct translation *known; /* by the table's metrics */
     unsigned depth;
+    size_t written;    /* bytes of all phrases so far */
     bool error_placed; /* the message names the innermost metric */
 };
 

@@ -2,13 +2,14 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "events/table_terms.h"
 #include "support/file.h"
 #include "support/text.h"
 
-enum { MOST_FILE_BYTES = 32 << 20, MOST_NAME_LENGTH = 256 };
+enum { MOST_FILE_BYTES = 32 << 20, MOST_NAME_LENGTH = 256, MOST_ENTRIES = 65536 };
 
 int table_files_read(struct arena *arena, const char *folder, struct table_file **files,
                      size_t *count)
@@ -123,12 +124,17 @@ static int keep_list(struct arena *arena, const json_t *entry, const char *key, 
 {
     const char *text = NULL;
     TRY(keep(arena, entry, key, &text));
+    char *end = NULL; /* of the list, which is written over the text that has been read */
     for (char *rest = (char *)text, *item; (item = strsep(&rest, ",; "));) {
         /* Ampere writes "Errata AC03_CPU_29". */
         if (!*item || strcmp(item, "Errata") == 0)
             continue;
-        if (!(*list = *list ? arena_printf(arena, "%s,%s", *list, item) : item))
-            return error_no_memory();
+        if (end)
+            *end++ = ',';
+        else
+            *list = end = item;
+        size_t length = strlen(item);
+        end = (char *)memmove(end, item, length + 1) + length;
     }
     return 0;
 }
@@ -184,6 +190,9 @@ static int add_entry(struct json_reader *reader, json_t *entry, const char *path
 {
     if (!json_is_object(entry))
         return error_set(EINVAL, "it is not an object");
+    if (table->event_count + table->metric_count >= MOST_ENTRIES)
+        return error_set(E2BIG, "a CPU's tables may have at most %d events and metrics",
+                         MOST_ENTRIES);
     TRY(inherit(reader, entry));
     if (text_of(entry, "EventName"))
         TRY(add_event(reader->arena, entry, table));
@@ -192,26 +201,47 @@ static int add_entry(struct json_reader *reader, json_t *entry, const char *path
     return 0;
 }
 
-static bool may_lack_mask(const struct table_event *event)
+static bool has_no_mask(const struct table_event *event)
 {
-    return event->marks & MARK_EXPERIMENTAL && strchr(event->name, '.') &&
-           !strchr(event->terms, ',');
+    return strchr(event->name, '.') && event->terms && !strchr(event->terms, ',');
+}
+
+static int by_terms_and_name(const void *a, const void *b)
+{
+    const struct table_event *x = *(struct table_event *const *)a,
+                             *y = *(struct table_event *const *)b;
+    int order = strcmp(x->terms, y->terms);
+    return order ? order : strcmp(x->name, y->name);
+}
+
+static bool share_stem_and_code(const struct table_event *a, const struct table_event *b)
+{
+    return strncmp(a->name, b->name, strcspn(a->name, ".") + 1) == 0 &&
+           strcmp(a->terms, b->terms) == 0;
 }
 
 /*
  * Linux's copy of Intel's tables drops a unit mask whose low byte is 0. Several variants of an
  * event then have one code, which counts none of them.
  */
-static void mark_lost_masks(struct table_event *events, size_t count)
+static int mark_lost_masks(struct arena *arena, struct table *table, size_t from)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t stem = strcspn(events[i].name, ".") + 1;
-        for (size_t j = 0; j < count && may_lack_mask(&events[i]); j++)
-            if (j != i && strncmp(events[i].name, events[j].name, stem) == 0 &&
-                strcmp(events[i].terms, events[j].terms) == 0 &&
-                strcmp(events[i].name, events[j].name) != 0)
-                events[i].marks |= MARK_LOST_MASK;
+    struct table_event **bare = NULL;
+    size_t count = 0;
+    for (size_t i = from; i < table->event_count; i++)
+        if (has_no_mask(&table->events[i]))
+            TRY(ARENA_PUSH(arena, bare, count, &table->events[i]));
+    if (count)
+        qsort(bare, count, sizeof(struct table_event *), by_terms_and_name);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && share_stem_and_code(bare[first], bare[end]))
+            end++;
+        bool has_variants = strcmp(bare[first]->name, bare[end - 1]->name) != 0;
+        for (size_t i = first; has_variants && i < end; i++)
+            if (bare[i]->marks & MARK_EXPERIMENTAL)
+                bare[i]->marks |= MARK_LOST_MASK;
     }
+    return 0;
 }
 
 int table_add_json(struct json_reader *reader, const char *path, const char *text,
@@ -236,8 +266,5 @@ int table_add_json(struct json_reader *reader, const char *path, const char *tex
         table->metric_count = before.metric_count;
     }
     json_decref(root);
-    if (table->event_count > before.event_count)
-        mark_lost_masks(table->events + before.event_count,
-                        table->event_count - before.event_count);
-    return result;
+    return result < 0 ? result : mark_lost_masks(reader->arena, table, before.event_count);
 }

@@ -5,9 +5,6 @@
 #include "results/store.h"
 #include "results/store_reader.h"
 
-/* Rows times events, which a small file could otherwise drive past any memory. */
-enum { MOST_COUNTS_PER_BYTE = 8 };
-
 const char *const common_member_names[] = {
     [COMMON_GROUPS] = "groups", [COMMON_MACHINE] = "machine", [COMMON_COMMAND] = "command"};
 

@@ -182,7 +182,10 @@ static int read_row(struct result_reader *reader, const struct run *run, struct 
     struct json_scan *scan = &reader->scan;
     const struct group *group = &run->groups[section->group];
     if (reader->counts_left < group->event_count)
-        return malformed("a row");
+        return error_set(
+            EINVAL,
+            "a row is malformed: the rows claim more than %d counts for each byte of the file",
+            MOST_COUNTS_PER_BYTE);
     reader->counts_left -= group->event_count;
     struct row *row = section_add_row(&reader->unsettled, run, section, SCOPE_WHOLE, NULL);
     if (!row)

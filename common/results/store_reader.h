@@ -10,6 +10,9 @@
 #include "results/store_parts.h"
 #include "support/json_scan.h"
 
+/* Rows times events, which a small file could otherwise drive past any memory. */
+enum { MOST_COUNTS_PER_BYTE = 8 };
+
 /* A common member's text, and a run that has it. */
 struct known_member {
     const char *text;

@@ -46,13 +46,18 @@ int gpu_list_narrow(struct arena *arena, struct gpu_list *list, const char *valu
     struct gpu_list kept = {0};
     bool by_index = false;
     char *rest = arena_strdup(arena, value);
-    if (!rest)
+    bool *is_kept = ARENA_NEW(arena, bool, list->count);
+    if (!rest || !is_kept)
         return error_no_memory();
     for (const struct gpu *named;
          rest && (named = find_named(list, text_trim(strsep(&rest, ",")), &by_index));)
-        for (const struct gpu *gpu = list->items; gpu < list->items + list->count; gpu++)
-            if (gpu == named || (gpu->is_slice && !named->is_slice && gpu->device == named->device))
-                TRY(ARENA_PUSH(arena, kept.items, kept.count, *gpu));
+        for (const struct gpu *gpu = list->items; gpu < list->items + list->count; gpu++) {
+            bool is_part = gpu->is_slice && !named->is_slice && gpu->device == named->device;
+            if ((gpu != named && !is_part) || is_kept[gpu - list->items])
+                continue;
+            is_kept[gpu - list->items] = true;
+            TRY(ARENA_PUSH(arena, kept.items, kept.count, *gpu));
+        }
     *list = kept;
     return by_index;
 }

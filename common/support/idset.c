@@ -63,14 +63,25 @@ bool idset_scan_range(const char **cursor, unsigned *first, unsigned *last)
     return scan_id(cursor, last) && *last >= *first;
 }
 
+/* A word at a time, since a short text can name the widest range many times. */
+static int add_range(struct arena *arena, struct idset *set, unsigned first, unsigned last)
+{
+    TRY(idset_add(arena, set, last));
+    for (unsigned id = first; id < last;) {
+        bool is_whole = id % WORD_BITS == 0 && last - id >= WORD_BITS;
+        set->words[id / WORD_BITS] |= is_whole ? ~0UL : 1UL << id % WORD_BITS;
+        id += is_whole ? WORD_BITS : 1;
+    }
+    return 0;
+}
+
 int idset_add_text(struct arena *arena, struct idset *set, const char *text)
 {
     for (const char *cursor = text; *cursor && *cursor != '\n';) {
         unsigned first, last;
         if ((cursor != text && *cursor++ != ',') || !idset_scan_range(&cursor, &first, &last))
             return error_set(EINVAL, "'%.80s' is not a list such as 0-3,8", text);
-        for (unsigned id = first; id <= last; id++)
-            TRY(idset_add(arena, set, id));
+        TRY(add_range(arena, set, first, last));
     }
     return 0;
 }

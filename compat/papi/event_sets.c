@@ -11,6 +11,7 @@ enum { MOST_SETS = 65536, DEFAULT_POLL_NS = 1000000 };
 struct default_options defaults = {PAPI_DOM_USER, false, DEFAULT_POLL_NS};
 
 static struct papi_event_set *_Atomic sets[MOST_SETS];
+static _Atomic int likely_free; /* where the search for a handle starts */
 /* A thread runs one set of each component at a time, apart from those that count others. */
 static _Thread_local int started[COMPONENT_COUNT]; /* 1 + the handle, or 0 */
 
@@ -46,15 +47,16 @@ int PAPI_create_eventset(int *handle)
     struct papi_event_set *set = calloc(1, sizeof *set);
     if (!set)
         return fail(PAPI_ENOMEM);
-    for (int i = 0; i < MOST_SETS; i++) {
+    for (int tries = 0, i = likely_free; tries < MOST_SETS; tries++, i = (i + 1) % MOST_SETS) {
         struct papi_event_set *none = NULL;
         if (atomic_compare_exchange_strong(&sets[i], &none, set)) {
             *handle = set->handle = i;
+            likely_free = (i + 1) % MOST_SETS;
             return PAPI_OK;
         }
     }
     free(set);
-    return fail(PAPI_ENOMEM);
+    return fail_because(PAPI_ENOMEM, "a process may have at most %d event sets", MOST_SETS);
 }
 
 static void take_defaults(struct papi_event_set *set)
@@ -102,6 +104,8 @@ int PAPI_destroy_eventset(int *handle)
     if (set->selection.count)
         return fail(PAPI_EINVAL);
     sets[*handle] = NULL;
+    if (*handle < likely_free)
+        likely_free = *handle;
     *handle = PAPI_NULL;
     free(set);
     return PAPI_OK;
@@ -115,6 +119,7 @@ void event_sets_forget(void)
             selection_clear(&set->selection);
         free(set);
     }
+    likely_free = 0;
     defaults.domain = PAPI_DOM_USER;
     defaults.is_system_wide = false;
     defaults.poll_ns = DEFAULT_POLL_NS;

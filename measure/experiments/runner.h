@@ -7,6 +7,9 @@
 #include "experiments/rule.h"
 #include "invocation.h"
 
+/* Of those that the user lists: sides, steps or placements. */
+enum { MOST_LISTED_VARIANTS = 1024 };
+
 struct variant {
     const char *label; /* stored with its runs, which then also have its number; or NULL */
     const char *pin_command, *purpose; /* of a trial's placement, and stored too; or NULL */

@@ -97,6 +97,9 @@ int sweep_measure(struct invocation *invocation, struct experiment *experiment, 
     struct idset steps = {0};
     if (*list && steps_parse(&lasting, list, &steps) < 0)
         die_usage("--scaling: %s", cw_last_error());
+    if (idset_count(&steps) > MOST_LISTED_VARIANTS)
+        die_usage("--scaling takes at most %d steps; pick some, as in 1,2,4,8",
+                  MOST_LISTED_VARIANTS);
     if (!*list && invocation->word_count && strchr(*invocation->words, ',') &&
         steps_parse(&lasting, *invocation->words, &(struct idset){0}) >= 0)
         die_usage("the list must follow a '=': --scaling=%s", *invocation->words);

@@ -201,6 +201,8 @@ static int measure_placements(struct invocation *invocation, struct experiment *
 int trial_measure(struct invocation *invocation, struct experiment *experiment,
                   const struct texts *expressions)
 {
+    if (expressions->count > MOST_LISTED_VARIANTS)
+        die_usage("--try may be given at most %d times", MOST_LISTED_VARIANTS);
     unsigned needs = 0;
     for (size_t i = 0; i < expressions->count; i++)
         needs |= is_auto(expressions->items[i]) ? CANDIDATE_NEEDS

@@ -35,6 +35,8 @@ void versus_plan(struct experiment *experiment, const struct texts *commands,
     size_t count = commands->count + 1;
     if (!first.words)
         die_usage("--versus needs a program to compare with, as in: measure --versus ./new ./old");
+    if (count > MOST_LISTED_VARIANTS)
+        die_usage("--versus compares at most %d sides", MOST_LISTED_VARIANTS);
     if (preparations->count > 1 && preparations->count != count)
         die_usage("give --prepare once, or once for each of the %zu sides", count);
     experiment->variants = NEW(struct variant, count);

@@ -43,6 +43,9 @@ static bool lies_in(const char *path, const char *folder)
 static int tidy_pattern(const struct cgroup_finder *finder, struct arena *arena, const char *typed,
                         const char **pattern)
 {
+    if (strlen(typed) >= PATH_MAX)
+        return error_set(ENAMETOOLONG, "--cgroup: a path or pattern may have at most %d bytes",
+                         PATH_MAX - 1);
     bool is_full = lies_in(typed, finder->mount);
     if (!is_full && lies_in(typed, "/sys/fs/cgroup"))
         return error_set(EINVAL, "--cgroup: %s is not in %s, the hierarchy that perf_event goes by",

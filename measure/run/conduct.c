@@ -171,6 +171,14 @@ static int obey(struct run_state *state, struct schedule *schedule, enum command
         if (schedule->warned_of_command)
             return 0;
         schedule->warned_of_command = true;
+        if (command == COMMAND_TOO_MANY)
+            return stage_add_notice(
+                state, (struct notice){"too-many-yields",
+                                       true,
+                                       "The control command '{command}' was ignored, since {most} "
+                                       "names have yielded already; 'reclaim' drops them.",
+                                       {{"command", .word = state->control.line},
+                                        {"most", .number = MOST_BORROWERS}}});
         return stage_add_notice(
             state, (struct notice){"unknown-command",
                                    true,

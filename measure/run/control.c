@@ -11,6 +11,9 @@
 #include "support/file.h"
 #include "support/text.h"
 
+/* What a pipe holds. After that much the run's own deadlines get their turn. */
+enum { MOST_BYTES_AT_ONCE = 64 << 10 };
+
 /* Holding both ends means that neither side blocks, and that writers may come and go. */
 static int open_pipe(const char *path, int *descriptor)
 {
@@ -64,16 +67,18 @@ static void forget_borrower(struct control *control, const char *name)
     control->borrower_count = kept;
 }
 
-static bool add_borrower(struct control *control, const char *name)
+static enum command add_borrower(struct control *control, const char *name)
 {
     control_line *more =
         reallocarray(control->borrowers, control->borrower_count + 1, sizeof(control_line));
     if (!more)
-        return false;
+        return COMMAND_UNKNOWN;
     control->borrowers = more;
     forget_borrower(control, name);
+    if (control->borrower_count == MOST_BORROWERS)
+        return COMMAND_TOO_MANY;
     snprintf(more[control->borrower_count++], sizeof(control_line), "%s", name);
-    return true;
+    return COMMAND_YIELD;
 }
 
 /* "enable" and "disable" are perf's words. */
@@ -98,7 +103,7 @@ static enum command take_line(struct control *control)
     const char *name = text_trim(word + length);
     enum command command = command_of(word, length);
     if (command == COMMAND_YIELD)
-        return add_borrower(control, name) ? command : COMMAND_UNKNOWN;
+        return add_borrower(control, name);
     if (command != COMMAND_RECLAIM)
         return *name ? COMMAND_UNKNOWN : command;
     if (*name)
@@ -110,7 +115,8 @@ static enum command take_line(struct control *control)
 
 enum command control_next(struct control *control)
 {
-    for (char byte; control->commands >= 0 && read(control->commands, &byte, 1) == 1;) {
+    for (char byte; control->commands >= 0 && control->taken++ < MOST_BYTES_AT_ONCE &&
+                    read(control->commands, &byte, 1) == 1;) {
         if (byte != '\n') {
             if (control->length < sizeof control->line - 1)
                 control->line[control->length++] = byte;
@@ -122,12 +128,15 @@ enum command control_next(struct control *control)
         if (command)
             return command;
     }
+    control->taken = 0;
     return COMMAND_NONE;
 }
 
 void control_answer(const struct control *control, enum command command)
 {
-    const char *answer = command == COMMAND_UNKNOWN ? "unknown command\n" : "ack\n";
+    const char *answer = command == COMMAND_UNKNOWN    ? "unknown command\n"
+                         : command == COMMAND_TOO_MANY ? "too many names\n"
+                                                       : "ack\n";
     if (control->answers >= 0)
         file_write_all(control->answers, answer, strlen(answer));
 }

@@ -2,7 +2,7 @@
 
 import pytest
 
-ECLOST = -5
+ENOMEM, ECLOST = -2, -5
 INSTRUCTIONS = 0xc0
 
 pytestmark = pytest.mark.usefixtures("perf_events", "uninstrumented")
@@ -24,6 +24,12 @@ def test_a_handler_that_resets_gets_no_extra_calls(host):
 
 def test_a_handler_may_restart_its_set(host):
     assert tool(host, "restarting")[:2] == [0, 10]
+
+
+def test_sets_are_made_until_memory_runs_out_and_a_handle_is_used_again(host):
+    command = ["prlimit", f"--as={100 << 20}", host.program("papi/tool"), "hoarding", "page-faults"]
+    failure, sets, handle = map(int, host.run(command, status=0).stdout.split())
+    assert (failure, handle) == (ENOMEM, 7) and 100 < sets <= 65536
 
 
 def test_multiplexing_excuses_no_lost_counter(host):

@@ -1,5 +1,6 @@
 """Commands whose input has a given size in one respect. They write to the working folder."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -85,6 +86,42 @@ def nested_quantities(depth: int) -> Command:
             ["EXTENDS generic", "QUANTITIES", "q1 = {page-faults}",
              *(f"q{n + 1} = q{n}" for n in range(1, depth))])
     return explained(f"q{depth}")
+
+
+def vendor_table(entries: list[stored.Json], *options: str) -> Command:
+    written("tables/all.json", [json.dumps(entries)])
+    return ["measure", "--explain", "--tables", "tables", *(options or ("--metric", "m"))]
+
+
+def vendor_metric(expression: str, **more: str) -> Command:
+    return vendor_table([{"MetricName": "m", "MetricExpr": expression, **more}])
+
+
+def vendor_depth(depth: int) -> Command:
+    return vendor_metric(f"{'(' * (depth - 1)}cs{')' * (depth - 1)}")
+
+
+def vendor_events(count: int) -> Command:
+    return vendor_table([{"EventName": f"A.B{n}", "EventCode": "1", "Experimental": "1"}
+                         for n in range(count)], "-g", "A.B0")
+
+
+def repeats(count: int) -> Command:
+    return ["measure", "--dry-run", "--try", "N", "-r", str(count), "--warmup", str(count), "true"]
+
+
+def sides(count: int) -> Command:
+    return ["measure", "--dry-run", "--mpi", "mpich", "--np", "1",
+            *["--versus=true"] * (count - 1), "true"]
+
+
+def steps(count: int) -> Command:
+    return ["measure", "--dry-run", "--input", "core:1024 pu:1", f"--scaling=1-{count}"]
+
+
+def placements(count: int) -> Command:
+    return ["measure", "--dry-run", "--input", "core:64 pu:1",
+            *(f"--try={n // 64},{n % 64}" for n in range(count))]
 
 
 def host_file(lines: list[str]) -> Command:

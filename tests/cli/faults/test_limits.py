@@ -1,11 +1,13 @@
 """Each limit of docs/limits.md holds at its value, and is refused beyond it, under tight caps."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from cli.faults import sizes
+from lab import stored
 from lab.system import Wrapped
 
 MEBIBYTE = 1 << 20
@@ -36,6 +38,12 @@ def assert_refused(outcome, limit):
     (sizes.file_lines, 20000),
     (sizes.nested_quantities, 32),
     (sizes.host_slots, 65536),
+    (sizes.vendor_depth, 256),
+    (sizes.vendor_events, 65536),
+    (sizes.repeats, 2**31 - 1),
+    (sizes.sides, 1024),
+    (sizes.steps, 1024),
+    (sizes.placements, 1024),
 ], ids=lambda value: getattr(value, "__name__", ""))
 def test_a_limit_is_exact(capped, command, limit):
     within = capped.run(command(limit))
@@ -67,6 +75,64 @@ def test_a_file_that_is_too_large_or_endless(capped, command, mebibytes):
 def test_a_result_that_nests_without_end(capped):
     Path("deep.json").write_text("[" * MEBIBYTE)
     assert_refused(capped.measure("--report", "deep.json"), "depth")
+
+
+@pytest.mark.parametrize("expression, limit", [
+    ("cs" + "+1" * 60000, "128 MiB"), ("(" * MEBIBYTE, 256), ("1 if 1 else " * 60000, 256),
+], ids=["sum", "brackets", "choices"])
+def test_a_vendors_expression_far_beyond_the_limits(capped, expression, limit):
+    assert_refused(capped.run(sizes.vendor_metric(expression)), limit)
+
+
+def test_vendors_metrics_that_double_one_another(capped):
+    metrics = [{"MetricName": "m" * n, "MetricExpr": f"{'m' * (n + 1)} + {'m' * (n + 1)}"}
+               for n in range(1, 60)]
+    assert_refused(capped.run(sizes.vendor_table(metrics)), 262144)
+
+
+def test_a_vendors_metric_may_be_in_any_number_of_groups(capped):
+    sizes.vendor_metric("cs", MetricGroup="a; " * 200000 + "last")
+    assert "cs" in capped.measure("--explain", "--tables", "tables", "--metric", "last",
+                                  status=0).stdout
+
+
+@pytest.mark.parametrize("arguments, limit", [
+    (["--explain", "-g", "{" * 100000], "braces"),
+    (["--explain", "-g", "software/" + "config=1," * 10000 + "/"], 1024),
+    (["--scaling=" + "1-65535," * 15000 + "1", "true"], 1024),
+    (["--scaling=1-99999999999", "true"], 65535),
+    (["--cgroup", "a/" * 60000, "-S", "1ms"], 4095),
+], ids=["braces", "terms", "ranges", "range", "cgroup"])
+def test_an_argument_far_beyond_its_limit(capped, arguments, limit):
+    assert_refused(capped.measure(*arguments), limit)
+
+
+def test_a_dense_file_that_claims_more_counts_than_it_could_hold(capped):
+    group = stored.group("g", [f"e{n}" for n in range(4000)], {}, {})
+    rows = [{"scope": "t", "kind": "thread", "seconds": 1, "counts": []}] * 1000
+    path = stored.save(Path("dense.json"), stored.run([stored.section(rows)], [group]))
+    assert_refused(capped.measure("--report", path), "8 counts for each byte")
+
+
+@pytest.mark.parametrize("flood", ["yes on", "cat /dev/zero", "seq -f 'yield %.0f' inf"])
+@pytest.mark.parametrize("subject", [["sleep", "0.1"], ["--pid", os.getpid(), "-S", "100ms"]],
+                         ids=["program", "duration"])
+def test_a_run_ends_though_its_control_pipe_never_runs_dry(capped, flood, subject):
+    os.mkfifo("control")
+    with subprocess.Popen(["sh", "-c", f"exec {flood} >control"]) as writer:
+        try:
+            capped.measure("-g", "task-clock", "--control", "control", *subject, status=0)
+        finally:
+            writer.kill()
+
+
+def test_1024_names_can_yield(capped):
+    os.mkfifo("control")
+    os.mkfifo("answers")
+    outcome = capped.measure("-g", "task-clock", "--control", "control,answers", "sh", "-c",
+                             "seq -f 'yield %.0f' 1025 >control; head -n 1025 answers", status=0)
+    assert outcome.stdout.splitlines()[:1025] == ["ack"] * 1024 + ["too many names"]
+    assert "'yield 1025' was ignored" in outcome.stdout + outcome.stderr
 
 
 def test_markers_take_turns_on_64_groups(host):

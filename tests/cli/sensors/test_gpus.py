@@ -79,6 +79,10 @@ def test_cuda_visible_devices(node, three, visible, expected):
     assert " ".join(by_gpu(gpus(node, CUDA_VISIBLE_DEVICES=visible), USED)) == expected
 
 
+def test_a_list_may_name_a_gpu_any_number_of_times(node, three):
+    assert by_gpu(gpus(node, CUDA_VISIBLE_DEVICES="2," * 60000 + "0"), USED) == {"G0": 10, "G2": 60}
+
+
 @pytest.mark.parametrize("visible", ["", "-1", "NoDevFiles"])
 def test_no_visible_gpu_is_no_zero(node, three, visible):
     row = gpus(node, CUDA_VISIBLE_DEVICES=visible).row(ENERGY)

@@ -181,6 +181,17 @@ static void forking(void)
     pthread_join(thread, NULL);
 }
 
+/* Gives how many sets can be made, and the handle that comes after one has been destroyed. */
+static void hoarding(void)
+{
+    for (int next = PAPI_NULL; !failure; next = PAPI_NULL, values[0]++)
+        check(PAPI_create_eventset(&next));
+    int handle = 7;
+    PAPI_destroy_eventset(&handle);
+    PAPI_create_eventset(&handle);
+    values[1] = handle;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -188,7 +199,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } ways[] = {{"accumulating", accumulating}, {"resetting", resetting}, {"closing", closing},
                 {"inheriting", inheriting},     {"moving", moving},       {"waiting", waiting},
-                {"restarting", restarting},     {"forking", forking}};
+                {"restarting", restarting},     {"forking", forking},     {"hoarding", hoarding}};
     if (argc != 3 || PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
         return EXIT_FAILURE;
     check(PAPI_create_eventset(&set));
