@@ -4,6 +4,7 @@ likwid_terms = declare_dependency(
     'likwid-terms',
     files('clocks.c', 'cpu_string.c', 'energy.c', 'group_folders.c', 'labels.c'),
     include_directories: core_includes,
+    dependencies: core_dependencies,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ),

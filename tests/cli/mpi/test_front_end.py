@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from lab.system import need
+
 
 @pytest.fixture
 def command(host, tmp_path):
@@ -120,6 +122,7 @@ def test_a_dry_run_leaves_nothing_behind(measure):
 
 @pytest.mark.parametrize("options, before", [([], True), (["-r", 2], True), (["-q"], False)])
 def test_what_the_ranks_cannot_count_is_said_once(no_pmu, options, before):
+    need("mpiexec.hydra")
     said = no_pmu.measure("--mpi", "mpich", "--np", 2, "-g", "CLOCK", *options, "true",
                           status=0).stderr
     assert said.count("Clock, CPI: ") == 1 and ("cannot count Clock" in said) == before

@@ -2,12 +2,14 @@
 
 import json
 import resource
+import signal
 from pathlib import Path
 
 import pytest
 
 from lab.monitor import Monitor, Samples
 from lab.report import Report
+from lab.system import need
 
 PAGES = 3000
 
@@ -23,7 +25,8 @@ def stored(name="out.csv"):
     return Report(Path(name).read_text())
 
 
-def test_counts_agree_with_perf_stat(host, cgroup, work):
+def test_counts_agree_with_perf_stat(host, cgroup):
+    need("perf")
     busy, idle = cgroup.add("busy"), cgroup.add("idle")
     with Monitor(host, "--cgroup", busy.path, "--cgroup", idle.folder, "-g", "page-faults",
                  "-o", "out.csv"):
@@ -112,10 +115,10 @@ def test_work_before_the_counters_opened_makes_a_count_partial(host, cgroup):
         pytest.skip("optional: only version 2 of cgroups tells their CPU time")
     with Monitor(host, "--cgroup", f"{cgroup.path}/*", "-g", "page-faults",
                  "-o", "out.csv") as monitor:
-        host.run(["kill", "-STOP", monitor.process.pid], status=0)
+        monitor.process.send_signal(signal.SIGSTOP)
         early = cgroup.add("early")
         host.run(early.around(host.program("spin"), 200), status=0)
-        host.run(["kill", "-CONT", monitor.process.pid], status=0)
+        monitor.process.send_signal(signal.SIGCONT)
         monitor.catch_up()
     row = stored().row("page-faults", early.path)
     assert row["status"] == "partial" and "before its counters" in row["note"]
