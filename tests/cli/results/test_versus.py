@@ -46,7 +46,7 @@ def test_it_ends_with_the_comparison_and_stores_every_run(measure, program):
     assert rows.select(name="page-faults", scope="total")[-1]["note"] == "B, run 10"
 
 
-def test_regions_of_several_sides(measure, program):
+def test_regions_of_several_sides(measure, program, uninstrumented):
     serial = program("regions/serial")
     measure("-m", "-g", "page-faults", "--versus", f"{serial} plain 500", "--versus",
             f"{serial} plain 1000", "-o", "v.json", serial, "plain", 500, status=0)
