@@ -1,6 +1,8 @@
 """How often a comparison of ten runs a side is wrong, idle and beside a load that comes and goes.
 
 A false alarm is a comparison of identical programs in which any value is called changed.
+The program is `chain`. The time of `loop` can double with what a virtual machine's neighbours run on
+the same core, so for that program such a machine is never idle; it has a row without a target.
 """
 
 import contextlib
@@ -40,9 +42,9 @@ def runtime(changes: Changes) -> dict[str, Any]:
     return next(change for change in changes if change["name"] == "Runtime [s]")
 
 
-def programs(bench: Bench) -> tuple[Command, Command]:
+def programs(bench: Bench, name: str) -> tuple[Command, Command]:
     """Two loops, of which the second takes 10% longer from its start to its end."""
-    loop, rounds = bench.program("loop"), 100_000_000
+    loop, rounds = bench.program(name), 30_000_000
     times = runtime(in_turns(bench, [loop, 1], [loop, rounds]))
     start = times["a"]["value"]
     per_round = (times["b"]["value"] - start) / rounds
@@ -77,7 +79,8 @@ def coming_and_going(bench: Bench) -> Iterator[None]:
 
 
 def run(bench: Bench) -> None:
-    usual, slower = programs(bench)
+    steady, erratic = programs(bench, "chain"), programs(bench, "loop")
+    usual = steady[0]
 
     def false_alarms(name: str, compare: Callable[[Bench, Command, Command], Changes]) -> None:
         count = sum(any(change["verdict"] == "changed" for change in compare(bench, usual, usual))
@@ -85,16 +88,17 @@ def run(bench: Bench) -> None:
         bench.figures(f"false alarms, {name}", count, COMPARISONS, peer_name="comparisons",
                       unit="", at_most=0.02)
 
-    def found(name: str, tries: int, at_least: float | None) -> None:
-        changes = [runtime(in_turns(bench, usual, slower)) for _ in range(tries)]
+    def found(name: str, pair: tuple[Command, Command], tries: int, at_least: float | None) -> None:
+        changes = [runtime(in_turns(bench, *pair)) for _ in range(tries)]
         count = sum(change["verdict"] == "changed" and change["change"]["value"] > 0
                     for change in changes)
         bench.figures(f"10% changes found, {name}", count, tries, peer_name="comparisons",
                       unit="", at_least=at_least)
 
     false_alarms("--versus, idle", in_turns)
-    found("--versus, idle", COMPARISONS, 0.95)
+    found("--versus, idle", steady, COMPARISONS, 0.95)
+    found("--versus, idle, an erratic program", erratic, COMPARISONS // 4, None)
     with coming_and_going(bench):
         false_alarms("--versus, under load", in_turns)
-        found("--versus, under load", COMPARISONS // 4, None)
+        found("--versus, under load", steady, COMPARISONS // 4, None)
         false_alarms("-r and --compare, under load", one_after_the_other)

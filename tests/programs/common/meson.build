@@ -1,3 +1,3 @@
-foreach name : ['loop', 'spin', 'touch']
+foreach name : ['chain', 'loop', 'spin', 'touch']
   executable(name, name + '.c', dependencies: test_program, override_options: uninstrumented)
 endforeach
