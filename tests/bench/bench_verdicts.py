@@ -1,8 +1,8 @@
 """How often a comparison of ten runs a side is wrong, idle and beside a load that comes and goes.
 
 A false alarm is a comparison of identical programs in which any value is called changed.
-The program is `chain`. The time of `loop` can double with what a virtual machine's neighbours run on
-the same core, so for that program such a machine is never idle; it has a row without a target.
+The program is `chain`. The time of `loop` can double with what a virtual machine's neighbours run
+on the same core, so for that program such a machine is never idle. It has a row without a target.
 """
 
 import contextlib
