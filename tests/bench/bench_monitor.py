@@ -124,6 +124,10 @@ def endurance(bench: Bench, root: Cgroup) -> None:
             streaming.tell("yield job")
             job.remove()
             streaming.tell("reclaim job")
+            # Memory follows the most jobs that one interval has had, so each gets at most one.
+            seen = streamed
+            while streamed < seen + 2:
+                time.sleep(0.005)
         time.sleep(0.5)
         return [streaming.footprint(), keeping.footprint()]
 
