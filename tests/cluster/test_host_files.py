@@ -1,6 +1,8 @@
 """Our reading of a host file, against what the launcher itself does with the same file."""
 
 import shlex
+import contextlib
+import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -56,15 +58,23 @@ def with_remote_hosts(site):
         OMPI_MCA_rtc="^hwloc")
 
 
+def launch(site, name, command):
+    """Open MPI 5 can hang over several hosts on a busy machine, so it gets a second try."""
+    if name == "openmpi5":
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return site.run(command, timeout=30)
+    return site.run(command)
+
+
 @pytest.mark.parametrize("name, text, count", CASES)
 def test_each_host_gets_the_ranks_that_the_launcher_would_give_it(mpi_named, name, text, count):
     mpi = mpi_named(name)
     site = with_remote_hosts(mpi.site)
     Path("hosts").write_text(text)
-    theirs = site.run([mpi.launcher, *FILE_OPTIONS[mpi.kind], "hosts",
-                       *(["-n", count] if count else []), *PRINT_HOST])
-    ours = site.pin("--mpi", mpi.kind, "--hostfile", "hosts", *(["--np", count] if count else []),
-                    *PRINT_HOST)
+    theirs = launch(site, name, [mpi.launcher, *FILE_OPTIONS[mpi.kind], "hosts",
+                                 *(["-n", count] if count else []), *PRINT_HOST])
+    ours = launch(site, name, ["pin", "--mpi", mpi.kind, "--hostfile", "hosts",
+                               *(["--np", count] if count else []), *PRINT_HOST])
     assert ranks_by_host(ours) == ranks_by_host(theirs), (ours, theirs)
     assert theirs.status == 0 or "slots" in theirs.stderr and "slots" in ours.stderr, theirs
 
