@@ -171,7 +171,7 @@ static int set_scope(struct board *board, const struct section *section, struct 
 {
     if (!scope)
         return error_no_memory();
-    double waited = board->seconds - scope->covered[section->group];
+    double waited = fmax(0, board->seconds - scope->covered[section->group]);
     double stretched =
         section->is_interval && section->seconds > 0 ? 1 + waited / section->seconds : 1;
     size_t event_count = board->run->groups[section->group].event_count;
