@@ -73,11 +73,15 @@ def test_a_run_that_other_work_starves_is_told_so(host, program, cpus):
     assert "starved" in codes(outcome)
 
 
-def test_a_notice_tells_the_waiting_time_of_the_table(measure, program, cpus):
-    """The short processes end unseen, and the long ones are sure to be seen waiting."""
+def test_a_notice_tells_the_waiting_time_of_the_table(host, measure, program, cpus):
+    """The short processes may end unseen, but the program's own wait is always read at its end."""
     spin = program("spin")
-    script = f"{spin} 400 & {spin} 400 & for n in $(seq 40); do {spin} 5; done; wait"
-    measure("-o", "run.json", "-C", cpus[0], "sh", "-c", script, status=0)
+    script = f"for n in $(seq 20); do {spin} 5; done; exec {spin} 400"
+    with host.start(["taskset", "-c", cpus[0], spin, 100000]) as rival:
+        try:
+            measure("-o", "run.json", "-C", cpus[0], "sh", "-c", script, status=0)
+        finally:
+            rival.kill()
     report = measure("--report", "run.json", "-O", status=0).csv
     text = " ".join(measure("--report", "run.json").stdout.split())
     [told] = re.findall(r"waited ([\d.]+) s", text)
