@@ -1,7 +1,6 @@
 /* Reads the files of a job on several threads, and a packed run's file once more for its rows. */
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -130,8 +129,11 @@ static bool are_large(const struct stored_file *files, size_t count)
 
 static size_t usable_cpus(void)
 {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : MOST_THREADS;
+    struct arena scratch = {0};
+    struct idset cpus = {0};
+    size_t count = idset_add_affinity(&scratch, &cpus, 0) < 0 ? MOST_THREADS : idset_count(&cpus);
+    arena_release(&scratch);
+    return count;
 }
 
 int stored_files_read(struct arena *arena, struct stored_file *files, size_t count, bool may_pack)

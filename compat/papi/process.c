@@ -6,6 +6,7 @@
 
 #include "layer.h"
 #include "support/file.h"
+#include "support/text.h"
 
 static vptr_t address_in(const struct dl_phdr_info *object, ElfW(Addr) offset)
 {
@@ -86,8 +87,7 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
 
 static long long kilobytes(const char *status, const char *key)
 {
-    const char *line = strstr(status, key);
-    return line ? strtoll(line + strlen(key), NULL, 10) : 0;
+    return (long long)text_number_after(status, key);
 }
 
 int PAPI_get_dmem_info(PAPI_dmem_info_t *memory)

@@ -97,11 +97,9 @@ static bool has_vanished(const struct counted_cgroup *cgroup)
 static double used_cpu_seconds(const struct run_cgroups *cgroups, const char *path)
 {
     char file[PATH_MAX], line[64];
-    uint64_t microseconds;
     snprintf(file, sizeof file, "%s%s/cpu.stat", cgroups->finder.mount, path);
-    return file_read_value(file, line, sizeof line) && text_starts_with(line, "usage_usec ") &&
-                   text_to_u64(strchr(line, ' ') + 1, &microseconds)
-               ? (double)microseconds / 1e6
+    return file_read_value(file, line, sizeof line)
+               ? (double)text_number_after(line, "usage_usec ") / 1e6
                : 0;
 }
 
