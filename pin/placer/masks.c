@@ -16,7 +16,7 @@
 
 #define CALLER __builtin_return_address(0)
 
-/* Where the calling thread was last told the one CPU that we gave it, if that was a guess. */
+/* Where the calling thread was last told its true mask, if that was a guess. */
 static _Thread_local const void *narrow_answer __attribute__((tls_model("initial-exec")));
 
 /*
@@ -70,13 +70,13 @@ static void adjust_answer(struct question question, void *mask, size_t size)
         return;
     /* OpenMP would complain aloud of our places if they lay outside the mask. */
     if (question.runtime != RUNTIME_OPENMP || !placer->made_openmp_places) {
-        if (!has_our_mask(placer))
-            return;
         if (!sizes_a_pool(placer, question.caller, question.runtime)) {
             if (question.runtime == RUNTIME_UNKNOWN && !in_parallel_region())
                 narrow_answer = mask;
             return;
         }
+        if (!has_our_mask(placer))
+            return;
     }
     if (question.runtime == RUNTIME_UNKNOWN)
         excursion = EXCURSION_SAVED;
@@ -109,7 +109,7 @@ INTERPOSED int pthread_getaffinity_np(pthread_t th, size_t cpusetsize, cpu_set_t
 INTERPOSED int __sched_cpucount(size_t setsize, const cpu_set_t *setp)
 {
     int count = libc()->__sched_cpucount(setsize, setp);
-    if (count == 1 && setp == narrow_answer)
+    if (count == 1 && setp == narrow_answer && has_our_mask(placer_get()))
         once_say(NOTE_COUNTED, placer_get()->order.quiet, "a pinned thread counted only 1 CPU",
                  "; if that sizes a pool, use --set-only");
     return count;

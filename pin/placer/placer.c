@@ -10,7 +10,7 @@
 #include "placement/once.h"
 
 _Thread_local int given_cpu = WHOLE_LIST;
-_Thread_local bool in_openmp_team;
+_Thread_local bool in_openmp_team, is_later_thread;
 
 static struct placer state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 static bool is_placing;

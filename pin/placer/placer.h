@@ -58,9 +58,12 @@ extern _Thread_local int given_cpu __attribute__((tls_model("initial-exec")));
 /* Whether an OpenMP runtime created the calling thread. */
 extern _Thread_local bool in_openmp_team __attribute__((tls_model("initial-exec")));
 
+/* Set in the threads that we saw start, which spares them two system calls for each question. */
+extern _Thread_local bool is_later_thread __attribute__((tls_model("initial-exec")));
+
 static inline bool is_main_thread(void)
 {
-    return gettid() == getpid();
+    return !is_later_thread && gettid() == getpid();
 }
 
 bool has_our_mask(const struct placer *placer);

@@ -126,7 +126,7 @@ void process_begin_forked(void)
     order_restart(order, &placer->turn);
     widen();
     given_cpu = WHOLE_LIST;
-    in_openmp_team = false;
+    in_openmp_team = is_later_thread = false;
     if (order->per_process && has_our_mask(placer))
         place_process(order);
     /* LLVM's runtime reads its variables again in the child, and crashes on a list of places. */

@@ -56,6 +56,7 @@ static void wait_for_place(struct thread_start *start)
 {
     pthread_mutex_lock(&start->gate);
     pthread_mutex_unlock(&start->gate);
+    is_later_thread = true;
     given_cpu = start->cpu;
     in_openmp_team = start->joins_openmp_team;
     start->in_use = false;
@@ -116,8 +117,10 @@ static int take_turn(struct placer *placer, bool is_worker, uintptr_t holder)
 
 void narrow_main_thread(const struct order *order)
 {
+    if (given_cpu != WHOLE_LIST)
+        return;
     process_note_pinning();
-    if (given_cpu == WHOLE_LIST && is_main_thread())
+    if (is_main_thread())
         order_move(order, 0, given_cpu = (int)order->list.cpus[0]);
 }
 
