@@ -50,6 +50,9 @@ def main(names: list[str]) -> int:
                 bench.skip(name, str(error))
                 failed = True
     print_table(bench.comparisons)
+    for row in bench.comparisons:
+        if not row.met:
+            print(f"Missed: {row.name}: {bench.obstacles.get(row.name, 'no cause is known')}")
     for note in bench.left_out:
         print(f"Not measured: {note}")
     return int(failed or not all(row.met for row in bench.comparisons))

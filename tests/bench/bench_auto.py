@@ -33,3 +33,5 @@ def run(bench: Bench) -> None:
     (bench.scratch / "hpccinf.txt").write_text(
         (INPUTS / "hpccinf.txt").read_text().replace("64      order", "1500    order"))
     compare_job(bench, "HPCC", ["hpcc"])
+    bench.obstacle("--auto, HPCC", "it polls 17 million times in 2 s, so the target leaves a few "
+                   "nanoseconds to intercept and count each call")

@@ -66,6 +66,8 @@ def beside_perf(bench: Bench) -> None:
                       used[perf.pid][-1], peer_name="perf stat", unit="ms", at_most=1)
         bench.figures(f"monitor: CPU time of an interval, {suffix}", each[pid], each[perf.pid],
                       peer_name="perf stat", unit="ms", at_most=1)
+    bench.obstacle("monitor: CPU time of an interval, .prom", "a reader must never see half a "
+                   "file, so each interval makes a new one and renames it; perf only appends")
 
 
 def interval_ms(bench: Bench, root: Cgroup, cpus: int, cgroups: int) -> float:

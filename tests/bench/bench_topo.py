@@ -25,3 +25,5 @@ def run(bench: Bench) -> None:
     # Eight times the threads; linear growth gives at most 8, quadratic growth 64.
     bench.commands("topo, 8192 threads", synthetic(32), synthetic(4), peer_name="1024 threads",
                    at_most=16, runs=20)
+    bench.obstacle("topo, 8192 threads", "most of the time is hwloc's, in which each object has "
+                   "bitmaps as wide as the machine")

@@ -40,6 +40,7 @@ class Bench:
         self.prefix, self.scratch = prefix, scratch
         self.comparisons: list[Comparison] = []
         self.left_out: list[str] = []
+        self.obstacles: dict[str, str] = {}
 
     def program(self, name: str) -> str:
         """The path of AREA/NAME from tests/programs; a plain NAME is one of the common ones."""
@@ -89,6 +90,10 @@ class Bench:
                 at_most: float | None = None, at_least: float | None = None) -> None:
         """Compares two figures of this run. The target, if any, bounds ours / peer."""
         self.comparisons.append(Comparison(name, ours, peer, peer_name, unit, at_most, at_least))
+
+    def obstacle(self, name: str, reason: str) -> None:
+        """Says why a comparison's target is out of reach. A miss is still a miss."""
+        self.obstacles[name] = reason
 
     def skip(self, name: str, reason: str) -> None:
         """Notes under the table a comparison that this machine does not allow."""
