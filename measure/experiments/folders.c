@@ -5,25 +5,9 @@
 #include "analysis/repeats.h"
 #include "cli/message.h"
 #include "cli/options.h"
-#include "results/store.h"
 #include "support/file.h"
 #include "support/output.h"
 #include "support/text.h"
-
-/* None if it is no folder. */
-static struct texts entries_of(const char *folder, bool only_results)
-{
-    struct texts paths = {0};
-    const char **names;
-    size_t count;
-    if (file_list(&lasting, folder, &names, &count) < 0)
-        count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!only_results || output_format_of(names[i]) == FORMAT_JSON)
-            texts_add(&paths,
-                      PHRASE("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", names[i]));
-    return paths;
-}
 
 static bool holds_results(const char *folder)
 {
@@ -40,39 +24,22 @@ static bool holds_results(const char *folder)
 
 static struct texts job_folders_in(const char *path)
 {
-    struct texts entries = holds_results(path) ? (struct texts){0} : entries_of(path, false);
     struct texts folders = {0};
-    for (size_t i = 0; i < entries.count; i++)
-        if (holds_results(entries.items[i]))
-            texts_add(&folders, entries.items[i]);
+    const char **names;
+    size_t count;
+    if (holds_results(path) || file_list(&lasting, path, &names, &count) < 0)
+        return folders;
+    for (size_t i = 0; i < count; i++) {
+        const char *entry = PHRASE("%s%s%s", path, text_ends_with(path, "/") ? "" : "/", names[i]);
+        if (holds_results(entry))
+            texts_add(&folders, entry);
+    }
     return folders;
 }
 
 bool folder_holds_jobs(const char *path)
 {
     return job_folders_in(path).count;
-}
-
-static bool holds_whole_job(const char *path)
-{
-    struct arena scratch = {0};
-    struct stored_file file = {.path = path};
-    or_die(stored_files_read(&scratch, &file, 1, true));
-    bool is_whole =
-        !file.error && file.runs[0]->rank_count > 1 && file.run_count >= file.runs[0]->rank_count;
-    arena_release(&scratch);
-    return is_whole;
-}
-
-/* Files that are loaded together are taken for the ranks of one job, so whole jobs go apart. */
-static struct texts parts_of(const char *path)
-{
-    struct texts parts = job_folders_in(path), files = entries_of(path, true);
-    if (files.count > 1 && holds_whole_job(files.items[0]))
-        return files;
-    if (!parts.count)
-        texts_add(&parts, path);
-    return parts;
 }
 
 static const char *command_of(const struct cw_result *result)
@@ -105,17 +72,20 @@ static int earlier_first(const void *a, const void *b)
     const struct found_result *x = a, *y = b;
     const char *first = x->result->runs[0]->started, *second = y->result->runs[0]->started;
     int order = strcmp(first ? first : "", second ? second : "");
-    return order ? order : (x->place > y->place) - (x->place < y->place);
+    return order ? order : ORDER_OF(x->place, y->place);
 }
 
 void joined_load(struct joined *joined, char *path)
 {
-    struct texts parts = parts_of(path);
+    struct texts parts = job_folders_in(path);
+    if (!parts.count)
+        texts_add(&parts, path);
     *joined = (struct joined){.loads = NEW(struct stored, parts.count), .load_count = parts.count};
     struct found_result *found = NULL;
     size_t count = 0;
     for (size_t i = 0; i < parts.count; i++) {
         struct stored *stored = &joined->loads[i];
+        stored->has_repeats = true;
         stored_load(stored, (char *const *)&parts.items[i], 1);
         joined->is_incomplete |= stored->is_incomplete;
         for (size_t j = 0, place = count; j < stored->count; j++)

@@ -94,6 +94,12 @@ static void check_job(struct stored *stored)
     arena_release(&scratch);
 }
 
+static bool holds_whole_job(const struct stored_file *file)
+{
+    return !file->error && file->runs[0]->rank_count > 1 &&
+           file->run_count >= file->runs[0]->rank_count;
+}
+
 void stored_load(struct stored *stored, char *const *paths, size_t path_count)
 {
     struct stored_files files = {0};
@@ -105,8 +111,13 @@ void stored_load(struct stored *stored, char *const *paths, size_t path_count)
         has_folder |= is_folder;
     }
     or_die(stored_files_read(&files.arena, files.items, files.count, !stored->keeps_whole));
-    for (size_t i = 0; i < files.count; i++)
+    for (size_t i = 0; i < files.count; i++) {
         take_file(stored, &files.items[i]);
+        if (stored->job && stored->has_repeats && holds_whole_job(&files.items[0])) {
+            check_job(stored);
+            stored->job = NULL;
+        }
+    }
     if (!stored->count)
         exit(voice.failure_status);
     arena_adopt(&stored->results[0]->arena, &files.arena);

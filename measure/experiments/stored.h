@@ -7,6 +7,7 @@
 struct stored {
     bool keeps_whole; /* no rank is packed, so that the files may go once they are read */
     bool is_part;     /* of a job, so it is no fault that ranks are missing or have failed */
+    bool has_repeats; /* if the first file holds a whole job, each file is a job of its own */
     struct arena arena;
     struct cw_result **results; /* one for each file, but one for all the ranks of a job */
     size_t count;

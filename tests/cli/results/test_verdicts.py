@@ -199,6 +199,15 @@ def test_folders_of_repeats(measure, layout):
         assert "ranks are missing: 1" in measure("--compare", "a", "b", *SLOWER, status=1).stderr
 
 
+def test_a_damaged_file_among_jobs_is_named_and_the_others_are_compared(measure):
+    for i, seconds in enumerate(TEN):
+        save(Path(f"a/{i}.json"), *job(seconds))
+    Path("a/4.json").write_text("{")
+    outcome = measure("--compare", "a", "a", "--json")
+    assert outcome.status != 0 and "a/4.json" in outcome.stderr
+    assert [side["runs"] for side in outcome.json["sides"]] == [9, 9]
+
+
 def test_a_folder_of_unlike_runs_is_refused(measure):
     save(Path("a/1.json"), sample(1))
     save(Path("a/2.json"), sample(1, command=["./other"]))
