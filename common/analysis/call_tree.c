@@ -23,11 +23,6 @@ int profile_add_line(struct arena *arena, struct profile *profile, struct name_i
     return 0;
 }
 
-static int keep_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = arena_strdup(arena, *text)) ? 0 : error_no_memory();
-}
-
 /* Gives the sum its own copy of the texts that it has gained since it was as `before`. */
 static int keep_new_texts(struct arena *arena, struct profile *sum, const struct profile *before)
 {
@@ -35,10 +30,10 @@ static int keep_new_texts(struct arena *arena, struct profile *sum, const struct
         struct profile_line *line = &sum->lines[i];
         const char **texts[] = {&line->function, &line->inlined, &line->file, &line->text};
         for (size_t j = 0; j < LENGTH(texts); j++)
-            TRY(keep_text(arena, texts[j]));
+            TRY(arena_keep_text(arena, texts[j]));
     }
     for (size_t i = before->frame_count; i < sum->frame_count; i++)
-        TRY(keep_text(arena, &sum->frames[i].name));
+        TRY(arena_keep_text(arena, &sum->frames[i].name));
     return 0;
 }
 

@@ -39,14 +39,14 @@ static int add_claims(struct arena *arena, const struct run *run, struct cpu_cla
 static int compare_places(const struct cpu_claim *a, const struct cpu_claim *b)
 {
     int by_host = strcmp(a->run->host, b->run->host);
-    return by_host ? by_host : (a->cpu > b->cpu) - (a->cpu < b->cpu);
+    return by_host ? by_host : ORDER_OF(a->cpu, b->cpu);
 }
 
 static int by_place_and_rank(const void *left, const void *right)
 {
     const struct cpu_claim *a = left, *b = right;
     int by_place = compare_places(a, b);
-    return by_place ? by_place : (a->run->rank > b->run->rank) - (a->run->rank < b->run->rank);
+    return by_place ? by_place : ORDER_OF(a->run->rank, b->run->rank);
 }
 
 int job_find_clash(struct arena *arena, const struct job *job, struct rank_clash *clash)

@@ -86,7 +86,7 @@ struct share {
 static int by_host(const void *a, const void *b)
 {
     const struct share *x = a, *y = b;
-    return (x->part->host > y->part->host) - (x->part->host < y->part->host);
+    return ORDER_OF(x->part->host, y->part->host);
 }
 
 static int by_unit_then_worth(const void *a, const void *b)
@@ -98,10 +98,10 @@ static int by_unit_then_worth(const void *a, const void *b)
     if (order || x->is_complete != y->is_complete)
         return order ? order : y->is_complete - x->is_complete;
     if (x->seconds != y->seconds)
-        return x->seconds > y->seconds ? -1 : 1;
+        return ORDER_OF(y->seconds, x->seconds);
     if (x->part != y->part)
-        return x->part > y->part ? 1 : -1;
-    return (x->row > y->row) - (x->row < y->row);
+        return ORDER_OF(x->part, y->part);
+    return ORDER_OF(x->row, y->row);
 }
 
 static bool has_no_hole(const struct group *group, const struct row *row)

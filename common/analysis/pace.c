@@ -8,11 +8,6 @@ struct pace_keeper {
     struct pace *pace;
 };
 
-static bool keep_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = arena_strdup(arena, *text));
-}
-
 static int keep_series(void *context, const struct series *series)
 {
     const struct pace_keeper *keeper = context;
@@ -28,10 +23,11 @@ static int keep_series(void *context, const struct series *series)
         .numbers = {arena_copy(arena, series->numbers.items, series->numbers.count, sizeof(double)),
                     series->numbers.count},
         .median = series->median};
-    if ((kept.numbers.count && !kept.numbers.items) || !keep_text(arena, &kept.line.name) ||
-        !keep_text(arena, &kept.median.note) || !keep_text(arena, &kept.median.remedy))
+    if (kept.numbers.count && !kept.numbers.items)
         return error_no_memory();
-
+    TRY(arena_keep_text(arena, &kept.line.name));
+    TRY(arena_keep_text(arena, &kept.median.note));
+    TRY(arena_keep_text(arena, &kept.median.remedy));
     return ARENA_PUSH(arena, keeper->pace->set.series, keeper->pace->set.count, kept);
 }
 

@@ -1,13 +1,11 @@
 #include "analysis/quantile.h"
 
-#include <stdint.h>
+#include "support/macros.h"
 
 int ranked_descending(const void *a, const void *b)
 {
     const struct ranked *x = a, *y = b;
-    if (x->number != y->number)
-        return x->number > y->number ? -1 : 1;
-    return (x->index > y->index) - (x->index < y->index);
+    return x->number != y->number ? ORDER_OF(y->number, x->number) : ORDER_OF(x->index, y->index);
 }
 
 static void swap(struct ranked *a, struct ranked *b)

@@ -54,8 +54,8 @@ static int faster_first(const void *first, const void *second)
     if (a_is_partial != b_is_partial)
         return a_is_partial - b_is_partial;
     if (a->seconds.number != b->seconds.number)
-        return a->seconds.number < b->seconds.number ? -1 : 1;
-    return (a->runs > b->runs) - (a->runs < b->runs);
+        return ORDER_OF(a->seconds.number, b->seconds.number);
+    return ORDER_OF(a->runs, b->runs);
 }
 
 static int judge(struct ranking *ranking)

@@ -23,7 +23,7 @@ bool result_is_job(const struct cw_result *result)
 static int by_rank(const void *a, const void *b)
 {
     const struct run *x = *(const struct run *const *)a, *y = *(const struct run *const *)b;
-    return (x->rank > y->rank) - (x->rank < y->rank);
+    return ORDER_OF(x->rank, y->rank);
 }
 
 static int check_one_job(const struct run *before, const struct run *run)

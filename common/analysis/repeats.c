@@ -27,26 +27,21 @@ unsigned result_variant_count(const struct cw_result *result)
     return count;
 }
 
-static int order_of(long first, long second)
-{
-    return (first > second) - (first < second);
-}
-
 static int by_variant(const struct run *a, const struct run *b)
 {
-    return a->variant != b->variant ? order_of(a->variant, b->variant) : order_of(a->step, b->step);
+    return a->variant != b->variant ? ORDER_OF(a->variant, b->variant) : ORDER_OF(a->step, b->step);
 }
 
 static int by_repeat(const struct run *a, const struct run *b)
 {
-    return by_variant(a, b) ? by_variant(a, b) : order_of(a->repeat, b->repeat);
+    return by_variant(a, b) ? by_variant(a, b) : ORDER_OF(a->repeat, b->repeat);
 }
 
 static int by_repeat_and_rank(const void *first, const void *second)
 {
     const struct run *a = *(const struct run *const *)first,
                      *b = *(const struct run *const *)second;
-    return by_repeat(a, b) ? by_repeat(a, b) : order_of(a->rank, b->rank);
+    return by_repeat(a, b) ? by_repeat(a, b) : ORDER_OF(a->rank, b->rank);
 }
 
 /* Runs outside a job are repeats of their own, whatever their numbers. */

@@ -57,8 +57,8 @@ static int by_number(const void *a, const void *b)
 {
     const struct value *x = a, *y = b;
     if (x->is_count && y->is_count)
-        return (x->count > y->count) - (x->count < y->count);
-    return (x->number > y->number) - (x->number < y->number);
+        return ORDER_OF(x->count, y->count);
+    return ORDER_OF(x->number, y->number);
 }
 
 static struct value midpoint(const struct value *lower, const struct value *upper)

@@ -12,23 +12,13 @@
 #include <stdlib.h>
 
 #include "support/arena.h"
+#include "support/sorted.h"
 
 static const double DEVIATIONS_PER_MAD = 1.4826;
 static const double OUTLIER_DEVIATIONS = 5, OUTLIER_SHARE = 0.05, DRIFT_SHARE = 0.02;
 static const double MISS_RISK = 0.1, MOST_RUNS_NEEDED = 1e9;
 
 enum { FEWEST_FOR_OUTLIER = 4, MOST_EXACT_PAIRS = 1600, BISECTIONS = 64 };
-
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double middle_of(const double *sorted, size_t count)
-{
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-}
 
 /*
  * The k-th lowest and k-th highest of n numbers enclose the true median unless fewer than k fall
@@ -54,15 +44,14 @@ static double *sort_and_describe(struct arena *arena, struct numbers numbers, st
     double *distances = ARENA_NEW(arena, double, count);
     if (!sorted || !distances)
         return NULL;
-    qsort(sorted, count, sizeof *sorted, ascending);
-    *median = (struct median){middle_of(sorted, count), .count = count};
+    *median = (struct median){median_of_sorted(sort_numbers(sorted, count), count), .count = count};
     size_t margin = median_margin(count, &median->confidence);
     median->low = sorted[margin];
     median->high = sorted[count - 1 - margin];
     for (size_t i = 0; i < count; i++)
         distances[i] = fabs(sorted[i] - median->value);
-    qsort(distances, count, sizeof *distances, ascending);
-    median->deviation = DEVIATIONS_PER_MAD * middle_of(distances, count);
+    median->deviation =
+        DEVIATIONS_PER_MAD * median_of_sorted(sort_numbers(distances, count), count);
     return sorted;
 }
 

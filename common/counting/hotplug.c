@@ -1,17 +1,9 @@
 #include "counting/hotplug.h"
 
-#include "support/file.h"
+#include "machine/machine.h"
 
 static const struct gap went = {CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL};
 static const struct gap came = {CW_STATUS_NOT_COUNTED, "a CPU came online", NULL};
-
-static int read_online(struct arena *arena, struct idset *online)
-{
-    char text[4096];
-    return file_read_value("/sys/devices/system/cpu/online", text, sizeof text)
-               ? idset_add_text(arena, online, text)
-               : 0;
-}
 
 int hotplug_find(const struct counter_set *set, struct arena *arena, struct idset *changed)
 {
@@ -19,7 +11,7 @@ int hotplug_find(const struct counter_set *set, struct arena *arena, struct idse
     for (const struct set_part *part = set->parts; part < set->parts + set->part_count; part++) {
         unsigned cpu = (unsigned)part->target.cpu;
         if (part->is_offline && !online.word_count)
-            TRY(read_online(arena, &online));
+            TRY(machine_read_online(arena, &online));
         if (part->carried && (part->is_offline ? idset_has(&online, cpu) : part_lost_cpu(part)))
             TRY(idset_add(arena, changed, cpu));
     }

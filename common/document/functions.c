@@ -64,8 +64,8 @@ static int by_table_then_time(const void *a, const void *b)
     const struct listed_function *x = a, *y = b;
     int order = compare_tables(x->topic, y->topic);
     if (order || x->ns != y->ns)
-        return order ? order : x->ns < y->ns ? 1 : -1;
-    return (x->index > y->index) - (x->index < y->index);
+        return order ? order : ORDER_OF(y->ns, x->ns);
+    return ORDER_OF(x->index, y->index);
 }
 
 static struct value total_of(const struct sheet *sheet, const char *name)

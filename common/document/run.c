@@ -160,8 +160,7 @@ static int longer_first(const void *a, const void *b)
 {
     const struct topic *x = (*(const struct region_node *const *)a)->topic;
     const struct topic *y = (*(const struct region_node *const *)b)->topic;
-    return x->seconds != y->seconds ? (x->seconds < y->seconds) - (x->seconds > y->seconds)
-                                    : (x > y) - (x < y);
+    return x->seconds != y->seconds ? ORDER_OF(y->seconds, x->seconds) : ORDER_OF(x, y);
 }
 
 /* For each node, whether it is among the longest, which get a chapter. */

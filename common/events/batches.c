@@ -202,11 +202,6 @@ static int fill_batch(struct batcher *batcher, const struct candidate_pool *pool
     return 0;
 }
 
-static bool own_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = arena_strdup(arena, *text));
-}
-
 /* Adds a copy of `pattern` to the plan for each bin of the pool, and fills it with counters. */
 static int add_bins(struct batcher *batcher, const struct candidate_pool *pool,
                     struct batch pattern, const struct idset *cpus)
@@ -218,9 +213,9 @@ static int add_bins(struct batcher *batcher, const struct candidate_pool *pool,
                   : pattern.kind == BATCH_ACCOUNTING ? "accounting"
                                                      : "software";
     pattern.gap = pool->pmu_event.gap;
-    if (!own_text(arena, &pattern.pmu) || !own_text(arena, &pattern.unit) ||
-        !own_text(arena, &pattern.gap.reason))
-        return error_no_memory();
+    TRY(arena_keep_text(arena, &pattern.pmu));
+    TRY(arena_keep_text(arena, &pattern.unit));
+    TRY(arena_keep_text(arena, &pattern.gap.reason));
     IDSET_FOR_EACH (cpu, cpus)
         TRY(idset_add(arena, &pattern.cpus, (unsigned)cpu));
     for (size_t bin = 0; bin < pool->count; bin++) {

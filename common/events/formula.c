@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "support/error.h"
+#include "support/sorted.h"
 #include "support/text.h"
 
 /* Operands that wait at one time, with the arguments of open calls. */
@@ -27,32 +28,19 @@ struct formula_step {
     size_t start, end; /* of the name in the text, with its braces */
 };
 
-static int compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double *sorted(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values;
-}
-
 static double minimum(double *values, size_t count)
 {
-    return sorted(values, count)[0];
+    return sort_numbers(values, count)[0];
 }
 
 static double maximum(double *values, size_t count)
 {
-    return sorted(values, count)[count - 1];
+    return sort_numbers(values, count)[count - 1];
 }
 
 static double median(double *values, size_t count)
 {
-    sorted(values, count);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+    return median_of_sorted(sort_numbers(values, count), count);
 }
 
 static double sum(double *values, size_t count)

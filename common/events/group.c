@@ -66,15 +66,10 @@ size_t group_find_metric(const struct group *group, const char *name)
     return find_derived(group->metrics, group->metric_count, name);
 }
 
-/* Replaces a text that may be NULL with our own copy, which is safe to show. */
-static bool own(struct arena *arena, const char **text)
-{
-    return !*text || (*text = text_printable(arena, *text));
-}
-
 int gap_keep(struct arena *arena, struct gap *gap)
 {
-    return own(arena, &gap->reason) && own(arena, &gap->remedy) ? 0 : error_no_memory();
+    TRY(text_keep_printable(arena, &gap->reason));
+    return text_keep_printable(arena, &gap->remedy);
 }
 
 int share_depth(const char *path)
@@ -108,9 +103,11 @@ int group_add_event(struct arena *arena, struct group *group, const struct event
 {
     struct event copy = *event;
     copy.scale = copy.scale ? copy.scale : 1;
-    if (!own(arena, &copy.name) || !own(arena, &copy.alias) || !own(arena, &copy.unit) ||
-        !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0)
-        return error_no_memory();
+    TRY(text_keep_printable(arena, &copy.name));
+    TRY(text_keep_printable(arena, &copy.alias));
+    TRY(text_keep_printable(arena, &copy.unit));
+    TRY(text_keep_printable(arena, &copy.note));
+    TRY(gap_keep(arena, &copy.gap));
     TRY(check_new(group, copy.name, group_find_event(group, copy.name), group->event_count));
     TRY(ARENA_PUSH(arena, group->events, group->event_count, copy));
     return (int)group->event_count - 1;
@@ -144,9 +141,11 @@ static int add_derived(struct arena *arena, const struct group *group, input_fin
                            .gap = source->gap,
                            .share = source->share,
                            .is_largest = source->is_largest};
-    if (!own(arena, &copy.name) || !own(arena, &copy.note) || gap_keep(arena, &copy.gap) < 0 ||
-        !own(arena, &copy.share.path) || !own(arena, &copy.share.meaning))
-        return error_no_memory();
+    TRY(text_keep_printable(arena, &copy.name));
+    TRY(text_keep_printable(arena, &copy.note));
+    TRY(text_keep_printable(arena, &copy.share.path));
+    TRY(text_keep_printable(arena, &copy.share.meaning));
+    TRY(gap_keep(arena, &copy.gap));
     if (copy.share.path)
         TRY(share_depth(copy.share.path));
     TRY(check_new(group, copy.name, find_derived(*items, *count, copy.name), *count));
@@ -179,8 +178,8 @@ int group_copy(struct arena *arena, struct group *copy, const struct group *grou
 {
     *copy = (struct group){
         .name = group->name, .summary = group->summary, .is_event_list = group->is_event_list};
-    if (!own(arena, &copy->name) || !own(arena, &copy->summary))
-        return error_no_memory();
+    TRY(text_keep_printable(arena, &copy->name));
+    TRY(text_keep_printable(arena, &copy->summary));
     for (size_t i = 0; i < group->event_count; i++)
         TRY(group_add_event(arena, copy, &group->events[i]));
     for (size_t i = 0; i < group->quantity_count; i++)

@@ -43,8 +43,8 @@ static uint64_t socket_rank(hwloc_obj_t thread)
 static int compare_compactly(const void *left, const void *right)
 {
     hwloc_obj_t a = *(const hwloc_obj_t *)left, b = *(const hwloc_obj_t *)right;
-    int order = order_of(socket_rank(a), socket_rank(b));
-    return order ? order : order_of(a->logical_index, b->logical_index);
+    int order = ORDER_OF(socket_rank(a), socket_rank(b));
+    return order ? order : ORDER_OF(a->logical_index, b->logical_index);
 }
 
 static struct found_cpu describe(hwloc_obj_t thread, unsigned flags)

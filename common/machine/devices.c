@@ -88,9 +88,9 @@ static int add_device(struct machine_loader *loader, enum device_kind kind, hwlo
 static int compare_devices(const void *left, const void *right)
 {
     const struct device *a = left, *b = right;
-    int order = order_of(a->kind, b->kind);
+    int order = ORDER_OF(a->kind, b->kind);
     if (!order)
-        order = order_of(strlen(a->pci_address), strlen(b->pci_address));
+        order = ORDER_OF(strlen(a->pci_address), strlen(b->pci_address));
     if (!order)
         order = strcmp(a->pci_address, b->pci_address);
     return order ? order : strverscmp(a->name, b->name);

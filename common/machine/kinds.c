@@ -89,8 +89,8 @@ static int type_by_pmu(struct machine_loader *loader, struct rated_cpu *rated)
 static int compare_fastest_first(const void *left, const void *right)
 {
     const struct rated_cpu *a = left, *b = right;
-    int order = order_of(b->speed, a->speed);
-    return order ? order : order_of(a->cpu->os_index, b->cpu->os_index);
+    int order = ORDER_OF(b->speed, a->speed);
+    return order ? order : ORDER_OF(a->cpu->os_index, b->cpu->os_index);
 }
 
 static size_t number_by_type(const struct rated_cpu *rated, size_t count)

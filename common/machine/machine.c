@@ -15,12 +15,17 @@ static int read_cpu_set(struct arena *arena, const char *path, struct idset *set
     return idset_add_text(arena, set, text);
 }
 
+int machine_read_online(struct arena *arena, struct idset *online)
+{
+    return read_cpu_set(arena, "/sys/devices/system/cpu/online", online);
+}
+
 static int read_cpu_sets(struct cw_machine *machine)
 {
     struct arena *arena = &machine->arena;
     struct idset present = {0};
     TRY(idset_add_affinity(arena, &machine->allowed, 0));
-    TRY(read_cpu_set(arena, "/sys/devices/system/cpu/online", &machine->online));
+    TRY(machine_read_online(arena, &machine->online));
     TRY(read_cpu_set(arena, "/sys/devices/system/cpu/present", &present));
     IDSET_FOR_EACH (cpu, &machine->allowed)
         TRY(idset_add(arena, &machine->online, (unsigned)cpu));
@@ -56,7 +61,7 @@ static int compare_with_cpu(const void *key, const void *element)
 {
     unsigned wanted = *(const unsigned *)key;
     const struct machine_cpu *cpu = *(const struct machine_cpu *const *)element;
-    return (wanted > cpu->os_index) - (wanted < cpu->os_index);
+    return ORDER_OF(wanted, cpu->os_index);
 }
 
 const struct machine_cpu *machine_cpu(const struct cw_machine *machine, unsigned os_index)

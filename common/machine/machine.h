@@ -146,6 +146,8 @@ int machine_load(const char *input, unsigned flags, struct cw_machine **machine)
  * CPUs. Of this header and expression.h, only machine_load() links hwloc.
  */
 int machine_load_bare(struct cw_machine **machine);
+/* Adds the CPUs that are online at this moment; none if there is no sysfs. */
+int machine_read_online(struct arena *arena, struct idset *online);
 void machine_free(struct cw_machine *machine);
 /* This machine's `identity.is_virtual`, for those who have not loaded it. */
 bool machine_is_virtual(void);

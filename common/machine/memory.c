@@ -31,7 +31,7 @@ static enum memory_kind kind_of(hwloc_obj_t node)
 
 static int compare_nodes(const void *a, const void *b)
 {
-    return order_of(((const struct memory_node *)a)->os_index,
+    return ORDER_OF(((const struct memory_node *)a)->os_index,
                     ((const struct memory_node *)b)->os_index);
 }
 

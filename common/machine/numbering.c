@@ -6,7 +6,7 @@
 
 static int compare_os_indexes(const void *a, const void *b)
 {
-    return order_of((*(const struct machine_cpu *const *)a)->os_index,
+    return ORDER_OF((*(const struct machine_cpu *const *)a)->os_index,
                     (*(const struct machine_cpu *const *)b)->os_index);
 }
 

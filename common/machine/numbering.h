@@ -26,9 +26,3 @@ int number_cpus(struct cw_machine *machine, const struct found_cpu *found, size_
 /* Puts each CPU that a node is local to into one M domain. */
 int assign_nodes(struct cw_machine *machine);
 int build_domains(struct cw_machine *machine);
-
-/* A qsort() result. */
-static inline int order_of(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}

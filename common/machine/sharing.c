@@ -108,7 +108,7 @@ static int compare_compactly(const void *left, const void *right)
 {
     const struct sharer *a = left, *b = right;
     if (a->package_id != b->package_id)
-        return order_of(a->package_id, b->package_id);
+        return ORDER_OF(a->package_id, b->package_id);
     unsigned a_branch = a->cpu, b_branch = b->cpu;
     for (enum sharing_level level = 0; level < SHARING_LEVELS; level++) {
         if (a->parts[level] == b->parts[level])
@@ -116,7 +116,7 @@ static int compare_compactly(const void *left, const void *right)
         a_branch = a->parts[level] < a_branch ? a->parts[level] : a_branch;
         b_branch = b->parts[level] < b_branch ? b->parts[level] : b_branch;
     }
-    return order_of(a_branch, b_branch);
+    return ORDER_OF(a_branch, b_branch);
 }
 
 bool sharing_order(const struct sharing *sharing, struct sharer *ordered)

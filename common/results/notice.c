@@ -51,16 +51,13 @@ const char *notice_key(struct arena *arena, const struct notice *notice)
     return text ? arena_printf(arena, "%s %s", notice->code ? notice->code : "", text) : NULL;
 }
 
-static bool own_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = text_printable(arena, *text));
-}
-
 int notice_copy(struct arena *arena, struct notice *copy, const struct notice *notice)
 {
     *copy = *notice;
-    bool copied = own_text(arena, &copy->code) && own_text(arena, &copy->pattern);
-    for (struct figure *figure = copy->figures; figure < copy->figures + MOST_FIGURES; figure++)
-        copied = copied && own_text(arena, &figure->name) && own_text(arena, &figure->word);
-    return copied ? 0 : error_no_memory();
+    for (struct figure *figure = copy->figures; figure < copy->figures + MOST_FIGURES; figure++) {
+        TRY(text_keep_printable(arena, &figure->name));
+        TRY(text_keep_printable(arena, &figure->word));
+    }
+    TRY(text_keep_printable(arena, &copy->code));
+    return text_keep_printable(arena, &copy->pattern);
 }

@@ -45,11 +45,6 @@ static bool is_sample_count(json_int_t samples)
     return samples >= 0 && samples < MOST_SAMPLES;
 }
 
-static int keep_text(struct arena *arena, const char **text)
-{
-    return !*text || (*text = text_printable(arena, *text)) ? 0 : error_no_memory();
-}
-
 static int read_line(struct arena *arena, json_t *json, struct profile *profile)
 {
     struct profile_line line = {0};
@@ -62,10 +57,10 @@ static int read_line(struct arena *arena, json_t *json, struct profile *profile)
         return error_set(EINVAL, "a line of the profile is malformed");
     line.number = (unsigned)number;
     line.samples = (uint64_t)samples;
-    TRY(keep_text(arena, &line.function));
-    TRY(keep_text(arena, &line.inlined));
-    TRY(keep_text(arena, &line.file));
-    TRY(keep_text(arena, &line.text));
+    TRY(text_keep_printable(arena, &line.function));
+    TRY(text_keep_printable(arena, &line.inlined));
+    TRY(text_keep_printable(arena, &line.file));
+    TRY(text_keep_printable(arena, &line.text));
     return ARENA_PUSH(arena, profile->lines, profile->line_count, line);
 }
 
@@ -76,7 +71,7 @@ static int read_frame(struct arena *arena, json_t *json, struct profile *profile
     if (json_unpack(json, "[IsI]", &caller, &name, &samples) < 0 || caller < -1 ||
         caller >= (json_int_t)profile->frame_count || !is_sample_count(samples))
         return error_set(EINVAL, "a frame of the profile is malformed");
-    TRY(keep_text(arena, &name));
+    TRY(text_keep_printable(arena, &name));
     return ARENA_PUSH(arena, profile->frames, profile->frame_count,
                       {caller < 0 ? NO_INDEX : (size_t)caller, name, (uint64_t)samples});
 }

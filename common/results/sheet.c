@@ -42,27 +42,19 @@ size_t name_length_without_unit(const char *name)
     return length && name[length - 1] == ' ' ? length - 1 : length;
 }
 
-static int add_caveat(struct arena *arena, const char **caveats, const char *note)
-{
-    if (!note || (*caveats && strstr(*caveats, note)))
-        return 0;
-    *caveats = *caveats ? arena_printf(arena, "%s; %s", *caveats, note) : note;
-    return *caveats ? 0 : error_no_memory();
-}
-
 static int gather_caveats(struct arena *arena, const struct group *group,
                           const struct derived *metric, const char **caveats)
 {
-    TRY(add_caveat(arena, caveats, metric->note));
+    TRY(note_join(arena, caveats, metric->note));
     for (size_t i = 0; i < metric->formula.name_count; i++) {
         if (metric->inputs[i] < VARIABLE_COUNT)
             continue;
         const struct derived *quantity = &group->quantities[metric->inputs[i] - VARIABLE_COUNT];
-        TRY(add_caveat(arena, caveats, quantity->note));
+        TRY(note_join(arena, caveats, quantity->note));
         for (size_t j = 0; j < quantity->formula.name_count; j++)
             if (quantity->inputs[j] >= VARIABLE_COUNT)
-                TRY(add_caveat(arena, caveats,
-                               group->events[quantity->inputs[j] - VARIABLE_COUNT].note));
+                TRY(note_join(arena, caveats,
+                              group->events[quantity->inputs[j] - VARIABLE_COUNT].note));
     }
     return 0;
 }

@@ -25,8 +25,7 @@ static int unpack(json_t *json, const char *what, const char *format, ...)
 /* Makes a text, which may be NULL, safe to print and the result's own. */
 static int keep_text(struct result_reader *reader, const char **text)
 {
-    if (*text && !(*text = text_printable(reader->scan.scratch, *text)))
-        return error_no_memory();
+    TRY(text_keep_printable(reader->scan.scratch, text));
     return pool_share_text(&reader->pool, text);
 }
 
@@ -116,8 +115,7 @@ static int read_group(struct result_reader *reader, json_t *json, struct group *
     json_t *events, *quantities, *metrics, *item;
     TRY(unpack(json, "a group", "{ss so so so}", "name", &group->name, "events", &events,
                "quantities", &quantities, "metrics", &metrics));
-    if (!(group->name = text_printable(reader->arena, group->name)))
-        return error_no_memory();
+    TRY(text_keep_printable(reader->arena, &group->name));
     TRY(member_text(reader, json, "summary", &group->summary));
     /* Older files have only the name to tell: "Custom", then "Custom-2" and so on. */
     json_t *is_event_list = json_object_get(json, "event_list");

@@ -118,7 +118,7 @@ int process_tree_find_descendants(struct process_tree *tree, struct arena *scrat
 static int by_id(const void *left, const void *right)
 {
     const struct seen_thread *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
+    return ORDER_OF(a->id, b->id);
 }
 
 /* Adds to the tree what the thread has done since the last look. */

@@ -75,6 +75,11 @@ char *arena_strdup(struct arena *arena, const char *text)
     return arena_copy(arena, text, strlen(text) + 1, 1);
 }
 
+int arena_keep_text(struct arena *arena, const char **text)
+{
+    return !*text || (*text = arena_strdup(arena, *text)) ? 0 : error_no_memory();
+}
+
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     char *text;

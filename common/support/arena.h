@@ -22,6 +22,8 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Replaces a text, unless it is NULL, with a copy. Gives 0, or fails as a library call does. */
+int arena_keep_text(struct arena *arena, const char **text);
 /* Hands all that `from` holds to `to`; pointers into it stay valid. */
 void arena_adopt(struct arena *to, struct arena *from);
 /* Frees everything and leaves the arena empty. */

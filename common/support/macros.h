@@ -10,6 +10,9 @@
 /* "No such index", in fields and results of type size_t. */
 #define NO_INDEX ((size_t)-1)
 
+/* What qsort() wants to know of two numbers: -1, 0 or 1. It evaluates each twice. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* For words that other threads read while we write them. Both are plain moves. */
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #define STORE(word, value) __atomic_store_n(&(word), (value), __ATOMIC_RELAXED)

@@ -11,6 +11,7 @@ core_sources += files(
   'output.c',
   'pool.c',
   'process.c',
+  'sorted.c',
   'status.c',
   'suggest.c',
   'text.c',

@@ -174,6 +174,11 @@ char *text_printable(struct arena *arena, const char *text)
     return copy;
 }
 
+int text_keep_printable(struct arena *arena, const char **text)
+{
+    return !*text || (*text = text_printable(arena, *text)) ? 0 : error_no_memory();
+}
+
 static bool is_printable(const char *text)
 {
     for (size_t length; (length = printable_length((const unsigned char *)text));)

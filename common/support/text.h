@@ -46,6 +46,8 @@ int text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(
  * what changes a line's direction appear as \xNN. Doing it twice changes nothing more.
  */
 char *text_printable(struct arena *arena, const char *text);
+/* As arena_keep_text(), with such a copy. */
+int text_keep_printable(struct arena *arena, const char **text);
 /* A NULL-terminated argument list as one line that a POSIX shell splits back into it. */
 char *text_shell_line(struct arena *arena, const char *const *words);
 /* The same for a person to copy: a word that is not safe to print is written as $'...'. */

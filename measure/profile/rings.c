@@ -99,9 +99,7 @@ static uint64_t list_records(struct rings *rings, struct ring *ring, uint64_t un
 static int by_time(const void *a, const void *b)
 {
     const struct waiting_record *x = a, *y = b;
-    if (x->ns != y->ns)
-        return x->ns < y->ns ? -1 : 1;
-    return (x->position > y->position) - (x->position < y->position);
+    return x->ns != y->ns ? ORDER_OF(x->ns, y->ns) : ORDER_OF(x->position, y->position);
 }
 
 static const struct perf_event_header *in_one_piece(const struct rings *rings,

@@ -66,7 +66,7 @@ static size_t spot_for(struct section_builder *builder, struct key_table *spots,
 static int more_important_first(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
-    return (x < y) - (x > y);
+    return ORDER_OF(y, x);
 }
 
 /* For each site, the function that it is stored under. */
@@ -152,13 +152,13 @@ static int in_order_of_storing(const void *a, const void *b, void *context)
     const struct hot_spot *first = key_table_at(context, x->first);
     const struct hot_spot *second = key_table_at(context, y->first);
     if (first == second)
-        return (x->second > y->second) - (x->second < y->second);
+        return ORDER_OF(x->second, y->second);
     if (first->region != second->region)
-        return first->region < second->region ? -1 : 1;
+        return ORDER_OF(first->region, second->region);
     if (first->kind != second->kind)
-        return first->kind < second->kind ? -1 : 1;
+        return ORDER_OF(first->kind, second->kind);
     if (first->ns != second->ns)
-        return first->ns > second->ns ? -1 : 1;
+        return ORDER_OF(second->ns, first->ns);
     return strcmp(first->name, second->name);
 }
 

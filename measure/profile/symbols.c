@@ -159,8 +159,8 @@ static int by_start_then_rank(const void *a, const void *b)
 {
     const struct symbol *x = a, *y = b;
     if (x->start != y->start)
-        return x->start < y->start ? -1 : 1;
-    return x->rank != y->rank ? (x->rank < y->rank ? -1 : 1) : strcmp(x->name, y->name);
+        return ORDER_OF(x->start, y->start);
+    return x->rank != y->rank ? ORDER_OF(x->rank, y->rank) : strcmp(x->name, y->name);
 }
 
 static void sort_symbols(struct symbol_table *table)

@@ -121,7 +121,7 @@ static int more_changed_first(const void *a, const void *b)
                         *y = *(const struct change *const *)b;
     double first = fabs(amount_of(x->b) - amount_of(x->a));
     double second = fabs(amount_of(y->b) - amount_of(y->a));
-    return first != second ? (first < second) - (first > second) : (x > y) - (x < y);
+    return first != second ? ORDER_OF(second, first) : ORDER_OF(x, y);
 }
 
 /* All groups of a run have the same samples of time, so one table serves them. */

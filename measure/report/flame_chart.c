@@ -30,16 +30,14 @@ static int by_caller_then_name(const void *a, const void *b)
     const struct profile_frame *x = *(const struct profile_frame *const *)a;
     const struct profile_frame *y = *(const struct profile_frame *const *)b;
     if (x->caller != y->caller)
-        return x->caller + 1 < y->caller + 1 ? -1 : 1;
+        return ORDER_OF(x->caller + 1, y->caller + 1);
     return strcmp(x->name, y->name);
 }
 
 static int by_start_then_depth(const void *a, const void *b)
 {
     const struct flame_box *x = a, *y = b;
-    if (x->start != y->start)
-        return x->start < y->start ? -1 : 1;
-    return (x->depth > y->depth) - (x->depth < y->depth);
+    return x->start != y->start ? ORDER_OF(x->start, y->start) : ORDER_OF(x->depth, y->depth);
 }
 
 static struct flame lay_out(struct document *document, const struct profile *profile)

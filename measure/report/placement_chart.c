@@ -34,7 +34,7 @@ static int outer_first(const void *a, const void *b)
 {
     const struct domain_level *first = a, *second = b;
     if (first->count != second->count)
-        return first->count < second->count ? -1 : 1;
+        return ORDER_OF(first->count, second->count);
     return second->letter - first->letter;
 }
 

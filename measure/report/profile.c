@@ -32,8 +32,8 @@ static int heavier_first(const void *a, const void *b)
 {
     const struct weighed *x = a, *y = b;
     if (x->samples != y->samples)
-        return x->samples > y->samples ? -1 : 1;
-    return (x->index > y->index) - (x->index < y->index);
+        return ORDER_OF(y->samples, x->samples);
+    return ORDER_OF(x->index, y->index);
 }
 
 static bool is_shown(const struct document *document, const struct profile *profile,

@@ -33,7 +33,7 @@ static int find_mount(struct arena *arena, const char **mount)
     return (*mount = arena_strdup(arena, chosen)) ? 0 : error_no_memory();
 }
 
-static bool lies_in(const char *path, const char *folder)
+bool path_lies_in(const char *path, const char *folder)
 {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
@@ -46,8 +46,8 @@ static int tidy_pattern(const struct cgroup_finder *finder, struct arena *arena,
     if (strlen(typed) >= PATH_MAX)
         return error_set(ENAMETOOLONG, "--cgroup: a path or pattern may have at most %d bytes",
                          PATH_MAX - 1);
-    bool is_full = lies_in(typed, finder->mount);
-    if (!is_full && lies_in(typed, "/sys/fs/cgroup"))
+    bool is_full = path_lies_in(typed, finder->mount);
+    if (!is_full && path_lies_in(typed, "/sys/fs/cgroup"))
         return error_set(EINVAL, "--cgroup: %s is not in %s, the hierarchy that perf_event goes by",
                          typed, finder->mount);
     *pattern = "";

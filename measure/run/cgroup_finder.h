@@ -40,5 +40,7 @@ bool cgroup_finder_has_news(struct cgroup_finder *finder);
 int cgroup_finder_search(struct cgroup_finder *finder, struct arena *arena,
                          struct found_cgroups *found);
 
+/* Whether the path is that folder or below it. */
+bool path_lies_in(const char *path, const char *folder);
 /* The digits of the id if the cgroup is a Slurm job's or lies in one; else NULL. */
 const char *cgroup_job_digits(const char *path, size_t *length);

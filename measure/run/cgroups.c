@@ -117,8 +117,7 @@ static int add_cgroup(struct run_cgroups *cgroups, const struct found_cgroup *fo
     cgroup->from_ns = on_ns;
     cgroup->is_detail = progress->request->system;
     for (; *end; end = &(*end)->next)
-        cgroup->is_detail |= !(*end)->is_gone && text_starts_with(found->path, (*end)->path) &&
-                             found->path[strlen((*end)->path)] == '/';
+        cgroup->is_detail |= !(*end)->is_gone && path_lies_in(found->path, (*end)->path);
     *end = cgroup;
     counter_set_yield(&cgroup->set, progress->group, progress->set->is_yielding);
     if (progress->set->is_on) {

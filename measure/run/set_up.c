@@ -2,7 +2,6 @@
 #include "counting/rows.h"
 #include "run/stages.h"
 #include "support/error.h"
-#include "support/file.h"
 
 /*
  * Each new thread gets a copy of every event of every CPU. With a thread for each CPU, this many
@@ -92,11 +91,10 @@ static int choose_all_cpus(struct run_state *state)
     if (is_confined && !state->request->cgroup_count)
         return idset_to_list(&state->arena, &machine->allowed, &state->set.cpus);
     struct idset cpus = {0};
-    char present[4096];
     IDSET_FOR_EACH (cpu, &machine->online)
         TRY(idset_add(&state->arena, &cpus, (unsigned)cpu));
-    if (file_read_value("/sys/devices/system/cpu/present", present, sizeof present))
-        TRY(idset_add_text(&state->arena, &cpus, present));
+    IDSET_FOR_EACH (cpu, &machine->offline)
+        TRY(idset_add(&state->arena, &cpus, (unsigned)cpu));
     return idset_to_list(&state->arena, &cpus, &state->set.cpus);
 }
 
