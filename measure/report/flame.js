@@ -26,8 +26,10 @@
         end = start + size;
       }
     }
-    graph.querySelector("output").textContent =
-      words ? `${(100 * samples / frames[0].size).toFixed(1)}% of the time` : "";
+    const output = graph.querySelector("output");
+    const scope = "partial" in output.dataset ? ", without calls too rare to draw" : "";
+    output.textContent =
+      words ? `${(100 * samples / frames[0].size).toFixed(1)}% of the time${scope}` : "";
   }
 
   for (const frame of frames)

@@ -23,6 +23,7 @@ struct flame_box {
 struct flame {
     struct flame_box *boxes; /* the first is the whole; each comes before those that it calls */
     size_t count, depth;
+    bool is_partial; /* narrow frames were left out */
 };
 
 static int by_caller_then_name(const void *a, const void *b)
@@ -60,8 +61,10 @@ static struct flame lay_out(struct document *document, const struct profile *pro
     boxes[0] = (struct flame_box){"all", .size = MAX(1, filled[0])};
     struct flame flame = {.boxes = boxes};
     for (size_t i = 0; i <= count; i++) {
-        if ((double)boxes[i].size < LEAST_SHARE * (double)boxes[0].size)
+        if ((double)boxes[i].size < LEAST_SHARE * (double)boxes[0].size) {
+            flame.is_partial |= boxes[i].size > 0;
             continue;
+        }
         flame.depth = MAX(flame.depth, boxes[i].depth + 1);
         boxes[flame.count++] = boxes[i];
     }
@@ -102,8 +105,8 @@ void draw_flame(struct document *document, FILE *stream, const struct chart *cha
         "<div class=\"flame\"><p class=\"faint\">Each function stands above those that it calls, "
         "as wide as its share of the time. Click one to zoom in, and the top row to zoom out.</p>\n"
         "<input type=\"search\" placeholder=\"Find a function\" aria-label=\"Find a function\">"
-        "<output></output>\n<svg width=\"100%%\" height=\"%zu\">\n",
-        flame.depth * ROW_HEIGHT);
+        "<output%s></output>\n<svg width=\"100%%\" height=\"%zu\">\n",
+        flame.is_partial ? " data-partial" : "", flame.depth * ROW_HEIGHT);
     draw_boxes(stream, &flame);
     fprintf(stream, "</svg></div>\n<script>\n%s</script>\n", asset_flame_js);
 }

@@ -14,10 +14,11 @@ static void draw_cell(FILE *stream, const struct grid_cell *cell, bool is_text)
 {
     static const char *const styles[] = {
         [CELL_PLAIN] = NULL, [CELL_DOUBTFUL] = "marked", [CELL_STRONG] = "strong"};
-    const char *style = cell->share > 0 ? "share" : styles[cell->style];
+    const char *style = styles[cell->style];
+    const char *kind = cell->share > 0 ? "share" : is_text ? "text" : NULL;
     fputs("<td", stream);
-    if (cell->text && (style || is_text))
-        markup(stream, " class=\"%s%s\"", style, !is_text ? "" : style ? " text" : "text");
+    if (cell->text && (style || kind))
+        markup(stream, " class=\"%s%s%s\"", style, style && kind ? " " : "", kind);
     if (cell->padding || cell->share > 0)
         markup(stream, " style=\"--pad:%zu;--share:%f%%\"", (size_t)cell->padding,
                fmin(fmax(cell->share, 0), 100));

@@ -1,5 +1,6 @@
 /* The roofline as a picture: the ceilings on logarithmic axes, and a marker for each point. */
 #include <math.h>
+#include <string.h>
 
 #include "document/run.h"
 #include "report/assets.h"
@@ -8,12 +9,14 @@
 #include "support/error.h"
 #include "support/status.h"
 
-enum { MOST_CHARTS = 16, MOST_IN_LEGEND = 7, LONGEST_NAME = 30, LONGEST_TITLE = 100, COLOURS = 6 };
+enum { MOST_CHARTS = 16, MOST_IN_LEGEND = 7, COLOURS = 6 };
 
 static const double width = 900, height = 520;
 static const double plot_left = 70, plot_right = 620, plot_top = 60, plot_bottom = 450;
-static const double legend_left = 640, legend_step = 18;
+static const double legend_left = 640, legend_text_left = 670, legend_step = 18;
 static const double marker_radius = 8;
+/* The fonts' sizes in chart.css; a bold one counts as larger. */
+static const double title_font = 17, plain_font = 13, small_font = 12;
 
 /* Logarithmic, from one power of ten to another. */
 struct axis {
@@ -93,17 +96,33 @@ static void draw_axes(const struct plot *plot)
            (plot_top + plot_bottom) / 2, "Performance [GFLOP/s]");
 }
 
-static const char *shortened(struct document *document, const char *text, size_t most_bytes)
+/* In font sizes, and rather too much than too little, since the reader's font is not known. */
+static double letter_width(char byte)
 {
-    size_t length = 0;
-    while (text[length] && (length < most_bytes || (text[length] & 0xC0) == 0x80))
-        length++;
-    return document_text(document, "%.*s%s", (int)length, text, text[length] ? "…" : "");
+    if ((byte & 0xC0) == 0x80)
+        return 0;
+    if (byte & 0x80 || strchr("mwMW@%", byte))
+        return 1;
+    if (strchr(" .,:;'/()-fijlrtI", byte))
+        return 0.4;
+    return (byte >= 'A' && byte <= 'Z') || strchr("=+<>&#~^", byte) ? 0.8 : 0.64;
+}
+
+/* As much of a text as fits between `x` and the picture's right edge. */
+static const char *shortened(struct document *document, const char *text, double x, double font)
+{
+    int length = 0;
+    for (double room = (width - x) / font - 1; text[length]; length++) {
+        room -= letter_width(text[length]);
+        if (room < 0)
+            break;
+    }
+    return document_text(document, "%.*s%s", length, text, text[length] ? "…" : "");
 }
 
 static void add_legend(struct plot *plot, const char *style, const char *text)
 {
-    markup_text(plot->stream, style, legend_left + 30, plot->legend_y + 4, text);
+    markup_text(plot->stream, style, legend_text_left, plot->legend_y + 4, text);
     plot->legend_y += legend_step;
 }
 
@@ -151,7 +170,8 @@ static void explain_point(struct plot *plot, const struct roofline_point *point,
     const char *status = cw_status_name(share->status);
     if (can_draw(point))
         draw_marker(plot, point, legend_left + 11, plot->legend_y, number);
-    add_legend(plot, "", shortened(plot->document, roofline_point_name(point), LONGEST_NAME));
+    add_legend(plot, "",
+               shortened(plot->document, roofline_point_name(point), legend_text_left, plain_font));
     plot->legend_y -= 3;
     add_legend(plot, "faint",
                point->binding ? document_text(plot->document, "%.0f%% of %s, %s%s", share->number,
@@ -238,12 +258,12 @@ static void draw_titles(const struct plot *plot, const struct run *run)
     struct document *document = plot->document;
     const char *command = command_words(document, run);
     markup_text(plot->stream, "title", plot_left, 24,
-                command ? shortened(document, command, LONGEST_TITLE) : "Ceilings");
-    markup_text(
-        plot->stream, "faint", plot_left, 44,
-        document_text(document, "%s of %s: %s",
-                      (char *)document_need(document, roofline_subject(&document->arena, run)),
-                      run->host, machine_words(document, run)));
+                command ? shortened(document, command, plot_left, title_font) : "Ceilings");
+    const char *subject = document_need(document, roofline_subject(&document->arena, run));
+    const char *where =
+        document_text(document, "%s of %s: %s", subject, run->host, machine_words(document, run));
+    markup_text(plot->stream, "faint", plot_left, 44,
+                shortened(document, where, plot_left, small_font));
 }
 
 /* A file of its own has no notes around it. */
@@ -255,7 +275,7 @@ static void draw_first_warning(struct document *document, FILE *stream, const st
                 stream, "warning", plot_left, height - 8,
                 shortened(document,
                           document_need(document, notice_text(&document->arena, &run->notices[i])),
-                          LONGEST_TITLE + LONGEST_NAME));
+                          plot_left, small_font));
             break;
         }
     }

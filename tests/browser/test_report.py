@@ -100,7 +100,19 @@ def browser(workspace):
     browser.close()
 
 
+def wordy_run():
+    """Its texts are long and of wide letters, and its many groups make long contents."""
+    run = pages.full_run(2, [0, 1], command=["./app", "two  blanks", "WIDE_NAME_" * 15],
+                         host="node1." + "computing-centre." * 8 + "example")
+    run["sections"][3]["region"] = "COMPUTE_MOMENTUM_WITH_HALO_EXCHANGE"
+    for number in range(30):
+        run["groups"].append({**run["groups"][0], "name": f"ANOTHER_GROUP_{number}"})
+        run["sections"].append({**run["sections"][0], "group": 1 + number})
+    return run
+
+
 SUBJECTS = {
+    "wordy": lambda at: ["--report", stored.save(at / "a.json", wordy_run())],
     "small": lambda at: ["--report", stored.save(at / "a.json", pages.full_run(2, [0, 1]))],
     "large": lambda at: ["--report", stored.save(at / "a.json", pages.full_run(256, range(192)))],
     "job": lambda at: ["--report", pages.job(at / "job", 32)],
@@ -115,7 +127,7 @@ def test_the_page_fits_in_light_and_dark_and_needs_nothing(browser, measure, tmp
     measure(*SUBJECTS[subject](tmp_path), "-o", "report.html", status=0)
     for width, scheme, paper in [(1200, "light", "rgb(255, 255, 255)"),
                                  (1200, "dark", "rgb(18, 22, 28)"),
-                                 (420, "light", "rgb(255, 255, 255)")]:
+                                 (320, "light", "rgb(255, 255, 255)")]:
         browser.show(tmp_path / "report.html", width, scheme)
         browser.keep_picture(f"{subject}-{scheme}-{width}")
         assert browser.evaluate(FINDINGS) == {
@@ -129,6 +141,32 @@ def test_a_region_in_the_tree_opens_its_fold(browser, measure, tmp_path):
     assert browser.evaluate(is_open) is False
     browser.evaluate("document.querySelector('tbody a').click();")
     assert browser.evaluate(is_open) is True
+
+
+def test_a_link_in_long_contents_shows_its_heading_and_blanks_stay(browser, measure, tmp_path):
+    measure(*SUBJECTS["wordy"](tmp_path), "-o", "report.html", status=0)
+    for width in 1200, 420:
+        browser.show(tmp_path / "report.html", width, "light")
+        assert browser.evaluate("""(() => {
+            const link = document.querySelectorAll("nav a")[9];
+            link.click();
+            const heading = document.querySelector(link.hash);
+            const box = heading.getBoundingClientRect();
+            return document.elementFromPoint(box.left + 2, box.top + 2) === heading;
+        })()""") is True
+    assert browser.evaluate("""[...document.querySelectorAll("h1, dd")].filter(
+        element => element.innerText.includes("two  blanks")).length""") == 2
+
+
+def test_a_wide_table_keeps_the_names_of_its_rows_in_view(browser, measure, tmp_path):
+    measure(*SUBJECTS["large"](tmp_path), "-o", "report.html", status=0)
+    browser.show(tmp_path / "report.html", 1000, "light")
+    shifts = browser.evaluate("""[...document.querySelectorAll(".scroll")].flatMap(box => {
+        box.scrollLeft = 500;
+        return box.scrollLeft < 20 ? [] : [Math.round(box.querySelector("tbody th")
+            .getBoundingClientRect().left - box.getBoundingClientRect().left)];
+    })""")
+    assert set(shifts) == {0}
 
 
 FLAME = """(() => {
@@ -171,3 +209,17 @@ def test_the_flame_graph_zooms_and_searches_and_names_stay_text(browser, measure
         "whole": [20, 60, 90], "zoomed": [100, 0, 100], "back": [20, 60, 90],
         "found": [1, "20.0% of the time"], "nested": [2, "60.0% of the time"], "cleared": [0, ""],
         "foreign": [1, 0], "overflows": False, "fetched": 0}
+
+
+def test_a_search_of_the_flame_graph_says_that_it_misses_rare_calls(browser, measure, tmp_path):
+    run = stored.run([stored.function("main")], [stored.group("WORK", ["task-clock"], {}, {})])
+    run["profile"] = {"period": 0.001, "samples": 100001, "lines": [],
+                      "frames": [[-1, "main", 50000], [0, "malloc", 50000], [-1, "malloc", 1]]}
+    measure("--report", stored.save(tmp_path / "a.json", run), "-o", "report.html", status=0)
+    browser.show(tmp_path / "report.html", 1200, "light")
+    assert browser.evaluate("""(input => {
+        input.value = "malloc";
+        input.dispatchEvent(new Event("input"));
+        return document.querySelector("output").textContent;
+    })(document.querySelector(".flame input"))""") == (
+        "50.0% of the time, without calls too rare to draw")

@@ -90,6 +90,7 @@ def test_the_tree_is_drawn_live_and_from_the_stored_result(host, measure, perf_e
         measure("--report", "result.json", "-o", name, status=0)
         page = open(name).read()
         assert mark in page and "the core waits for data" in page
+    assert page.count('class="strong share"') == 2
 
 
 def saved_tree(path, totals, runs=1, ranks=False):
