@@ -74,7 +74,7 @@ static int widen(struct arena *arena, struct group *all, bool *is_copy, const st
 }
 
 /* One column: a rank's own counts, or a shared unit's. */
-struct share {
+struct portion {
     const struct part *part;
     const char *unit; /* its scope, or NULL */
     double seconds;
@@ -85,13 +85,13 @@ struct share {
 
 static int by_host(const void *a, const void *b)
 {
-    const struct share *x = a, *y = b;
+    const struct portion *x = a, *y = b;
     return ORDER_OF(x->part->host, y->part->host);
 }
 
 static int by_unit_then_worth(const void *a, const void *b)
 {
-    const struct share *x = a, *y = b;
+    const struct portion *x = a, *y = b;
     if (by_host(a, b))
         return by_host(a, b);
     int order = strverscmp(x->unit, y->unit);
@@ -116,11 +116,11 @@ static bool has_no_hole(const struct group *group, const struct row *row)
  * Lists each rank, then each shared unit once. Several ranks may have read one unit; the reading
  * that took longest includes the others', so that one is kept.
  */
-static int list_shares(struct arena *arena, const struct topic *topic, struct share **shares,
-                       size_t *count)
+static int list_portions(struct arena *arena, const struct topic *topic, struct portion **portions,
+                         size_t *count)
 {
     struct section_room room = {0};
-    struct share *units = NULL;
+    struct portion *units = NULL;
     size_t unit_count = 0;
     for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
         const struct section *section;
@@ -130,8 +130,8 @@ static int list_shares(struct arena *arena, const struct topic *topic, struct sh
             const struct row *row = &section->rows[i];
             if (row->kind == SCOPE_UNIT)
                 TRY(ARENA_PUSH(arena, units, unit_count,
-                               (struct share){part, row->scope, row->seconds, i,
-                                              .is_complete = has_no_hole(group_of(part), row)}));
+                               (struct portion){part, row->scope, row->seconds, i,
+                                                .is_complete = has_no_hole(group_of(part), row)}));
         }
     }
     size_t kept = 0;
@@ -141,14 +141,15 @@ static int list_shares(struct arena *arena, const struct topic *topic, struct sh
         if (!kept || by_host(&units[kept - 1], &units[i]) ||
             strcmp(units[kept - 1].unit, units[i].unit) != 0)
             units[kept++] = units[i];
-    struct share *all = *shares = ARENA_NEW(arena, struct share, *count = topic->part_count + kept);
+    struct portion *all = *portions =
+        ARENA_NEW(arena, struct portion, *count = topic->part_count + kept);
     if (!all)
         return error_no_memory();
     for (size_t i = 0; i < kept; i++)
         all[topic->part_count + i] = units[i];
     for (size_t i = 0; i < topic->part_count; i++) {
         topic_prefetch(topic, &topic->parts[i]);
-        all[i] = (struct share){&topic->parts[i], .seconds = part_head(&topic->parts[i]).seconds};
+        all[i] = (struct portion){&topic->parts[i], .seconds = part_head(&topic->parts[i]).seconds};
         all[i].host_has_units =
             bsearch(&all[i], all + topic->part_count, kept, sizeof *all, by_host);
     }
@@ -166,14 +167,14 @@ struct totals {
     struct section_room room;
 };
 
-static struct count own_count(const struct share *share, const struct section *section,
+static struct count own_count(const struct portion *portion, const struct section *section,
                               size_t event)
 {
-    if (share->unit)
-        return section->rows[share->row].counts[event];
-    const struct event *described = &share->part->run->groups[section->group].events[event];
+    if (portion->unit)
+        return section->rows[portion->row].counts[event];
+    const struct event *described = &portion->part->run->groups[section->group].events[event];
     /* This rank left the unit to another one, whose result is here. */
-    if (described->shared && share->host_has_units &&
+    if (described->shared && portion->host_has_units &&
         described->gap.status == CW_STATUS_NOT_COUNTED)
         return (struct count){0};
     struct count_sum sum = {0};
@@ -207,17 +208,17 @@ static void add_value(struct value *sum, const struct value *part, bool keeps_la
     }
 }
 
-/* Evaluates a share by its own group's formulas, into totals->own and totals->column. */
-static int evaluate_share(struct totals *totals, const struct share *share)
+/* Evaluates a portion by its own group's formulas, into totals->own and totals->column. */
+static int evaluate_portion(struct totals *totals, const struct portion *portion)
 {
     const struct section *section;
-    TRY(part_section(totals->arena, share->part, &totals->room, &section));
-    const struct group *own = &share->part->run->groups[section->group], *all = &totals->group;
+    TRY(part_section(totals->arena, portion->part, &totals->room, &section));
+    const struct group *own = &portion->part->run->groups[section->group], *all = &totals->group;
     for (size_t i = 0; i < own->event_count; i++)
-        totals->counts[i] = own_count(share, section, i);
-    struct circumstances circumstances = circumstances_of(share->part->run, share->seconds);
+        totals->counts[i] = own_count(portion, section, i);
+    struct circumstances circumstances = circumstances_of(portion->part->run, portion->seconds);
     circumstances.time_error = section->time_error;
-    circumstances.units_only = share->unit;
+    circumstances.units_only = portion->unit;
     evaluate_counts(own, &circumstances, totals->counts, &totals->own);
 
     for (size_t i = 0; i < all->event_count; i++) {
@@ -230,14 +231,14 @@ static int evaluate_share(struct totals *totals, const struct share *share)
         totals->column.metrics[i] =
             metric == NO_INDEX ? (struct value){0} : totals->own.metrics[metric];
     }
-    totals->column_calls = share->unit ? 0 : section_calls(section);
+    totals->column_calls = portion->unit ? 0 : section_calls(section);
     return 0;
 }
 
-/* Adds the share that was just evaluated to the total. */
-static void add_share(struct totals *totals, const struct share *share)
+/* Adds the portion that was just evaluated to the total. */
+static void add_portion(struct totals *totals, const struct portion *portion)
 {
-    const struct group *own = group_of(share->part), *all = &totals->group;
+    const struct group *own = group_of(portion->part), *all = &totals->group;
     for (size_t i = 0; i < all->event_count; i++) {
         size_t event = event_in(own, all->events[i].name, i);
         totals->is_partial[i] |= event == NO_INDEX;
@@ -259,7 +260,7 @@ static void add_share(struct totals *totals, const struct share *share)
 static void finish_total(struct totals *totals, const struct topic *topic)
 {
     for (size_t i = 0; i < totals->group.event_count; i++) {
-        /* So far the total holds the worst share's value, which has the reason if there is one. */
+        /* So far the total holds the worst portion's value, which has any reason. */
         struct count count = count_sum_result(&totals->events[i]);
         if (!status_has_number(count.status))
             continue;
@@ -298,11 +299,11 @@ static int totals_new(struct arena *arena, const struct topic *topic, struct tot
 }
 
 /* One rank reads a host's units, and only for as long as it is itself running or in the region. */
-static bool outlasts_units(const struct share *shares, size_t rank_count, size_t count)
+static bool outlasts_units(const struct portion *portions, size_t rank_count, size_t count)
 {
-    for (const struct share *rank = shares; rank < shares + rank_count; rank++) {
-        const struct share *unit =
-            bsearch(rank, shares + rank_count, count - rank_count, sizeof *shares, by_host);
+    for (const struct portion *rank = portions; rank < portions + rank_count; rank++) {
+        const struct portion *unit =
+            bsearch(rank, portions + rank_count, count - rank_count, sizeof *portions, by_host);
         if (unit && unit->seconds < WATCHED_SHARE * rank->seconds)
             return true;
     }
@@ -320,32 +321,32 @@ static int note_short_watch(struct arena *arena, struct group *group)
     return 0;
 }
 
-/* A sheet in the making. One more column than it will have takes each share in turn. */
+/* A sheet in the making. One more column than it will have takes each portion in turn. */
 struct sheet_filler {
     struct arena *arena;
     struct arena scratch;
     const struct topic *topic;
     struct sheet *sheet;
     struct totals totals;
-    struct share *shares;
-    size_t share_count;
+    struct portion *portions;
+    size_t portion_count;
     struct cell_tally *tallies; /* for each line */
-    double *numbers; /* for each line, those of all shares or NaN; NULL without spreads */
+    double *numbers; /* for each line, those of all portions or NaN; NULL without spreads */
 };
 
 static int set_spare_column(struct sheet_filler *filler, size_t index)
 {
     struct sheet *sheet = filler->sheet;
     struct totals *totals = &filler->totals;
-    TRY(evaluate_share(totals, &filler->shares[index]));
+    TRY(evaluate_portion(totals, &filler->portions[index]));
     sheet->columns[sheet->column_count].kind =
-        filler->shares[index].unit ? SCOPE_UNIT : SCOPE_WHOLE;
+        filler->portions[index].unit ? SCOPE_UNIT : SCOPE_WHOLE;
     sheet_set(sheet, sheet->column_count, &totals->group, &totals->column, totals->column_calls);
     return 0;
 }
 
-static const char *name_band(struct arena *arena, const struct share *first,
-                             const struct share *last)
+static const char *name_band(struct arena *arena, const struct portion *first,
+                             const struct portion *last)
 {
     const struct run *run = first->part->run;
     if (first == last)
@@ -371,30 +372,30 @@ static bool says_more(const struct value *value, const struct value *shown)
 static int fill_band(struct sheet_filler *filler, size_t column, size_t first, size_t end)
 {
     struct sheet *sheet = filler->sheet;
-    const struct share *shares = filler->shares;
+    const struct portion *portions = filler->portions;
     sheet->columns[column] =
-        (struct sheet_column){name_band(filler->arena, &shares[first], &shares[end - 1]),
-                              shares[first].unit ? SCOPE_UNIT : SCOPE_WHOLE, .cpu = -1};
+        (struct sheet_column){name_band(filler->arena, &portions[first], &portions[end - 1]),
+                              portions[first].unit ? SCOPE_UNIT : SCOPE_WHOLE, .cpu = -1};
     if (!sheet->columns[column].scope)
         return error_no_memory();
-    for (size_t share = first; share < end; share++) {
-        topic_prefetch(filler->topic, shares[share].part);
-        TRY(set_spare_column(filler, share));
-        add_share(&filler->totals, &shares[share]);
+    for (size_t portion = first; portion < end; portion++) {
+        topic_prefetch(filler->topic, portions[portion].part);
+        TRY(set_spare_column(filler, portion));
+        add_portion(&filler->totals, &portions[portion]);
         for (size_t i = 0; i < sheet->line_count; i++) {
             struct value *cells = sheet->lines[i].cells, *value = &cells[sheet->column_count];
             cell_tally_add(&filler->tallies[i], value);
             if (says_more(value, &cells[column]))
                 cells[column] = *value;
             if (filler->numbers)
-                filler->numbers[i * filler->share_count + share] =
+                filler->numbers[i * filler->portion_count + portion] =
                     status_has_number(value->status) ? value->number : NAN;
         }
     }
     return 0;
 }
 
-/* Divides `count` shares, from `first` on, evenly among `bands` columns. */
+/* Divides `count` portions, from `first` on, evenly among `bands` columns. */
 static int fill_bands(struct sheet_filler *filler, size_t column, size_t bands, size_t first,
                       size_t count)
 {
@@ -404,26 +405,27 @@ static int fill_bands(struct sheet_filler *filler, size_t column, size_t bands, 
     return 0;
 }
 
-/* Only the numbers were kept, so the shares at the quartiles are evaluated once more. */
+/* Only the numbers were kept, so the portions at the quartiles are evaluated once more. */
 static int find_spread(struct sheet_filler *filler, size_t index, struct ranked *order)
 {
     struct sheet_line *line = &filler->sheet->lines[index];
-    const double *numbers = filler->numbers + index * filler->share_count;
+    const double *numbers = filler->numbers + index * filler->portion_count;
     struct spread *spread = ARENA_NEW(filler->arena, struct spread, 1);
     if (!(line->spread = spread))
         return error_no_memory();
-    for (size_t i = 0; i < filler->share_count; i++)
+    for (size_t i = 0; i < filler->portion_count; i++)
         if (!isnan(numbers[i]))
             order[spread->count++] = (struct ranked){numbers[i], i};
-    size_t share = 0, bound = spread->count;
+    size_t portion = 0, bound = spread->count;
     for (size_t quarter = 0; spread->count && quarter <= QUARTERS; quarter++) {
         size_t place = ((QUARTERS - quarter) * (spread->count - 1) + QUARTERS / 2) / QUARTERS;
-        share = select_descending(order, bound, place).index;
+        portion = select_descending(order, bound, place).index;
         bound = place + 1;
-        TRY(set_spare_column(filler, share));
+        TRY(set_spare_column(filler, portion));
         spread->quartiles[quarter] = line->cells[filler->sheet->column_count];
     }
-    spread->highest_at = name_band(filler->arena, &filler->shares[share], &filler->shares[share]);
+    spread->highest_at =
+        name_band(filler->arena, &filler->portions[portion], &filler->portions[portion]);
     return spread->highest_at ? 0 : error_no_memory();
 }
 
@@ -433,9 +435,9 @@ static int fill_sheet(struct sheet_filler *filler, bool in_bands)
     struct sheet *sheet = filler->sheet;
     struct totals *totals = &filler->totals;
     TRY(totals_new(filler->arena, topic, totals));
-    TRY(list_shares(&filler->scratch, topic, &filler->shares, &filler->share_count));
-    size_t count = filler->share_count, ranks = topic->part_count, units = count - ranks;
-    if (outlasts_units(filler->shares, ranks, count))
+    TRY(list_portions(&filler->scratch, topic, &filler->portions, &filler->portion_count));
+    size_t count = filler->portion_count, ranks = topic->part_count, units = count - ranks;
+    if (outlasts_units(filler->portions, ranks, count))
         TRY(note_short_watch(filler->arena, &totals->group));
     size_t rank_bands = in_bands ? MIN(ranks, MOST_BANDS) : ranks;
     size_t unit_bands = in_bands ? MIN(units, MOST_BANDS) : units;

@@ -6,7 +6,7 @@
 #include "support/error.h"
 
 /* Short enough to fit between disturbances; for DRAM, long enough to move far more than a cache. */
-enum { TRIAL_NS = 2000000, DRAM_TRIAL_NS = 8000000 };
+enum { LAP_NS = 2000000, DRAM_LAP_NS = 8000000 };
 
 static const struct {
     enum ceiling_kind kind;
@@ -45,11 +45,11 @@ static int add_ceiling(struct ceiling_survey *survey, enum ceiling_kind kind, bo
 }
 
 static void add_test(struct ceiling_survey *survey, const struct kernel *kernel,
-                     const size_t *bytes, uint64_t trial_ns)
+                     const size_t *bytes, uint64_t lap_ns)
 {
     survey->ceiling_of[survey->count] = survey->ceilings->count - 1;
     survey->tests[survey->count++] =
-        (struct speed_test){.kernel = kernel, .bytes = bytes, .trial_ns = trial_ns};
+        (struct speed_test){.kernel = kernel, .bytes = bytes, .lap_ns = lap_ns};
 }
 
 static int add_level(struct ceiling_survey *survey, enum level level)
@@ -74,7 +74,7 @@ static int add_level(struct ceiling_survey *survey, enum level level)
     TRY(add_ceiling(survey, level_ceilings[level], true));
     for (size_t i = 0; i < LENGTH(mixes); i++)
         add_test(survey, kernel_widest(mixes[i]), bytes,
-                 level == LEVEL_DRAM ? DRAM_TRIAL_NS : TRIAL_NS);
+                 level == LEVEL_DRAM ? DRAM_LAP_NS : LAP_NS);
     return 0;
 }
 
@@ -115,7 +115,7 @@ int ceilings_measure(struct arena *arena, const struct cw_machine *machine,
     for (size_t i = 0; i < LENGTH(peaks); i++) {
         const struct kernel *fused = kernel_widest(peaks[i].fused);
         TRY(add_ceiling(&survey, peaks[i].kind, false));
-        add_test(&survey, fused ? fused : kernel_widest(peaks[i].plain), NULL, TRIAL_NS);
+        add_test(&survey, fused ? fused : kernel_widest(peaks[i].plain), NULL, LAP_NS);
     }
     for (enum level level = LEVEL_L1; level <= LEVEL_DRAM; level++)
         TRY(add_level(&survey, level));

@@ -1,7 +1,7 @@
 /*
  * The threads never wait for one another. They follow one timetable on the monotonic clock, and
- * each books its steps to the trials in which it took them. So a slow or interrupted thread holds
- * nobody up, and a trial's sum is work that really was done at the same time.
+ * each books its steps to the laps in which it took them. So a slow or interrupted thread holds
+ * nobody up, and a lap's sum is work that really was done at the same time.
  */
 #include "roofline/throughput.h"
 
@@ -15,7 +15,7 @@
 #include "support/error.h"
 
 enum {
-    TRIALS = 5, /* in a row, after a warm-up as long as one */
+    LAPS = 5, /* in a row, after a warm-up as long as one */
     BURST_STEPS = 4096,
     /* Passes over all tests, so that a passing disturbance spoils only some of each one's. */
     FEWEST_PASSES = 4,
@@ -30,8 +30,8 @@ struct timetable {
     uint64_t *start_ns; /* of each test's warm-up; 0 leaves it out of this pass */
 };
 
-struct trial_tally {
-    double steps[TRIALS];
+struct lap_steps {
+    double steps[LAPS];
     uint64_t cpu_ns;
     size_t next_step; /* a large working set goes on where it stopped, not with what is cached */
 };
@@ -42,7 +42,7 @@ struct worker {
     unsigned cpu;
     pthread_t thread;
     struct buffer buffer;
-    struct trial_tally *tallies; /* one for each test */
+    struct lap_steps *booked; /* one for each test */
     int result;
     char error[128];
 };
@@ -54,7 +54,7 @@ bool speed_test_was_undisturbed(const struct speed_test *test)
 
 static uint64_t visit_ns(const struct speed_test *test)
 {
-    return (1 + TRIALS) * test->trial_ns;
+    return (1 + LAPS) * test->lap_ns;
 }
 
 static size_t working_set(const struct worker *worker, const struct speed_test *test)
@@ -75,17 +75,16 @@ static void *map_memory(void *argument)
     return NULL;
 }
 
-/* Spreads a burst's steps over the trials that it overlapped. Times are from the warm-up's start.
- */
-static void book(struct trial_tally *tally, uint64_t trial_ns, uint64_t from, uint64_t to,
+/* Spreads a burst's steps over the laps that it overlapped. Times are from the warm-up's start. */
+static void book(struct lap_steps *laps, uint64_t lap_ns, uint64_t from, uint64_t to,
                  uint64_t steps)
 {
-    for (uint64_t trial = 0; trial < TRIALS; trial++) {
-        uint64_t begin = (trial + 1) * trial_ns, end = begin + trial_ns;
+    for (uint64_t lap = 0; lap < LAPS; lap++) {
+        uint64_t begin = (lap + 1) * lap_ns, end = begin + lap_ns;
         begin = from > begin ? from : begin;
         end = to < end ? to : end;
         if (end > begin)
-            tally->steps[trial] += (double)steps * (double)(end - begin) / (double)(to - from);
+            laps->steps[lap] += (double)steps * (double)(end - begin) / (double)(to - from);
     }
 }
 
@@ -93,18 +92,18 @@ static void visit(struct worker *worker, size_t index)
 {
     const struct speed_test *test = &worker->timetable->tests[index];
     struct sweep sweep = sweep_of(test->kernel, &worker->buffer, working_set(worker, test));
-    sweep.next = worker->tallies[index].next_step;
-    struct trial_tally tally = {0};
+    sweep.next = worker->booked[index].next_step;
+    struct lap_steps laps = {0};
     uint64_t start = worker->timetable->start_ns[index];
     uint64_t cpu_start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (uint64_t from = clock_now_ns() - start, to; from < visit_ns(test); from = to) {
         uint64_t steps = sweep_burst(&sweep, BURST_STEPS);
         to = clock_now_ns() - start;
-        book(&tally, test->trial_ns, from, to, steps);
+        book(&laps, test->lap_ns, from, to, steps);
     }
-    tally.cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
-    tally.next_step = sweep.next;
-    worker->tallies[index] = tally;
+    laps.cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+    laps.next_step = sweep.next;
+    worker->booked[index] = laps;
 }
 
 static void *follow_timetable(void *argument)
@@ -176,15 +175,15 @@ static int run_everywhere(struct worker *workers, size_t count, void *(*job)(voi
 static void keep_best(struct speed_test *test, size_t index, const struct worker *workers,
                       size_t worker_count)
 {
-    for (size_t trial = 0; trial < TRIALS; trial++) {
+    for (size_t lap = 0; lap < LAPS; lap++) {
         double steps = 0;
         for (size_t i = 0; i < worker_count; i++)
-            steps += workers[i].tallies[index].steps[trial];
-        test->steps_per_second = fmax(test->steps_per_second, steps * 1e9 / (double)test->trial_ns);
+            steps += workers[i].booked[index].steps[lap];
+        test->steps_per_second = fmax(test->steps_per_second, steps * 1e9 / (double)test->lap_ns);
     }
     double share = 0;
     for (size_t i = 0; i < worker_count; i++)
-        share += (double)workers[i].tallies[index].cpu_ns / (double)visit_ns(test);
+        share += (double)workers[i].booked[index].cpu_ns / (double)visit_ns(test);
     test->cpu_share = fmax(test->cpu_share, share / (double)worker_count);
 }
 
@@ -213,13 +212,13 @@ int throughput_measure(const struct cpu_list *cpus, struct speed_test *tests, si
     struct timetable timetable = {PTHREAD_RWLOCK_INITIALIZER, tests, count,
                                   ARENA_NEW(&arena, uint64_t, count)};
     struct worker *workers = ARENA_NEW(&arena, struct worker, cpus->count);
-    struct trial_tally *tallies = ARENA_NEW(&arena, struct trial_tally, cpus->count * count);
-    if (!timetable.start_ns || !workers || !tallies) {
+    struct lap_steps *booked = ARENA_NEW(&arena, struct lap_steps, cpus->count * count);
+    if (!timetable.start_ns || !workers || !booked) {
         arena_release(&arena);
         return error_no_memory();
     }
     for (size_t i = 0; i < cpus->count; i++)
-        workers[i] = (struct worker){&timetable, i, cpus->cpus[i], .tallies = &tallies[i * count]};
+        workers[i] = (struct worker){&timetable, i, cpus->cpus[i], .booked = &booked[i * count]};
     int result = run_passes(workers, cpus->count, tests, count);
     for (size_t i = 0; i < cpus->count; i++)
         buffer_unmap(&workers[i].buffer);

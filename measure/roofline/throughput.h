@@ -9,9 +9,9 @@
 struct speed_test {
     const struct kernel *kernel;
     const size_t *bytes; /* each CPU's working set; NULL for arithmetic */
-    uint64_t trial_ns;
+    uint64_t lap_ns;
 
-    double steps_per_second; /* of all CPUs together, in the best trial */
+    double steps_per_second; /* of all CPUs together, in the best lap */
     double cpu_share;        /* the most of the CPUs' time that we had in any pass, from 0 to 1 */
 };
 
