@@ -55,7 +55,7 @@ void result_csv_value(FILE *stream, const struct csv_place *place, const char *s
     csv_write_row(stream, cells, LENGTH(cells));
 }
 
-void result_csv_sheet(FILE *stream, const struct csv_place *place, const struct sheet *sheet)
+static void write_sheet(FILE *stream, const struct csv_place *place, const struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->line_count; i++) {
         const struct sheet_line *line = &sheet->lines[i];
@@ -92,7 +92,7 @@ int result_csv_sample(FILE *stream, const struct run *run, const struct section 
                                     .time = section->is_interval ? &section->end_time : NULL,
                                     .note = section->note};
     if (result >= 0)
-        result_csv_sheet(stream, &place, &sheet);
+        write_sheet(stream, &place, &sheet);
     if (section->wall_clock)
         result_csv_value(
             stream, &place, "total",

@@ -19,7 +19,6 @@ void result_csv_header(FILE *stream);
 /* One row, or none for a value that does not exist. Of the line it takes kind, name and unit. */
 void result_csv_value(FILE *stream, const struct csv_place *place, const char *scope,
                       const struct sheet_line *line, const struct value *value);
-void result_csv_sheet(FILE *stream, const struct csv_place *place, const struct sheet *sheet);
 int result_csv_section(FILE *stream, const struct run *run, const struct section *section);
 /* The same, with the run's number in each note if it is one of several. */
 int result_csv_sample(FILE *stream, const struct run *run, const struct section *section,

@@ -15,8 +15,9 @@ enum { LONGEST_NUMBER = 10, NUMBERS_A_SECTION = 7, NUMBERS_A_ROW = 8, NUMBERS_A_
 /* Flags beside a count's status. */
 enum { STATUS_BITS = 0x1F, HAS_TIME = 0x20, HAS_DETAILS = 0x40 };
 
-int section_fold(struct arena *arena, const struct run *run, const struct section *section,
-                 struct section *folded)
+/* The section with one row of kind `whole` for all that are not shared. Every total stays. */
+static int section_fold(struct arena *arena, const struct run *run, const struct section *section,
+                        struct section *folded)
 {
     size_t event_count = run->groups[section->group].event_count, own_count = 0;
     struct count_sum *sums = ARENA_NEW(arena, struct count_sum, event_count);

@@ -41,10 +41,6 @@ static inline bool row_is_shared(const struct row *row)
     return row->kind == SCOPE_UNIT || row->kind == SCOPE_BOX;
 }
 
-/* The section with one row of kind `whole` for all that are not shared. Every total stays. */
-int section_fold(struct arena *arena, const struct run *run, const struct section *section,
-                 struct section *folded);
-
 /* Packs the run's sections into the pool's arena. Their memory and the profile's may go afterwards.
  */
 int run_pack(struct pool *pool, struct arena *scratch, struct run *run,
