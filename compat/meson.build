@@ -7,5 +7,6 @@ endforeach
 compat_rpath = compat_rpath / get_option('libdir')
 
 subdir('programs')
+subdir('hand_over')
 subdir('papi')
 subdir('liblikwid')

@@ -5,7 +5,7 @@ likwid_shared_code = static_library(
   files('configuration.c', 'counting.c', 'event_sets.c', 'fortran.c', 'frequency.c'),
   files('group_info.c', 'group_list.c', 'layer.c', 'marker_calls.c', 'marker_file_read.c'),
   files('marker_file_write.c', 'marker_results.c', 'marker_rounds.c', 'numa.c', 'pinning.c'),
-  files('hand_over.c', 'registers.c', 'thread_counts.c', 'timer.c'),
+  files('registers.c', 'thread_counts.c', 'timer.c'),
   c_args: '-fno-plt',
   include_directories: likwid_includes,
   dependencies: likwid_terms.partial_dependency(includes: true, compile_args: true),
@@ -24,12 +24,12 @@ foreach release : ['5.0', '5.1', '5.2', '5.3', '5.4', '5.5']
     include_directories: likwid_includes,
     objects: likwid_shared_code.extract_all_objects(recursive: false),
     # In this order, so that what libcorewise.so exports is not taken from the archive.
-    dependencies: [corewise, likwid_terms],
+    dependencies: [corewise, likwid_terms, hand_over],
     link_args: [
       '-Wl,-soname,liblikwid.so.' + release,
       '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
       # Binding at the first call would be counted. The results are written at exit.
-      '-Wl,-z,now,-z,nodelete,--as-needed',
+      '-Wl,-z,now,-z,nodelete,--as-needed,-Bsymbolic-functions',
     ],
     link_depends: 'exports.map',
     gnu_symbol_visibility: 'hidden',

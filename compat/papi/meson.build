@@ -27,7 +27,7 @@ papi_settings = {
   'sources': [files('release.c'), papi_generated],
   'objects': papi_shared_code.extract_all_objects(recursive: false),
   # In this order, so that what libcorewise.so exports is not taken from the archive.
-  'dependencies': [corewise, core],
+  'dependencies': [corewise, core, hand_over],
   'link_depends': 'papi.map',
   'install': true,
   'install_dir': compat_home / 'lib',

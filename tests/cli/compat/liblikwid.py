@@ -92,6 +92,11 @@ def on_ours(system, **more):
     return {"LD_LIBRARY_PATH": compat(system) / "lib", **more}
 
 
+def activated(host, *words, **options):
+    return host.run(["bash", "-c", '. "$0" && exec "$@"', compat(host) / "activate.sh", *words],
+                    **options)
+
+
 def variables(system, events, cpus, **more):
     """What lets markers measure with no tool."""
     return on_ours(system, **{"LIKWID_MODE": 1, "LIKWID_EVENTS": events, "LIKWID_FILEPATH": RESULTS,

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cli.compat.liblikwid import (assert_loads, built, compat, facts, need_debians, on_ours,
-                                  our_flags)
+from cli.compat.liblikwid import (activated, assert_loads, built, compat, facts, need_debians,
+                                  on_ours, our_flags)
 from lab.dropin import exported, likwid, tables
 
 pytestmark = pytest.mark.usefixtures("uninstrumented")
@@ -14,11 +14,6 @@ GROUP = "SHORT The site's\n\nEVENTSET\nPMC0 page-faults\n\nMETRICS\nTwice 2*PMC0
 ARGUMENTS = {"INIT": "", "THREADINIT": "", "CLOSE": "", "REGISTER": "(regionTag)",
              "START": "(regionTag)", "STOP": "(regionTag)", "RESET": "(regionTag)",
              "SWITCH": "", "GET": "(regionTag, nevents, events, time, count)"}
-
-
-def activated(host, *words, **options):
-    return host.run(["bash", "-c", '. "$0" && exec "$@"', compat(host) / "activate.sh", *words],
-                    **options)
 
 
 def test_likwid_bench_runs_on_our_library_and_marks_its_region(host, perf_events):
@@ -55,28 +50,6 @@ def test_a_program_with_gpu_markers_still_runs(host, soname, call):
                              f'int main(void) {{ {call}Init(); return -{call}StartRegion(""); }}')
     host.run(["cc", "gpu.c", *our_flags(host), f"-l:liblikwid.so.{soname}"], status=0)
     assert "GPU regions are not measured" in activated(host, "./a.out", status=14).stderr
-
-
-@pytest.mark.parametrize("from_library", [False, True])
-def test_a_program_that_calls_what_we_lack_gets_the_sites_library(host, tmp_path, from_library):
-    Path("site.c").write_text("int likwid_getMinorVersion(void) { return 40; }\n"
-                              "int nvmon_init(void) { return 2; }")
-    Path("call.c").write_text("int likwid_getMinorVersion(void), nvmon_init(void);\n"
-                              "int call(int gpu) {\n"
-                              "    return likwid_getMinorVersion() + (gpu ? nvmon_init() : 0); }")
-    Path("main.c").write_text("int call(int);\n#include <stdio.h>\n"
-                              "int main(int n, char **words) { puts(words[1]); return call(1); }")
-    Path("late.c").write_text("#include <dlfcn.h>\nint main(void) { return ((int (*)(int))dlsym("
-                              'dlopen("libcall.so", RTLD_LAZY | RTLD_GLOBAL), "call"))(0); }')
-    for words in ("-shared site.c -o liblikwid.so.5.4",
-                  "-shared call.c -l:liblikwid.so.5.4 -o libcall.so", "late.c -ldl -o late",
-                  "main.c " + ("-lcall" if from_library else "call.c -l:liblikwid.so.5.4")):
-        host.run(["cc", "-fPIC", "-L.", "-Wl,-z,lazy,-rpath-link=.", *words.split()], status=0)
-    site = {"LD_LIBRARY_PATH": tmp_path}
-    outcome = activated(host, "./a.out", "two words", env=site, status=42)
-    assert outcome.stdout == "two words\n" and "calls nvmon_init" in outcome.stderr
-    # A program that has begun is not started again.
-    assert activated(host, "./late", env=site, status=4).stderr == ""
 
 
 def test_a_bad_cpu_expression_is_refused_with_its_cause(host):

@@ -1,0 +1,248 @@
+/*
+ * A site's LIKWID or PAPI may have parts that we lack, such as nvmon_* for GPUs. Code that binds
+ * one would fail on our library. Nor can it use both, each of which keeps its own state. So it gets
+ * the site's as a whole:
+ *
+ * - A program that has not begun is started again, with our folder taken off LD_LIBRARY_PATH.
+ * - In one that has begun, the site's library joins the global scope, where the module that
+ * dlopen() is loading finds it ahead of ours.
+ *
+ * With `-z now`, binding fails before any constructor runs. Only the resolver of an indirect
+ * function runs earlier: the loader binds our library, and calls that, before it binds our clients.
+ * At a program's start the C library is not set up by then, and a preloaded library that replaces
+ * its functions is not even bound. So that path calls none of them by name.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "objects.h"
+#include "site_library.h"
+
+/* Points to argc, which argv and the environment follow. */
+extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
+
+/* Why the site's library is needed: for a symbol, or else for the site's likwid-perfctr. */
+struct need {
+    const struct link_map *layer;
+    const char *symbol;
+    struct link_map *site_library; /* which is also glibc's handle for it */
+};
+
+static char **arguments(void)
+{
+    return (char **)__libc_stack_end + 1;
+}
+
+static char **variables(void)
+{
+    return arguments() + *(long *)__libc_stack_end + 1;
+}
+
+static char *value_of(const char *name_and_sign)
+{
+    const char *value = NULL;
+    for (char **variable = variables(); !value && *variable; variable++)
+        value = after_prefix(*variable, name_and_sign);
+    return (char *)value;
+}
+
+static void tell_user(const struct need *need)
+{
+    long (*call)(long, ...) = (long (*)(long, ...))libc_function("syscall");
+    const char *words[] = {object_soname(need->layer), ": this program needs ",
+                           need->symbol ? need->symbol : "to report to the site's likwid-perfctr",
+                           ", so it gets the site's own library and not Corewise's\n"};
+    struct iovec parts[sizeof words / sizeof *words];
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        parts[i] = (struct iovec){(void *)words[i], length_of(words[i])};
+    call(SYS_writev, STDERR_FILENO, parts, sizeof parts / sizeof *parts);
+}
+
+/* Whether an entry of a list of folders, which ends at `end`, is the folder of this file. */
+static bool is_folder_of(const char *entry, const char *end, const char *file)
+{
+    while (end > entry && end[-1] == '/')
+        end--;
+    while (entry < end && *entry == *file)
+        entry++, file++;
+    if (entry < end || *file++ != '/')
+        return false;
+    while (*file && *file != '/')
+        file++;
+    return !*file;
+}
+
+/* Shortens the list in place. False if the file's folder is not in it. */
+static bool remove_folder(char *list, const char *file)
+{
+    char *kept = list;
+    bool had_it = false;
+    for (char *entry = list, *end, separator = ':'; separator; entry = end + 1) {
+        for (end = entry; *end && *end != ':';)
+            end++;
+        separator = *end;
+        if (is_folder_of(entry, end, file))
+            had_it = true;
+        else
+            while (entry <= end)
+                *kept++ = *entry++;
+    }
+    kept[kept > list ? -1 : 0] = '\0';
+    return had_it;
+}
+
+/* Returns only if it is not LD_LIBRARY_PATH that leads to us, or the program cannot be started. */
+static bool start_again(const struct need *need)
+{
+    long (*call)(long, ...) = (long (*)(long, ...))libc_function("syscall");
+    __typeof__(&getauxval) auxiliary = (__typeof__(&getauxval))libc_function("getauxval");
+    char program[PATH_MAX];
+    /* Without AT_BASE, /proc/self/exe is the loader, which the user has run by hand. */
+    long length = auxiliary(AT_BASE) && !auxiliary(AT_SECURE)
+                      ? call(SYS_readlinkat, -1, "/proc/self/exe", program, sizeof program - 1)
+                      : -1;
+    char *folders = value_of("LD_LIBRARY_PATH=");
+    if (length < 0 || !folders || !remove_folder(folders, need->layer->l_name))
+        return false;
+    program[length] = '\0';
+    tell_user(need);
+    call(SYS_execve, program, arguments(), variables());
+    return false;
+}
+
+static bool load_ahead(const struct need *need)
+{
+    bool is_loaded = dlopen(need->site_library->l_name, RTLD_LAZY | RTLD_GLOBAL);
+    if (is_loaded)
+        tell_user(need);
+    return is_loaded;
+}
+
+/* The C library sets both as it starts. A program may have cleared either. */
+static bool has_begun(void)
+{
+    return environ || (program_invocation_name && *program_invocation_name);
+}
+
+/* A library may call LIKWID and leave it to the program to link that. */
+static bool is_likwids(const char *name)
+{
+    static const char *const prefixes[] = {"likwid_",   "nvmon_",   "rocmon_", "sysFeatures_",
+                                           "topology_", "gpustr_",  "get_gpu", "get_cuda",
+                                           "get_rocm",  "perfmon_", "HPM"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (after_prefix(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_liblikwid(const struct link_map *layer)
+{
+    return after_prefix(object_soname(layer), "liblikwid");
+}
+
+static const char *next_missing(const struct link_map *layer, const struct link_map *client,
+                                bool with_lazy, size_t *position)
+{
+    bool links_us = object_needs(client, object_soname(layer));
+    const char *symbol;
+    while ((links_us || is_liblikwid(layer)) && (symbol = next_import(client, with_lazy, position)))
+        if ((links_us || is_likwids(symbol)) && !is_defined_elsewhere(client, symbol))
+            return symbol;
+    return NULL;
+}
+
+/* A function that nobody has may just never be called, so the site's library must have it. */
+static bool find_symbol_of_site(const struct link_map *client, struct need *need)
+{
+    size_t position = 0;
+    need->symbol = next_missing(need->layer, client, true, &position);
+    need->site_library =
+        need->symbol ? open_site_library(client, object_soname(need->layer)) : NULL;
+    if (!need->site_library)
+        return false;
+    while (need->symbol && !dlsym(need->site_library, need->symbol))
+        need->symbol = next_missing(need->layer, client, true, &position);
+    if (!need->symbol)
+        dlclose(need->site_library);
+    return need->symbol;
+}
+
+/* The site's tool would print the counts of our groups under the names of its own. */
+static void hand_over_to_perfctr(const struct link_map *layer, bool is_linked,
+                                 bool (*hand_over_by)(const struct need *))
+{
+    struct need need = {layer, NULL, open_perfctr_library()};
+    if (!need.site_library ||
+        (is_linked && strcmp(object_soname(need.site_library), object_soname(layer)) == 0 &&
+         hand_over_by(&need)))
+        return;
+    fprintf(stderr,
+            "liblikwid: the site's likwid-perfctr may report this program wrongly; use Corewise's, "
+            "or put the folder of %s first on LD_LIBRARY_PATH\n",
+            need.site_library->l_name);
+    dlclose(need.site_library);
+}
+
+static void hand_over_if_needed(bool (*hand_over_by)(const struct need *))
+{
+    struct need need = {.layer = own_object()};
+    bool is_linked = false;
+    for (const struct link_map *client = _r_debug.r_map; client; client = client->l_next) {
+        if (find_symbol_of_site(client, &need)) {
+            hand_over_by(&need);
+            return;
+        }
+        is_linked |= object_needs(client, object_soname(need.layer));
+    }
+    if (is_liblikwid(need.layer))
+        hand_over_to_perfctr(need.layer, is_linked, hand_over_by);
+}
+
+/* With a symbol that is bound at once and that nobody has, the program could not begin at all. */
+static void start_again_if_doomed(const struct link_map *layer)
+{
+    const char *bind_now = value_of("LD_BIND_NOW=");
+    for (const struct link_map *client = _r_debug.r_map; client; client = client->l_next) {
+        size_t position = 0;
+        const char *symbol = next_missing(layer, client, bind_now && *bind_now, &position);
+        if (symbol)
+            start_again(&(struct need){layer, symbol, NULL});
+    }
+}
+
+static void start_again_if_needed(void)
+{
+    hand_over_if_needed(start_again);
+}
+
+static void go_on(void)
+{
+}
+
+/* The resolver. It gives what is left to do in the constructor. */
+__attribute__((used)) static void (*hand_over_while_binding(void))(void)
+{
+    if (!own_object())
+        return go_on;
+    if (has_begun()) {
+        hand_over_if_needed(load_ahead);
+        return go_on;
+    }
+    start_again_if_doomed(own_object());
+    return start_again_if_needed;
+}
+
+__attribute__((visibility("hidden"), ifunc("hand_over_while_binding"))) void hand_over(void);
+
+__attribute__((constructor)) static void finish_hand_over(void)
+{
+    hand_over();
+}

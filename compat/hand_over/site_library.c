@@ -1,0 +1,77 @@
+#include "site_library.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "objects.h"
+
+static void *open_unless_ours(const char *path)
+{
+    char folder[PATH_MAX], sibling[PATH_MAX + 32];
+    if (!realpath(path, folder))
+        return NULL;
+    snprintf(sibling, sizeof sibling, "%s/liblikwid-5.3.so", dirname(folder));
+    return access(sibling, F_OK) == 0 ? NULL : dlopen(path, RTLD_LAZY);
+}
+
+/* Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. */
+static void *search_folders(const struct link_map *client, const char *soname)
+{
+    Dl_serinfo size;
+    Dl_serinfo *list =
+        dlinfo((void *)client, RTLD_DI_SERINFOSIZE, &size) == 0 ? malloc(size.dls_size) : NULL;
+    if (!list)
+        return NULL;
+    *list = size;
+    void *library = NULL;
+    char path[PATH_MAX];
+    if (dlinfo((void *)client, RTLD_DI_SERINFO, list) == 0)
+        for (const Dl_serpath *folder = list->dls_serpath, *end = folder + list->dls_cnt;
+             !library && folder < end; folder++)
+            if (snprintf(path, sizeof path, "%s/%s", folder->dls_name, soname) < PATH_MAX)
+                library = open_unless_ours(path);
+    free(list);
+    return library;
+}
+
+/* Searches a file whose records, each ended by `end`, may close with a library's path. */
+static void *search_file(const char *name, char end, const char *soname)
+{
+    FILE *file = fopen(name, "re");
+    char *record = NULL;
+    size_t room = 0;
+    void *library = NULL;
+    for (ssize_t length; file && !library && (length = getdelim(&record, &room, end, file)) > 0;) {
+        record[length - 1] = '\0';
+        const char *path = strchr(record, '/');
+        if (path && after_prefix(strrchr(path, '/') + 1, soname))
+            library = open_unless_ours(path);
+    }
+    free(record);
+    if (file)
+        fclose(file);
+    return library;
+}
+
+void *open_site_library(const struct link_map *client, const char *soname)
+{
+    void *library = search_folders(client, soname);
+    return library ? library : search_file("/etc/ld.so.cache", '\0', soname);
+}
+
+/* That tool has its process id in the name of the result file. */
+void *open_perfctr_library(void)
+{
+    const char *results = secure_getenv("LIKWID_FILEPATH");
+    const char *digits = results ? after_prefix(results, "/tmp/likwid_") : NULL;
+    if (!digits)
+        return NULL;
+    char maps[64];
+    snprintf(maps, sizeof maps, "/proc/%ld/maps", strtol(digits, NULL, 10));
+    return search_file(maps, '\n', "liblikwid.so");
+}

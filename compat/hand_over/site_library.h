@@ -1,0 +1,10 @@
+/* Loads the site's own liblikwid or libpapi, or gives NULL. The C library must be set up. */
+#pragma once
+
+#include <link.h>
+
+/* The library of that soname that `client` would have got without the layer. */
+void *open_site_library(const struct link_map *client, const char *soname);
+
+/* The liblikwid that the site's `likwid-perfctr -m` has loaded, if that measures this program. */
+void *open_perfctr_library(void);

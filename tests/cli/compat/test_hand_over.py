@@ -1,0 +1,170 @@
+"""Code that needs more of the site's LIKWID or PAPI than we have still runs under the layer."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from cli.compat.liblikwid import activated, compat, need_debians, our_flags
+
+pytestmark = pytest.mark.usefixtures("uninstrumented")
+OURS, SITES = 4, 40
+SOURCES = {
+    "site.c": """int likwid_getMinorVersion(void) { return 40; }
+                 int nvmon_init(void) { return 2; }
+                 int future_call(void) { return 2; }
+                 __thread int state = 2;
+                 int future_state(void) { return state; }
+                 int future_data = 2;""",
+    "call.c": """int likwid_getMinorVersion(void), nvmon_init(void), future_call(void);
+                 int future_state(void);
+                 extern int future_data;
+                 int call(void) { return likwid_getMinorVersion() + MORE; }""",
+    "main.c": """#include <stdio.h>
+                 #include <stdlib.h>
+                 int call(void);
+                 int main(int count, char **words) {
+                     printf("%s %s\\n", words[count - 1], getenv("LD_LIBRARY_PATH"));
+                     return call(); }""",
+    # What matters of the site's likwid-perfctr -m: its library, and the name of its result file.
+    "perfctr.py": """import ctypes, os, subprocess, sys
+ctypes.CDLL(sys.argv[1])
+os.environ["LIKWID_FILEPATH"] = f"/tmp/likwid_{os.getpid()}.txt"
+sys.exit(subprocess.call(sys.argv[2:]))""",
+}
+LINK = "-Lsite -l:liblikwid.so.5.4"
+NOW = "-Wl,-z,now"
+
+
+def python_calling(library, function="call"):
+    """Python loads a library as it does a module: all is bound at once, and nothing is global."""
+    return [sys.executable, "-c", f"import ctypes; exit(ctypes.CDLL('{library}').{function}())"]
+
+
+@pytest.fixture
+def cc(host):
+    def build(words, more="nvmon_init()"):
+        host.run(["cc", f"-DMORE={more}", "-Wl,--no-as-needed,-rpath-link=site", *words.split()],
+                 status=0)
+
+    for name, text in SOURCES.items():
+        Path(name).write_text(text)
+    Path("site").mkdir()
+    build("-shared -fPIC site.c -Wl,-soname,liblikwid.so.5.4 -o site/liblikwid.so.5.4")
+    return build
+
+
+@pytest.fixture
+def site(tmp_path):
+    return {"LD_LIBRARY_PATH": tmp_path / "site"}
+
+
+@pytest.mark.parametrize("flags, more", [
+    ("-Wl,-z,lazy", "nvmon_init()"), (NOW, "nvmon_init()"), ("-fno-plt", "future_call()"),
+    ("-no-pie -fno-pie -Wl,--hash-style=sysv", "future_data"),
+    (f"{NOW} -fsanitize=address", "future_call()")])
+def test_a_program_is_started_again_without_the_layer(host, cc, site, flags, more):
+    cc(f"main.c call.c {LINK} {flags}", more)
+    outcome = activated(host, "./a.out", "two words", status=SITES + 2,
+                        env={**site, "ASAN_OPTIONS": "detect_leaks=0"})
+    assert outcome.stdout == f"two words {site['LD_LIBRARY_PATH']}\n"
+    assert f"needs {more.strip('()')}, so it gets the site's" in outcome.stderr
+
+
+@pytest.mark.parametrize("of_library, of_program", [(f"{NOW} {LINK}", ""), ("-Wl,-z,lazy", LINK)])
+def test_so_is_one_whose_library_needs_more(host, cc, site, of_library, of_program):
+    cc(f"-shared -fPIC call.c {of_library} -o site/libcall.so")
+    cc(f"main.c -Lsite -lcall {of_program}")
+    activated(host, "./a.out", env=site, status=SITES + 2)
+
+
+def test_and_one_that_the_environment_binds_at_once(host, cc, site):
+    cc(f"main.c call.c {LINK} -Wl,-z,lazy")
+    activated(host, "./a.out", env={**site, "LD_BIND_NOW": 1}, status=SITES + 2)
+
+
+def test_only_our_folder_leaves_the_path_and_the_placer_stays(host, cc, tmp_path, cpus):
+    cc(f"main.c call.c {LINK} {NOW}")
+    ours = compat(host) / "lib"
+    outcome = host.pin("-q", "-c", f"{cpus[0]},{cpus[1]}", "./a.out", status=SITES + 2,
+                       env={"LD_LIBRARY_PATH": f"{ours}64:{ours}//:{ours.parent}:site:{ours}"})
+    assert outcome.stdout == f"./a.out {ours}64:{ours.parent}:site\n"
+
+
+@pytest.mark.parametrize("by_runpath", [False, True])
+def test_a_module_is_bound_to_the_sites_library(host, cc, site, by_runpath):
+    cc(f"-shared -fPIC call.c {LINK} -o module.so" +
+       " -Wl,--enable-new-dtags,-rpath=$ORIGIN/site" * by_runpath, "future_state()")
+    outcome = activated(host, *python_calling("./module.so"), env={} if by_runpath else site,
+                        status=SITES + 2)
+    assert "needs future_state, so it gets the site's" in outcome.stderr
+
+
+@pytest.fixture(params=["program", "module"])
+def client(request, cc):
+    """Builds call.c as either, and gives the command that runs it."""
+    def build(more, link=LINK):
+        is_module = request.param == "module"
+        cc(f"{'-shared -fPIC' if is_module else 'main.c'} call.c {link} {NOW}", more)
+        return python_calling("./a.out") if is_module else ["./a.out"]
+    return build
+
+
+def test_code_that_needs_no_more_keeps_our_library(host, client, site):
+    assert activated(host, *client("0"), env=site, status=OURS).stderr == ""
+
+
+def test_so_does_code_with_a_call_that_nobody_has(host, cc, site):
+    """Tools leave such calls, as to an MPI that the program does not link."""
+    Path("spare.c").write_text("int MPI_Init(void); int spare(void) { return MPI_Init(); }")
+    cc(f"-shared -fPIC call.c spare.c {LINK} -Wl,-z,lazy -o site/libcall.so", "0")
+    cc("main.c -Lsite -lcall -Wl,--allow-shlib-undefined")
+    Path("late.c").write_text("#include <dlfcn.h>\nint main(void) { return ((int (*)(void))dlsym("
+                              'dlopen("libcall.so", RTLD_LAZY), "call"))(); }')
+    cc("late.c -ldl -o late")
+    for program in "./a.out", "./late":
+        assert activated(host, program, env=site, status=OURS).stderr == ""
+
+
+def test_without_a_sites_library_the_missing_symbol_is_named(host, client):
+    outcome = activated(host, *client("nvmon_init()"))
+    assert outcome.status in (1, 127) and "nvmon_init" in outcome.stderr
+
+
+def test_the_sites_perfctr_gets_its_own_library(host, client, site):
+    outcome = activated(host, sys.executable, "perfctr.py", "site/liblikwid.so.5.4", *client("0"),
+                        env=site, status=SITES)
+    assert "to report to the site's likwid-perfctr" in outcome.stderr
+
+
+def test_or_else_there_is_a_warning(host, client, site):
+    of_other_release = client("0", " ".join([*our_flags(host), "-llikwid"]))
+    by_dlsym = python_calling("liblikwid.so.5.4", "likwid_getMinorVersion")
+    for command, ours in (of_other_release, 3), (by_dlsym, OURS):
+        outcome = activated(host, sys.executable, "perfctr.py", "site/liblikwid.so.5.4", *command,
+                            env=site, status=ours)
+        assert "may report this program wrongly" in outcome.stderr
+
+
+@pytest.mark.parametrize("library, symbol, probe", [
+    ("likwid", "luaopen_liblikwid", "topology_init"),
+    ("papi", "papi_sde_set_timer_for_overflow", "PAPI_library_init")])
+def test_debians_libraries_take_over(host, client, library, symbol, probe):
+    need_debians()
+    Path("call.c").write_text(f"""#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int {symbol}(void), {probe}(void), (*volatile needed)(void) = {symbol};
+        int call(void) {{ Dl_info found;
+                          dladdr({probe}, &found); puts(found.dli_fname); return 0; }}""")
+    command = client("0", f"-fPIC -l{library} -ldl")
+    before, after = host.run(command, status=0), activated(host, *command, status=0)
+    paths = [Path(outcome.stdout.split()[-1]).resolve() for outcome in (before, after)]
+    assert paths[0] == paths[1] and f"needs {symbol}" in after.stderr
+
+
+def test_a_client_of_dlsym_is_told_what_we_lack_and_has_a_way_out(host, cc, site):
+    command = python_calling("liblikwid.so.5.4", "nvmon_init")
+    assert "undefined symbol: nvmon_init" in activated(host, *command, env=site, status=1).stderr
+    activated(host, "sh", "-c", 'LD_LIBRARY_PATH=site:$LD_LIBRARY_PATH exec "$@"', "sh", *command,
+              status=2)
