@@ -1,12 +1,11 @@
 /* Clock limits and governors, from cpufreq. */
 #include <string.h>
 
+#include "machine/cpu_folder.h"
 #include "support/text.h"
 #include "table.h"
 #include "view.h"
 #include "words.h"
-
-#define CPU_FOLDER "/sys/devices/system/cpu"
 
 static const char *read_or_empty(const struct cw_machine *machine, const char *path)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "machine/cpu_folder.h"
 #include "machine/hwmon.h"
 #include "machine/powercap.h"
 #include "support/file.h"
@@ -162,8 +163,8 @@ static int find_frequency(const struct sensor_search *search)
     const struct cw_machine *machine = search->catalog->machine;
     for (const struct machine_cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count;
          cpu++) {
-        const char *path = arena_printf(
-            search->arena, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq", cpu->os_index);
+        const char *path = arena_printf(search->arena, CPU_FOLDER "/cpu%u/cpufreq/scaling_cur_freq",
+                                        cpu->os_index);
         if (!exists(path))
             continue;
         TRY(add(search, NULL, cpu->socket, (struct sensor){path, .factor = 1}));

@@ -1,6 +1,7 @@
 core_sources += files(
   'api.c',
   'caches.c',
+  'cpu_folder.c',
   'cpus.c',
   'devices.c',
   'domains.c',

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "machine/cpu_folder.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -13,14 +14,9 @@
 static unsigned socket_of_package(const struct cw_machine *machine, unsigned long package)
 {
     struct domain_span sockets = machine_domains(machine, 'S');
-    for (size_t i = 0; i < sockets.count; i++) {
-        char path[96];
-        long long id;
-        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%u/topology/physical_package_id",
-                 sockets.first[i].online.count ? *sockets.first[i].online.cpus : UINT_MAX);
-        if (file_read_integer(path, &id) && id == (long long)package)
+    for (size_t i = 0; i < sockets.count; i++)
+        if (socket_package_id(machine, sockets.first[i].number) == (long long)package)
             return sockets.first[i].number;
-    }
     return NO_DOMAIN;
 }
 
@@ -36,10 +32,10 @@ static bool read_zone_name(const char *zone, size_t length, char name[NAME_MAX])
  * part of it. AMD's have those names too. intel-rapl-mmio tells the same again.
  */
 static bool is_of_kind(const struct cw_machine *machine, const char *zone, const char *kind,
-                       unsigned *socket)
+                       char name[NAME_MAX], unsigned *socket)
 {
     static const char prefix[] = "intel-rapl:", package[] = "package-";
-    char name[NAME_MAX], parent[NAME_MAX];
+    char parent[NAME_MAX];
     if (!text_starts_with(zone, prefix) || !read_zone_name(zone, strlen(zone), name) ||
         !text_starts_with(name, kind) ||
         !read_zone_name(zone, strlen(prefix) + strcspn(zone + strlen(prefix), ":"), parent))
@@ -62,10 +58,12 @@ int powercap_list(struct arena *arena, const struct cw_machine *machine, const c
         return -ENOMEM;
     for (size_t i = 0; i < name_count; i++) {
         struct powercap_zone zone;
-        if (!is_of_kind(machine, names[i], kind, &zone.socket))
+        char name[NAME_MAX];
+        if (!is_of_kind(machine, names[i], kind, name, &zone.socket))
             continue;
         zone.folder = arena_printf(arena, POWERCAP_FOLDER "/%s", names[i]);
-        TRY(zone.folder ? ARENA_PUSH(arena, *zones, *count, zone) : error_no_memory());
+        zone.name = arena_strdup(arena, name);
+        TRY(zone.folder && zone.name ? ARENA_PUSH(arena, *zones, *count, zone) : error_no_memory());
     }
     return 0;
 }

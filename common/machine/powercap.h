@@ -5,9 +5,13 @@
 
 struct powercap_zone {
     const char *folder;
-    unsigned socket; /* NO_DOMAIN for the whole platform */
+    const char *name; /* which starts with its kind */
+    unsigned socket;  /* NO_DOMAIN for the whole platform */
 };
 
-/* Lists those of one kind: "package", "core", "uncore", "dram" or "psys". None is no failure. */
+/*
+ * Lists those of one kind: "package", "core", "uncore", "dram" or "psys"; with "", all. None is no
+ * failure.
+ */
 int powercap_list(struct arena *arena, const struct cw_machine *machine, const char *kind,
                   struct powercap_zone **zones, size_t *count);

@@ -1,16 +1,8 @@
 #include "sources/sensors.h"
 
-#include <stdio.h>
-
+#include "machine/cpu_folder.h"
 #include "machine/hwmon.h"
 #include "support/file.h"
-
-static bool read_of_cpu(unsigned cpu, const char *file, long long *value)
-{
-    char path[128];
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%u/%s", cpu, file);
-    return file_read_integer(path, value);
-}
 
 static int read_temperature(struct arena *arena, const struct cw_machine *machine, unsigned cpu,
                             double *celsius)
@@ -21,8 +13,7 @@ static int read_temperature(struct arena *arena, const struct cw_machine *machin
     struct thermometer *all;
     size_t count;
     TRY(hwmon_thermometers(arena, machine, &all, &count));
-    long long core_id = -1, thousandths;
-    read_of_cpu(cpu, "topology/core_id", &core_id);
+    long long core_id = cpu_folder_number(cpu, "topology/core_id", -1), thousandths;
     const char *path = NULL;
     for (size_t i = 0; i < count; i++)
         if (all[i].socket == place->socket &&
@@ -53,8 +44,8 @@ int sensor_cpu_clock(unsigned cpu, enum cpu_clock which, uint64_t *hertz)
         [CPU_CLOCK_LOWEST] = "cpufreq/cpuinfo_min_freq",
         [CPU_CLOCK_HIGHEST] = "cpufreq/cpuinfo_max_freq",
     };
-    long long kilohertz;
-    if (!read_of_cpu(cpu, files[which], &kilohertz) || kilohertz <= 0)
+    long long kilohertz = cpu_folder_number(cpu, files[which], 0);
+    if (kilohertz <= 0)
         return error_set(ENOENT, "no cpufreq driver tells the clock of CPU %u", cpu);
     *hertz = (uint64_t)kilohertz * 1000;
     return 0;

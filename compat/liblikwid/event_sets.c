@@ -88,11 +88,9 @@ static int initialize(int cpu_count, const int *cpus)
 {
     if (cpu_count <= 0 || !cpus)
         return error_set(EINVAL, "it needs at least one CPU");
-    const struct cw_machine *machine;
-    TRY(layer_machine(&machine));
+    const struct machine_cpu *place;
     for (int i = 0; i < cpu_count; i++)
-        if (!machine_cpu(machine, (unsigned)cpus[i]))
-            return error_set(EINVAL, "CPU %d is absent or offline", cpus[i]);
+        TRY(layer_cpu(cpus[i], &place));
     return use_cpus(cpus, (size_t)cpu_count);
 }
 

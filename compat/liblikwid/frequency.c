@@ -9,6 +9,7 @@
 #include "clocks.h"
 #include "layer.h"
 #include "likwid.h"
+#include "machine/cpu_folder.h"
 #include "sources/sensors.h"
 #include "support/file.h"
 

@@ -39,5 +39,7 @@ bool is_new_cause(struct told_causes *told, const char *cause);
 
 /* This machine as at topology_init(), which it calls if need be. Needs the lock. */
 int layer_machine(const struct cw_machine **machine);
+/* A CPU of that machine. Fails with the reason why it has none of that number. */
+int layer_cpu(int cpu, const struct machine_cpu **place);
 /* A new catalog for that machine, for catalog_free(). */
 int layer_catalog(struct catalog **catalog);

@@ -82,12 +82,10 @@ static int add_node(struct arena *arena, struct idset *nodes, int number)
 
 static int add_nodes_of(struct arena *arena, struct idset *nodes, const int *cpus, int count)
 {
-    const struct cw_machine *machine;
-    TRY(layer_machine(&machine));
     for (int i = 0; i < count; i++) {
-        const struct machine_cpu *cpu = machine_cpu(machine, (unsigned)cpus[i]);
-        TRY(cpu ? add_node(arena, nodes, (int)cpu->node)
-                : error_set(EINVAL, "CPU %d is absent or offline", cpus[i]));
+        const struct machine_cpu *place;
+        TRY(layer_cpu(cpus[i], &place));
+        TRY(add_node(arena, nodes, (int)place->node));
     }
     return 0;
 }

@@ -8,10 +8,11 @@
 #include "layer.h"
 #include "likwid.h"
 #include "sources/sensors.h"
-#include "support/file.h"
 
 /* As on Intel's servers. A reading of 32 bits thus wraps after 262 kJ. */
 static const double JOULES_PER_STEP = 0x1p-14;
+static const char *const LIMIT_FILES[] = {"constraint_0_power_limit_uw",
+                                          "constraint_0_time_window_us"};
 
 const char *power_names[NUM_POWER_DOMAINS] = {"PKG", "PP0", "PP1", "DRAM", "PLATFORM"};
 
@@ -32,9 +33,8 @@ static int open_monitor(void)
 static int find_socket(int cpu, PowerType domain, const struct cw_machine **machine)
 {
     TRY(layer_machine(machine));
-    const struct machine_cpu *place = machine_cpu(*machine, (unsigned)cpu);
-    if (!place)
-        return error_set(EINVAL, "CPU %d is absent or offline", cpu);
+    const struct machine_cpu *place;
+    TRY(layer_cpu(cpu, &place));
     return (unsigned)domain < NUM_POWER_DOMAINS
                ? (int)place->socket
                : error_set(EINVAL, "there is no energy domain %u", (unsigned)domain);
@@ -55,36 +55,33 @@ static int read_joules(int cpu, PowerType domain, double *joules)
     return status;
 }
 
-static const char *zone_file(struct arena *arena, int cpu, PowerType domain, const char *name)
+/* Reads some files of the domain's powercap zone. */
+static int read_zone(int cpu, PowerType domain, size_t count, const char *const *names,
+                     long long *values)
 {
     const struct cw_machine *machine;
-    int socket = find_socket(cpu, domain, &machine);
-    return socket < 0
-               ? NULL
-               : powercap_file(arena, machine, (enum energy_domain)domain, (unsigned)socket, name);
-}
-
-static int read_zone(int cpu, PowerType domain, const char *name, long long *value)
-{
+    int status = find_socket(cpu, domain, &machine);
+    TRY(status);
     struct arena arena = {0};
-    const char *path = zone_file(&arena, cpu, domain, name);
-    bool is_read = path && file_read_integer(path, value);
+    const char *zones[ENERGY_DOMAINS];
+    find_zones(&arena, machine, (unsigned)status, zones);
+    for (size_t i = 0; i < count; i++)
+        if ((values[i] = zone_number(zones[domain], names[i])) < 0)
+            status = error_set(ENOTSUP, "no powercap driver tells it for CPU %d", cpu);
     arena_release(&arena);
-    return is_read ? 0 : error_set(ENOTSUP, "no powercap driver tells it for CPU %d", cpu);
+    return status;
 }
 
-static void describe_domain(const struct cw_machine *machine, int cpu, int socket, PowerType type)
+static void describe_domain(int cpu, PowerType type, const char *zone)
 {
     double joules;
-    long long limit;
-    struct power_rating rating =
-        power_rating_of(machine, (enum energy_domain)type, (unsigned)socket);
+    struct power_rating rating = power_rating_of(zone);
     PowerDomain *domain = &info.domains[type];
     *domain = (PowerDomain){type, .energyUnit = JOULES_PER_STEP, .tdp = 1e6 * rating.thermal,
                             .maxPower = 1e6 * rating.most};
     if (rating.thermal)
         domain->supportFlags |= POWER_DOMAIN_SUPPORT_INFO;
-    if (read_zone(cpu, type, "constraint_0_power_limit_uw", &limit) >= 0)
+    if (zone_number(zone, LIMIT_FILES[0]) >= 0)
         domain->supportFlags |= POWER_DOMAIN_SUPPORT_LIMIT;
     if (read_joules(cpu, type, &joules) >= 0) {
         domain->supportFlags |= POWER_DOMAIN_SUPPORT_STATUS;
@@ -112,9 +109,13 @@ static int describe(int cpu)
 #endif
         .numDomains = NUM_POWER_DOMAINS,
     };
+    struct arena arena = {0};
+    const char *zones[ENERGY_DOMAINS];
+    find_zones(&arena, machine, (unsigned)socket, zones);
     /* The package comes last, so that its cause is the one that is told. */
     for (int type = PLATFORM; type >= PKG; type--)
-        describe_domain(machine, cpu, socket, (PowerType)type);
+        describe_domain(cpu, (PowerType)type, zones[type]);
+    arena_release(&arena);
     return info.hasRAPL ? 0 : -ENOTSUP;
 }
 
@@ -176,27 +177,23 @@ double power_printEnergy(const PowerData *data)
     return (double)(data->after - data->before) * power_getEnergyUnit(data->domain);
 }
 
-static int read_limit(int cpu, PowerType domain, double *microwatts, double *microseconds)
-{
-    long long power, time;
-    TRY(read_zone(cpu, domain, "constraint_0_power_limit_uw", &power));
-    TRY(read_zone(cpu, domain, "constraint_0_time_window_us", &time));
-    *microwatts = (double)power;
-    *microseconds = (double)time;
-    return 0;
-}
-
 int power_limitGet(int cpu, PowerType domain, double *microwatts, double *microseconds)
 {
     LOCK_LAYER();
-    return reported("read the power limit", read_limit(cpu, domain, microwatts, microseconds));
+    long long limit[LENGTH(LIMIT_FILES)] = {0};
+    TRY(reported("read the power limit",
+                 read_zone(cpu, domain, LENGTH(limit), LIMIT_FILES, limit)));
+    *microwatts = (double)limit[0];
+    *microseconds = (double)limit[1];
+    return 0;
 }
 
 int power_limitState(int cpu, PowerType domain)
 {
     LOCK_LAYER();
+    const char *file = "enabled";
     long long is_enabled = 0;
-    TRY(reported("read the power limit", read_zone(cpu, domain, "enabled", &is_enabled)));
+    TRY(reported("read the power limit", read_zone(cpu, domain, 1, &file, &is_enabled)));
     return is_enabled != 0;
 }
 

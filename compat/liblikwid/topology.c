@@ -22,6 +22,15 @@ int layer_machine(const struct cw_machine **machine)
     return 0;
 }
 
+int layer_cpu(int cpu, const struct machine_cpu **place)
+{
+    const struct cw_machine *machine;
+    TRY(layer_machine(&machine));
+    *place = machine_cpu(machine, (unsigned)cpu);
+    return *place ? 0
+                  : error_set(EINVAL, "CPU %d %s", cpu, machine_why_no_cpu(machine, (unsigned)cpu));
+}
+
 int layer_catalog(struct catalog **catalog)
 {
     const struct cw_machine *machine;

@@ -8,18 +8,16 @@
 #endif
 
 #include "layer.h"
-#include "support/file.h"
+#include "sources/sensors.h"
 #include "support/text.h"
 
 static PAPI_hw_info_t hardware;
 static const struct cw_machine *machine;
 
-static int cpufreq_mhz(const char *bound)
+static int cpufreq_mhz(enum cpu_clock which)
 {
-    char path[PATH_MAX];
-    long long khz;
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_%s_freq", bound);
-    return file_read_integer(path, &khz) ? (int)(khz / 1000) : 0;
+    uint64_t hertz;
+    return sensor_cpu_clock(0, which, &hertz) < 0 ? 0 : (int)(hertz / 1000000);
 }
 
 static int cpuinfo_mhz(void)
@@ -73,7 +71,7 @@ int cpu_max_mhz(void)
     int mhz = known, none = 0;
     if (mhz)
         return mhz;
-    mhz = cpufreq_mhz("max");
+    mhz = cpufreq_mhz(CPU_CLOCK_HIGHEST);
     mhz = mhz ? mhz : cpuinfo_mhz();
     mhz = mhz ? mhz : measured_mhz();
     return atomic_compare_exchange_strong(&known, &none, mhz) ? mhz : none;
@@ -153,7 +151,8 @@ static void describe_hardware(void)
     hardware.ncpu = hardware.totalcpus / (hardware.nnodes ? hardware.nnodes : 1);
     hardware.ncpu += !hardware.ncpu;
     hardware.clock_mhz = hardware.cpu_max_mhz = cpu_max_mhz();
-    hardware.cpu_min_mhz = cpufreq_mhz("min") ? cpufreq_mhz("min") : hardware.cpu_max_mhz;
+    hardware.cpu_min_mhz =
+        cpufreq_mhz(CPU_CLOCK_LOWEST) ? cpufreq_mhz(CPU_CLOCK_LOWEST) : hardware.cpu_max_mhz;
     hardware.mhz = (float)hardware.cpu_max_mhz;
     describe_cpu(&machine->identity);
     describe_caches(&hardware.mem_hierarchy);

@@ -3,8 +3,6 @@
 
 #include "machine/machine.h"
 
-#define CPU_FOLDER "/sys/devices/system/cpu"
-
 uint64_t base_clock(unsigned cpu);
 
 /* A file of each die of the socket, such as "min_freq_khz", where Intel's uncore driver runs. */

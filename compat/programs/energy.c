@@ -1,11 +1,14 @@
 #include "energy.h"
 
+#include <limits.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "events/units.h"
 #include "machine/powercap.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/text.h"
 
 const struct energy_names energy_names[] = {
     [ENERGY_PKG] = {"PKG", "package_joules", "package"},
@@ -50,34 +53,42 @@ int energy_of_socket(const struct cw_machine *machine, const struct cw_table *ta
     return isnan(*joules) ? error_set(ENOTSUP, "it is not counted for socket %u", socket) : 0;
 }
 
-const char *powercap_file(struct arena *arena, const struct cw_machine *machine,
-                          enum energy_domain domain, unsigned socket, const char *name)
+void find_zones(struct arena *arena, const struct cw_machine *machine, unsigned socket,
+                const char *zones[ENERGY_DOMAINS])
 {
-    const char *kind = energy_names[domain].powercap;
-    struct powercap_zone *zones;
+    struct powercap_zone *all;
     size_t count;
-    if (!kind || powercap_list(arena, machine, kind, &zones, &count) < 0)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (zones[i].socket == socket || domain == ENERGY_PLATFORM)
-            return arena_printf(arena, "%s/%s", zones[i].folder, name);
-    return NULL;
+    if (powercap_list(arena, machine, "", &all, &count) < 0)
+        count = 0;
+    for (enum energy_domain domain = 0; domain < ENERGY_DOMAINS; domain++) {
+        const char *kind = energy_names[domain].powercap;
+        zones[domain] = NULL;
+        for (size_t i = 0; kind && !zones[domain] && i < count; i++)
+            if (text_starts_with(all[i].name, kind) &&
+                (all[i].socket == socket || domain == ENERGY_PLATFORM))
+                zones[domain] = all[i].folder;
+    }
 }
 
-static double watts_in(const char *path)
+long long zone_number(const char *zone, const char *name)
 {
-    long long microwatts;
-    return path && file_read_integer(path, &microwatts) ? (double)microwatts / 1e6 : 0;
+    char path[PATH_MAX];
+    long long value;
+    return zone && snprintf(path, sizeof path, "%s/%s", zone, name) < PATH_MAX &&
+                   file_read_integer(path, &value)
+               ? value
+               : -1;
+}
+
+static double watts_in(const char *zone, const char *name)
+{
+    long long microwatts = zone_number(zone, name);
+    return microwatts > 0 ? (double)microwatts / 1e6 : 0;
 }
 
 /* The kernel gives the two ratings as the bounds of the long-term and the short-term limit. */
-struct power_rating power_rating_of(const struct cw_machine *machine, enum energy_domain domain,
-                                    unsigned socket)
+struct power_rating power_rating_of(const char *zone)
 {
-    struct arena arena = {0};
-    struct power_rating rating = {
-        watts_in(powercap_file(&arena, machine, domain, socket, "constraint_0_max_power_uw")),
-        watts_in(powercap_file(&arena, machine, domain, socket, "constraint_1_max_power_uw"))};
-    arena_release(&arena);
-    return rating;
+    return (struct power_rating){watts_in(zone, "constraint_0_max_power_uw"),
+                                 watts_in(zone, "constraint_1_max_power_uw")};
 }

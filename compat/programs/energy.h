@@ -32,14 +32,15 @@ const char *energy_events(struct arena *arena, enum energy_domain count);
 int energy_of_socket(const struct cw_machine *machine, const struct cw_table *table,
                      enum energy_domain domain, unsigned socket, double *joules);
 
-/* The path of a file in the domain's powercap zone, or NULL if it has no zone. */
-const char *powercap_file(struct arena *arena, const struct cw_machine *machine,
-                          enum energy_domain domain, unsigned socket, const char *name);
+/* Finds the folder of each domain's powercap zone, or NULL where it has none. */
+void find_zones(struct arena *arena, const struct cw_machine *machine, unsigned socket,
+                const char *zones[ENERGY_DOMAINS]);
+/* The number in a file of such a zone, which may be NULL; -1 if there is none. */
+long long zone_number(const char *zone, const char *name);
 
 /* In watts; 0 where the kernel does not tell. */
 struct power_rating {
     double thermal, most;
 };
 
-struct power_rating power_rating_of(const struct cw_machine *machine, enum energy_domain domain,
-                                    unsigned socket);
+struct power_rating power_rating_of(const char *zone);

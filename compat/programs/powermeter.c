@@ -69,8 +69,10 @@ static void print_ratings(const struct cw_machine *machine, unsigned cpu)
     if (!highest_hz)
         say_note("no cpufreq driver tells the clocks of CPU %u", cpu);
     fputs(DASHES, stdout);
+    const char *zones[ENERGY_DOMAINS];
+    find_zones(&lasting, machine, socket, zones);
     for (enum energy_domain domain = 0; domain < ENERGY_DOMAINS; domain++) {
-        struct power_rating rating = power_rating_of(machine, domain, socket);
+        struct power_rating rating = power_rating_of(zones[domain]);
         if (domain == ENERGY_PKG && !rating.thermal)
             say_note("no powercap driver tells the rated power of socket %u", socket);
         if (!rating.thermal)
