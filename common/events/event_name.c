@@ -44,6 +44,13 @@ static int change_terms(const struct encoder *encoder, const char *terms, struct
 static int encode_likwid_line(const struct encoder *encoder, const struct likwid_name *line,
                               struct encoding *encoding)
 {
+    if (line->refusal) {
+        const char *reason =
+            arena_printf(encoder->arena, "no table confirms a code for LIKWID's %s on this CPU: %s",
+                         line->name, line->refusal);
+        encoding->event.gap = gap_stated(encoder->catalog, reason, "measure -e lists the events.");
+        return reason ? 1 : error_no_memory();
+    }
     if (line->event) {
         int found = encode_own_name(encoder, line->event, encoding);
         return found > 0 && line->terms ? change_terms(encoder, line->terms, encoding) : found;

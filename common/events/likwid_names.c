@@ -10,7 +10,12 @@
 static struct likwid_name parse(char *line)
 {
     struct likwid_name parsed = {.name = next_word(&line)};
-    bool is_event = strcmp(next_word(&line), "is") == 0;
+    const char *verb = next_word(&line);
+    if (strcmp(verb, "not") == 0) {
+        parsed.refusal = line;
+        return parsed;
+    }
+    bool is_event = strcmp(verb, "is") == 0;
     const char *subject = next_word(&line);
     parsed.terms = next_word(&line);
     if (is_event)

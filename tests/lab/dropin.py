@@ -15,10 +15,6 @@ GROUP_TABLES = {
     "GNR": "graniterapids", "SRF": "sierraforest", "zen": "amdzen1", "zen2": "amdzen2",
     "zen3": "amdzen3", "zen4": "amdzen4", "zen5": "amdzen5", "arm8_n1": "neoverse-n1",
     "arm64fx": "a64fx", "nvidia_grace": "neoverse-n2-v2"}
-# No table has a code for these, so they are left unknown on purpose.
-UNCONFIRMED = {"broadwellEP": {"L1D_M_EVICT"},
-               "haswellEP": {"ARITH_DIVIDER_CYCLES", "AVX_INSTS_CALC", "L1D_M_EVICT",
-                             "RXL_FLITS_G0_DATA", "RXL_FLITS_G0_NON_DATA"}}
 
 
 def likwid(system, name, *arguments, before=(), **options):
@@ -63,7 +59,7 @@ def tables(text):
 
 
 def groups_with_unknown_names(system, folder, scratch):
-    """Plans the files in LIKWID's folder of groups. Gives each CPU's other unknown names."""
+    """Plans the files in LIKWID's folder of groups. Gives each CPU's unknown names."""
     unknown = {}
     for short_name, table in GROUP_TABLES.items():
         files = sorted((folder / short_name).glob("*.txt"))
@@ -73,7 +69,6 @@ def groups_with_unknown_names(system, folder, scratch):
                               "--json", *(word for path in files for word in ("-g", path)),
                               status=0)
         assert len(plan.json["groups"]) == len(files)
-        names = set(re.findall(r"this CPU has no event (\w+)", plan.stdout))
-        if names := names - UNCONFIRMED.get(short_name, set()):
+        if names := set(re.findall(r"this CPU has no event (\w+)", plan.stdout)):
             unknown[short_name] = sorted(names)
     return unknown

@@ -8,7 +8,7 @@ import pytest
 
 import lab
 from lab import vendors
-from lab.dropin import GROUP_TABLES, UNCONFIRMED, groups_with_unknown_names
+from lab.dropin import GROUP_TABLES, groups_with_unknown_names
 
 NAMES = lab.SOURCE / "common/data/likwid"
 VENDORS = {"GenuineIntel": [cpu for cpu in vendors.CPUS if cpu.identity[0] == 6],
@@ -79,13 +79,17 @@ def test_every_name_of_a_vendor_stands_for_an_event_of_some_cpu(vendor):
             if verb == "is" and event not in known] == []
 
 
-@pytest.mark.parametrize("short_name", UNCONFIRMED)
-def test_a_name_whose_code_nothing_confirms_is_not_counted(measure, tmp_path, short_name):
-    names = UNCONFIRMED[short_name]
-    (tmp_path / "g.txt").write_text("EVENTSET\n" + "".join(
-        f"{'QBOX0C' if 'FLITS' in name else 'PMC'}{n} {name}\n" for n, name in enumerate(names)))
-    (group,) = plan(measure, tmp_path, GROUP_TABLES[short_name], tmp_path / "g.txt")["groups"]
-    assert set(re.findall(r"this CPU has no event (\w+)", json.dumps(group))) == names
+@pytest.mark.parametrize("short_name, name", [
+    (short_name, name) for short_name, lines in sorted(lines_by_cpu().items())
+    for name, verb, *_ in lines if verb == "not"])
+def test_a_name_whose_code_nothing_confirms_is_not_counted(measure, tmp_path, short_name, name):
+    counter = {"RXL": "QBOX0C0", "CAS": "MBOX0C0", "RAP": "PWR2"}.get(name[:3], "PMC0")
+    (tmp_path / "g.txt").write_text(f"EVENTSET\n{counter} {name}\n")
+    for events in name, f"{name}:{counter}", tmp_path / "g.txt":
+        (group,) = plan(measure, tmp_path, GROUP_TABLES[short_name], events)["groups"]
+        assert f"no table confirms a code for LIKWID's {name} on" in json.dumps(group)
+        assert counters(group) == []
+    assert f"`{name}`" in (lab.SOURCE / "docs/likwid.md").read_text()
 
 
 def test_a_code_that_only_likwid_has_comes_with_a_caveat(host, perf_events):

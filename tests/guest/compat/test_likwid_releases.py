@@ -10,11 +10,10 @@ from lab import images
 from lab.dropin import exported, groups_with_unknown_names
 
 MINORS = {"bullseye": 1, "trixie": 4}
-# The vendors' tables have no such events for these CPUs, and no kernel counts an L3's energy.
+# The vendors' tables have no such events for these CPUs.
 UNKNOWN = {"bullseye": dict.fromkeys(["zen", "zen2"], ["DATA_FROM_LOCAL_DRAM_CHANNEL",
                                                        "DATA_TO_LOCAL_DRAM_CHANNEL"]),
-           "trixie": {"GNR": ["CAS_COUNT_RD", "CAS_COUNT_WR"],
-                      "zen4": ["ICACHE_FETCHES", "RAPL_L3_ENERGY"]}}
+           "trixie": {}}
 
 
 @pytest.fixture(scope="module", params=MINORS)
