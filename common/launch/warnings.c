@@ -9,12 +9,13 @@
 
 /* Idle is a twentieth of the busiest CPU's time; a shorter run than this is not judged. */
 enum { IDLE_RATIO = 20, SHORTEST_NS = 20000000 };
-enum { LEAST_CROWDED_SAMPLES = 3, CROWDED_RATIO = 10 };
+enum { LEAST_CROWDED_SAMPLES = 3, CROWDED_RATIO = 10, BUSY_RATIO = 4 };
 enum { LEAST_JUDGED_BYTES = 1 << 20, REMOTE_PERCENT = 40 };
 
 struct usage {
     int64_t *ns; /* by OS CPU number */
     int64_t busiest_ns, total_ns;
+    int64_t longest_stay_ns; /* of one thread on one CPU */
     struct idset chosen, idle;
 };
 
@@ -45,6 +46,7 @@ static int add_up(const struct evidence *evidence, struct usage *usage)
     for (size_t i = 0; i < evidence->stay_count; i++) {
         const struct stay *stay = &evidence->stays[i].stay;
         usage->total_ns += stay->ns;
+        usage->longest_stay_ns = MAX(usage->longest_stay_ns, stay->ns);
         usage->ns[stay->cpu] += stay->ns;
         usage->busiest_ns = MAX(usage->busiest_ns, usage->ns[stay->cpu]);
     }
@@ -57,20 +59,24 @@ static int add_up(const struct evidence *evidence, struct usage *usage)
 
 /*
  * Whether another thread wanted the same CPU in a tenth of the samples. One sample is enough only
- * if the thread ran there for a while.
+ * if the thread ran there for a while. On a loaded host even a helper waits through many samples
+ * for its moment of work, so a thread that ran far less than others does not count.
  */
-static bool was_crowded(const struct evidence *evidence, const struct stay *stay)
+static bool was_crowded(const struct evidence *evidence, const struct usage *usage,
+                        const struct stay *stay)
 {
+    if (stay->ns < MIN(SHORTEST_NS, usage->longest_stay_ns / BUSY_RATIO))
+        return false;
     uint64_t least = stay->ns >= SHORTEST_NS ? 1 : LEAST_CROWDED_SAMPLES;
     return stay->crowded_samples >= MAX(least, evidence->samples / CROWDED_RATIO);
 }
 
-static int warn_of_sharing(const struct evidence *evidence)
+static int warn_of_sharing(const struct evidence *evidence, const struct usage *usage)
 {
     struct idset taken = {0}, shared = {0};
     for (size_t i = 0; i < evidence->stay_count; i++) {
         const struct stay *stay = &evidence->stays[i].stay;
-        if (was_crowded(evidence, stay))
+        if (was_crowded(evidence, usage, stay))
             TRY(idset_add(evidence->arena, idset_has(&taken, stay->cpu) ? &shared : &taken,
                           stay->cpu));
     }
@@ -78,7 +84,7 @@ static int warn_of_sharing(const struct evidence *evidence)
     unsigned example[2] = {0};
     for (size_t i = 0; i < evidence->stay_count; i++) {
         const struct thread_stay *entry = &evidence->stays[i];
-        if (was_crowded(evidence, &entry->stay) && idset_has(&shared, entry->stay.cpu))
+        if (was_crowded(evidence, usage, &entry->stay) && idset_has(&shared, entry->stay.cpu))
             example[sharers++ % 2] = entry->thread_id;
     }
     const char *cpus = name_cpus(evidence->arena, &shared);
@@ -192,7 +198,7 @@ int warnings_add(const struct evidence *evidence)
 {
     struct usage usage = {0};
     TRY(add_up(evidence, &usage));
-    TRY(warn_of_sharing(evidence));
+    TRY(warn_of_sharing(evidence, &usage));
     if (idset_count(&usage.idle))
         TRY(WARN(evidence, "idle-cpu", "%s idled, though chosen",
                  name_cpus(evidence->arena, &usage.idle)));

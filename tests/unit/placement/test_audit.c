@@ -47,6 +47,34 @@ static void memory_touched_by_one_thread_is(void **state)
     assert_contains(audit->warnings[0].text, "50% of the memory was remote");
 }
 
+/* A second thread beside one of 50 ms, both of which wanted CPU 0 in most samples. */
+static size_t warnings_beside(int64_t second_ns)
+{
+    const struct observation seen[] = {
+        {OBSERVED_THREAD, .thread = {7, 7, 0, "main", 50000000, 0, 0}},
+        {OBSERVED_ALLOWED, .allowed = {0, 0}},
+        {OBSERVED_STAY, .stay = {0, 50000000, 15}},
+        {OBSERVED_THREAD, .thread = {7, 8, 1, "second", second_ns, 0, 0}},
+        {OBSERVED_ALLOWED, .allowed = {0, 0}},
+        {OBSERVED_STAY, .stay = {0, second_ns, 15}},
+        {OBSERVED_END, .end = {20, true}},
+    };
+    const struct placement placement = {.cpus = {(unsigned[]){0}, 1}};
+    struct cw_machine *machine;
+    struct audit *audit;
+    assert_ok(machine_load("tests/machines/guest.xml", 0, &machine));
+    assert_ok(findings_from_observations(seen, LENGTH(seen), machine, &placement, &arena, &audit));
+    machine_free(machine);
+    return audit->warning_count;
+}
+
+static void a_helper_that_waits_on_a_loaded_host_is_not_busy(void **state)
+{
+    (void)state;
+    assert_int_equal(warnings_beside(1400000), 0);
+    assert_int_equal(warnings_beside(15000000), 1);
+}
+
 static void json_comes_back_the_same(void **state)
 {
     (void)state;
@@ -80,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_that_follows_the_work_is_not_remote),
         cmocka_unit_test(memory_touched_by_one_thread_is),
+        cmocka_unit_test(a_helper_that_waits_on_a_loaded_host_is_not_busy),
         cmocka_unit_test(json_comes_back_the_same),
         cmocka_unit_test(damaged_json_is_refused),
     };
