@@ -80,6 +80,8 @@ void die(const char *format, ...)
 void die_usage(const char *format, ...)
 {
     SAY(true, format);
+    if (voice.usage_hint)
+        say_error("%s", voice.usage_hint);
     fprintf(stderr, "Try '%s --help'.\n", voice.tool);
     exit(voice.failure_status);
 }

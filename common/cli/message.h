@@ -11,6 +11,7 @@ struct voice {
     const char *tool;
     int failure_status;
     bool quiet, verbose;
+    const char *usage_hint; /* a likely cause of any error of usage, or NULL */
 };
 
 extern struct voice voice;

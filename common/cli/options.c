@@ -286,6 +286,14 @@ static void check_company(const struct option_parser *parser)
     }
 }
 
+const char *options_quoting_hint(const char *name, const char *command, const char *next)
+{
+    command = allocated(text_printable(&lasting, command));
+    next = allocated(text_printable(&lasting, next));
+    return PHRASE("if %s belongs to %s, put that whole command in quotes:\n  --%s '%s %s ...'",
+                  next, command, name, command, next);
+}
+
 /* Stops early, with true, at an option after which no program follows. */
 static bool scan(struct option_parser *parser, int argc, char **argv, bool past_plain_words)
 {
@@ -297,6 +305,10 @@ static bool scan(struct option_parser *parser, int argc, char **argv, bool past_
             refuse(parser, code, &argv[optind - 1]);
         store(option, optarg, parser->lenient);
         option->by_letter = code == option->letter;
+        /* Without quotes, the options of a command are taken for ours. */
+        if (option->spec->is_command && !strchr(optarg, ' ') && optind < argc &&
+            *argv[optind] == '-')
+            voice.usage_hint = options_quoting_hint(option->spec->name, optarg, argv[optind]);
         if (option->spec->program_free && !past_plain_words)
             return true;
     }
@@ -336,6 +348,7 @@ int options_parse(const struct command_line *line, int argc, char **argv)
     }
     if (about.help || about.version)
         exit(finish_stdout(EXIT_SUCCESS));
+    voice.usage_hint = NULL;
     check_company(&parser);
     return skipped + optind;
 }

@@ -28,6 +28,7 @@ struct option_spec {
     char letter;
     bool program_free; /* no program follows, so later options may come after plain words */
     bool takes_zero;   /* a count may be 0, which is as if it were not given */
+    bool is_command;   /* its value is a command line, and so needs quotes */
     enum option_kind kind;
     size_t offset;        /* of the field in the table's values */
     const char *argument; /* its name in --help */
@@ -73,3 +74,6 @@ const char *options_names(const struct option_spec *specs);
 
 /* Ends the tool if `text` is NULL, as it is when memory has run out. */
 void texts_add(struct texts *texts, const char *text);
+
+/* Says that the word `next` may be part of the `command` that the option `name` was given. */
+const char *options_quoting_hint(const char *name, const char *command, const char *next);

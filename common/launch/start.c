@@ -57,7 +57,11 @@ static const char *why_not_found(const char *program)
 {
     if (access(program, F_OK) == 0)
         return strchr(program, '/') ? "its interpreter or loader is missing"
-                                    : "it is not in PATH; put ./ before its name";
+               : access(program, X_OK) == 0
+                   ? "it is not in PATH; put ./ before its name"
+                   : "it is not in PATH, and the file here is not executable";
+    if (program[0] && !program[strspn(program, "0123456789,-")])
+        return "No such file or directory; a list of CPUs needs its option, as in pin -c 0-3";
     if (program[strcspn(program, "=/ ")] == '=')
         return "No such file or directory; to set a variable, put env before it";
     if (strchr(program, ' '))

@@ -237,7 +237,7 @@ int report_notices(const struct ledger_report *report, const struct ledger_conte
     static const struct notice no_library = {
         "no-library", .pattern =
                           "No process loaded libcorewise, so there are no regions. Mark them "
-                          "with <corewise/marker.h>, or leave out -m."};
+                          "with <corewise/marker.h>, or try --auto or --profile in place of -m."};
     static const struct notice no_runtime = {
         "no-automatic-region",
         .pattern = "No OpenMP region, MPI call or Kokkos kernel was seen. A runtime that is linked "

@@ -238,6 +238,9 @@ static bool take_turn(struct runner *runner, size_t index, size_t round)
             say_error("a warm-up run%s ended with status %d",
                       variant->label ? PHRASE(" of %s", variant->label) : "", status);
     }
+    if (!went_well && is_prepared && !is_warmup && !runner->done && experiment->is_comparison &&
+        !ending_request())
+        say_error("side %s ended with status %d, so nothing is compared", variant->label, status);
     arena_release(&runs.arena);
     return goes_on;
 }

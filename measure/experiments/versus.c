@@ -1,8 +1,14 @@
 #include "experiments/versus.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <wordexp.h>
 
+#include <corewise/base.h>
+
 #include "cli/message.h"
+#include "launch/image.h"
+#include "launch/start.h"
 #include "support/text.h"
 
 /* No shell is started for it, since that would be measured on one side only. */
@@ -26,6 +32,19 @@ static char **words_of(const char *command)
         die_usage("--versus '%s' starts with a variable; put env before it, and before the program",
                   shown);
     return words;
+}
+
+/* Without quotes, an argument of the other command is taken for the program. */
+static void refuse_if_unquoted(const struct variant *first, const struct variant *last)
+{
+    char path[PATH_MAX];
+    if (last->words[1] || strchr(first->words[0], '/') || first->prepare ||
+        ranks_want_launcher(&first->placement.ranks) || image_find(first->words[0], path))
+        return;
+    int status = start_explain(first->words[0], ENOENT);
+    say_error("%s", cw_last_error());
+    say_error("%s", options_quoting_hint("versus", last->words[0], first->words[0]));
+    exit(status);
 }
 
 void versus_plan(struct experiment *experiment, const struct texts *commands,
@@ -53,4 +72,5 @@ void versus_plan(struct experiment *experiment, const struct texts *commands,
         if (preparations->count > 1)
             variant->prepare = preparations->items[i];
     }
+    refuse_if_unquoted(&first, &experiment->variants[count - 1]);
 }

@@ -61,7 +61,10 @@ def test_statuses_as_env_has_them(host, wrapper, tmp_path):
     assert "No such file" in host.run([*wrapper, "no-such-program"], status=127).stderr
     assert "put env before" in host.run([*wrapper, "A=/b", "true"], status=127).stderr
     assert "separate words" in host.run([*wrapper, "ls --color=no"], status=127).stderr
-    assert "put ./ before" in host.run([*wrapper, "data"], status=127).stderr
+    assert "not executable" in host.run([*wrapper, "data"], status=127).stderr
+    (tmp_path / "app").touch(0o755)
+    assert "put ./ before" in host.run([*wrapper, "app"], status=127).stderr
+    assert "needs its option" in host.run([*wrapper, "0-3", "true"], status=127).stderr
     assert "Permission denied" in host.run([*wrapper, "./data"], status=126).stderr
     host.run([*wrapper, "sh", "-c", "kill -SEGV $$"], status=128 + signal.SIGSEGV)
 

@@ -170,3 +170,17 @@ def test_a_terminal_shows_the_progress_and_the_time_left(host, measure):
         text = read_screen(screen, terminal)
     assert re.search(r"\[#+ +\] run 2 of 2, \d+:\d\d left\x1b8\x1b\[K", text)
     assert "left" not in measure(*words, status=0).stderr
+
+
+@pytest.mark.parametrize("words, status, hint", [
+    ("--versus zstd -3 a zstd -1 a", 125, "--versus 'zstd -3 ...'"),
+    ("--versus zstd -T0 a zstd a", 125, "--versus 'zstd -T0 ...'"),
+    ("--versus gzip no-such-file true", 127, "--versus 'gzip no-such-file ...'"),
+    ("--prepare rm -f a true", 125, "--prepare 'rm -f ...'")])
+def test_a_command_without_its_quotes_is_pointed_out(measure, words, status, hint):
+    assert hint in measure(*words.split(), status=status).stderr
+
+
+def test_a_side_that_fails_at_once_is_named(measure):
+    assert re.search("side [AB] ended with status 1, so nothing is compared",
+                     measure("--versus", "false", "false", status=1).stderr)
