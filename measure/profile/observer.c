@@ -7,9 +7,10 @@
 #include "cli/message.h"
 #include "profile/details.h"
 #include "profile/sections.h"
+#include "profile/symbols.h"
 
 enum { DRAIN_EVERY_NS = 10000000, FEW_SAMPLES = 100 };
-static const double NOTABLE_SHARE = 0.05;
+static const double NOTABLE_SHARE = 0.05, UNNAMED_SHARE = 0.2;
 
 static const struct gap throttled = {
     CW_STATUS_PARTIAL, "the kernel stopped its counter at times, as the samples came too fast",
@@ -121,6 +122,36 @@ static int mark_throttled(const struct samplers *samplers, const struct progress
     return 0;
 }
 
+/* Says how to get names for generated code, or else for that from files, if much has none. */
+static int note_unnamed(const struct tally *tally, const struct estimator *estimator,
+                        const struct progress *progress, bool is_generated)
+{
+    double unnamed = 0;
+    for (size_t i = 0; i < tally->sums.count; i++) {
+        const struct site_sum *part = key_table_at(&tally->sums, i);
+        const struct site *site = key_table_at(&tally->sites, part->site);
+        if (part->channel == TIME_CHANNEL && site->binary &&
+            !site->binary->generator == !is_generated &&
+            !function_has_name(site->binary, site->key.second))
+            unnamed += estimate_amount(&estimator->channels[TIME_CHANNEL], &part->sum);
+    }
+    double share = unnamed / fmax(1, estimator->totals[TIME_CHANNEL].counted);
+    if (share < UNNAMED_SHARE)
+        return 0;
+    return add_notice(
+        progress,
+        (struct notice){
+            is_generated ? "unnamed-generated-code" : "stripped-code",
+            false,
+            is_generated
+                ? "{percent}% of the CPU time was in generated code that has no names. To get "
+                  "them, give java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or node "
+                  "--perf-basic-prof."
+                : "{percent}% of the CPU time was in stripped code, whose functions go by their "
+                  "addresses. For their names, install its debug symbols or do not strip it.",
+            {{"percent", 100 * fmin(share, 1), .decimals = 1}}});
+}
+
 static int add_notices(const struct tally *tally, const struct estimator *estimator,
                        const struct progress *progress)
 {
@@ -145,6 +176,8 @@ static int add_notices(const struct tally *tally, const struct estimator *estima
     }
     if (notice.code)
         TRY(add_notice(progress, notice));
+    TRY(note_unnamed(tally, estimator, progress, false));
+    TRY(note_unnamed(tally, estimator, progress, true));
     if (samples >= FEW_SAMPLES && (double)tally->cut_stacks > NOTABLE_SHARE * samples)
         TRY(add_notice(
             progress,

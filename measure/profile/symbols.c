@@ -239,20 +239,38 @@ static const char *generated_name(const struct symbol_table *table, uint64_t add
     for (size_t i = table->count; i--;)
         if (address - table->symbols[i].start < table->symbols[i].size)
             return table->symbols[i].name;
-    return "[unknown in generated code]";
+    return NULL;
+}
+
+bool function_has_name(struct binary *binary, uint64_t start)
+{
+    const struct symbol_table *table = symbols_of(binary);
+    if (binary->generator)
+        return generated_name(table, start) != NULL;
+    const struct symbol *symbol = start ? symbol_before(table, start) : NULL;
+    return symbol && symbol->start == start;
+}
+
+bool function_starts_goroutines(struct binary *binary, uint64_t start)
+{
+    if (binary->generator || !function_has_name(binary, start))
+        return false;
+    const char *name = symbol_before(symbols_of(binary), start)->name;
+    return strcmp(name, "runtime.goexit.abi0") == 0 || strcmp(name, "runtime.goexit") == 0;
 }
 
 const char *function_name(struct binary *binary, uint64_t start)
 {
     enum { DEEPEST_OUTLINING = 6 };
     const struct symbol_table *table = symbols_of(binary);
+    bool has_name = function_has_name(binary, start);
     if (binary->generator)
-        return generated_name(table, start);
-    const struct symbol *symbol = start ? symbol_before(table, start) : NULL;
-    if (!symbol || symbol->start != start)
+        return has_name ? generated_name(table, start) : "[unknown in generated code]";
+    if (!has_name)
         return allocated(
             start ? arena_printf(&binary->arena, "[%s+0x%" PRIx64 "]", binary->name, start)
                   : arena_printf(&binary->arena, "[unknown in %s]", binary->name));
+    const struct symbol *symbol = symbol_before(table, start);
     /* Clang before 17 does not name the parent of an OpenMP region, which has to hand it over. */
     for (int i = 0; i < DEEPEST_OUTLINING && text_starts_with(symbol->name, ".omp_"); i++) {
         uint64_t user = find_reference(binary, symbol->start);

@@ -14,3 +14,6 @@ uint64_t function_start(struct binary *binary, uint64_t address);
  * "[app+0x1a40]", and unknown code "[unknown in app]". It lasts as long as the binary.
  */
 const char *function_name(struct binary *binary, uint64_t start);
+bool function_has_name(struct binary *binary, uint64_t start);
+/* Go's unwinding tables do not say that a stack ends there. */
+bool function_starts_goroutines(struct binary *binary, uint64_t start);

@@ -86,8 +86,11 @@ static size_t place_at(struct tally *tally, const struct sampled_process *proces
 static const struct unwind_rule *rule_at(struct tally *tally, size_t index)
 {
     struct code_place *place = key_table_at(&tally->places, index);
-    if (!place->rule.is_known)
-        place->rule = unwind_rule_at(site_binary(tally, place->site), place->key.second);
+    if (!place->rule.is_known) {
+        const struct site *site = key_table_at(&tally->sites, place->site);
+        place->rule = unwind_rule_at(site->binary, place->key.second);
+        place->rule.is_outermost |= function_starts_goroutines(site->binary, site->key.second);
+    }
     return &place->rule;
 }
 

@@ -78,10 +78,12 @@ static void describe_lines_of(struct document *document, const struct profile *p
     qsort(lines, count, sizeof *lines, heavier_first);
     const char *name = function_words(document, function->name);
     if (count == 1 && !profile->lines[lines->index].number) {
-        document_add_notice(
-            document, "no lines",
-            document_text(document, "%s has no debug information; compile it with -g.", name),
-            false);
+        document_add_notice(document, "no lines",
+                            document_text(document,
+                                          "%s has no debug information; compile it with -g, or "
+                                          "install its package's debug symbols.",
+                                          name),
+                            false);
         return;
     }
     document_add_fact(document, "Function", name);

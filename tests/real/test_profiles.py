@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lab import mpi
-from lab.profiles import Profile, take
+from lab.profiles import Profile, folded, take
 from lab.system import need
 
 NUMPY = """
@@ -102,3 +102,15 @@ def test_an_openmp_region_goes_by_its_parents_name(host, profiler, compiler):
     times = take(host, "./app", env={"OMP_WAIT_POLICY": "passive"}).times()
     assert "relax" in times and not any("omp_outlined" in name or "_omp_fn" in name
                                         for name in times)
+
+
+def test_the_stack_of_a_goroutine_is_whole(host, inputs, profiler):
+    need("go")
+    Path("fib.go").write_text("package main\n"
+                              "func fib(n int) int { if n < 2 { return n }; "
+                              "return fib(n-1) + fib(n-2) }\n"
+                              "func main() { println(fib(36)) }\n")
+    host.run("go build fib.go", status=0, env={"GOCACHE": inputs / "cache", "GOPROXY": "off"})
+    host.measure("--stacks", "-o", "fib.folded", "./fib", status=0)
+    stacks = [stack for stack in folded("fib.folded") if "main.main" in stack]
+    assert stacks and all(stack[0].startswith("runtime.goexit") for stack in stacks)

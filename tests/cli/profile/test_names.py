@@ -26,7 +26,10 @@ def test_a_stripped_program_keeps_its_functions_apart_and_its_debug_file_names_t
     # Another build's debug file is not believed.
     host.run(["objcopy", "--only-keep-debug", host.program("profile/marked"), "names.dbg"])
     start = int(host.run(f"nm {hot} | grep ' leaf$'", status=0).stdout.split()[0], 16)
-    assert take(host, *FAULTS, "./app", "leaf", 40).hottest() == f"[app+{start:#x}]"
+    stripped = take(host, *FAULTS, "./app", "leaf", 40)
+    assert stripped.hottest() == f"[app+{start:#x}]"
+    assert ["stripped-code" in {notice["code"] for notice in it.run["notices"]}
+            for it in (profile, stripped)] == [False, True]
 
 
 @pytest.mark.parametrize("env", [{}, {"DELETE_PLUGIN": 1}], ids=["kept", "deleted"])
