@@ -6,7 +6,7 @@
 #include "launch/audit.h"
 #include "support/error.h"
 
-static const double BUSY_SHARE = 0.1, EXCESS = 1.1;
+static const double BUSY_SHARE = 0.1, EXCESS = 1.1, FILLED_SHARE = 0.75;
 /* Two threads of a core do about 1.3 times the work of one. */
 static const double SIBLINGS_LOSS = 0.35;
 /* The audit warns from 40% of remote memory on, which takes about half as long again to reach. */
@@ -38,19 +38,21 @@ static int doubly_bound_cpu(const struct symptoms *symptoms)
 static int examine_crowding(struct symptoms *symptoms)
 {
     double cpus = (double)idset_count(&symptoms->cpus), demand = symptoms->demand;
+    double used = symptoms->user + symptoms->system;
     int shared = doubly_bound_cpu(symptoms);
     struct finding finding = {
         "Starved by other work",
         {NOTICE_STARVED,
          false,
          "The threads waited {waited} s for a CPU and ran for {used} s.",
-         {{"waited", symptoms->waited, .decimals = 2},
-          {"used", symptoms->user + symptoms->system, .decimals = 2}}},
+         {{"waited", symptoms->waited, .decimals = 2}, {"used", used, .decimals = 2}}},
         .next = symptoms->run->rank >= 0
                     ? "Give each rank CPUs of its own, as measure --np does, on an idle node."
                     : "See with top what else runs, and choose free CPUs with -C.",
         .saving = symptoms->waited / fmax(1, demand)};
-    if (demand > EXCESS * cpus) {
+    /* Extrapolated waiting alone would find too many threads in a starved serial script. */
+    if (symptoms->seen_demand > EXCESS * cpus ||
+        (demand > EXCESS * cpus && used > FILLED_SHARE * cpus * symptoms->run->seconds)) {
         finding.title = "More threads than CPUs";
         finding.evidence = (struct notice){
             "more-threads-than-cpus",

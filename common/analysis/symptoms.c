@@ -173,6 +173,9 @@ int symptoms_gather(struct arena *arena, const struct run *run, struct symptoms 
     symptoms->blocked = symptoms->seconds - used - symptoms->waited - (isnan(in_mpi) ? 0 : in_mpi);
     symptoms->width = fmax(1, used / run->seconds);
     symptoms->demand = (used + symptoms->waited) / run->seconds;
+    size_t waiting = group_find_quantity(run->groups, "waiting_seconds");
+    double seen = waiting == NO_INDEX ? 1 : symptoms->whole.quantities[waiting].coverage;
+    symptoms->seen_demand = (used + seen * symptoms->waited) / run->seconds;
     symptoms->is_crowded = symptoms->waited > CROWDED_SHARE * fmax(used, run->seconds);
     symptoms->blind_spots |= (isnan(symptoms->blocked) ? BLIND_ACCOUNTS : 0) |
                              (misses_a_runtime(run) ? BLIND_RUNTIME : 0) |

@@ -44,11 +44,12 @@ struct symptoms {
     double timings[TIMING_COUNT];
     double seconds; /* without MPI's start-up, as is `system` */
     double user, system, waited;
-    double blocked;    /* at least so long no thread ran or wanted to, outside MPI */
-    double width;      /* how many CPUs worked at once, and at least 1 */
-    double demand;     /* how many threads ran or wanted to, on average */
-    struct idset cpus; /* that it could use */
-    bool is_crowded;   /* its threads waited long for a CPU */
+    double blocked;     /* at least so long no thread ran or wanted to, outside MPI */
+    double width;       /* how many CPUs worked at once, and at least 1 */
+    double demand;      /* how many threads ran or wanted to, on average */
+    double seen_demand; /* the same without the waiting that is extrapolated */
+    struct idset cpus;  /* that it could use */
+    bool is_crowded;    /* its threads waited long for a CPU */
 
     struct finding *findings;
     size_t finding_count;

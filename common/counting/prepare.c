@@ -183,7 +183,8 @@ static int use_accounting(struct plan *plan, unsigned flags)
             event->is_gauge = accounts_for(&batch->counters[i]) == ACCOUNT_BIT(PEAK_BYTES);
             if (falls_back)
                 TRY(note_join(&plan->arena, &event->note,
-                              "from wait4 or getrusage: on any CPU, kernel mode included"));
+                              "from the kernel's accounts (wait4, getrusage), which cover all "
+                              "CPUs and kernel mode"));
             if (flags & PREPARE_SELF_READING &&
                 accounts_for(&batch->counters[i]) == ACCOUNT_BIT(READ_BYTES))
                 event->note = "includes the program's own reads of its counters";

@@ -47,6 +47,7 @@ void process_tree_open(struct process_tree *tree, pid_t root, bool awaits_exec)
                                   .by_thread = THREAD_ACCOUNTS,
                                   .opened_ns = clock_now_ns(),
                                   .root_io = -1,
+                                  .is_our_child = awaits_exec,
                                   .awaits_exec = awaits_exec};
     if (!proc_is_ours()) {
         tree->unknown = IO_ACCOUNTS | ACCOUNT_BIT(WAITING_NS);
@@ -71,6 +72,15 @@ void process_tree_want(struct process_tree *tree, uint64_t accounts)
     if (accounts & IO_ACCOUNTS & ~tree->unknown && tree->root_io < 0 && tree->root != getpid())
         tree->root_io = open_io(tree->root);
     tree->wanted |= accounts;
+}
+
+void process_tree_hold(struct process_tree *tree)
+{
+    char path[48];
+    uint64_t ran_ns;
+    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)tree->root);
+    if (!(tree->unknown & ACCOUNT_BIT(WAITING_NS)))
+        accounts_from_schedstat(&tree->before_exec, path, &ran_ns);
 }
 
 void process_tree_begin(struct process_tree *tree, const struct rusage *before_exec)
@@ -235,6 +245,9 @@ static void finish_look(struct process_tree *tree, struct tree_look *look)
         tree->unknown |= tree->by_thread;
     take_sums(tree, &tree->of_threads, tree->by_thread | ACCOUNT_BIT(PEAK_BYTES));
     uint64_t ran_ns = accounts_sum(&tree->accounts, CPU_TIME_ACCOUNTS);
+    /* Threads that ended before we attached are not missed. */
+    if (!tree->is_our_child && !tree->threads)
+        tree->seen_ns += growth(tree->seen_ns, ran_ns);
     uint64_t slack_ns = tree->has_ended ? 0 : look->running_count * LONGEST_TICK_NS;
     tree->unseen_ns += growth(tree->unseen_ns + slack_ns, growth(tree->seen_ns, ran_ns));
     arena_release(&tree->arena);

@@ -36,7 +36,7 @@ struct process_tree {
     uint64_t wanted, seen_ns, opened_ns;
     pid_t newest_id; /* that the kernel had given out at the last look; 0 before the first */
     int root_io;     /* held open by tools, as only root may open that of a process that ended */
-    bool adopts, awaits_exec, has_ended;
+    bool adopts, is_our_child, awaits_exec, has_ended;
 };
 
 /*
@@ -49,6 +49,8 @@ void process_tree_close(struct process_tree *tree);
 /* Bytes and switches cost a file each to read, and are left out unless they are asked for. */
 void process_tree_want(struct process_tree *tree, uint64_t accounts);
 
+/* The root is about to be let go. The time that it has waited so far is not the program's. */
+void process_tree_hold(struct process_tree *tree);
 /* The root has called exec, having used this much before. */
 void process_tree_begin(struct process_tree *tree, const struct rusage *before_exec);
 int process_tree_find_descendants(struct process_tree *tree, struct arena *scratch);

@@ -271,6 +271,8 @@ int stage_conduct(struct run_state *state, struct launch_outcome *outcome)
 {
     struct sigaction old_action;
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &old_action);
+    if (state->request->command)
+        process_tree_hold(state->set.tree);
     state->start = clock_instant();
     if (!state->progress.paused)
         switch_counting(state, true, state->start.ns);
@@ -279,7 +281,7 @@ int stage_conduct(struct run_state *state, struct launch_outcome *outcome)
         process_tree_look(state->set.tree);
         state->before = state->set.tree->accounts;
     }
-    int result = subject_start(&state->subject, outcome);
+    int result = subject_start(&state->subject, state->start.ns, outcome);
     if (result >= 0 && state->request->command) {
         process_tree_begin(state->set.tree, &outcome->usage);
         state->before = state->set.tree->before_exec;

@@ -71,12 +71,12 @@ int subject_watch(struct subject *subject, int descriptor)
     return 0;
 }
 
-int subject_start(struct subject *subject, struct launch_outcome *outcome)
+int subject_start(struct subject *subject, uint64_t start_ns, struct launch_outcome *outcome)
 {
     if (subject->launch)
         return launch_release(subject->launch, outcome);
     if (subject->request->duration_ns)
-        subject->end_ns = clock_now_ns() + subject->request->duration_ns;
+        subject->end_ns = start_ns + subject->request->duration_ns;
     return 0;
 }
 

@@ -23,7 +23,8 @@ int subject_prepare(struct subject *subject, const struct run_request *request,
 pid_t subject_pid(const struct subject *subject);
 /* Input on the descriptor will end a wait. */
 int subject_watch(struct subject *subject, int descriptor);
-int subject_start(struct subject *subject, struct launch_outcome *outcome);
+/* A duration runs from `start_ns`, so that it ends together with an interval of a timeline. */
+int subject_start(struct subject *subject, uint64_t start_ns, struct launch_outcome *outcome);
 /* As launch_wait(). Without a program, LAUNCH_SIGNALLED is a SIGUSR1 during a timeline. */
 int subject_wait(struct subject *subject, uint64_t deadline_ns, struct launch_outcome *outcome);
 void subject_free(struct subject *subject);

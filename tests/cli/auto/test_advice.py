@@ -59,3 +59,23 @@ def test_no_advice_comes_from_a_missing_value(advised):
 
 def test_a_failed_run_keeps_its_status_and_warns(measure, uninstrumented):
     assert "advice may mislead" in measure("--advise", "false", status=1).stderr
+
+
+@pytest.mark.parametrize("running_ns, code", [(1, "starved"), (99, "more-threads-than-cpus")])
+def test_extrapolated_waiting_alone_does_not_prove_too_many_threads(advised, measure, running_ns,
+                                                                    code):
+    advised(user_seconds=1)
+    result = json.loads(Path("changed.json").read_text())
+    run, = result["runs"]
+    run["placement"].update(cpus=[0], pinned=True)
+    for quantity in run["groups"][0]["quantities"]:
+        if quantity["name"] == "waiting_seconds":
+            quantity["formula"] = "1e-9 * {waiting-time}"
+    for row in run["sections"][0]["rows"]:
+        if "waiting-time" in row["events"]:
+            row["events"]["waiting-time"] = {
+                "status": "scaled", "count": 30 * 10**9, "raw": 3 * 10**8 * running_ns,
+                "running_ns": running_ns, "wanted_ns": 100}
+    Path("changed.json").write_text(json.dumps(result))
+    measure("--report", "changed.json", "-o", "advice.json", status=0)
+    assert code in findings()

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import sys
 from subprocess import PIPE
 
 import pytest
@@ -122,3 +123,15 @@ def test_attaching_with_too_few_descriptors_names_that(host, program, perf_event
         target.stdin.close()
     row = outcome.csv.row("faults")
     assert row["status"] == "not-counted" and "open files" in row["note"]
+
+
+def test_threads_that_ended_before_attaching_are_not_missed(host, measure, perf_events):
+    script = ("import threading, time\n"
+              "worker = threading.Thread(target=sum, args=[range(300000)])\n"
+              "worker.start(); worker.join(); print(flush=True)\n"
+              "while True: time.sleep(0.1)")
+    with host.start([sys.executable, "-c", script], stdout=PIPE) as server:
+        server.stdout.readline()
+        report = measure("-O", "-g", "OS", "--pid", server.pid, "-S", "300ms").csv
+        server.kill()
+    assert report.value("Waiting for a CPU [s]") is not None
