@@ -79,12 +79,14 @@ static void show_progress(const struct verification *verification, size_t index)
                 check->quantity, check_kernel_name(check));
     else if (index == 0 || strcasecmp(check->group, check[-1].group) != 0)
         say_note("checking %s", check->group);
+    fflush(stderr);
 }
 
 static void end_progress(void)
 {
     if (isatty(STDERR_FILENO) && !voice.quiet)
         fprintf(stderr, "\r%60s\r", "");
+    fflush(stderr);
 }
 
 static int run_verify(struct invocation *invocation)

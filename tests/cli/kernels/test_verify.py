@@ -144,3 +144,9 @@ def test_the_cpu_can_be_chosen(measure, cpus):
 def test_misuse_is_refused(measure, arguments, cause):
     outcome = measure("--verify", *arguments, status=125)
     assert cause in outcome.stderr and "checking" not in outcome.stderr
+
+
+def test_progress_is_wiped_before_the_report(host):
+    screen, terminal = pty.openpty()
+    with host.start(["measure", "--verify", "-g", "OS"], stdout=terminal, stderr=terminal):
+        assert re.match(r"\rchecking  1 of 1: page_faults.*\r +\r", read_screen(screen, terminal))
