@@ -40,9 +40,10 @@ static int find_outliers(struct arena *arena, struct numbers numbers, const char
     const char *pattern =
         count > 1 ? "Runs {runs} are outliers in {value}, up to {percent}% {way} the median. Other "
                     "work may have disturbed them."
-        : last    ? "Run {runs} is an outlier in {value}, {percent}% {way} the median."
-                  : "Run {runs} is an outlier in {value}, {percent}% {way} the median. If it "
-                    "started cold, use --warmup.";
+        : last || furthest < 0
+            ? "Run {runs} is an outlier in {value}, {percent}% {way} the median."
+            : "Run {runs} is an outlier in {value}, {percent}% {way} the median. If it "
+              "started cold, use --warmup.";
     return add(arena, notices, side,
                (struct notice){"outliers",
                                false,

@@ -212,3 +212,8 @@ def test_a_folder_of_unlike_runs_is_refused(measure):
     save(Path("a/1.json"), sample(1))
     save(Path("a/2.json"), sample(1, command=["./other"]))
     assert "`./app` and of `./other`" in measure("--compare", "a", "a", status=125).stderr
+
+
+def test_a_fast_first_run_is_not_blamed_on_a_cold_start(measure):
+    text = words(measure("--report", store("a.json", [0.5, *TEN[:4]]), status=0))
+    assert "Run 1 is an outlier" in text and "--warmup" not in text
