@@ -65,6 +65,7 @@ struct document {
     bool has_appendix;            /* each of several runs follows in a folded chapter */
     const struct footnotes *said; /* causes that the reader has just been told, or NULL */
     unsigned width;               /* of a line of text */
+    bool is_on_screen;            /* a terminal, which would break a longer line */
     bool has_colour;
 
     const char *title, *date; /* of a page; either may be NULL */

@@ -8,6 +8,8 @@
 #include "support/error.h"
 #include "support/status.h"
 
+enum { MOST_DIGITS = 6 };
+
 static bool is_blank(const struct grid_cell *cell)
 {
     return !cell->text && !cell->value.status;
@@ -25,6 +27,13 @@ static int decimals_needed(const struct grid *grid, size_t column)
     return decimals;
 }
 
+/* A large number does not take all the decimals that a small one in its column needs. */
+static int decimals_within_digits(const struct value *value, int decimals)
+{
+    double room = MOST_DIGITS - 1 - floor(log10(fabs(value->number)));
+    return status_has_number(value->status) && room < decimals ? (int)fmax(room, 0) : decimals;
+}
+
 static int word_column(struct arena *arena, struct grid *grid, size_t column)
 {
     int decimals = grid->columns[column].decimals;
@@ -33,12 +42,15 @@ static int word_column(struct arena *arena, struct grid *grid, size_t column)
         struct grid_cell *cell = &grid->rows[i].cells[column];
         if (cell->text || is_blank(cell))
             continue;
-        if (!(cell->text = value_words(arena, &cell->value, decimals)))
+        int own = grid->is_timeline ? decimals : decimals_within_digits(&cell->value, decimals);
+        if (!(cell->text = value_words(arena, &cell->value, own)))
             return error_no_memory();
         if (!status_has_number(cell->value.status))
             cell->style = CELL_DOUBTFUL;
         else if (has_point && !grid->is_timeline && !strchr(cell->text, '.'))
             cell->padding = 1 + (unsigned)decimals;
+        else if (has_point && own > 0)
+            cell->padding = (unsigned)(decimals - own);
     }
     return 0;
 }

@@ -14,7 +14,7 @@ struct grid_cell {
     const char *text;   /* grid_finish() makes it from the value, unless it is set */
     struct value value; /* need not exist */
     enum cell_style style;
-    unsigned padding; /* blanks after a whole number, which line it up with the decimal points */
+    unsigned padding; /* blanks after a number, which line it up with the decimal points */
     double share;     /* in per cent; a page draws it as a bar behind the text */
 };
 

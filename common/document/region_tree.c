@@ -1,5 +1,6 @@
 #include "document/region_tree.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "document/sheets.h"
@@ -14,6 +15,19 @@ struct tree_links {
     unsigned depth;
 };
 
+/* The program's own regions keep its order. Automatic ones follow, the longest first. */
+static int in_sibling_order(const void *a, const void *b)
+{
+    const struct topic *const *x = *(const struct topic *const *const *)a;
+    const struct topic *const *y = *(const struct topic *const *const *)b;
+    bool is_automatic = (*x)->parts->section->origin != ORIGIN_PROGRAM;
+    if (is_automatic != ((*y)->parts->section->origin != ORIGIN_PROGRAM))
+        return is_automatic ? 1 : -1;
+    if (is_automatic && (*x)->seconds != (*y)->seconds)
+        return (*x)->seconds < (*y)->seconds ? 1 : -1;
+    return (x > y) - (x < y);
+}
+
 /* A parent counts only if it comes before its child, which rules out a circle in a stored result.
  */
 static struct tree_links *link_regions(struct document *document, const struct topic **regions,
@@ -21,6 +35,7 @@ static struct tree_links *link_regions(struct document *document, const struct t
 {
     struct tree_links *links = DOCUMENT_NEW(document, struct tree_links, count + 1);
     size_t *positions = DOCUMENT_NEW(document, size_t, 2 * count); /* by the number of a name */
+    const struct topic ***order = DOCUMENT_NEW(document, const struct topic **, count);
     struct name_index *names = &document->names;
     name_index_release(names);
     for (size_t i = 1; i <= count; i++) {
@@ -29,8 +44,13 @@ static struct tree_links *link_regions(struct document *document, const struct t
             links[i].parent =
                 positions[document_check(document, name_index_number(names, "%s", region->parent))];
         positions[document_check(document, name_index_number(names, "%s", region->region))] = i;
+        links[i].depth = links[i].parent ? MIN(links[links[i].parent].depth + 1, DEEPEST_DRAWN) : 0;
+        order[i - 1] = &regions[i - 1];
+    }
+    qsort(order, count, sizeof *order, in_sibling_order);
+    for (size_t place = 0; place < count; place++) {
+        size_t i = (size_t)(order[place] - regions) + 1;
         struct tree_links *parent = &links[links[i].parent];
-        links[i].depth = links[i].parent ? MIN(parent->depth + 1, DEEPEST_DRAWN) : 0;
         *(parent->last_child ? &links[parent->last_child].next_sibling : &parent->first_child) = i;
         parent->last_child = i;
     }

@@ -1,5 +1,7 @@
 #include "document/text.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -10,7 +12,7 @@
 enum { FACT_COLUMN = 9, GUTTER = 2, TREE_INDENT = 2 };
 /* A grid of so few columns stays in one block as long as its labels keep that much room. */
 enum { FEW_COLUMNS = 5, NARROWEST_LABELS = 8 };
-enum { TIME_WIDTH = 8, INTERVAL_CELL_WIDTH = 12, NARROWEST_INTERVAL_CELL = 8 };
+enum { TIME_WIDTH = 8, INTERVAL_CELL_WIDTH = 12, NARROWEST_INTERVAL_CELL = 5 };
 
 static const char BOLD[] = "\033[1m", RED[] = "\033[31m", PLAIN[] = "\033[0m";
 
@@ -161,12 +163,13 @@ static void draw_grid(struct document *document, struct pen *pen, const struct g
 
 /*
  * A timeline may be drawn one row at a time, so its layout follows from its titles alone. If they
- * do not fit side by side, numbers stand for them.
+ * do not fit side by side, numbers stand for them. An interval always has one line.
  */
 struct timeline_layout {
     const struct grid *grid;
-    int line, indent;
+    int indent;
     int numbered_width; /* or 0 */
+    size_t shown;       /* the first so many columns */
 };
 
 static int interval_cell_width(const struct timeline_layout *layout, size_t column)
@@ -176,58 +179,103 @@ static int interval_cell_width(const struct timeline_layout *layout, size_t colu
                : MAX(INTERVAL_CELL_WIDTH, width_of(layout->grid->columns[column].title));
 }
 
+/* With so many digits, as in "0.12", "4e-4" and "123k". */
+static const char *short_number(struct document *document, double number, int digits, bool is_long)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    size_t prefix = 0;
+    for (; is_long && fabs(number) >= 999.5 && prefix + 1 < LENGTH(prefixes); prefix++)
+        number /= 1000;
+    char text[64];
+    text_format(text, sizeof text, "%.*e", digits - 1, number);
+    const char *mark = strchr(text, 'e');
+    int exponent = mark ? (int)strtol(mark + 1, NULL, 10) : 0;
+    if (exponent < -2 || fabs(number) >= 1e15)
+        return document_text(document, "%.*se%d", (int)(mark ? mark - text : 0), text,
+                             exponent + 3 * (int)prefix);
+    text_format(text, sizeof text, "%.*f", MAX(0, digits - 1 - exponent), number);
+    return document_text(document, "%s%s", text, prefixes[prefix]);
+}
+
 /* Gives up digits to stay in its column. */
 static const char *narrowed(struct document *document, const struct grid_cell *cell, int width)
 {
     if (width_of(cell->text) <= width)
         return cell->text;
-    const char *words = status_has_number(cell->value.status) ? cell->text : "-";
-    for (int digits = width; digits && width_of(words) > width; digits--) {
-        char number[64];
-        text_format(number, sizeof number, "%.*g", digits, cell->value.number);
-        words = document_text(document, "%s%s", value_mark(&cell->value), number);
-    }
+    if (!status_has_number(cell->value.status))
+        return "-";
+    const char *words = cell->text, *mark = value_mark(&cell->value);
+    double number = cell->value.number;
+    bool is_long = fabs(number) >= pow(10, width - width_of(mark) - (number < 0)) - 0.5;
+    for (int digits = width; digits && width_of(words) > width; digits--)
+        words =
+            document_text(document, "%s%s", mark, short_number(document, number, digits, is_long));
     return words;
 }
 
-/* The titles, if there is no row. Cells that do not fit go on below the first. */
+/* The titles, if there is no row. */
 static void draw_interval(struct document *document, struct pen *pen,
                           const struct timeline_layout *layout, const struct grid_row *row)
 {
     const struct grid *grid = layout->grid;
     put(pen, row ? row->label : grid->corner, layout->indent, NULL);
-    int used = layout->indent;
-    for (size_t i = 0; i < grid->column_count; i++) {
+    for (size_t i = 0; i < layout->shown; i++) {
         int width = interval_cell_width(layout, i);
-        if (i && used + 1 + width > layout->line) {
-            end_line(pen);
-            pen->blanks = used = layout->indent;
-        }
+        pen->blanks++;
         put(pen,
             row                      ? narrowed(document, &row->cells[i], width)
             : layout->numbered_width ? document_text(document, "[%zu]", i + 1)
                                      : grid->columns[i].title,
-            1 + width, NULL);
-        used += 1 + width;
+            width, NULL);
     }
     pen->blanks += GUTTER;
     put(pen, row ? row->aside : NULL, 0, NULL);
     end_line(pen);
 }
 
+/* What the numbers over the columns stand for. */
+static void draw_legend(struct document *document, struct pen *pen,
+                        const struct timeline_layout *layout)
+{
+    const struct grid *grid = layout->grid;
+    int width = 0;
+    for (size_t i = 0; i < layout->shown; i++)
+        width = MAX(width, width_of("[99] ") + width_of(grid->columns[i].title));
+    size_t beside = MAX(1, (document->width + GUTTER) / (size_t)(width + GUTTER));
+    size_t lines = (layout->shown + beside - 1) / beside;
+    for (size_t line = 0; line < lines; line++) {
+        for (size_t i = line; i < layout->shown; i += lines)
+            put(pen, document_text(document, "[%zu] %s", i + 1, grid->columns[i].title),
+                -width - GUTTER, NULL);
+        end_line(pen);
+    }
+    const char *rest = "";
+    for (size_t i = layout->shown; i < grid->column_count; i++)
+        rest = document_text(document, "%s%s%s", rest, *rest ? ", " : "", grid->columns[i].title);
+    if (*rest)
+        draw_text_fact(pen->stream, document->width, "note",
+                       document_text(document,
+                                     "No room for %s. A wider terminal, -V or a file has them.",
+                                     rest));
+    end_line(pen);
+}
+
 static void draw_timeline(struct document *document, struct pen *pen, const struct grid *grid)
 {
-    struct timeline_layout layout = {grid, (int)document->width,
-                                     .indent = MAX(TIME_WIDTH, width_of(grid->rows[0].label))};
-    int room = layout.line - layout.indent, needed = 0;
+    struct timeline_layout layout = {grid, MAX(TIME_WIDTH, width_of(grid->rows[0].label)),
+                                     .shown = grid->column_count};
+    int room = (int)document->width - layout.indent, needed = 0;
     for (size_t i = 0; i < grid->column_count; i++)
         needed += 1 + interval_cell_width(&layout, i);
-    if (grid->column_count && needed > room)
+    if (grid->column_count && needed > room) {
         layout.numbered_width = MAX(NARROWEST_INTERVAL_CELL,
                                     MIN(INTERVAL_CELL_WIDTH, room / (int)grid->column_count - 1));
+        if (document->is_on_screen && !document->is_verbose)
+            layout.shown = MIN(layout.shown, (size_t)MAX(1, room / (1 + layout.numbered_width)));
+    }
     if (!grid->is_continued) {
-        for (size_t i = 0; layout.numbered_width && i < grid->column_count; i++)
-            fprintf(pen->stream, "[%zu] %s\n", i + 1, grid->columns[i].title);
+        if (layout.numbered_width)
+            draw_legend(document, pen, &layout);
         draw_interval(document, pen, &layout, NULL);
     }
     for (size_t i = 0; i < grid->row_count; i++)

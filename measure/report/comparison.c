@@ -107,7 +107,9 @@ static void describe_changes(struct document *document, const struct line_grids 
         else if (status_has_number(change->difference.status))
             value_absorb_quality(&quality, &change->difference);
     }
-    row->cells[1 + SIDE_COLUMNS * count] = quality_cell(document, &quality);
+    /* A line has no room for it, and the values' own marks tell which are scaled or partial. */
+    if (document->is_verbose)
+        row->cells[1 + SIDE_COLUMNS * count] = quality_cell(document, &quality);
 }
 
 static double amount_of(const struct series *series)

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #include "analysis/export.h"
 #include "analysis/failure.h"
@@ -32,6 +33,7 @@ int report_draw(FILE *stream, enum output_format format, document_builder *build
         .has_appendix = format == FORMAT_HTML,
         .said = is_text && stream == stderr ? &announced_gaps : NULL,
         .width = line_width(stream),
+        .is_on_screen = isatty(fileno(stream)),
         .has_colour = wants_colour(stream),
     };
     document_drawer *draw = is_text                     ? draw_text

@@ -58,13 +58,14 @@ struct live_interval {
 };
 
 /* UTC, or nothing for a program, whose time since the start says more. */
-static const char *clock_words(struct document *document, const struct live_interval *interval)
+static const char *clock_words(struct document *document, const struct live_interval *interval,
+                               bool with_date)
 {
     char text[32] = "";
     time_t seconds = (time_t)interval->section->wall_clock;
     struct tm parts;
     if (!interval->run->command && gmtime_r(&seconds, &parts))
-        strftime(text, sizeof text, "%FT%TZ", &parts);
+        strftime(text, sizeof text, with_date ? "%FT%TZ" : "%T", &parts);
     return document_text(document, "%s", text);
 }
 
@@ -73,7 +74,7 @@ static void add_rows(struct document *document, const struct timeline_grid *time
                      const struct live_interval *interval, struct sheet *sheet)
 {
     const struct section *section = interval->section;
-    const char *clock = clock_words(document, interval);
+    const char *clock = document->is_on_screen ? "" : clock_words(document, interval, true);
     timeline_grid_add_row(document, timeline, sheet, section->end_time, section->seconds);
     timeline->grid->rows->aside = clock;
     for (size_t i = 0; i < sheet->column_count; i++) {
@@ -110,6 +111,12 @@ static void describe_interval(struct document *document, const void *subject)
     add_rows(document, &timeline, interval, &sheet);
     struct grid *grid = timeline.grid;
     grid->is_continued = !is_first;
+    /* A screen has no room for two times. */
+    const char *time_of_day = clock_words(document, interval, false);
+    for (size_t i = 0; document->is_on_screen && *time_of_day && i < grid->row_count; i++) {
+        grid->corner = "UTC";
+        grid->rows[i].label = time_of_day;
+    }
     for (size_t i = 0; live->name_width && i < grid->row_count; i++)
         grid->rows[i].label =
             document_text(document, "%8s %-*s", grid->rows[i].label, live->name_width, group);

@@ -157,14 +157,18 @@ def test_a_timeline_is_streamed_while_the_program_runs(host):
 
 
 @pytest.mark.parametrize("groups", [["OS"], ["OS", "faults"]])
-def test_a_text_timeline_fits_the_screen_and_heads_each_group_once(host, groups):
+def test_a_text_timeline_heads_each_group_once(host, groups):
     command = ["measure", "-t", "2ms", "-o", "-", *(f"-g{name}" for name in groups), "cat"]
     with host.start(command, stdin=PIPE, stdout=PIPE, text=True) as process:
         lines = [process.stdout.readline().rstrip() for _ in range(40)]
         process.communicate()
-    assert max(map(len, lines)) <= 80
     assert sum("Timeline of group" in line for line in lines) == len(groups)
     assert any(line.split()[1:2] == ["Custom"] for line in lines) == (len(groups) > 1)
+
+
+def test_a_duration_of_whole_intervals_ends_without_a_sliver(measure, cpu_wide_events):
+    report = measure(*FAULTS, "-S", "20ms", "-t", "20ms", status=0).csv
+    assert len({row["time"] for row in report.select(name="page-faults") if row["time"]}) == 1
 
 
 def test_counting_is_switched_from_outside(measure, phases, pipes):

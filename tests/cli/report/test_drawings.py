@@ -165,7 +165,7 @@ def test_a_partial_value_has_its_mark_and_its_cause(measure, tmp_path):
     assert text.count("not followed") == 1
 
 
-def test_two_cpus_stay_in_one_block_with_one_number_of_decimals(measure, tmp_path):
+def test_two_cpus_stay_in_one_block_with_their_decimal_points_in_line(measure, tmp_path):
     run = pages.full_run(2, [0, 1], speed=1.7)
     long_name = "FP_ARITH_INST_RETIRED_512B_PACKED_DOUBLE"
     run = json.loads(json.dumps({**run, "sections": run["sections"][:1], "ceilings": []})
@@ -174,7 +174,9 @@ def test_two_cpus_stay_in_one_block_with_one_number_of_decimals(measure, tmp_pat
     assert re.findall(r"^(?:Event|Metric) +(.*)", re.sub(" +", " ", text), re.M) == [
         "total status cpu0 cpu1 S0"] * 2
     metrics = text[text.index("\nMetric"):].split("\n\n")[0]
-    assert len({len(decimals) for decimals in re.findall(r"\d\.(\d+)(?![\d%])", metrics)}) == 1
+    totals = list(re.finditer(r"(?m)^\S.*?  ~?(\d+)\.(\d+)(?![\d%])", metrics))
+    assert len({total.end(1) - total.start() for total in totals}) == 1 < len(totals)
+    assert all(len(total[1] + total[2]) <= 6 for total in totals)
     assert max(len(line) for line in text.splitlines()) <= 80
 
 
