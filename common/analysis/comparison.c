@@ -223,9 +223,9 @@ static int weigh_load(struct arena *arena, struct comparison *comparison, struct
         side->load_factor = pow(fmax(stretch, 1 / stretch), 2);
     return side_warnings_add(
         arena, &comparison->warnings,
-        "The load differs: A waited for a CPU %.0f%% of its time, and %s %.0f%%. "
-        "With --versus, both meet the same load.",
-        100 * in_a, side->letter, 100 * here);
+        "The load differs: A waited for a CPU %.0f%% of its time, and %s %.0f%%. That alone "
+        "changes the time by %+.0f%%. With --versus, both meet the same load.",
+        100 * in_a, side->letter, 100 * here, 100 * (stretch - 1));
 }
 
 static bool depends_on_load(const struct change *change)

@@ -199,8 +199,15 @@ static void apply(struct hearing *hearing)
     if (hearing->rulings.count > before)
         return;
     struct suggestion suggestion = {.typed = rule->subject};
-    for (size_t i = 0; i < count; i++)
-        suggestion_offer(&suggestion, allocated(series_subject(arena, changes[i].either)));
+    for (size_t i = 0; i < count; i++) {
+        const struct series *series = changes[i].either;
+        const char *name = series->line.name;
+        suggestion_offer(&suggestion, allocated(series_subject(arena, series)));
+        suggestion_offer(&suggestion,
+                         format_text(arena, "%.*s%s%s", (int)name_length_without_unit(name), name,
+                                     series->region ? "@" : "",
+                                     series->region ? series->region : ""));
+    }
     const char *hint =
         suggestion.best[0] ? format_text(arena, "; did you mean '%s'?", suggestion.best) : "";
     add_ruling(hearing, false,

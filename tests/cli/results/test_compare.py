@@ -78,6 +78,7 @@ def test_a_fall_and_any_one_of_several_rules_fails(measure, store):
 @pytest.mark.parametrize("rule, cause", [
     ("cas>+5%", "cas is denied"), ("Memory data volume>1", "is denied"),
     ("cycels>+5%", "did you mean 'cycles'?"), ("cycles@absent>+5%", "was not measured"),
+    ("Runtme>+5%", "did you mean 'Runtime'?"),
 ])
 def test_a_rule_without_a_value_fails(measure, store, rule, cause):
     a = store("a.json", [200])

@@ -144,8 +144,8 @@ def test_another_load_is_no_change_unless_it_explains_too_little(measure):
     a = store("a.json", TEN)
     loaded = store("b.json", TEN, 2, waiting_share=0.5)
     assert runtimes(measure, a, loaded)[0]["verdict"] == "noise unknown"
-    assert "A waited for a CPU 0% of its time, and B 50%" in words(
-        measure("--compare", a, loaded, *SLOWER, "--if-changed", status=0))
+    text = words(measure("--compare", a, loaded, *SLOWER, "--if-changed", status=0))
+    assert "CPU 0% of its time, and B 50%. That alone changes the time by +100%" in text
     measure("--compare", a, store("c.json", TEN, 2, waiting_share=0.1), *SLOWER, "--if-changed",
             status=1)
 
