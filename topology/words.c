@@ -20,33 +20,9 @@ const char *size_text(uint64_t bytes)
     return PHRASE(size < 999 ? "%.3g %s" : "%.0f %s", size, units[unit]);
 }
 
-/* How many ids from `first` on lie at even steps, if they are enough to be written as a range. */
-static size_t run_length(const struct cpu_list *ids, size_t first)
-{
-    const unsigned *id = &ids->cpus[first];
-    size_t length = 1, left = ids->count - first;
-    while (length < left && id[length] - id[length - 1] == id[1] - id[0])
-        length++;
-    return length >= 4 || (length > 1 && id[1] - id[0] == 1) ? length : 1;
-}
-
 const char *set_text(const struct idset *set)
 {
-    struct cpu_list ids;
-    or_die(idset_to_list(&lasting, set, &ids));
-    if (!ids.count)
-        return "none";
-    char *text = allocated(arena_alloc(&lasting, ids.count + 1, sizeof "65535")), *end = text;
-    for (size_t first = 0, length; first < ids.count; first += length) {
-        const unsigned *id = &ids.cpus[first];
-        length = run_length(&ids, first);
-        end += sprintf(end, first ? ",%u" : "%u", id[0]);
-        if (length > 1)
-            end += sprintf(end, "-%u", id[length - 1]);
-        if (length > 1 && id[1] - id[0] > 1)
-            end += sprintf(end, ":%u", id[1] - id[0]);
-    }
-    return text;
+    return idset_count(set) ? allocated(idset_stepped_text(&lasting, set)) : "none";
 }
 
 const char *cpus_text(const struct cpu_list *cpus)

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analysis/clash.h"
+#include "document/words.h"
 
 /* Beyond this many threads, as under make or a script, those that hardly ran are left out. */
 enum { FEW_THREADS = 40, MINOR_RATIO = 100 };
@@ -141,7 +142,7 @@ void describe_audit_tables(struct document *document, const char *title, const s
     document_add_chapter(document, title, CHAPTER_MAIN);
     if (cpus->count)
         document_add_fact(document, "CPUs",
-                          document_need(document, cpu_list_text(&document->arena, cpus)));
+                          document_need(document, cpu_list_words(&document->arena, cpus)));
     describe_threads(document, &run, 1, false);
     describe_nodes(document, &run, 1, false);
 }

@@ -28,7 +28,7 @@ static const char *binding_words(struct document *document, const struct run *ru
     if (!run->cpus.count)
         return run->inherited ? document_text(document, "%s, bound from outside", run->inherited)
                               : "any";
-    const char *list = document_need(document, cpu_list_text(&document->arena, &run->cpus));
+    const char *list = document_need(document, cpu_list_words(&document->arena, &run->cpus));
     if (run->expression && strcmp(run->expression, list) != 0)
         list = document_text(document, "%s = %s", run->expression, list);
     if (run->inherited)

@@ -1,6 +1,7 @@
 #include "document/words.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "support/status.h"
 #include "support/text.h"
@@ -8,6 +9,7 @@
 /* A number gets four digits, as far as these decimals allow. One that would get fewer than two is
  * written with an exponent, so that it does not stretch its column. */
 enum { GOOD_DIGITS = 4, FEWEST_DIGITS = 2, MOST_DECIMALS = 4 };
+enum { LONGEST_CPU_LIST = 50 };
 
 /* From here on a double has no digit to spare for the ones. */
 static const double HUGE_NUMBER = 1e15;
@@ -74,4 +76,19 @@ const char *quality_words(struct arena *arena, const struct value *value)
     text_format(text, sizeof text, value->error ? "scaled %.3g%% +-%.1f%%" : "scaled %.3g%%",
                 floor(1000 * value->coverage) / 10, 100 * value->error);
     return arena_strdup(arena, text);
+}
+
+const char *cpu_list_words(struct arena *arena, const struct cpu_list *list)
+{
+    const char *text = cpu_list_text(arena, list);
+    if (!text || strlen(text) <= LONGEST_CPU_LIST)
+        return text;
+    struct idset set = {0};
+    const char *ranges =
+        idset_add_list(arena, &set, list) < 0 ? NULL : idset_stepped_text(arena, &set);
+    for (size_t i = 1; ranges && i < list->count; i++)
+        if (list->cpus[i] <= list->cpus[i - 1])
+            return arena_printf(arena, "%s in the order %u,%u,%u,%u,...", ranges, list->cpus[0],
+                                list->cpus[1], list->cpus[2], list->cpus[3]);
+    return ranges;
 }

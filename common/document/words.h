@@ -15,3 +15,5 @@ const char *value_words(struct arena *arena, const struct value *value, int deci
 const char *number_words(struct arena *arena, double number, int decimals);
 /* "scaled 50%", "declared" or "partial"; empty for a value that is measured or has no number. */
 const char *quality_words(struct arena *arena, const struct value *value);
+/* The list, or if that would not fit on a line, the set of its CPUs in ranges with steps. */
+const char *cpu_list_words(struct arena *arena, const struct cpu_list *list);

@@ -184,6 +184,34 @@ char *cpu_list_text(struct arena *arena, const struct cpu_list *list)
     return text;
 }
 
+/* How many ids from `first` on lie at even steps, if they are enough to be written as a range. */
+static size_t run_length(const struct cpu_list *ids, size_t first)
+{
+    const unsigned *id = &ids->cpus[first];
+    size_t length = 1, left = ids->count - first;
+    while (length < left && id[length] - id[length - 1] == id[1] - id[0])
+        length++;
+    return length >= 4 || (length > 1 && id[1] - id[0] == 1) ? length : 1;
+}
+
+char *idset_stepped_text(struct arena *arena, const struct idset *set)
+{
+    struct cpu_list ids;
+    if (idset_to_list(arena, set, &ids) < 0)
+        return NULL;
+    char *text = arena_alloc(arena, ids.count + 1, sizeof "65535"), *end = text;
+    for (size_t first = 0, length; text && first < ids.count; first += length) {
+        const unsigned *id = &ids.cpus[first];
+        length = run_length(&ids, first);
+        end += sprintf(end, first ? ",%u" : "%u", id[0]);
+        if (length > 1)
+            end += sprintf(end, "-%u", id[length - 1]);
+        if (length > 1 && id[1] - id[0] > 1)
+            end += sprintf(end, ":%u", id[1] - id[0]);
+    }
+    return text;
+}
+
 char *idset_text(struct arena *arena, const struct idset *set)
 {
     struct cpu_list list;

@@ -47,6 +47,8 @@ int idset_next(const struct idset *set, int after);
 /* As ranges, such as "0-3,8"; NULL when memory runs out. A list keeps its order. */
 char *idset_text(struct arena *arena, const struct idset *set);
 char *cpu_list_text(struct arena *arena, const struct cpu_list *list);
+/* The same with steps, such as "0-3,8-62:2", which our expressions take and the kernel does not. */
+char *idset_stepped_text(struct arena *arena, const struct idset *set);
 /* The list in its order, with each CPU only where it first stands. */
 int cpu_list_distinct(struct arena *arena, const struct cpu_list *list, struct cpu_list *distinct);
 /* The members in ascending order. */

@@ -94,6 +94,15 @@ static const char *cpus_of(const struct cw_machine *machine,
     return allocated(idset_text(&lasting, &cpus));
 }
 
+static const char *shown_cpus(const struct previewed_variant *item)
+{
+    struct idset cpus = {0};
+    if (!item->cpus)
+        return "any";
+    or_die(idset_add_text(&lasting, &cpus, item->cpus));
+    return allocated(idset_stepped_text(&lasting, &cpus));
+}
+
 /* Whether a text has no room for the purposes and the CPUs side by side. */
 static bool is_too_wide(const struct document *document, const struct preview *preview)
 {
@@ -103,7 +112,7 @@ static bool is_too_wide(const struct document *document, const struct preview *p
         const struct previewed_variant *item = &preview->items[i];
         label = MAX(label, strlen(item->label));
         purpose = MAX(purpose, item->purpose ? strlen(item->purpose) : 0);
-        cpus = MAX(cpus, item->cpus ? strlen(item->cpus) : 0);
+        cpus = MAX(cpus, strlen(shown_cpus(item)));
     }
     return !document->has_appendix && label + purpose + cpus + GUTTERS > document->width;
 }
@@ -131,7 +140,7 @@ static void describe_preview(struct document *document, const void *subject)
     struct grid *cpus = is_too_wide(document, preview) ? add_table(document, preview) : purposes;
     for (size_t i = 0; i < preview->count; i++) {
         purposes->rows[i].cells[0].text = preview->items[i].purpose;
-        cpus->rows[i].cells[1].text = preview->items[i].cpus ? preview->items[i].cpus : "any";
+        cpus->rows[i].cells[1].text = shown_cpus(&preview->items[i]);
     }
 }
 

@@ -19,8 +19,10 @@ static void draw_cell(FILE *stream, const struct grid_cell *cell, bool is_text)
     fputs("<td", stream);
     if (cell->text && (style || kind))
         markup(stream, " class=\"%s%s%s\"", style, style && kind ? " " : "", kind);
+    /* The style takes one of the blanks for a decimal point, which is half as wide as a digit. */
+    bool has_point = cell->padding && cell->text && strchr(cell->text, '.');
     if (cell->padding || cell->share > 0)
-        markup(stream, " style=\"--pad:%zu;--share:%f%%\"", (size_t)cell->padding,
+        markup(stream, " style=\"--pad:%f;--share:%f%%\"", cell->padding + 0.5 * has_point,
                fmin(fmax(cell->share, 0), 100));
     markup(stream, ">%s</td>", cell->text);
 }

@@ -4,6 +4,8 @@ import pty
 import re
 from pathlib import Path
 
+import pytest
+
 from lab.stored import group, row, run, save, section
 from lab.waiting import read_screen
 
@@ -76,3 +78,17 @@ def test_automatic_regions_come_longest_first_and_marked_ones_in_their_order(mea
     tree = measure("--report", path, status=0).stdout.split("\nRegion ")[1].split("\n\n")[0]
     assert re.findall(r"\n( *\S+)", tree) == ["first", "second", "omp:long", "omp:short",
                                               "  omp:inner"]
+
+
+@pytest.mark.parametrize("cpus, shown", [
+    ([8, 10, 12, 14], "8,10,12,14"), (range(0, 128, 2), "0-126:2"),
+    ([cpu for core in range(32) for cpu in (core, core + 64)],
+     "0-31,64-95 in the order 0,64,1,65,...")])
+def test_a_long_list_of_cpus_is_told_in_ranges(measure, cpus, shown):
+    path = save(Path("a.json"), run([section([row("cpu0", cycles=1)])], cpus=cpus))
+    assert f"CPUs:    {shown}, pinned" in measure("--report", path, status=0).stdout
+
+
+def test_the_candidates_of_a_large_node_fit(measure):
+    text = measure("--try", "auto", "--dry-run", "--input", "package:2 core:64 pu:2").stdout
+    assert "0-254:2" in text and max(map(len, text.splitlines())) <= 80
