@@ -146,9 +146,44 @@ static struct gap absence_gap(struct arena *arena, const struct access *access,
                         "Use a newer kernel, or in a virtual machine turn on the virtual PMU."};
 }
 
+const struct gap *fixed_gap(int error)
+{
+    static const struct {
+        int error;
+        struct gap gap;
+    } known[] = {
+        {EMFILE,
+         {CW_STATUS_NOT_COUNTED, "the limit on open files is too low",
+          "Each event takes one for each CPU: raise 'ulimit -Hn', or count fewer events or CPUs."}},
+        {EBUSY,
+         {CW_STATUS_NOT_COUNTED, "another program has the PMU to itself",
+          "Stop the other profiler or monitor."}},
+        {ENXIO,
+         {CW_STATUS_UNSUPPORTED, "the kernel cannot reach the extra register that this event needs",
+          "Virtual machines hide the off-core, latency and front-end registers; measure on bare "
+          "metal."}},
+        {ENOSPC,
+         {CW_STATUS_NOT_COUNTED, "no counter or debug register was free for it",
+          "Ask for fewer pinned events (:D) or breakpoints."}},
+        {ENODEV, {CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL}},
+        {EBADF,
+         {CW_STATUS_NOT_COUNTED, "the program closed the counters' descriptors",
+          "Let it close only its own, as closefrom() and close_range() do not."}},
+        {ENODATA, {CW_STATUS_UNSUPPORTED, "/proc does not show this account of the program", NULL}},
+        {ESRCH, {CW_STATUS_NOT_COUNTED, "the thread had ended", NULL}},
+    };
+    for (size_t i = 0; i < LENGTH(known); i++)
+        if (known[i].error == (error == -ENFILE ? EMFILE : -error))
+            return &known[i].gap;
+    return NULL;
+}
+
 static struct gap choose_gap(struct arena *arena, const struct access *access,
                              const struct refusal *refusal)
 {
+    const struct gap *fixed = fixed_gap(refusal->error);
+    if (fixed)
+        return *fixed;
     switch (-refusal->error) {
     case EACCES:
     case EPERM:
@@ -163,32 +198,6 @@ static struct gap choose_gap(struct arena *arena, const struct access *access,
     case E2BIG:
     case EOPNOTSUPP:
         return absence_gap(arena, access, refusal);
-    case EMFILE:
-    case ENFILE:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "the limit on open files is too low",
-                            "Each event takes one for each CPU: raise 'ulimit -Hn', or count "
-                            "fewer events or CPUs."};
-    case EBUSY:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "another program has the PMU to itself",
-                            "Stop the other profiler or monitor."};
-    case ENXIO:
-        return (struct gap){CW_STATUS_UNSUPPORTED,
-                            "the kernel cannot reach the extra register that this event needs",
-                            "Virtual machines hide the off-core, latency and front-end registers; "
-                            "measure on bare metal."};
-    case ENOSPC:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "no counter or debug register was free for it",
-                            "Ask for fewer pinned events (:D) or breakpoints."};
-    case ENODEV:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "a CPU went offline", NULL};
-    case EBADF:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "the program closed the counters' descriptors",
-                            "Let it close only its own, as closefrom() and close_range() do not."};
-    case ENODATA:
-        return (struct gap){CW_STATUS_UNSUPPORTED,
-                            "/proc does not show this account of the program", NULL};
-    case ESRCH:
-        return (struct gap){CW_STATUS_NOT_COUNTED, "the thread had ended", NULL};
     default:
         return (struct gap){
             CW_STATUS_NOT_COUNTED,

@@ -29,6 +29,9 @@ struct refusal {
 
 struct access access_read(void);
 
+/* The gap of a -errno that always has the same cause, or NULL. It allocates nothing. */
+const struct gap *fixed_gap(int error);
+
 struct refusal refusal_of(int error, const struct batch *batch, const struct target *target);
 /* Never fails: if memory runs out, the gap says so. */
 struct gap refusal_explain(struct arena *arena, const struct access *access,

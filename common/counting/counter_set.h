@@ -32,6 +32,7 @@ struct counter_set {
     const struct sample_request *sampling; /* for the parts on `cpus`, or NULL */
     const struct cgroup_target *cgroup;    /* on `cpus`, only its tasks count; or NULL */
     bool follows_cpus;                     /* whole CPUs may go and come, see hotplug.h */
+    bool is_read_in_handlers;              /* of signals: totals must not allocate */
     const struct gap *yielded;             /* for rows made from now on, see struct stretch */
 
     struct arena arena;

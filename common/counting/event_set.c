@@ -142,10 +142,15 @@ static int set_up(struct cw_counters *set, const struct event_set_request *reque
         TRY(program_set_refuse_gaps(own));
     TRY(overflows_connect(&set->overflows, &own->set));
     TRY(make_room(set));
-    /* A rehearsal, so that the page faults of a first reading fall into no count. */
+    /*
+     * A rehearsal, so that the page faults of a first reading fall into no count. It also explains
+     * what failed to open, which later readings have no memory for.
+     */
     const struct cw_table *table;
     event_set_read_plain(set, false);
-    return cw_counters_lap(set, &table);
+    TRY(cw_counters_lap(set, &table));
+    own->set.is_read_in_handlers = true;
+    return 0;
 }
 
 int event_set_open(const struct event_set_request *request, struct cw_counters **set)

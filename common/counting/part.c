@@ -232,7 +232,9 @@ int part_error(const struct set_part *part)
 const struct gap *part_loss(struct arena *arena, struct set_part *part)
 {
     const struct open_batch *failed = part->loss ? NULL : first_failed(part);
-    if (failed) {
+    if (failed && !arena) {
+        part->loss = fixed_gap(LOAD(failed->error));
+    } else if (failed) {
         struct gap gap = batch_gap(arena, LOAD(failed->error), failed->handle.batch, &part->target);
         part->loss = arena_copy(arena, &gap, 1, sizeof gap);
     }

@@ -64,8 +64,9 @@ bool part_lost_cpu(const struct set_part *part);
 /* Whether a whole CPU's clock still moves. If the part is paused, it runs for a moment. */
 bool part_clock_moves(struct set_part *part, bool is_paused);
 
-/* The first -errno that ended a batch, or 0; and the reason for it, or NULL. */
+/* The first -errno that ended a batch, or 0. */
 int part_error(const struct set_part *part);
+/* The reason for it, or NULL. Without an arena, only one that fixed_gap() knows. */
 const struct gap *part_loss(struct arena *arena, struct set_part *part);
 void part_fail(struct set_part *part, int error);
 

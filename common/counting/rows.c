@@ -27,12 +27,13 @@ static struct stretch stretch_of(struct counter_set *set, struct set_part *part,
     bool had_no_turn = took_turns && !set->had_turn[group] && part->kinds != KINDS_ACCOUNTING;
     /* Nothing ran on a CPU that was offline throughout, so sums do without it. */
     bool is_idle = part->is_offline && (before || !part->was_online) && part->kind != SCOPE_CPU;
+    struct arena *arena = set->is_read_in_handlers ? NULL : &set->arena;
     return (struct stretch){.span = part->span,
                             .before = before ? before + part->word + 1 : NULL,
                             .after = after + part->word + 1,
                             .kinds = is_idle ? 0 : part->kinds,
                             .turns_ns = took_turns ? after[part->word] : 0,
-                            .loss = part_loss(&set->arena, part),
+                            .loss = part_loss(arena, part),
                             .gap = gap_of(part, !before, had_no_turn),
                             .yielded = set->yielded};
 }

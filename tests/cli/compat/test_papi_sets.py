@@ -36,6 +36,14 @@ def test_multiplexing_excuses_no_lost_counter(host):
     assert tool(host, "closing")[0] == ECLOST
 
 
+@pytest.mark.parametrize("event", ["page-faults", "PAPI_LST_INS"])
+def test_what_a_handler_may_call_allocates_nothing(host, event):
+    outcome = host.standin("icelake").run([host.program("papi/allocations"), event], status=0)
+    adding, counting, lost, result = map(int, outcome.stdout.split())
+    assert adding > 0 and (counting, lost, result) == (0, 0, ECLOST)
+    assert "closed the counters' descriptors" in outcome.stderr
+
+
 def test_an_event_without_a_turn_is_lost_once_one_could_have_passed(host, cpus):
     if not {0, 1} <= set(cpus):
         pytest.skip("optional: needs CPUs 0 and 1")
