@@ -1,8 +1,11 @@
 /* PAPIF_*: arguments come by reference, and a text's length follows all others. */
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "events.h"
+#include "natives.h"
+#include "presets.h"
 
 /* Defines a subroutine under the four names that compilers give it. */
 #define ALSO_AS(other, name) extern __typeof__(name)(other) __attribute__((alias(#name)))
@@ -62,7 +65,7 @@
     SUBROUTINE(name, NAME, const int *code, float *real_seconds, float *cpu_seconds,               \
                long long *count, float *rate, int *check)                                          \
     {                                                                                              \
-        *check = PAPI_##name(*code, real_seconds, cpu_seconds, count, rate);                       \
+        *check = PAPI_##name(code_of(code), real_seconds, cpu_seconds, count, rate);               \
     }
 
 /* A copy without the trailing blanks, for free(). The C calls refuse a NULL. */
@@ -77,6 +80,18 @@ static void fortran_string(char *text, int length, const char *source)
 {
     memset(text, ' ', (size_t)length);
     memcpy(text, source, strnlen(source, (size_t)length));
+}
+
+/*
+ * PAPI's rate calls take their event by value, unlike all others, so programs that work with it
+ * pass %VAL(code). No variable lies at 0, and hardly one at an address that is an event's code.
+ */
+static int code_of(const int *argument)
+{
+    intptr_t bits = (intptr_t)argument;
+    int code = (int)bits;
+    bool fits = bits == code || bits == (intptr_t)(unsigned)code;
+    return fits && (!code || preset_of(code) || native_of(code)) ? code : *argument;
 }
 
 // clang-format off
@@ -218,7 +233,8 @@ SUBROUTINE(epc, EPC, const int *code, float *real_seconds, float *cpu_seconds,
            long long *reference_cycles, long long *cycles, long long *count, float *rate,
            int *check)
 {
-    *check = PAPI_epc(*code, real_seconds, cpu_seconds, reference_cycles, cycles, count, rate);
+    *check =
+        PAPI_epc(code_of(code), real_seconds, cpu_seconds, reference_cycles, cycles, count, rate);
 }
 
 SUBROUTINE(get_clockrate, GET_CLOCKRATE, int *mhz)

@@ -37,20 +37,22 @@ def main(presets_file: Path, template: Path, folder: Path) -> None:
     presets = {name: rest for name, _, rest in (line.partition(" ") for line in lines)}
     (folder / "presets.inc").write_text("".join(preset_in_c(*each) for each in presets.items()))
 
-    defines = (f"#define PAPI_{name} (PAPI_PRESET_MASK | {index:#04x})"
-               for index, name in enumerate([*presets, "END"]))
-    header = template.read_text().replace("@PRESETS@", "\n".join(defines))
-    (folder / "papi.h").write_text(header)
+    header = template.read_text()
+    names = [f"PAPI_{name}" for name in [*presets, "END"]]
+    indexes = ",\n".join(f"    {name}_idx" for name in names)
+    codes = "\n".join(f"#define {name} (PAPI_PRESET_MASK | {index:#04x})"
+                      for index, name in enumerate(names))
+    (folder / "papi.h").write_text(header.replace("@PRESETS@", f"{codes}\nenum {{\n{indexes}\n}};"))
 
     plain = re.findall(r"^#define (PAPIF?_\w+) \(?(-?\w+)\)?$", header, re.MULTILINE)
     constants = {name: c_int32(int(value, 0)).value for name, value in plain}
     for members in re.findall(r"enum {(.*?)}", header, re.DOTALL):
         constants.update({name: index for index, name in enumerate(re.findall(r"\w+", members))})
     constants.update({f"PAPI_{name}": PRESET_MASK + index for index, name in enumerate(presets)})
-    # Fortran has no literal for the lowest integer.
-    texts = {name: "-2147483647 - 1" if value == PRESET_MASK else str(value)
+    # Fortran has no literal for the lowest integer. The others stay bare, as DATA wants them.
+    texts = {name: "(-2147483647 - 1)" if value == PRESET_MASK else str(value)
              for name, value in constants.items()}
-    for file, form in [("fpapi.h", "#define {0} ({1})\n"),
+    for file, form in [("fpapi.h", "#define {0} {1}\n"),
                        ("f77papi.h", "      INTEGER {0}\n      PARAMETER ({0} = {1})\n"),
                        ("f90papi.h", "      INTEGER, PARAMETER :: {0} = {1}\n")]:
         (folder / file).write_text("".join(form.format(*each) for each in texts.items()))

@@ -64,7 +64,8 @@ static void list_preset(int code, struct listing_wishes wishes, struct preset_to
 
 static void print_heading(bool only_available)
 {
-    printf("PAPI version             : 7.0.0.0 (Corewise %s)\n%s\n", cw_version(), RULE);
+    printf("PAPI version             : 7.0.0.0 (Corewise %s)\n", cw_version());
+    printf("Number Hardware Counters : %d\n%s\n", PAPI_num_hwctrs(), RULE);
     printf("    Name        Code    %sDeriv Quantities (measure -e describes them)\n",
            only_available ? "" : "Avail ");
 }
@@ -143,7 +144,17 @@ int main(int argc, char **argv)
         wishes.in_detail |= letter == 'd';
         wishes.kinds |= (unsigned)letter >> KIND_SHIFT;
     }
-    PAPI_library_init(PAPI_VER_CURRENT);
+    if (optind < argc) {
+        fprintf(stderr, "papi_avail: unexpected '%s'; name an event with -e\n", argv[optind]);
+        return EXIT_FAILURE;
+    }
+    if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT) {
+        PAPI_perror("papi_avail");
+        return EXIT_FAILURE;
+    }
     int status = name ? explain(name) : list_all(wishes);
-    return fflush(stdout) == 0 ? status : EXIT_FAILURE;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fputs("papi_avail: cannot write the output\n", stderr);
+    return EXIT_FAILURE;
 }

@@ -22,6 +22,9 @@ static int member_of(int code, struct set_member *member)
     }
     const struct preset *preset = preset_of(code);
     const struct preset_recipe *recipe = preset ? preset_recipe(preset) : NULL;
+    if (preset && !recipe)
+        return fail_because(PAPI_ENOEVNT, "Corewise has no quantity for %s on any CPU",
+                            preset->name);
     if (!recipe)
         return fail(code & (PAPI_PRESET_MASK | PAPI_NATIVE_MASK) ? PAPI_ENOEVNT : PAPI_EINVAL);
     *member = (struct set_member){code, .sign = recipe->sign,

@@ -39,12 +39,13 @@ def count(system, *arguments):
 
 def test_constants_have_real_papis_values(host, prefix, uninstrumented):
     header = (prefix / COMPAT / "include/papi.h").read_text()
-    names = re.findall(r"^(?:#define|   ) (PAPIF?_[\dA-Z_]+)[ ,\n]", header, re.MULTILINE)
+    names = re.findall(r"^(?:#define|   ) ((?:PAPIF?|USER)_[\dA-Z_]+(?:idx)?)[ ,\n]", header,
+                       re.MULTILINE)
     prints = "".join(f'printf("{name} %d\\n", (int){name});' for name in names)
     Path("all.c").write_text(f"#include <papi.h>\n#include <stdio.h>\nint main(void) {{{prints}}}")
     real = host.run([build_for_debians(host, "cc", "all.c")], status=0).stdout
     rebuilt = build(host, "cc", "all.c", "papi", folder=f"{COMPAT}/lib")
-    assert len(names) > 400 and host.run([rebuilt], status=0).stdout == real
+    assert len(names) > 500 and host.run([rebuilt], status=0).stdout == real
 
 
 def layouts(host, folder, version=0x07000000):
@@ -112,6 +113,14 @@ def test_threads_count_their_own_work(host):
     assert len(counts) == 8 and all(1000 <= each < 2000 for each in counts)
 
 
+@pytest.mark.parametrize("flags", [[], ["-DBY_VALUE"]])
+def test_fortran_passes_the_event_of_a_rate_either_way(host, perf_events, uninstrumented, flags):
+    rates = build(host, "gfortran", lab.SOURCE / "tests/programs/papi/rates.F", "papi", *flags,
+                  folder=f"{COMPAT}/lib")
+    printed = host.standin("icelake").run([rates], status=0).stdout.split()
+    assert list(map(int, printed)) == [-1, 0, ENOEVNT, 0]
+
+
 def test_a_name_is_one_event(host):
     counts = count(host, "touch", 100, 1, "OS", "faults,cs", "PAPI_NONE", "page_faults")
     assert counts[:3] == [ENOEVNT] * 3 and counts[3] >= 100
@@ -143,7 +152,16 @@ def test_papi_avail_lists_what_can_be_counted(host, prefix, perf_events):
     assert len(rows) == 108 and max(map(len, lines)) <= 80
     assert rows["PAPI_LST_INS"] == ["0x8000003c", "Yes", "Yes", "loads", "+", "stores"]
     assert f"{sum(row[1] == 'Yes' for row in rows.values())} are available" in lines[-1]
+    assert "Number Hardware Counters : 9" in lines
     assert "cannot be counted" in host.standin("zen3").run([papi_avail, "-e", "PAPI_VEC_DP"]).stderr
+
+
+def test_papi_avail_tells_what_it_cannot_do(host, prefix):
+    papi_avail = prefix / COMPAT / "bin/papi_avail"
+    assert "with -e" in host.run([papi_avail, "PAPI_TOT_INS"], status=1).stderr
+    assert "on any CPU" in host.run([papi_avail, "-e", "PAPI_CA_SNP"], status=0).stderr
+    full = host.run(["sh", "-c", '"$0" -e page-faults >/dev/full', papi_avail], status=1)
+    assert "cannot write" in full.stderr
 
 
 @pytest.mark.parametrize("model", ["icelake", "zen3"])
