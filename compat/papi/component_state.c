@@ -44,14 +44,6 @@ bool component_reads_directly(void)
     return value > 0;
 }
 
-static int try_event(int code)
-{
-    struct event_selection selection = {0};
-    int status = engine ? selection_add(&selection, code) : fail(PAPI_ECMP);
-    selection_clear(&selection);
-    return status;
-}
-
 /* The first few events stand for all, as what they lack is permission. */
 static int try_shared(enum component_index component, const struct component_events *events)
 {
@@ -60,7 +52,7 @@ static int try_shared(enum component_index component, const struct component_eve
                               component == RAPL_COMPONENT ? "energy counters" : "shared units");
     for (int code = events->first, tries = 0; code && status < 0 && tries < TRIES;
          code = native_of(code)->next, tries++)
-        status = try_event(code);
+        status = selection_try(&(struct counting_options){0}, code);
     return status;
 }
 

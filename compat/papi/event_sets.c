@@ -1,28 +1,23 @@
 /* The low-level calls, on handles. */
 #include "event_sets.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
 #include "components.h"
 
-enum { MOST_SETS = 65536, DEFAULT_POLL_NS = 1000000 };
+enum { DEFAULT_POLL_NS = 1000000 };
 
 struct default_options defaults = {PAPI_DOM_USER, false, DEFAULT_POLL_NS};
 
-static struct papi_event_set *_Atomic sets[MOST_SETS];
-static _Atomic int likely_free; /* where the search for a handle starts */
 /* A thread runs one set of each component at a time, apart from those that count others. */
 static _Thread_local int started[COMPONENT_COUNT]; /* 1 + the handle, or 0 */
 
-static inline int find(int handle, unsigned requirements, struct papi_event_set **set)
+static inline int check(const struct papi_event_set *set, unsigned requirements)
 {
-    *set = handle >= 0 && handle < MOST_SETS ? sets[handle] : NULL;
-    int code = !*set                                                ? PAPI_ENOEVST
-               : requirements & COMPONENT && !(*set)->has_component ? PAPI_ENOCMP
-               : requirements & STOPPED && (*set)->running          ? PAPI_EISRUN
-               : requirements & RUNNING && !(*set)->running         ? PAPI_ENOTRUN
-                                                                    : PAPI_OK;
+    int code = !set                                              ? PAPI_ENOEVST
+               : requirements & COMPONENT && !set->has_component ? PAPI_ENOCMP
+               : requirements & STOPPED && set->running          ? PAPI_EISRUN
+               : requirements & RUNNING && !set->running         ? PAPI_ENOTRUN
+               : requirements & FILLED && !set->selection.count  ? PAPI_EINVAL
+                                                                 : PAPI_OK;
     if (code != PAPI_OK)
         fail(code);
     return code;
@@ -30,33 +25,13 @@ static inline int find(int handle, unsigned requirements, struct papi_event_set 
 
 int event_set_find(int handle, unsigned requirements, struct papi_event_set **set)
 {
-    return find(handle, requirements, set);
-}
-
-static inline int find_filled(int handle, unsigned requirements, struct papi_event_set **set)
-{
-    TRY(find(handle, requirements | COMPONENT, set));
-    return (*set)->selection.count ? PAPI_OK : fail(PAPI_EINVAL);
+    return check(*set = handle_use(handle), requirements);
 }
 
 int PAPI_create_eventset(int *handle)
 {
     TRY(thread_enrol());
-    if (!handle || *handle != PAPI_NULL)
-        return fail(PAPI_EINVAL);
-    struct papi_event_set *set = calloc(1, sizeof *set);
-    if (!set)
-        return fail(PAPI_ENOMEM);
-    for (int tries = 0, i = likely_free; tries < MOST_SETS; tries++, i = (i + 1) % MOST_SETS) {
-        struct papi_event_set *none = NULL;
-        if (atomic_compare_exchange_strong(&sets[i], &none, set)) {
-            *handle = set->handle = i;
-            likely_free = (i + 1) % MOST_SETS;
-            return PAPI_OK;
-        }
-    }
-    free(set);
-    return fail_because(PAPI_ENOMEM, "a process may have at most %d event sets", MOST_SETS);
+    return handle && *handle == PAPI_NULL ? handle_open(handle) : fail(PAPI_EINVAL);
 }
 
 static void take_defaults(struct papi_event_set *set)
@@ -68,7 +43,7 @@ static void take_defaults(struct papi_event_set *set)
 int PAPI_assign_eventset_component(int handle, int component)
 {
     struct papi_event_set *set;
-    TRY(find(handle, EXISTS, &set));
+    TRY(event_set_find(handle, EXISTS, &set));
     TRY(component_check(component));
     if (set->has_component)
         return (int)set->component == component ? PAPI_OK : fail(PAPI_EINVAL);
@@ -81,14 +56,14 @@ int PAPI_assign_eventset_component(int handle, int component)
 int PAPI_get_eventset_component(int handle)
 {
     struct papi_event_set *set;
-    TRY(find(handle, COMPONENT, &set));
+    TRY(event_set_find(handle, COMPONENT, &set));
     return (int)set->component;
 }
 
 int PAPI_cleanup_eventset(int handle)
 {
     struct papi_event_set *set;
-    TRY(find(handle, STOPPED, &set));
+    TRY(event_set_find(handle, STOPPED, &set));
     selection_clear(&set->selection);
     set->selection.options = (struct counting_options){0};
     set->has_component = false;
@@ -100,26 +75,17 @@ int PAPI_destroy_eventset(int *handle)
     if (!handle)
         return fail(PAPI_EINVAL);
     struct papi_event_set *set;
-    TRY(find(*handle, STOPPED, &set));
+    TRY(event_set_find(*handle, STOPPED, &set));
     if (set->selection.count)
         return fail(PAPI_EINVAL);
-    sets[*handle] = NULL;
-    if (*handle < likely_free)
-        likely_free = *handle;
+    handle_close(set);
     *handle = PAPI_NULL;
-    free(set);
     return PAPI_OK;
 }
 
 void event_sets_forget(void)
 {
-    for (int i = 0; i < MOST_SETS; i++) {
-        struct papi_event_set *set = sets[i] ? atomic_exchange(&sets[i], NULL) : NULL;
-        if (set)
-            selection_clear(&set->selection);
-        free(set);
-    }
-    likely_free = 0;
+    handles_forget();
     defaults.domain = PAPI_DOM_USER;
     defaults.is_system_wide = false;
     defaults.poll_ns = DEFAULT_POLL_NS;
@@ -128,7 +94,7 @@ void event_sets_forget(void)
 int PAPI_add_event(int handle, int code)
 {
     struct papi_event_set *set;
-    TRY(find(handle, STOPPED, &set));
+    TRY(event_set_find(handle, STOPPED, &set));
     if (!set->has_component)
         take_defaults(set);
     TRY(selection_add(&set->selection, code));
@@ -141,7 +107,7 @@ int PAPI_add_event(int handle, int code)
 int PAPI_remove_event(int handle, int code)
 {
     struct papi_event_set *set;
-    TRY(find(handle, STOPPED, &set));
+    TRY(event_set_find(handle, STOPPED, &set));
     return selection_remove(&set->selection, code);
 }
 
@@ -187,7 +153,7 @@ int PAPI_remove_events(int handle, int *codes, int count)
 int PAPI_num_events(int handle)
 {
     struct papi_event_set *set;
-    TRY(find(handle, EXISTS, &set));
+    TRY(event_set_find(handle, EXISTS, &set));
     return set->selection.count;
 }
 
@@ -196,7 +162,7 @@ int PAPI_list_events(int handle, int *codes, int *count)
     if (!count || *count < 0 || (*count && !codes))
         return fail(PAPI_EINVAL);
     struct papi_event_set *set;
-    TRY(find(handle, EXISTS, &set));
+    TRY(event_set_find(handle, EXISTS, &set));
     for (int i = 0; i < *count && i < set->selection.count; i++)
         codes[i] = set->selection.members[i].code;
     *count = set->selection.count;
@@ -208,7 +174,7 @@ int PAPI_state(int handle, int *state)
     if (!state)
         return fail(PAPI_EINVAL);
     struct papi_event_set *set;
-    TRY(find(handle, EXISTS, &set));
+    TRY(event_set_find(handle, EXISTS, &set));
     const struct counting_options *options = &set->selection.options;
     *state = (set->running ? PAPI_RUNNING : PAPI_STOPPED) |
              (options->is_multiplexed ? PAPI_MULTIPLEXING : 0) |
@@ -221,47 +187,40 @@ int PAPI_state(int handle, int *state)
     return PAPI_OK;
 }
 
-/* If another thread has started it, that finds out by the set's `starter`. */
-static void mark_stopped(struct papi_event_set *set)
-{
-    if (set->starter == &started[set->component])
-        started[set->component] = 0;
-    set->starter = NULL;
-    set->running = false;
-}
-
 int PAPI_start(int handle)
 {
     struct papi_event_set *set;
-    TRY(find_filled(handle, STOPPED, &set));
+    TRY(event_set_find(handle, COMPONENT | FILLED | STOPPED, &set));
+    handles_stop_retired();
+    /* The handle may have stood for another set when this thread last started it. */
+    for (int i = 0; i < COMPONENT_COUNT; i++)
+        started[i] = started[i] == 1 + handle ? 0 : started[i];
     if (!set->selection.options.attached && !set->selection.options.cpu.count) {
         int *own = &started[set->component];
-        const struct papi_event_set *last = *own ? sets[*own - 1] : NULL;
-        if (last && last->starter == own)
+        if (*own && handle_runs_for_caller(*own - 1))
             return fail(PAPI_EISRUN);
         *own = 1 + handle;
-        set->starter = own;
     }
-    set->running = true;
+    handle_note_running(set, true);
     int status = selection_start(&set->selection);
     if (status < 0)
-        mark_stopped(set);
+        handle_note_running(set, false);
     return status;
 }
 
 int PAPI_stop(int handle, long long *values)
 {
     struct papi_event_set *set;
-    TRY(find_filled(handle, RUNNING, &set));
+    TRY(event_set_find(handle, COMPONENT | FILLED | RUNNING, &set));
     TRY(selection_stop(&set->selection));
-    mark_stopped(set);
+    handle_note_running(set, false);
     return values ? selection_read(&set->selection, READ_EARLY, values) : PAPI_OK;
 }
 
 int PAPI_read(int handle, long long *values)
 {
-    struct papi_event_set *set;
-    TRY(find_filled(handle, EXISTS, &set));
+    struct papi_event_set *set = handle_peek(handle);
+    TRY(check(set, COMPONENT | FILLED));
     return values ? selection_read(&set->selection, READ_EARLY, values) : fail(PAPI_EINVAL);
 }
 
@@ -277,7 +236,7 @@ int PAPI_read_ts(int handle, long long *values, long long *cycles)
 int PAPI_write(int handle, long long *values)
 {
     struct papi_event_set *set;
-    TRY(find_filled(handle, EXISTS, &set));
+    TRY(event_set_find(handle, COMPONENT | FILLED, &set));
     if (!values)
         return fail(PAPI_EINVAL);
     if (set->running)
@@ -291,13 +250,13 @@ int PAPI_write(int handle, long long *values)
 int PAPI_accum(int handle, long long *values)
 {
     struct papi_event_set *set;
-    TRY(find_filled(handle, EXISTS, &set));
+    TRY(event_set_find(handle, COMPONENT | FILLED, &set));
     return values ? selection_read(&set->selection, READ_ADDING, values) : fail(PAPI_EINVAL);
 }
 
 int PAPI_reset(int handle)
 {
     struct papi_event_set *set;
-    TRY(find_filled(handle, EXISTS, &set));
+    TRY(event_set_find(handle, COMPONENT | FILLED, &set));
     return selection_reset(&set->selection);
 }

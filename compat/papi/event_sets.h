@@ -1,19 +1,15 @@
-/* What a handle stands for. */
+/* What the other parts need of the low-level calls. */
 #pragma once
 
-#include "selection.h"
+#include "handles.h"
 
-struct papi_event_set {
-    bool running;
-    bool has_component; /* from its first event on */
-    enum component_index component;
-    int handle;
-    const void *starter; /* tells the thread that started it */
-    PAPI_overflow_handler_t handler;
-    struct event_selection selection;
+enum set_requirement {
+    EXISTS = 0,
+    STOPPED = 1 << 0,
+    RUNNING = 1 << 1,
+    COMPONENT = 1 << 2,
+    FILLED = 1 << 3, /* it has an event */
 };
-
-enum set_requirement { EXISTS = 0, STOPPED = 1 << 0, RUNNING = 1 << 1, COMPONENT = 1 << 2 };
 
 int event_set_find(int handle, unsigned requirements, struct papi_event_set **set);
 

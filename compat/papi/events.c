@@ -43,10 +43,7 @@ int PAPI_get_event_component(int code)
 int PAPI_query_event(int code)
 {
     TRY(need_library());
-    struct event_selection selection = {0};
-    int status = selection_add(&selection, code);
-    selection_clear(&selection);
-    return status;
+    return selection_try(&(struct counting_options){0}, code);
 }
 
 int PAPI_query_named_event(const char *name)

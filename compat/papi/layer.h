@@ -27,10 +27,15 @@ int need_library(void);
 #define SET_TEXT(array, text) set_text(array, sizeof(array), text)
 void set_text(char *array, size_t size, const char *text);
 
-/* For what is looked up once and then kept. A forked child finds them open. */
-extern struct lookup_locks {
-    pthread_mutex_t natives, components, libraries;
-} lookup_locks;
+/* For handles, and for what is looked up once and kept. A forked child finds them open. */
+extern struct table_locks {
+    pthread_mutex_t handles, natives, components, libraries;
+} table_locks;
+
+/* The kernel's id for the calling thread. */
+pid_t thread_number(void);
+/* Whether that thread cannot be in the middle of another call. */
+bool thread_is_caller_or_gone(pid_t thread);
 
 /* Makes the calling thread known to PAPI_list_threads(). */
 int thread_enrol(void);

@@ -11,8 +11,9 @@ papi_generated = custom_target(
 papi_shared_code = static_library(
   'papi-shared-code',
   files('component_state.c', 'components.c', 'energy.c', 'event_sets.c', 'events.c', 'fortran.c'),
-  files('hardware.c', 'high_level.c', 'library.c', 'natives.c', 'options.c', 'presets.c'),
-  files('process.c', 'rates.c', 'report.c', 'sampling.c', 'selection.c', 'threads.c'),
+  files('handles.c', 'hardware.c', 'high_level.c', 'library.c', 'natives.c', 'options.c'),
+  files('presets.c', 'process.c', 'rates.c', 'report.c', 'sampling.c', 'selection.c'),
+  files('threads.c'),
   papi_generated,
   dependencies: core.partial_dependency(includes: true, compile_args: true),
   pic: true,

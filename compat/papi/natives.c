@@ -105,9 +105,9 @@ int native_code(const char *name, int *code)
 {
     if (strnlen(name, PAPI_HUGE_STR_LEN) == PAPI_HUGE_STR_LEN)
         return fail_because(PAPI_ENOEVNT, "no event has so long a name");
-    pthread_mutex_lock(&lookup_locks.natives);
+    pthread_mutex_lock(&table_locks.natives);
     int index = find_or_add(name);
-    pthread_mutex_unlock(&lookup_locks.natives);
+    pthread_mutex_unlock(&table_locks.natives);
     TRY(index);
     *code = PAPI_NATIVE_MASK | index;
     return PAPI_OK;
@@ -153,7 +153,7 @@ static void list_all(void)
 {
     struct listing_ends ends = {0};
     struct name_listing listing;
-    pthread_mutex_lock(&lookup_locks.natives);
+    pthread_mutex_lock(&table_locks.natives);
     if (engine && engine->list(&arena, &listing) >= 0) {
         listed[CORE_COMPONENT].pmus = listing.core_pmus;
         listed[CORE_COMPONENT].pmu_count = listing.core_pmu_count;
@@ -167,7 +167,7 @@ static void list_all(void)
                 enlist(&ends, index);
         }
     }
-    pthread_mutex_unlock(&lookup_locks.natives);
+    pthread_mutex_unlock(&table_locks.natives);
 }
 
 const struct component_events *natives_of_component(enum component_index component)

@@ -1,7 +1,5 @@
 /* PAPI_get_opt(), PAPI_set_opt(), and the calls that stand for one option each. */
-#include <sys/syscall.h>
 #include <sys/time.h>
-#include <unistd.h>
 
 #include "component_state.h"
 #include "event_sets.h"
@@ -35,7 +33,7 @@ static int attach(unsigned long thread, struct counting_options *options)
 {
     if (options->attached || options->cpu.count || thread > INT_MAX)
         return fail(PAPI_EINVAL);
-    options->attached = (pid_t)(thread ? (long)thread : syscall(SYS_gettid));
+    options->attached = thread ? (pid_t)thread : thread_number();
     return PAPI_OK;
 }
 
@@ -70,14 +68,11 @@ static int change(int option, const PAPI_option_t *value, struct counting_option
 /* An empty set is tried with an event of nothing, so that a refusal comes now. */
 static int try_options(const struct counting_options *options)
 {
-    struct event_selection trial = {.options = *options};
     int code;
     if (!options->attached && !options->is_system_wide && !(options->domain & PAPI_DOM_KERNEL))
         return PAPI_OK;
     TRY(native_code("dummy", &code));
-    int status = selection_add(&trial, code);
-    selection_clear(&trial);
-    return status;
+    return selection_try(options, code);
 }
 
 static int set_for_set(int handle, int option, const PAPI_option_t *value)

@@ -78,10 +78,10 @@ static int map_library(struct dl_phdr_info *object, size_t size, void *context)
 const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
 {
     static PAPI_shlib_info_t libraries;
-    pthread_mutex_lock(&lookup_locks.libraries);
+    pthread_mutex_lock(&table_locks.libraries);
     libraries.count = 0;
     int status = dl_iterate_phdr(map_library, &libraries);
-    pthread_mutex_unlock(&lookup_locks.libraries);
+    pthread_mutex_unlock(&table_locks.libraries);
     return status < 0 ? NULL : &libraries;
 }
 

@@ -80,10 +80,10 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
     if (status == PAPI_ENOCMP)
         return NULL;
     PAPI_component_info_t *info = &infos[component];
-    pthread_mutex_lock(&lookup_locks.components);
+    pthread_mutex_lock(&table_locks.components);
     /* It may have been switched off since it was described. */
     if (!*info->name || (status < 0 && info->disabled != status))
         describe_component((enum component_index)component, info);
-    pthread_mutex_unlock(&lookup_locks.components);
+    pthread_mutex_unlock(&table_locks.components);
     return info;
 }

@@ -95,7 +95,10 @@ static void on_overflow(void *selection, int tag, void *address, void *context)
 {
     struct papi_event_set *set =
         (void *)((char *)selection - offsetof(struct papi_event_set, selection));
-    if (tag == POLL_TAG)
+    /* After a shutdown, the program may have freed what its handler and its profile use. */
+    if (handle_peek(set->handle) != set)
+        handles_stop_retired();
+    else if (tag == POLL_TAG)
         poll_members(set, address, context);
     else
         overflow(set, tag, address, context);

@@ -226,6 +226,14 @@ void selection_clear(struct event_selection *selection)
     selection->count = 0;
 }
 
+int selection_try(const struct counting_options *options, int code)
+{
+    struct event_selection trial = {.options = *options};
+    int status = engine ? selection_add(&trial, code) : fail(PAPI_ECMP);
+    selection_clear(&trial);
+    return status;
+}
+
 /* Gives libcorewise's error. */
 static int for_each_piece(struct event_selection *selection, int (*call)(struct cw_counters *set))
 {

@@ -65,6 +65,9 @@ int selection_reopen(struct event_selection *selection);
 /* Keeps the options. */
 void selection_clear(struct event_selection *selection);
 
+/* What adding the event to an empty selection with these options would give. */
+int selection_try(const struct counting_options *options, int code);
+
 /* -1 if it is no member. */
 int selection_index(const struct event_selection *selection, int code);
 

@@ -1,5 +1,7 @@
 /* The threads that have used the library, what they store, and the user's locks. */
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,22 +11,34 @@
 struct known_thread {
     struct known_thread *next;
     unsigned long id;
+    pid_t number;
+    unsigned era;
     void *_Atomic storage[PAPI_NUM_TLS];
 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct known_thread *threads;
 static unsigned long (*_Atomic identify_thread)(void);
-/* A shutdown frees the records of all threads, which learn that from this number. */
+/* A shutdown ends an era. The record of a thread that may be using it stays, but is void. */
 static _Atomic unsigned era = 1;
 static _Thread_local struct known_thread *own;
-static _Thread_local unsigned own_era;
+static _Thread_local pid_t own_number;
 
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                     PTHREAD_MUTEX_INITIALIZER};
 
-struct lookup_locks lookup_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                                    PTHREAD_MUTEX_INITIALIZER};
+struct table_locks table_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                                  PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+
+pid_t thread_number(void)
+{
+    return own_number ? own_number : (own_number = gettid());
+}
+
+bool thread_is_caller_or_gone(pid_t thread)
+{
+    return thread == thread_number() || (tgkill(getpid(), thread, 0) < 0 && errno == ESRCH);
+}
 
 static void lock_list(void)
 {
@@ -36,12 +50,16 @@ static void unlock_list(void)
     pthread_mutex_unlock(&list_lock);
 }
 
-/* A fork cannot wait for the lookups' locks: their holders wait for one that it has taken. */
+/* A fork cannot wait for the tables' locks: their holders wait for one that it has taken. */
 static void start_child(void)
 {
-    pthread_mutex_init(&lookup_locks.natives, NULL);
-    pthread_mutex_init(&lookup_locks.components, NULL);
-    pthread_mutex_init(&lookup_locks.libraries, NULL);
+    own_number = 0;
+    if (own)
+        own->number = thread_number();
+    pthread_mutex_init(&table_locks.handles, NULL);
+    pthread_mutex_init(&table_locks.natives, NULL);
+    pthread_mutex_init(&table_locks.components, NULL);
+    pthread_mutex_init(&table_locks.libraries, NULL);
     unlock_list();
 }
 
@@ -50,16 +68,39 @@ __attribute__((constructor)) static void guard_forks(void)
     pthread_atfork(lock_list, unlock_list, start_child);
 }
 
+/* With the list locked. */
+static void drop_record(struct known_thread **link)
+{
+    struct known_thread *dropped = *link;
+    *link = dropped->next;
+    own = own == dropped ? NULL : own;
+    free(dropped);
+}
+
+static void drop_own_record(void)
+{
+    lock_list();
+    struct known_thread **link = &threads;
+    while (*link && *link != own)
+        link = &(*link)->next;
+    if (*link)
+        drop_record(link);
+    unlock_list();
+}
+
 int thread_enrol(void)
 {
     TRY(need_library());
-    if (own_era == era)
+    if (own && own->era == era)
         return PAPI_OK;
+    if (own)
+        drop_own_record();
     if (!(own = calloc(1, sizeof *own)))
         return fail(PAPI_ENOMEM);
     own->id = identify_thread ? PAPI_thread_id() : (unsigned long)getpid();
-    own_era = era;
+    own->number = thread_number();
     lock_list();
+    own->era = era;
     own->next = threads;
     threads = own;
     unlock_list();
@@ -71,10 +112,11 @@ void threads_forget(void)
     identify_thread = NULL;
     lock_list();
     era++;
-    while (threads) {
-        struct known_thread *first = threads;
-        threads = first->next;
-        free(first);
+    for (struct known_thread **link = &threads; *link;) {
+        if (thread_is_caller_or_gone((*link)->number))
+            drop_record(link);
+        else
+            link = &(*link)->next;
     }
     unlock_list();
 }
@@ -108,17 +150,8 @@ int PAPI_register_thread(void)
 
 int PAPI_unregister_thread(void)
 {
-    TRY(thread_enrol());
-    lock_list();
-    struct known_thread **link = &threads;
-    while (*link && *link != own)
-        link = &(*link)->next;
-    if (*link) {
-        *link = own->next;
-        free(own);
-    }
-    unlock_list();
-    own_era = 0;
+    TRY(need_library());
+    drop_own_record();
     return PAPI_OK;
 }
 
@@ -129,11 +162,14 @@ static int gather(PAPI_all_thr_spec_t *all, int tag)
     int count = 0;
     lock_list();
     for (struct known_thread *thread = threads; thread && (only_counts || count < all->num);
-         thread = thread->next, count++) {
+         thread = thread->next) {
+        if (thread->era != era)
+            continue;
         if (all->id)
             all->id[count] = thread->id;
         if (all->data)
             all->data[count] = thread->storage[tag];
+        count++;
     }
     unlock_list();
     all->num = count;

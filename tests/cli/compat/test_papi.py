@@ -113,6 +113,12 @@ def test_threads_count_their_own_work(host):
     assert len(counts) == 8 and all(1000 <= each < 2000 for each in counts)
 
 
+def test_a_shutdown_takes_nothing_from_under_other_threads(host, program, perf_events):
+    outcome = host.run([program("papi/shutdown"), 20], env={"MALLOC_PERTURB_": 85}, status=0)
+    mistakes, overflows, late_overflows, descriptors = map(int, outcome.stdout.split())
+    assert overflows >= 40 and (mistakes, late_overflows, descriptors) == (0, 0, 0)
+
+
 @pytest.mark.parametrize("flags", [[], ["-DBY_VALUE"]])
 def test_fortran_passes_the_event_of_a_rate_either_way(host, perf_events, uninstrumented, flags):
     rates = build(host, "gfortran", lab.SOURCE / "tests/programs/papi/rates.F", "papi", *flags,

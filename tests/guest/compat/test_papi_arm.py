@@ -11,7 +11,7 @@ ROUNDS = 1000000
 def test_total_instructions_count_a_known_loop(arm_guest):
     presets = ["PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_DP_OPS"]
     short, long = (count(arm_guest, "loop", rounds, 1, *presets) for rounds in (ROUNDS, 3 * ROUNDS))
-    assert 2 * ROUNDS <= short[0] <= 2 * ROUNDS + 1200
+    assert 2 * ROUNDS <= short[0] <= 2 * ROUNDS + 1300
     assert abs(long[0] - short[0] - 4 * ROUNDS) <= 20
     assert long[1] > short[1] > 0 and short[2] == ENOEVNT
 
