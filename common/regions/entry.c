@@ -9,7 +9,6 @@
 #include "regions/sampling.h"
 #include "regions/trail.h"
 #include "regions/units.h"
-#include "sources/user_read.h"
 #include "support/error.h"
 
 enum { FIRST_SLOT_COUNT = 16 };
@@ -23,36 +22,20 @@ static uint32_t hash_of(const char *name)
     return hash ^ hash >> 16;
 }
 
-/* The next entry with that hash, from the slot at *position on. */
-static struct ledger_entry *next_match(const struct marker_thread *thread, uint32_t hash,
-                                       uint32_t *position)
+struct ledger_entry *entry_find(const struct marker_thread *thread, const char *name)
 {
-    for (;;) {
-        struct entry_slot slot = thread->table.slots[(*position)++ & thread->table.mask];
+    uint32_t hash = hash_of(name);
+    for (uint32_t i = hash;; i++) {
+        struct entry_slot slot = thread->table.slots[i & thread->table.mask];
         if (!slot.entry)
             return NULL;
         if (slot.hash != hash)
             continue;
         struct ledger_entry *entry = ledger_at(thread->ledger, slot.entry);
         entry_prefetch(thread, entry);
-        return entry;
+        if (entry_is_named(thread, entry, name))
+            return entry;
     }
-}
-
-struct ledger_entry *entry_guess(const struct marker_thread *thread, const char *name)
-{
-    uint32_t hash = hash_of(name), position = hash;
-    return next_match(thread, hash, &position);
-}
-
-struct ledger_entry *entry_find(const struct marker_thread *thread, const char *name)
-{
-    uint32_t hash = hash_of(name), position = hash;
-    struct ledger_entry *entry;
-    do
-        entry = next_match(thread, hash, &position);
-    while (entry && !entry_is_named(thread, entry, name));
-    return entry;
 }
 
 static void table_put(struct entry_table *table, struct entry_slot slot)
@@ -108,7 +91,6 @@ static struct ledger_entry *entry_new(struct marker_thread *thread, const char *
         return NULL;
     entry->region = ledger_offset(thread->ledger, region);
     entry->cpu = -1;
-    entry->successor = entry;
     entry->traits = TRAIT_NEW | TRAIT_WATCHED | (has_units ? TRAIT_UNITS : 0);
     entry->literal = memcpy((char *)entry + thread->entry_size, name, name_size);
     if (*name && dl_iterate_phdr(is_constant_of_program, (void *)name) > 0)
@@ -238,12 +220,14 @@ void thread_read_slowly(struct marker_thread *thread, uint64_t *words)
     }
 }
 
-void thread_read(struct marker_thread *thread, uint64_t *words)
+bool thread_read_pages(struct marker_thread *thread, uint64_t now, uint64_t *words)
 {
-    if (thread->quick.pages && user_read(thread->quick.pages, thread->quick.page_count, words))
-        words[READING_SPOILT] = 0;
-    else
-        thread_read_by_call(thread, clock_ticks(), words);
+    struct user_memo *memo = &thread->memo;
+    const struct quick_read *quick = &thread->quick;
+    words[READING_SPOILT] = 0;
+    return (memo->count &&
+            user_memo_read(THIS_HARDWARE, memo, quick->pages, memo->count, now, words)) ||
+           user_memo_renew(THIS_HARDWARE, memo, quick->pages, quick->page_count, words);
 }
 
 void thread_step_aside(struct marker_thread *thread)

@@ -7,15 +7,21 @@
 
 int entries_set_up(struct marker_thread *thread);
 
-/* The thread's own reading of its active group: in the best way, and in the way that always works.
- */
-void thread_read(struct marker_thread *thread, uint64_t *words);
+/* Two of the ways of thread_read(). The second always works. */
+bool thread_read_pages(struct marker_thread *thread, uint64_t now, uint64_t *words);
 void thread_read_slowly(struct marker_thread *thread, uint64_t *words);
 
-static inline void thread_read_by_call(struct marker_thread *thread, uint64_t now, uint64_t *words)
+/* The thread's own reading of its active group, in the best way. `now` is the present tick. */
+static inline void thread_read_at(struct marker_thread *thread, uint64_t now, uint64_t *words)
 {
-    if (!quick_read_by_call(&thread->quick, now, words))
+    if (!(thread->quick.pages && thread_read_pages(thread, now, words)) &&
+        !quick_read_by_call(&thread->quick, now, words))
         thread_read_slowly(thread, words);
+}
+
+static inline void thread_read(struct marker_thread *thread, uint64_t *words)
+{
+    thread_read_at(thread, clock_ticks(), words);
 }
 
 /* The library's own work between these two does not count in the regions that are open. */
@@ -24,8 +30,6 @@ void thread_step_back(struct marker_thread *thread);
 
 /* NULL if the thread has none of that name. */
 struct ledger_entry *entry_find(const struct marker_thread *thread, const char *name);
-/* The one that is most likely to have that name, on its way into the cache; or NULL. */
-struct ledger_entry *entry_guess(const struct marker_thread *thread, const char *name);
 /* Finds it, or adds it in a step aside. Refuses a bad name. */
 int entry_get_of(struct marker_thread *thread, const char *name, enum origin origin,
                  struct ledger_entry **entry);

@@ -120,7 +120,7 @@ struct ledger_entry {
     /* The report never reads the rest. */
     const char *literal;            /* the name, at an address that can never hold another */
     struct ledger_entry *outer;     /* the next that is open */
-    struct ledger_entry *successor; /* that was started next, last time */
+    struct ledger_entry *successor; /* that was started next, last time; or NULL */
     struct ledger_entry *next_of_process;
     uint64_t start_tick, start_cpu_ns;
     uint64_t polled_tick; /* at which its unmarked calls were last added */

@@ -1,6 +1,7 @@
 /*
- * Start and stop. An entry with no traits costs a string comparison, a reading and a clock read at
- * each end; all else is kept off that path.
+ * Start and stop. An entry with no traits costs a comparison of names, a reading and a clock read
+ * at each end. All else is kept off that path, and reached by tail calls, so that the path itself
+ * saves no registers.
  */
 #include "regions/marker.h"
 
@@ -16,11 +17,12 @@
 #include "regions/trail.h"
 #include "regions/units.h"
 #include "regions/whole_process.h"
-#include "sources/user_read.h"
 #include "support/error.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define RARE __attribute__((noinline))
+#define APART __attribute__((noinline))
+/* A report may copy the words that book() writes, and can bear to be one call behind. */
+#define UNSANITIZED __attribute__((no_sanitize("thread")))
 #define INLINE __attribute__((always_inline)) static inline
 
 /*
@@ -30,44 +32,23 @@
  */
 enum { WATCHED_CALLS = 256, LONG_CALL = 128, TIMED_PAIRS = 9 };
 
-/* Calls a function with the thread's page_count as a constant, so that its loops unroll. */
-#define WITH_PAGE_COUNT(thread, function, ...)                                                     \
-    ((thread)->quick.page_count == 4   ? function(4, thread, __VA_ARGS__)                          \
-     : (thread)->quick.page_count == 0 ? false                                                     \
-     : (thread)->quick.page_count == 2 ? function(2, thread, __VA_ARGS__)                          \
-     : (thread)->quick.page_count == 3                                                             \
-         ? function(3, thread, __VA_ARGS__)                                                        \
-         : function((thread)->quick.page_count, thread, __VA_ARGS__))
+/* Calls a function with the usual numbers of counters as constants, so that its loops unroll. */
+enum { MOST_UNROLLED = 4 };
+#define BY_COUNT(unrolled, otherwise, thread, ...)                                                 \
+    (LIKELY((thread)->memo.count == 4) ? unrolled(4, thread, __VA_ARGS__)                          \
+     : (thread)->memo.count == 3       ? unrolled(3, thread, __VA_ARGS__)                          \
+     : (thread)->memo.count == 2       ? unrolled(2, thread, __VA_ARGS__)                          \
+                                       : otherwise(thread, __VA_ARGS__))
 
-INLINE bool read_directly(size_t page_count, const struct marker_thread *thread, uint64_t *words)
+INLINE bool read_by_memo(size_t count, struct marker_thread *thread, uint64_t now, uint64_t *words)
 {
-    words[READING_SPOILT] = 0;
-    return user_read(thread->quick.pages, page_count, words);
-}
-
-/* Books the thread's reading, and keeps it for the whole run, two words at a time. */
-__attribute__((no_sanitize("thread"))) static inline void
-book_words(const struct marker_thread *thread, struct ledger_entry *entry, size_t count)
-{
-    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-    pair *restrict sums = (pair *)entry_active_sums(thread, entry)->words;
-    pair *restrict last = (pair *)(thread->whole_run + 1);
-    const pair *before = (const pair *)entry->start, *after = (const pair *)thread->reading;
+    /* A copy lets the compiler load two at a time. */
+    user_page pages[MOST_UNROLLED];
 #pragma GCC unroll 4
-    for (size_t i = 0; i != count / 2; i++) {
-        pair words = after[i], sum = sums[i] + words - before[i];
-        last[i] = words;
-        sums[i] = sum;
-    }
-}
-
-INLINE bool book_directly(size_t page_count, const struct marker_thread *thread,
-                          struct ledger_entry *entry)
-{
-    if (!LIKELY(read_directly(page_count, thread, thread->reading)))
-        return false;
-    book_words(thread, entry, lone_batch_words(page_count));
-    return true;
+    for (size_t i = 0; i != count; i++)
+        pages[i] = thread->quick.pages[i];
+    words[READING_SPOILT] = 0;
+    return user_memo_read(THIS_HARDWARE, &thread->memo, pages, count, now, words);
 }
 
 INLINE void push(struct marker_thread *thread, struct ledger_entry *entry)
@@ -77,13 +58,14 @@ INLINE void push(struct marker_thread *thread, struct ledger_entry *entry)
     thread->open = entry;
 }
 
-INLINE void watch(const struct marker_thread *thread, struct ledger_entry *entry)
+APART static int watch(const struct marker_thread *thread, struct ledger_entry *entry)
 {
     if (presence_enter(&entry_region(thread, entry)->threads, entry->start_tick) == PRESENCE_MOST)
         entry->traits &= ~TRAIT_WATCHED;
+    return 0;
 }
 
-INLINE void unwatch(const struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
+static void unwatch(const struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
 {
     struct region_sums *sums = entry_active_sums(thread, entry);
     uint64_t ticks;
@@ -111,7 +93,8 @@ int thread_get(struct marker_thread **thread)
     return is_new < 0 ? is_new : 0;
 }
 
-RARE static int catch_up_then(int (*marker)(struct marker_thread *, const char *), const char *name)
+APART static int catch_up_then(int (*marker)(struct marker_thread *, const char *),
+                               const char *name)
 {
     struct marker_thread *thread;
     TRY(thread_get(&thread));
@@ -134,8 +117,8 @@ static int settle_kind(struct marker_thread *thread, struct ledger_entry *entry,
     return 0;
 }
 
-RARE static int start_any(struct marker_thread *thread, struct ledger_entry *entry,
-                          enum region_kind kind)
+APART static int start_any(struct marker_thread *thread, struct ledger_entry *entry,
+                           enum region_kind kind)
 {
     bool of_process = kind == REGION_OF_PROCESS;
     if (entry->traits & TRAIT_NEW)
@@ -162,85 +145,78 @@ RARE static int start_any(struct marker_thread *thread, struct ledger_entry *ent
         thread_read(thread, entry->start);
     if (!(entry->traits & TRAIT_UNITS))
         entry->start_tick = clock_ticks();
-    if (entry->traits & TRAIT_WATCHED)
-        watch(thread, entry);
-    return 0;
+    return entry->traits & TRAIT_WATCHED ? watch(thread, entry) : 0;
 }
 
-INLINE bool is_plain(const struct marker_thread *thread, const struct ledger_entry *entry)
+/* A plain entry has no trait but perhaps TRAIT_WATCHED. One that has recursed has TRAIT_PENDING. */
+INLINE uint32_t other_traits(const struct ledger_entry *entry)
 {
-    return LIKELY(!((entry->traits & ~TRAIT_WATCHED) | entry->depth | thread->core_paused));
+    return entry->traits & ~TRAIT_WATCHED;
 }
 
 INLINE int start_clock(const struct marker_thread *thread, struct ledger_entry *entry)
 {
     entry->start_tick = clock_ticks();
-    if (entry->traits)
-        watch(thread, entry);
-    return 0;
+    return LIKELY(!entry->traits) ? 0 : watch(thread, entry);
 }
 
-/* Until the order repeats, nothing is expected: a wrong guess costs a cache miss. */
-static void learn_order(struct marker_thread *thread, struct ledger_entry *entry)
+APART static int read_and_start(struct marker_thread *thread, struct ledger_entry *entry)
 {
-    thread->expected = thread->latest->successor == entry ? entry->successor : NULL;
-    thread->latest = thread->latest->successor = entry;
-}
-
-/* A system call leaves time to fetch the entry, so the reading is taken before looking at it. */
-static struct ledger_entry *read_while_fetching(struct marker_thread *thread, const char *name)
-{
-    struct ledger_entry *entry = entry_guess(thread, name);
-    if (!entry)
-        return NULL;
-    thread_read_by_call(thread, clock_ticks(), thread->reading);
-    thread->looks_first = entry->traits & (TRAIT_SAMPLED | TRAIT_UNITS);
-    if (!entry_is_named(thread, entry, name) || !is_plain(thread, entry))
-        return NULL;
-    memcpy(entry->start, thread->reading, thread->word_count * sizeof *entry->start);
-    return entry;
-}
-
-RARE static int start_unforeseen(struct marker_thread *thread, const char *name)
-{
-    bool reads_first = name && !thread->quick.pages && !thread->looks_first;
-    struct ledger_entry *entry = reads_first ? read_while_fetching(thread, name) : NULL;
-    if (entry) {
-        learn_order(thread, entry);
-        push(thread, entry);
-        return start_clock(thread, entry);
-    }
-    TRY(entry_get(thread, name, &entry));
-    learn_order(thread, entry);
-    return start_any(thread, entry, REGION_OF_THREAD);
-}
-
-/* Programs go through their regions in the same order again and again, which saves the look-up. */
-__attribute__((noinline)) static int start(const char *name, uint64_t epoch)
-{
-    struct marker_thread *thread = this_thread;
-    if (!LIKELY(thread->epoch == epoch))
-        return catch_up_then(start_unforeseen, name);
-    struct ledger_entry *entry = thread->expected;
-    if (!LIKELY(entry && entry_is_named(thread, entry, name)))
-        return start_unforeseen(thread, name);
-    thread->latest = entry;
-    thread->expected = entry->successor;
-    if (entry->successor != entry)
+    if (thread->core_paused)
+        whole_process_resume_core(thread);
+    /* A system call leaves time to fetch the entry that is likely to come next. */
+    if (entry->successor && entry->successor != entry)
         entry_prefetch(thread, entry->successor);
-    if (!is_plain(thread, entry))
-        return start_any(thread, entry, REGION_OF_THREAD);
-    push(thread, entry);
-    if (!WITH_PAGE_COUNT(thread, read_directly, entry->start))
-        thread_read_by_call(thread, clock_ticks(), entry->start);
+    thread_read(thread, entry->start);
     return start_clock(thread, entry);
 }
 
-INLINE void finish(const struct marker_thread *thread, struct ledger_entry *entry, uint64_t now,
-                   uint64_t ticks)
+INLINE int start_by_memo(size_t count, struct marker_thread *thread, struct ledger_entry *entry)
 {
-    STORE(entry->last_tick, now);
-    STORE(entry->depth, 0);
+    uint64_t reading[READING_VALUES + MOST_UNROLLED];
+    if (!read_by_memo(count, thread, clock_ticks(), reading))
+        return read_and_start(thread, entry);
+#pragma GCC unroll 8
+    for (size_t i = 0; i != READING_VALUES + count; i++)
+        entry->start[i] = reading[i];
+    return start_clock(thread, entry);
+}
+
+INLINE int start_entry(struct marker_thread *thread, struct ledger_entry *entry)
+{
+    thread->latest = entry;
+    if (!LIKELY(!(other_traits(entry) | entry->depth)))
+        return start_any(thread, entry, REGION_OF_THREAD);
+    push(thread, entry);
+    return BY_COUNT(start_by_memo, read_and_start, thread, entry);
+}
+
+APART static int start_by_text(struct marker_thread *thread, const char *name)
+{
+    struct ledger_entry *entry = thread->latest->successor;
+    if (!entry || !entry_is_named(thread, entry, name))
+        TRY(entry_get(thread, name, &entry));
+    thread->latest->successor = entry;
+    return start_entry(thread, entry);
+}
+
+/*
+ * Programs go through their regions in the same order again and again, so the entry that followed
+ * the latest one last time is tried first. docs/performance.md says what that saves.
+ */
+APART static int start(const char *name, uint64_t epoch)
+{
+    struct marker_thread *thread = this_thread;
+    if (!LIKELY(thread->epoch == epoch))
+        return catch_up_then(start_by_text, name);
+    struct ledger_entry *entry = thread->latest->successor;
+    return LIKELY(entry && entry->literal == name) ? start_entry(thread, entry)
+                                                   : start_by_text(thread, name);
+}
+
+static void review_watch(const struct marker_thread *thread, struct ledger_entry *entry,
+                         uint64_t now, uint64_t ticks)
+{
     if (entry->traits & TRAIT_WATCHED)
         unwatch(thread, entry, now);
     else if (ticks > thread->long_ticks)
@@ -263,7 +239,7 @@ static uint32_t innermost_trailed(const struct marker_thread *thread)
     return 0;
 }
 
-static int stop_at(struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
+APART static int stop_at(struct marker_thread *thread, struct ledger_entry *entry, uint64_t now)
 {
     if (!entry->depth || nesting_stop_is_foreign(thread, entry))
         return entry_misused(thread, entry, MISUSE_STOP);
@@ -291,17 +267,10 @@ static int stop_at(struct marker_thread *thread, struct ledger_entry *entry, uin
     entry_book_declared(thread, entry);
     entry->groups_touched = 0;
     entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD | TRAIT_CHOSEN);
-    finish(thread, entry, now, ticks);
+    STORE(entry->last_tick, now);
+    STORE(entry->depth, 0);
+    review_watch(thread, entry, now, ticks);
     return 0;
-}
-
-RARE static int stop_any(struct marker_thread *thread, const char *name)
-{
-    uint64_t now = clock_ticks();
-    struct ledger_entry *entry = thread->open;
-    if (!entry || !entry_is_named(thread, entry, name))
-        TRY(entry_get(thread, name, &entry));
-    return stop_at(thread, entry, now);
 }
 
 int marker_start(struct marker_thread *thread, struct ledger_entry *entry)
@@ -314,30 +283,95 @@ int marker_stop(struct marker_thread *thread, struct ledger_entry *entry)
     return stop_at(thread, entry, clock_ticks());
 }
 
-__attribute__((noinline)) static int stop(const char *name, uint64_t epoch)
+/* Two words at a time, which arm64 loads and stores with one instruction. */
+INLINE void book_words(uint64_t *sums, uint64_t *last, const uint64_t *before,
+                       const uint64_t *after, size_t count)
+{
+    if (count % 2) {
+        sums[count - 1] += after[count - 1] - before[count - 1];
+        last[count - 1] = after[count - 1];
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i != (count & ~(size_t)1); i += 2) {
+        uint64_t first = after[i], second = after[i + 1];
+        uint64_t first_sum = sums[i] + first - before[i];
+        uint64_t second_sum = sums[i + 1] + second - before[i + 1];
+        sums[i] = first_sum;
+        sums[i + 1] = second_sum;
+        last[i] = first;
+        last[i + 1] = second;
+    }
+}
+
+APART static int book_watch(const struct marker_thread *thread, struct ledger_entry *entry,
+                            uint64_t now, uint64_t ticks)
+{
+    if (entry->traits & TRAIT_WATCHED)
+        ADD(entry_active_sums(thread, entry)->watched_ticks, ticks);
+    review_watch(thread, entry, now, ticks);
+    return 0;
+}
+
+/* Books a plain call, and keeps its reading for the whole run. */
+INLINE int book(struct marker_thread *thread, struct ledger_entry *entry, uint64_t now,
+                const uint64_t *reading, size_t count)
+{
+    struct region_sums *sums = entry_active_sums(thread, entry);
+    uint64_t *whole_run = thread->whole_run, ticks = growth(entry->start_tick, now);
+    bool is_brief = ticks <= thread->long_ticks;
+    thread->open = entry->outer;
+    *whole_run = now - thread->whole_run_origin;
+    sums->calls++;
+    sums->ticks += ticks;
+    entry->last_tick = now;
+    entry->depth = 0;
+    book_words(sums->words, whole_run + 1, entry->start, reading, count);
+    return LIKELY(!entry->traits && is_brief) ? 0 : book_watch(thread, entry, now, ticks);
+}
+
+UNSANITIZED APART static int read_and_stop(struct marker_thread *thread, struct ledger_entry *entry,
+                                           uint64_t now)
+{
+    thread_read_at(thread, now, thread->reading);
+    return book(thread, entry, now, thread->reading, thread->word_count);
+}
+
+INLINE int stop_by_memo(size_t count, struct marker_thread *thread, struct ledger_entry *entry,
+                        uint64_t now)
+{
+    uint64_t reading[READING_VALUES + MOST_UNROLLED];
+    return read_by_memo(count, thread, now, reading)
+               ? book(thread, entry, now, reading, READING_VALUES + count)
+               : read_and_stop(thread, entry, now);
+}
+
+/* For the latest of the open entries. */
+INLINE int stop_entry(struct marker_thread *thread, struct ledger_entry *entry)
+{
+    uint64_t now = clock_ticks();
+    if (!LIKELY(!other_traits(entry)))
+        return stop_at(thread, entry, now);
+    return BY_COUNT(stop_by_memo, read_and_stop, thread, entry, now);
+}
+
+UNSANITIZED APART static int stop_by_text(struct marker_thread *thread, const char *name)
+{
+    if (thread->open && entry_is_named(thread, thread->open, name))
+        return stop_entry(thread, thread->open);
+    uint64_t now = clock_ticks();
+    struct ledger_entry *entry;
+    TRY(entry_get(thread, name, &entry));
+    return stop_at(thread, entry, now);
+}
+
+UNSANITIZED APART static int stop(const char *name, uint64_t epoch)
 {
     struct marker_thread *thread = this_thread;
     if (!LIKELY(thread->epoch == epoch))
-        return catch_up_then(stop_any, name);
+        return catch_up_then(stop_by_text, name);
     struct ledger_entry *entry = thread->open;
-    if (!LIKELY(entry && entry_is_named(thread, entry, name) &&
-                !((entry->traits & ~TRAIT_WATCHED) | (entry->depth - 1))))
-        return stop_any(thread, name);
-    uint64_t now = clock_ticks();
-    if (!WITH_PAGE_COUNT(thread, book_directly, entry)) {
-        thread_read_by_call(thread, now, thread->reading);
-        book_words(thread, entry, thread->word_count);
-    }
-    struct region_sums *sums = entry_active_sums(thread, entry);
-    uint64_t ticks = growth(entry->start_tick, now);
-    STORE(*thread->whole_run, now - thread->whole_run_origin);
-    ADD(sums->calls, 1);
-    ADD(sums->ticks, ticks);
-    if (entry->traits)
-        ADD(sums->watched_ticks, ticks);
-    thread->open = entry->outer;
-    finish(thread, entry, now, ticks);
-    return 0;
+    return LIKELY(entry && entry->literal == name) ? stop_entry(thread, entry)
+                                                   : stop_by_text(thread, name);
 }
 
 int cw_region_start(const char *name)
@@ -364,28 +398,29 @@ int cw_region_start_process(const char *name)
     return catch_up_then(start_for_process, name);
 }
 
-static uint64_t time_pair(struct marker_thread *thread)
+static uint64_t time_pair(struct marker_thread *thread, const char *name)
 {
+    struct ledger_entry *latest = thread->latest;
+    thread->latest = thread->trial->successor = thread->trial;
     uint64_t before = clock_ticks();
-    thread->expected = thread->trial->successor = thread->trial;
-    start("", thread->epoch);
-    stop("", thread->epoch);
-    return growth(before, clock_ticks());
+    start(name, thread->epoch);
+    stop(name, thread->epoch);
+    uint64_t ticks = growth(before, clock_ticks());
+    thread->trial->successor = NULL;
+    thread->latest = latest;
+    return ticks;
 }
 
 void marker_rehearse(struct marker_thread *thread)
 {
     uint64_t *known = &thread->ledger->groups[thread->group].pair_ticks;
-    struct ledger_entry *latest = thread->latest;
-    uint64_t least = time_pair(thread);
-    if (!LOAD(*known)) {
-        for (int i = 0; i < TIMED_PAIRS; i++) {
-            uint64_t ticks = time_pair(thread);
-            least = ticks < least ? ticks : least;
-        }
-        STORE(*known, least ? least : 1);
+    /* One name is known by its text, and the other by its address. */
+    uint64_t least = time_pair(thread, "");
+    for (int i = LOAD(*known) ? 1 : TIMED_PAIRS; i > 0; i--) {
+        uint64_t ticks = time_pair(thread, thread->trial->literal);
+        least = ticks < least ? ticks : least;
     }
+    if (!LOAD(*known))
+        STORE(*known, least ? least : 1);
     thread->long_ticks = LONG_CALL * LOAD(*known);
-    thread->expected = thread->trial->successor = NULL;
-    thread->latest = latest;
 }

@@ -8,6 +8,7 @@
 
 #include "counting/quick_read.h"
 #include "regions/ledger.h"
+#include "sources/user_memo.h"
 
 /* Where threads are pinned at their first marker. */
 struct thread_pinning {
@@ -94,17 +95,16 @@ struct group_mark {
 /* Only the thread itself uses this without the session's lock. */
 struct marker_thread {
     /* What every marker needs comes first. */
+    struct user_memo memo; /* of the pages in `quick` */
     uint64_t epoch;
-    struct ledger_entry *open;     /* the latest of those that are open */
-    struct ledger_entry *latest;   /* the last to be started */
-    struct ledger_entry *expected; /* the one that is likely to be started next, or NULL */
+    struct ledger_entry *open;   /* the latest of those that are open */
+    struct ledger_entry *latest; /* the last to be started */
     struct quick_read quick;
-    size_t word_count, sums_offset, entry_size;
-    uint64_t *reading;
     uint64_t *whole_run, whole_run_origin;
     uint64_t long_ticks; /* calls of this length can afford to be watched */
-    bool core_paused;    /* a whole-process region has the core counters */
-    bool looks_first;    /* it finds an entry before it reads, since some need no reading */
+    size_t sums_offset, word_count, entry_size;
+    uint64_t *reading;
+    bool core_paused; /* a whole-process region has the core counters */
 
     struct ledger *ledger;
     struct entry_table table;

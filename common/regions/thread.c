@@ -66,6 +66,7 @@ static void use_group(struct marker_thread *thread, uint64_t now)
     STORE(thread->record->group, (uint8_t)group);
     thread->epoch = LOAD(session_epoch);
     thread->quick = counter_set_quick_read(&thread->set, group);
+    thread->memo.count = 0;
     thread->word_count = session->layout.groups[group].word_count;
     thread->sums_offset = entry_sums_offset(&session->layout, group);
     thread->origin = now - session_group_ticks(session, group, now);

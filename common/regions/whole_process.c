@@ -135,8 +135,11 @@ static int cover_all(struct marker_thread *caller)
         return status;
     /* Two sets on one thread may not fit on the PMU, so its own rests while nothing needs it. */
     caller->core_paused = !entry_is_open_without(caller, TRAIT_PROCESS);
-    if (caller->core_paused)
+    if (caller->core_paused) {
         counter_set_switch_kinds(&caller->set, session->group, KINDS_CORE, false);
+        /* A start that has a memo does not look whether the counters rest. */
+        caller->memo.count = 0;
+    }
     TRY(session_open_counters(session, &session->whole.heirs,
                               from_outside(session, CALLING_THREAD)));
     set_heir(caller, true);

@@ -9,7 +9,7 @@
 #else
 #define SLOT(code) code "; ret\n"
 #endif
-#define MISSING_SLOT SLOT("mov w16, 1")
+#define MISSING_SLOT SLOT("nop")
 
 /*
  * A register's name is part of the instruction, so user_register_read() calls into this table. It

@@ -26,35 +26,44 @@ void user_pages_unmap(user_page *pages, size_t count);
 #define USER_SLOT_SHIFT "3"
 #endif
 
-/* The register behind a page's `index`. Sets *missed for 0, and for one that it cannot name. */
-USER_INLINE uint64_t user_register_read(uint32_t index, uint32_t *missed)
+/* Whether user_register_read() can name the register behind a page's `index`. */
+USER_INLINE bool user_index_is_known(uint32_t index)
+{
+#if defined(__aarch64__)
+    return index - 1 < 32;
+#elif defined(__x86_64__)
+    return index != 0;
+#else
+    (void)index;
+    return false;
+#endif
+}
+
+/* For an index that is not known it reads nothing, and gives any number. */
+USER_INLINE uint64_t user_register_read(uint32_t index)
 {
 #if defined(__aarch64__)
     extern const char user_register_slots[] __attribute__((visibility("hidden")));
-    register uint32_t flag __asm__("x16") = *missed;
     register uint64_t value __asm__("x17");
-    __asm__ volatile("add x30, %2, %w3, uxtb " USER_SLOT_SHIFT "; blr x30"
-                     : "=r"(value), "+r"(flag)
+    __asm__ volatile("add x30, %1, %w2, uxtb " USER_SLOT_SHIFT "; blr x30"
+                     : "=r"(value)
                      : "r"(user_register_slots), "r"(index)
                      : "x30");
-    *missed = flag;
     return value;
+#elif defined(__x86_64__)
+    return index ? __builtin_ia32_rdpmc((int)index - 1) : 0;
 #else
-#if defined(__x86_64__)
-    if (index)
-        return __builtin_ia32_rdpmc((int)index - 1);
-#endif
-    (void)index;
-    *missed = 1;
-    return 0;
+    return index;
 #endif
 }
 
 /* What the protocol needs of the CPU. It is a constant in the product, and so compiles away. */
 struct user_hardware {
-    uint64_t (*read_register)(uint32_t index, uint32_t *missed);
+    uint64_t (*read_register)(uint32_t index);
     uint64_t (*read_ticks)(void);
 };
+
+#define THIS_HARDWARE ((struct user_hardware){user_register_read, clock_ticks})
 
 /*
  * Where Linux 5.9 put cap_user_time_short among a page's capabilities, and time_cycles and
@@ -77,13 +86,13 @@ USER_INLINE uint64_t user_page_age(user_page page, uint64_t ticks, bool short_cl
 
 /* Without the kernel's clock the times stand still, which does for a group that never missed any.
  */
-USER_INLINE bool user_page_times(user_page page, struct user_hardware hardware, uint64_t *reading)
+USER_INLINE bool user_page_times(user_page page, uint64_t ticks, uint64_t *reading)
 {
     struct perf_event_mmap_page copy;
     copy.capabilities = page->capabilities;
     uint64_t enabled = page->time_enabled, running = page->time_running, age = 0;
     if (copy.cap_user_time)
-        age = user_page_age(page, hardware.read_ticks(), copy.capabilities & PAGE_SHORT_CLOCK);
+        age = user_page_age(page, ticks, copy.capabilities & PAGE_SHORT_CLOCK);
     else if (enabled != running)
         return false;
     reading[READING_WANTED] = enabled + age;
@@ -91,12 +100,20 @@ USER_INLINE bool user_page_times(user_page page, struct user_hardware hardware, 
     return true;
 }
 
-USER_INLINE uint64_t user_page_count(user_page page, struct user_hardware hardware,
-                                     uint32_t *missed)
+/* A register is signed in its width. */
+USER_INLINE uint64_t user_page_count(user_page page, uint64_t raw, uint64_t bits)
 {
-    uint64_t raw = hardware.read_register(page->index, missed);
-    uint64_t unused_bits = -(uint64_t)page->pmc_width & 63;
+    uint64_t unused_bits = -bits & 63;
     return (uint64_t)page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
+}
+
+/* Locks only grow, so their sum changes with any of the pages. */
+USER_INLINE uint32_t user_lock_sum(const user_page *pages, size_t count)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0; i != count; i++)
+        sum += pages[i]->lock;
+    return sum;
 }
 
 /*
@@ -106,30 +123,24 @@ USER_INLINE uint64_t user_page_count(user_page page, struct user_hardware hardwa
 USER_INLINE bool user_read_with(struct user_hardware hardware, const user_page *pages, size_t count,
                                 uint64_t *reading)
 {
-    user_page leader = pages[0];
-    uint32_t missed = 0;
-again:;
-    uint32_t leader_lock = leader->lock;
-    if (!user_page_times(leader, hardware, reading))
-        return false;
-    reading[READING_VALUES] = user_page_count(leader, hardware, &missed);
-    if (missed)
-        return false;
-#pragma GCC unroll 8
-    for (size_t i = 1; i < count; i++) {
-        user_page page = pages[i];
-        uint32_t lock = page->lock;
-        reading[READING_VALUES + i] = user_page_count(page, hardware, &missed);
-        if (__builtin_expect(page->lock != lock, 0))
-            goto again;
-    }
-    if (__builtin_expect(leader->lock != leader_lock, 0))
-        goto again;
-    return !missed;
+    uint32_t locks;
+    do {
+        locks = user_lock_sum(pages, count);
+        if (!user_page_times(pages[0], hardware.read_ticks(), reading))
+            return false;
+        for (size_t i = 0; i != count; i++) {
+            user_page page = pages[i];
+            uint32_t index = page->index;
+            if (!user_index_is_known(index))
+                return false;
+            reading[READING_VALUES + i] =
+                user_page_count(page, hardware.read_register(index), page->pmc_width);
+        }
+    } while (user_lock_sum(pages, count) != locks);
+    return true;
 }
 
 USER_INLINE bool user_read(const user_page *pages, size_t count, uint64_t *reading)
 {
-    return user_read_with((struct user_hardware){user_register_read, clock_ticks}, pages, count,
-                          reading);
+    return user_read_with(THIS_HARDWARE, pages, count, reading);
 }

@@ -5,7 +5,9 @@ import pytest
 from cli.regions.marked import Faults, calls, faults, marked, per_thread
 
 READS = "uncore_imc/event=0x04,umask=0x0f,name=reads/"
-CONTROLLERS, PAIRS, ROUNDS, BUDGET = 2, 200, 100000, 400
+CONTROLLERS, PAIRS, WATCHED_PAIRS, ROUNDS = 2, 2000, 200, 100000
+# Instructions: of a pair, and of the markers within a region on any path.
+BUDGET, SLACK = 250, 400
 FOUR_EVENTS = "instructions,cycles,r1b,r1d"
 
 
@@ -68,22 +70,22 @@ def instructions(report, region):
 
 
 @pytest.mark.parametrize("events, budget", [
-    ("instructions,cycles", 340), ("instructions,cycles,r1b", 380), (FOUR_EVENTS, BUDGET),
-    (f"{FOUR_EVENTS},r21,r22,r23", 650)])
+    ("instructions,cycles", 220), ("instructions,cycles,r1b", 240), (FOUR_EVENTS, BUDGET),
+    (f"{FOUR_EVENTS},r21,r22,r23", 480)])
 def test_on_arm_a_pair_is_cheap_exact_and_makes_no_system_call(arm_guest, events, budget):
     with arm_guest.sysctl("kernel.perf_user_access", 1):
         report = marked(arm_guest, f"counted sealed {ROUNDS}", groups=[events]).csv
     pairs = [instructions(report, region) / PAIRS for region in ("early", "late")]
     print("instructions a pair:", pairs, "around a loop:", instructions(report, "loop"))
     assert max(pairs) <= budget
-    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + BUDGET
+    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + SLACK
 
 
 def test_on_arm_the_system_call_stands_in_where_user_access_is_off(arm_guest):
     with arm_guest.sysctl("kernel.perf_user_access", 0):
         report = marked(arm_guest, f"counted open {ROUNDS}", groups=[FOUR_EVENTS]).csv
         marked(arm_guest, f"counted sealed {ROUNDS}", groups=[FOUR_EVENTS], status=128 + 31)
-    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + BUDGET
+    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + SLACK
 
 
 def test_on_arm_a_whole_process_region_does_not_multiplex_a_full_pmu(arm_guest):
@@ -100,3 +102,57 @@ def test_on_arm_a_group_with_cpu_time_needs_no_system_call_either(arm_guest):
     seconds = report.value("Runtime [s]", region="loop")
     assert 0 < 1e-9 * report.value("task-clock", region="loop") <= 1.01 * seconds
     assert report.status("Clock [MHz]", region="loop") == "measured"
+
+
+def counted_directly(system, words, events=FOUR_EVENTS):
+    with system.sysctl("kernel.perf_user_access", 1):
+        return marked(system, f"counted {words}", groups=[events]).csv
+
+
+def test_on_arm_other_pairs_are_cheap_too(arm_guest):
+    in_turn, watched = (counted_directly(arm_guest, scene) for scene in ("in-turn", "watched"))
+    pairs = {region: instructions(in_turn, region) / PAIRS for region in ("in turn", "by text")}
+    pairs |= {"early": instructions(watched, "early") / WATCHED_PAIRS,
+              "late": instructions(watched, "late") / PAIRS}
+    print("instructions a pair:", pairs)
+    assert pairs["in turn"] <= BUDGET and pairs["late"] <= BUDGET
+    assert pairs["by text"] <= 400 and pairs["early"] <= 400
+
+
+@pytest.mark.parametrize("shape, scene, tries", [("arm64", "switched", 1),
+                                                 ("arm64-smp", "moved", 3)])
+def test_on_arm_calls_lose_nothing_when_the_thread_leaves_its_cpu(guests, shape, scene, tries):
+    """With several CPUs, the emulator now and then adds the instructions of another."""
+    rounds, count = 2000, 50
+    reports = [[counted_directly(guests(shape), f"{scene} {n} {count}") for _ in range(tries)]
+               for n in (rounds, 2 * rounds)]
+    for region in "across", "between":
+        short, long = (min(instructions(report, region) for report in alike) for alike in reports)
+        assert 0 < short / count - 2 * rounds < 1000
+        # The scheduler may send a few more markers the longer way.
+        assert long - short == pytest.approx(2 * rounds * count, abs=10 * SLACK)
+
+
+def test_on_arm_the_cpu_time_of_a_call_leaves_out_its_sleep(arm_guest):
+    report = counted_directly(arm_guest, "switched 20000 50", f"{FOUR_EVENTS},task-clock")
+    across, between = (1e-9 * report.value("task-clock", region=region)
+                       for region in ("across", "between"))
+    assert 0.9 * between < across < 0.25 * report.value("Runtime [s]", region="across")
+    assert 0 < between <= 1.01 * report.value("Runtime [s]", region="between")
+
+
+def test_on_arm_a_counter_that_goes_round_inside_calls_loses_nothing(arm_guest):
+    """Its 32 bits are full after 2**31 events, as it starts halfway."""
+    rounds, count = 10**7, 55
+    report = counted_directly(arm_guest, f"undisturbed {rounds} {count}")
+    for region in "across", "between":
+        assert 0 < instructions(report, region) / count - 2 * rounds < SLACK
+
+
+def test_on_arm_calls_of_a_group_that_takes_turns_are_scaled(arm_guest):
+    rounds, count = 200000, 250
+    report = counted_directly(arm_guest, f"crowded {rounds} {count}")
+    for region in "across", "between":
+        row = report.row("instructions", region=region)
+        assert row["status"] == "scaled" and 0.3 < float(row["coverage"]) < 0.7
+        assert int(row["value"]) == pytest.approx(2 * rounds * count, rel=0.02)

@@ -1,7 +1,7 @@
 /* The protocol for reading counters in user space, against a scripted CPU and kernel. */
 #include "unit.h"
 
-#include "sources/user_read.h"
+#include "sources/user_memo.h"
 
 static struct perf_event_mmap_page pages[2];
 static const user_page both[] = {&pages[0], &pages[1]};
@@ -9,12 +9,10 @@ static uint64_t registers[8], ticks, reading[READING_VALUES + 2];
 static unsigned register_reads;
 static void (*interruption)(void);
 
-static uint64_t read_register(uint32_t index, uint32_t *missed)
+static uint64_t read_register(uint32_t index)
 {
-    if (!index || index > sizeof registers / sizeof *registers) {
-        *missed = 1;
+    if (!index)
         return 0;
-    }
     uint64_t value = registers[index - 1];
     if (++register_reads == 2 && interruption)
         interruption();
@@ -26,9 +24,23 @@ static uint64_t read_ticks(void)
     return ticks;
 }
 
+static const struct user_hardware scripted = {read_register, read_ticks};
+static struct user_memo memo;
+
 static bool read_both(void)
 {
-    return user_read_with((struct user_hardware){read_register, read_ticks}, both, 2, reading);
+    return user_read_with(scripted, both, 2, reading);
+}
+
+static bool renew(void)
+{
+    return user_memo_renew(scripted, &memo, both, 2, reading);
+}
+
+static bool read_by_memo(void)
+{
+    register_reads = 0;
+    return memo.count == 2 && user_memo_read(scripted, &memo, both, 2, ticks, reading);
 }
 
 static int set_up(void **state)
@@ -37,7 +49,7 @@ static int set_up(void **state)
     for (unsigned i = 0; i < 2; i++)
         pages[i] = (struct perf_event_mmap_page){.index = 3 + i,
                                                  .offset = 1000,
-                                                 .pmc_width = 48,
+                                                 .pmc_width = USUAL_COUNTER_BITS,
                                                  .time_enabled = 500,
                                                  .time_running = 500,
                                                  .cap_user_rdpmc = 1};
@@ -83,8 +95,10 @@ static void only_the_system_call_knows_a_counter_that_is_off_or_unnamed(void **s
     (void)state;
     pages[1].index = 0;
     assert_false(read_both());
-    pages[1].index = 99;
+#ifdef __aarch64__
+    pages[1].index = 33;
     assert_false(read_both());
+#endif
 }
 
 static void overflow_member(void)
@@ -146,6 +160,73 @@ static void the_times_go_on_by_the_kernels_clock(void **state)
 #endif
 }
 
+static void require_same_as_full_read(void)
+{
+    uint64_t by_memo[READING_VALUES + 2];
+    require(read_by_memo());
+    memcpy(by_memo, reading, sizeof reading);
+    require(read_both());
+    assert_memory_equal(by_memo, reading, sizeof reading);
+}
+
+static void a_memo_gives_what_a_full_read_does(void **state)
+{
+    (void)state;
+    require(renew());
+    ticks += 1000;
+    require_same_as_full_read();
+
+    pages[0].time_running = 100;
+    pages[0].cap_user_time = 1;
+    pages[0].time_mult = 0xd1234567;
+    pages[0].time_offset = -12345678;
+    for (pages[0].time_shift = 10; pages[0].time_shift <= 31; pages[0].time_shift += 7) {
+        ticks = (1ULL << 50) + 61;
+        registers[2] = (1ULL << USUAL_COUNTER_BITS) - 3;
+        require(renew());
+        /* The register goes round before the kernel has seen to it. */
+        for (registers[2] = 0; registers[2] < 40; ticks += 1ULL << registers[2]++)
+            require_same_as_full_read();
+    }
+}
+
+static void a_memo_ends_with_any_change_of_a_page(void **state)
+{
+    void (*const changes[])(void) = {overflow_member, reschedule_group};
+    for (size_t i = 0; i < 2; i++) {
+        set_up(state);
+        require(renew());
+        changes[i]();
+        assert_false(read_by_memo());
+        assert_int_equal(memo.count, 0);
+
+        require(renew());
+        interruption = changes[i];
+        assert_false(read_by_memo());
+
+        /* What changed while it was made may have been noted wrongly. */
+        register_reads = 0;
+        require(renew());
+        interruption = NULL;
+        assert_false(read_by_memo());
+    }
+}
+
+static void counters_that_are_off_or_of_another_width_get_no_memo(void **state)
+{
+    (void)state;
+    require(renew());
+    pages[1].pmc_width = 64;
+    require(renew());
+    assert_int_equal(reading[READING_VALUES + 1], 1009);
+    assert_int_equal(memo.count, 0);
+    pages[1].pmc_width = USUAL_COUNTER_BITS;
+    require(renew());
+    pages[1].index = 0;
+    assert_false(renew());
+    assert_int_equal(memo.count, 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, set_up)
 
 int main(void)
@@ -157,6 +238,9 @@ int main(void)
         TEST(a_page_that_changes_is_read_again),
         TEST(a_group_that_moves_is_read_again_as_a_whole),
         TEST(the_times_go_on_by_the_kernels_clock),
+        TEST(a_memo_gives_what_a_full_read_does),
+        TEST(a_memo_ends_with_any_change_of_a_page),
+        TEST(counters_that_are_off_or_of_another_width_get_no_memo),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
