@@ -31,6 +31,7 @@ struct whole_process {
     struct bystander *bystanders; /* kept from call to call, while the same threads are there */
     uint64_t bystander_ids;       /* a digest of those threads' ids */
     size_t thread_count;
+    uint64_t harmless_ticks;   /* in less, uncounted threads cannot do enough work to be noticed */
     struct counter_set heirs;  /* counts the region's caller and the threads that it starts */
     struct ledger_entry *open; /* the whole-process regions that any thread has open */
     uint64_t *carry;           /* for all groups: keeps the sum steady as sets come and go */

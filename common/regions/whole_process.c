@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/single_threaded.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "regions/entry.h"
@@ -181,6 +182,8 @@ static int enter(struct marker_thread *thread, struct ledger_entry *entry)
         if (group != thread->group)
             process_sum_read(session, group,
                              thread->process_base + session->layout.groups[group].word);
+    if (!whole->harmless_ticks)
+        whole->harmless_ticks = clock_ticks_within(LONGEST_TICK_NS / (unsigned)get_nprocs_conf());
     entry->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     process_sum_read(session, thread->group, entry->start);
     return 0;
@@ -230,6 +233,8 @@ static void look_for_strays(const struct marker_thread *thread, const struct led
                             const uint64_t *reading)
 {
     const struct session *session = thread->session;
+    if (clock_ticks() - entry->start_tick < session->whole.harmless_ticks)
+        return;
     const struct stretch stretch = {&session->layout.groups[thread->group], entry->start,
                                     .after = reading};
     uint64_t used = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - entry->start_cpu_ns;
