@@ -12,6 +12,7 @@
 #include "group_folders.h"
 #include "likwid.h"
 #include "machine/expression.h"
+#include "machine/shortcut.h"
 #include "marker_file.h"
 #include "markers.h"
 #include "placement/order.h"
@@ -73,10 +74,13 @@ static int locate_groups(struct settings *settings)
 
 static int read_cpus(struct settings *settings)
 {
-    struct cw_machine *machine;
     const char *text = variable("LIKWID_THREADS");
     settings->cpu_text = text ? text : "N:";
-    TRY(machine_load(NULL, expression_needs(settings->cpu_text) | MACHINE_WHOLE_CPUSET, &machine));
+    /* The layer's own machine allows only the caller's CPUs, and a second full one is slow. */
+    unsigned needs = expression_needs(settings->cpu_text) | MACHINE_WHOLE_CPUSET;
+    struct cw_machine *machine = machine_load_short(settings->cpu_text, needs);
+    if (!machine)
+        TRY(machine_load(NULL, needs, &machine));
     int status = expression_resolve(machine, &current.arena, settings->cpu_text, &settings->cpus);
     machine_free(machine);
     return status < 0 ? error_prefix(status, "LIKWID_THREADS") : 0;
