@@ -144,10 +144,9 @@ int main(int argc, char **argv)
         wishes.in_detail |= letter == 'd';
         wishes.kinds |= (unsigned)letter >> KIND_SHIFT;
     }
-    if (optind < argc) {
-        fprintf(stderr, "papi_avail: unexpected '%s'; name an event with -e\n", argv[optind]);
-        return EXIT_FAILURE;
-    }
+    /* PAPI's own goes on too. */
+    if (optind < argc)
+        fprintf(stderr, "papi_avail: ignoring '%s'; name an event with -e\n", argv[optind]);
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT) {
         PAPI_perror("papi_avail");
         return EXIT_FAILURE;

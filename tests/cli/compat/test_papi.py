@@ -164,7 +164,7 @@ def test_papi_avail_lists_what_can_be_counted(host, prefix, perf_events):
 
 def test_papi_avail_tells_what_it_cannot_do(host, prefix):
     papi_avail = prefix / COMPAT / "bin/papi_avail"
-    assert "with -e" in host.run([papi_avail, "PAPI_TOT_INS"], status=1).stderr
+    assert "with -e" in host.run([papi_avail, "PAPI_TOT_INS"], status=0).stderr
     assert "on any CPU" in host.run([papi_avail, "-e", "PAPI_CA_SNP"], status=0).stderr
     full = host.run(["sh", "-c", '"$0" -e page-faults >/dev/full', papi_avail], status=1)
     assert "cannot write" in full.stderr
