@@ -206,11 +206,18 @@ static _Noreturn void refuse(struct option_parser *parser, int code, char *const
     die_usage("unknown option --%s", name);
 }
 
+/* An option that was given by its letter has that too. */
+static const char *typed_name(const struct known_option *option)
+{
+    return option->by_letter ? PHRASE("-%c (--%s)", option->letter, option->spec->name)
+                             : PHRASE("--%s", option->spec->name);
+}
+
 static void store(struct known_option *option, const char *value, bool may_repeat)
 {
     const struct option_spec *spec = option->spec;
     if (option->seen && !may_repeat && spec->kind != OPTION_FLAG && spec->kind != OPTION_TEXTS)
-        die_usage("--%s is given twice; it takes one %s", spec->name, spec->argument);
+        die_usage("%s is given twice; it takes one %s", typed_name(option), spec->argument);
     option->seen = true;
     texts_add(&parsed.names, spec->name);
     texts_add(&parsed.values, spec->kind == OPTION_FLAG || !value ? "" : PHRASE("=%s", value));
@@ -230,29 +237,29 @@ static void store(struct known_option *option, const char *value, bool may_repea
         break;
     case OPTION_COUNT:
         if (!text_to_u64(value, &number) || (!number && !spec->takes_zero))
-            die_usage("--%s needs a whole number from %d up, not '%s'", spec->name,
+            die_usage("%s needs a whole number from %d up, not '%s'", typed_name(option),
                       spec->takes_zero ? 0 : 1, value);
         if (number > INT_MAX)
-            die_usage("--%s needs a whole number of at most %d, not '%s'", spec->name, INT_MAX,
-                      value);
+            die_usage("%s needs a whole number of at most %d, not '%s'", typed_name(option),
+                      INT_MAX, value);
         *(unsigned *)option->field = (unsigned)number;
         break;
     case OPTION_DURATION:
         if (!duration_from_text(value, option->field))
-            die_usage("--%s needs a time with its unit, such as 2s or 100ms, not '%s'", spec->name,
-                      value);
+            die_usage("%s needs a time with its unit, such as 2s or 100ms, not '%s'",
+                      typed_name(option), value);
         break;
     }
 }
 
-static const char *first_seen(const struct option_parser *parser, const char *names)
+static const struct known_option *first_seen(const struct option_parser *parser, const char *names)
 {
     for (const char *name = names; *name; name += strspn(name, " ")) {
         size_t length = strcspn(name, " ");
         for (size_t i = 0; i < parser->count; i++) {
             const char *known = parser->known[i].spec->name;
             if (parser->known[i].seen && strncmp(known, name, length) == 0 && !known[length])
-                return known;
+                return &parser->known[i];
         }
         name += length;
     }
@@ -278,9 +285,11 @@ static void check_company(const struct option_parser *parser)
         const struct option_spec *spec = parser->known[i].spec;
         if (!parser->known[i].seen)
             continue;
-        const char *rival = spec->excludes ? first_seen(parser, spec->excludes) : NULL;
+        const struct known_option *rival =
+            spec->excludes ? first_seen(parser, spec->excludes) : NULL;
         if (rival)
-            die_usage("--%s and --%s cannot be used together", spec->name, rival);
+            die_usage("%s and %s cannot be used together", typed_name(&parser->known[i]),
+                      typed_name(rival));
         if (spec->needs && !first_seen(parser, spec->needs))
             refuse_alone(parser, spec);
     }
@@ -303,8 +312,8 @@ static bool scan(struct option_parser *parser, int argc, char **argv, bool past_
         struct known_option *option = find_by_code(parser, code);
         if (!option)
             refuse(parser, code, &argv[optind - 1]);
-        store(option, optarg, parser->lenient);
         option->by_letter = code == option->letter;
+        store(option, optarg, parser->lenient);
         /* Without quotes, the options of a command are taken for ours. */
         if (option->spec->is_command && !strchr(optarg, ' ') && optind < argc &&
             *argv[optind] == '-')

@@ -108,6 +108,8 @@ static const char *why_outside(struct run_state *state)
 {
 #define OUTSIDE                                                                                    \
     "{percent}% of the program's CPU time was spent outside the chosen CPUs, and is not counted. "
+    if (state->request->pid)
+        return OUTSIDE "Leave out -c, or move the process there with pin --pid.";
     if (!state->progress.run->pinned)
         return OUTSIDE "-C pins a program to the CPUs that it counts.";
     if (ended_outside(state) > 0)

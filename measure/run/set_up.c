@@ -174,7 +174,7 @@ static int refuse_empty_run(struct run_state *state)
     const char *refusal = arena_strdup(&state->arena, cw_last_error());
     if (!refusal)
         return error_no_memory();
-    return error_set(EACCES, "%s\n-g SYSTEM shows how busy the CPUs are, and needs no privilege.",
+    return error_set(EACCES, "%s\nWithout that, measure -g SYSTEM shows how busy the CPUs are.",
                      refusal);
 }
 

@@ -216,6 +216,21 @@ def test_attaching_counts_old_and_new_threads_once(host, program, pipes, where):
     assert attached.returncode == 0
 
 
+def test_an_attached_process_on_other_cpus_is_not_told_to_use_pinning(host, pipes, cpus):
+    script = "echo; read _; i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; echo; read _"
+    with host.start(["taskset", "-c", cpus[1], "sh", "-c", script], stdin=PIPE, stdout=PIPE,
+                    text=True) as target:
+        target.stdout.readline()
+        with host.start(["measure", *FAULTS, *pipes, "-c", cpus[0], "--pid", target.pid],
+                        stderr=PIPE, text=True) as attached:
+            wait_until_counting()
+            print(file=target.stdin, flush=True)
+            target.stdout.readline()
+            attached.send_signal(signal.SIGINT)
+            assert "pin --pid" in attached.stderr.read()
+        target.stdin.close()
+
+
 def test_ctrl_c_ends_an_attachment_and_not_the_process(host, pipes):
     command = ["measure", *FAULTS, *pipes, "--pid", os.getpid()]
     with host.start(command, stderr=PIPE, text=True) as attached:

@@ -63,7 +63,7 @@ def test_a_signal_reaches_the_program_and_results_are_written(host, tmp_path, se
     ("-g MEMM", "MEM"),
     ("-g OS -g MEMM --separate", "MEM"),
     ("-c 99999", "99999"),
-    ("-C 0 -c 0", "cannot be used together"),
+    ("-C 0 -c 0", "-C (--pin) and -c (--cpus) cannot be used together"),
     ("-S 1s", "runs no program"),
     ("--pid 1", "runs no program"),
     ("-t 5", "unit"),
