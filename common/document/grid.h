@@ -39,6 +39,7 @@ struct grid_column {
     const char *title;
     bool is_text;      /* it is aligned left */
     bool starts_block; /* a text that is too narrow for the grid breaks it here first */
+    bool may_go_below; /* such a text puts it under each row instead; only the last column */
     int decimals;      /* -1 leaves them to grid_finish() */
 };
 

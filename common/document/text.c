@@ -70,6 +70,8 @@ struct grid_block {
     const int *widths;
     int label_width;
     size_t first, end;
+    bool has_column_below; /* the one at `end` */
+    unsigned line;
 };
 
 /* A grid without labels starts at the margin. */
@@ -103,6 +105,12 @@ static void draw_row(struct pen *pen, const struct grid_block *block, const stru
         pen->blanks += (int)cell->padding;
     }
     end_line(pen);
+    if (block->has_column_below && row->cells[block->end].text) {
+        int column = fprintf(pen->stream, "%*s%s ", indent + 2 * TREE_INDENT, "",
+                             block->grid->columns[block->end].title);
+        text_write_folded(pen->stream, block->line, (unsigned)MAX(column, 0),
+                          row->cells[block->end].text);
+    }
 }
 
 static void draw_block(struct pen *pen, const struct grid_block *block)
@@ -135,6 +143,15 @@ static void draw_grid(struct document *document, struct pen *pen, const struct g
             widths[column] = MAX(widths[column], width_of(cell->text) + (int)cell->padding);
         }
         needed += GUTTER + widths[column];
+    }
+    size_t last = grid->column_count - 1;
+    if (grid->column_count > 1 && grid->columns[last].may_go_below &&
+        line - needed < MIN(labels, NARROWEST_LABELS)) {
+        int room = line - (needed - GUTTER - widths[last]);
+        draw_block(pen, &(struct grid_block){grid, widths, MIN(labels, MAX(room, NARROWEST_LABELS)),
+                                             .end = last, .has_column_below = true,
+                                             .line = document->width});
+        return;
     }
     /* A label that is longer than the room for labels gets a line of its own. */
     if (grid->column_count <= FEW_COLUMNS && line - needed >= NARROWEST_LABELS)

@@ -94,14 +94,14 @@ static void describe_hottest(struct document *document, const struct advice *adv
 static void describe_finding(struct document *document, const struct advice *advice, size_t index)
 {
     const struct finding *finding = &advice->findings[index];
-    const char *ranks = finding->rank >= 0 && advice->run_count > 1
-                            ? document_text(document, ", in %zu of %zu ranks and most in rank %d",
-                                            finding->rank_count, advice->run_count, finding->rank)
-                            : "";
     const char *title =
-        document_text(document, "%zu. %s: up to %.2g s (%.0f%%)%s", index + 1, finding->title,
-                      finding->saving, 100 * (finding->saving / advice->seconds), ranks);
+        document_text(document, "%zu. %s: up to %.2g s (%.0f%%)", index + 1, finding->title,
+                      finding->saving, 100 * (finding->saving / advice->seconds));
     document_add(document, (struct document_block){BLOCK_HEADING, .text = title});
+    if (finding->rank >= 0 && advice->run_count > 1)
+        document_add_fact(document, "Ranks",
+                          document_text(document, "%zu of %zu, and most in rank %d",
+                                        finding->rank_count, advice->run_count, finding->rank));
     document_add_fact(document, "Seen",
                       document_need(document, notice_text(&document->arena, &finding->evidence)));
     if (finding->place)

@@ -38,6 +38,9 @@ const char *interval_words(struct document *document, const struct shift *shift)
     double low, high;
     if (!shift_percent_interval(shift, &low, &high) || (!low && !high))
         return NULL;
+    /* Errors of samples are added to both sides, but no count falls below nothing. */
+    if (shift->from.value > 0 && shift->to.value >= 0)
+        low = fmax(low, -100);
     /* An end that far from the change itself only says that nothing is known. */
     bool is_open = high > 999 && shift->high > 10 * (shift->to.value - shift->from.value);
     return document_text(document, "%s..%s%%", bound_words(document, low),
@@ -166,7 +169,7 @@ static void describe_changed_time(struct document *document, const struct compar
             seconds.is_count = false;
             seconds.number /= 1e9;
             row->cells[column] = value_cell(&seconds);
-            grid->columns[column].decimals = 3;
+            grid->columns[column].decimals = 4;
         }
         struct change in_seconds = *changes[i];
         in_seconds.difference.number /= 1e9;

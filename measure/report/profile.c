@@ -187,7 +187,7 @@ static void describe_calls(struct document *document, const struct profile *prof
     document_add_chapter(document, "Callers and inclusive time, sampled", CHAPTER_MAIN);
     document_add_chart(document, BLOCK_FLAME_CHART, (struct chart){.profile = profile});
     struct grid *grid = document_add_grid(document, "Function", titles, CALL_COLUMNS);
-    grid->columns[CALLERS].is_text = true;
+    grid->columns[CALLERS].is_text = grid->columns[CALLERS].may_go_below = true;
     for (size_t i = 0; i < MIN(count, MOST_CALL_ROWS) &&
                        is_shown(document, profile, order, i, MOST_FUNCTIONS_SHOWN + FEW_FUNCTIONS);
          i++) {

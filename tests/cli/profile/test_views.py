@@ -51,11 +51,21 @@ def test_inclusive_time_counts_a_recursion_once(measure):
 def test_a_comparison_names_the_function_that_got_slower(measure):
     files = save("a.json", run()), save("b.json", run(solve=1.2))
     text = measure("--compare", *files, status=0).stdout.partition("by function")[2]
-    assert text.splitlines()[3].split()[:4] == ["solve", "0.800", "1.200", "+50.0%"]
+    assert text.splitlines()[3].split()[:4] == ["solve", "0.8000", "1.2000", "+50.0%"]
     rule = ["--fail-if", "Runtime@function:solve>+10%"]
     measure("--compare", *files, *rule, status=1)
     close = measure("--compare", files[0], save("c.json", run(solve=0.81)), *rule, status=0).stdout
     assert "within noise" in " ".join(cells(close, "solve"))
+
+
+def test_an_interval_does_not_fall_below_no_time_at_all(measure):
+    def side(name, solve):
+        runs = [run(solve + i / 1000, repeat=i) for i in range(5)]
+        for it in runs:
+            it["sections"][1]["rows"][0]["events"]["task-clock"]["error"] = 5e9
+        return save(name, *runs)
+    text = measure("--compare", side("a.json", 0.1), side("b.json", 0.11), status=0).stdout
+    assert cells(text.partition("by function")[2], "solve")[-1].startswith("-100..")
 
 
 def test_a_change_from_no_time_is_in_seconds(measure):

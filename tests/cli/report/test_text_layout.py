@@ -92,3 +92,13 @@ def test_a_long_list_of_cpus_is_told_in_ranges(measure, cpus, shown):
 def test_the_candidates_of_a_large_node_fit(measure):
     text = measure("--try", "auto", "--dry-run", "--input", "package:2 core:64 pu:2").stdout
     assert "0-254:2" in text and max(map(len, text.splitlines())) <= 80
+
+
+def test_long_callers_go_below_their_function(measure):
+    first, second = "a" * 40, "b" * 40
+    frames = [[-1, first, 0], [-1, second, 0], [0, "leaf", 60], [1, "leaf", 40]]
+    profile = {"period": 0.001, "samples": 100, "lines": [], "frames": frames}
+    path = save(Path("a.json"), run([section([row("cpu0", cycles=1)])], profile=profile))
+    text = measure("--report", path, status=0).stdout
+    assert re.search(rf"\nleaf +100.0%.*\n    called by {first} 60%,\s+{second} 40%\n", text)
+    assert max(map(len, text.splitlines())) <= 80
