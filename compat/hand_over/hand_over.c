@@ -14,6 +14,7 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,9 +26,6 @@
 #include "objects.h"
 #include "site_library.h"
 
-/* Points to argc, which argv and the environment follow. */
-extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
-
 /* Why the site's library is needed: for a symbol, or else for the site's likwid-perfctr. */
 struct need {
     const struct link_map *layer;
@@ -35,14 +33,17 @@ struct need {
     struct link_map *site_library; /* which is also glibc's handle for it */
 };
 
+/* The loader's word points to argc. A program that names it has a copy, which is not yet filled. */
 static char **arguments(void)
 {
-    return (char **)__libc_stack_end + 1;
+    char **const *stack_end = symbol_in(LD_SO, "__libc_stack_end");
+    return stack_end ? *stack_end + 1 : NULL;
 }
 
 static char **variables(void)
 {
-    return arguments() + *(long *)__libc_stack_end + 1;
+    char **words = arguments();
+    return words + ((const long *)words)[-1] + 1;
 }
 
 static char *value_of(const char *name_and_sign)
@@ -55,7 +56,7 @@ static char *value_of(const char *name_and_sign)
 
 static void tell_user(const struct need *need)
 {
-    long (*call)(long, ...) = (long (*)(long, ...))libc_function("syscall");
+    long (*call)(long, ...) = (long (*)(long, ...))symbol_in(LIBC_SO, "syscall");
     const char *words[] = {object_soname(need->layer), ": this program needs ",
                            need->symbol ? need->symbol : "to report to the site's likwid-perfctr",
                            ", so it gets the site's own library and not Corewise's\n"};
@@ -101,8 +102,8 @@ static bool remove_folder(char *list, const char *file)
 /* Returns only if it is not LD_LIBRARY_PATH that leads to us, or the program cannot be started. */
 static bool start_again(const struct need *need)
 {
-    long (*call)(long, ...) = (long (*)(long, ...))libc_function("syscall");
-    __typeof__(&getauxval) auxiliary = (__typeof__(&getauxval))libc_function("getauxval");
+    long (*call)(long, ...) = (long (*)(long, ...))symbol_in(LIBC_SO, "syscall");
+    __typeof__(&getauxval) auxiliary = (__typeof__(&getauxval))symbol_in(LIBC_SO, "getauxval");
     char program[PATH_MAX];
     /* Without AT_BASE, /proc/self/exe is the loader, which the user has run by hand. */
     long length = auxiliary(AT_BASE) && !auxiliary(AT_SECURE)
@@ -151,12 +152,9 @@ static bool is_liblikwid(const struct link_map *layer)
 static const char *next_missing(const struct link_map *layer, const struct link_map *client,
                                 bool with_lazy, size_t *position)
 {
-    bool links_us = object_needs(client, object_soname(layer));
-    const char *symbol;
-    while ((links_us || is_liblikwid(layer)) && (symbol = next_import(client, with_lazy, position)))
-        if ((links_us || is_likwids(symbol)) && !is_defined_elsewhere(client, symbol))
-            return symbol;
-    return NULL;
+    if (object_needs(client, object_soname(layer)))
+        return next_unresolved(client, with_lazy, NULL, position);
+    return is_liblikwid(layer) ? next_unresolved(client, with_lazy, is_likwids, position) : NULL;
 }
 
 /* A function that nobody has may just never be called, so the site's library must have it. */
@@ -220,7 +218,9 @@ static void start_again_if_doomed(const struct link_map *layer)
 
 static void start_again_if_needed(void)
 {
+    int code = errno;
     hand_over_if_needed(start_again);
+    errno = code;
 }
 
 static void go_on(void)
@@ -236,6 +236,8 @@ __attribute__((used)) static void (*hand_over_while_binding(void))(void)
         hand_over_if_needed(load_ahead);
         return go_on;
     }
+    if (!arguments())
+        return go_on;
     start_again_if_doomed(own_object());
     return start_again_if_needed;
 }

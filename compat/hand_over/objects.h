@@ -17,12 +17,15 @@ const struct link_map *own_object(void);
 const char *object_soname(const struct link_map *object);
 bool object_needs(const struct link_map *object, const char *soname);
 
-/* The C library's own function, which a preloaded library cannot stand in front of. */
-void *libc_function(const char *name);
+/* That library's own, which neither a preloaded one nor the program's copy stands in front of. */
+void *symbol_in(const char *soname, const char *name);
+
+typedef bool name_filter(const char *name);
 
 /*
- * The next symbol, not a weak one, that the object binds to another's. `position` starts at 0. Lazy
- * ones are the functions that the object leaves unbound until their first call.
+ * The next symbol, not a weak one, that the object binds and that no other defines. `position`
+ * starts at 0, and `matters` may be NULL. Lazy ones are the functions that the object leaves
+ * unbound until their first call.
  */
-const char *next_import(const struct link_map *object, bool with_lazy, size_t *position);
-bool is_defined_elsewhere(const struct link_map *object, const char *name);
+const char *next_unresolved(const struct link_map *object, bool with_lazy, name_filter *matters,
+                            size_t *position);

@@ -6,14 +6,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "objects.h"
 
+/* To open that while the loader is binding it would crash. A copy of it may lie anywhere. */
+static bool is_own_file(const char *path)
+{
+    struct stat own, other;
+    return stat(own_object()->l_name, &own) == 0 && stat(path, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
 static void *open_unless_ours(const char *path)
 {
     char folder[PATH_MAX], sibling[PATH_MAX + 32];
-    if (!realpath(path, folder))
+    if (!realpath(path, folder) || is_own_file(path))
         return NULL;
     snprintf(sibling, sizeof sibling, "%s/liblikwid-5.3.so", dirname(folder));
     return access(sibling, F_OK) == 0 ? NULL : dlopen(path, RTLD_LAZY);

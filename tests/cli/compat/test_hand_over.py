@@ -1,5 +1,6 @@
 """Code that needs more of the site's LIKWID or PAPI than we have still runs under the layer."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -114,7 +115,8 @@ def test_code_that_needs_no_more_keeps_our_library(host, client, site):
     assert activated(host, *client("0"), env=site, status=OURS).stderr == ""
 
 
-def test_so_does_code_with_a_call_that_nobody_has(host, cc, site):
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_so_does_code_with_a_call_that_nobody_has(host, cc, site, is_copy):
     """Tools leave such calls, as to an MPI that the program does not link."""
     Path("spare.c").write_text("int MPI_Init(void); int spare(void) { return MPI_Init(); }")
     cc(f"-shared -fPIC call.c spare.c {LINK} -Wl,-z,lazy -o site/libcall.so", "0")
@@ -122,8 +124,35 @@ def test_so_does_code_with_a_call_that_nobody_has(host, cc, site):
     Path("late.c").write_text("#include <dlfcn.h>\nint main(void) { return ((int (*)(void))dlsym("
                               'dlopen("libcall.so", RTLD_LAZY), "call"))(); }')
     cc("late.c -ldl -o late")
+    ours = compat(host) / "lib"
+    if is_copy:
+        Path("bundle").mkdir()
+        shutil.copy(ours / "liblikwid.so.5.4", "bundle")
+        ours = f"bundle:{next(host.prefix.glob('lib*/**/libcorewise.so.1')).parent}"
+    env = {"LD_LIBRARY_PATH": f"{ours}:{site['LD_LIBRARY_PATH']}"}
     for program in "./a.out", "./late":
-        assert activated(host, program, env=site, status=OURS).stderr == ""
+        assert host.run([program], env=env, status=OURS).stderr == ""
+
+
+@pytest.mark.parametrize("more, status", [("0", OURS), ("nvmon_init()", SITES + 2)])
+def test_a_program_may_have_a_copy_of_the_loaders_variable(host, cc, site, more, status):
+    """Garbage collectors find the stack by it."""
+    Path("stack.c").write_text("extern void *__libc_stack_end;"
+                               "void *stack_end(void) { return __libc_stack_end; }")
+    cc(f"main.c call.c stack.c -no-pie -fno-pie {LINK} {NOW}", more)
+    activated(host, "./a.out", env=site, status=status)
+
+
+@pytest.mark.parametrize("flag", ["-Ttext-segment=0x800000000000000", "--hash-style=sysv"])
+def test_symbols_are_found_in_libraries_that_are_linked_unusually(host, cc, site, flag):
+    """A symbol that seemed to be missing would send the program to the site's library."""
+    names = [f"function_{i}_with_a_name_of_some_length" for i in range(200)]
+    Path("many.c").write_text("".join(f"int {name}(void) {{ return 0; }}" for name in names))
+    Path("use.c").write_text("".join(f"int {name}(void), (*to_{name})(void) = {name};"
+                                     for name in names))
+    cc(f"-shared -fPIC many.c -Wl,{flag} -o site/libmany.so")
+    cc(f"main.c call.c use.c -lmany {LINK} {NOW}", "0")
+    assert activated(host, "./a.out", env=site, status=OURS).stderr == ""
 
 
 def test_without_a_sites_library_the_missing_symbol_is_named(host, client):
