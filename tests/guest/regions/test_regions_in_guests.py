@@ -156,3 +156,27 @@ def test_on_arm_calls_of_a_group_that_takes_turns_are_scaled(arm_guest):
         row = report.row("instructions", region=region)
         assert row["status"] == "scaled" and 0.3 < float(row["coverage"]) < 0.7
         assert int(row["value"]) == pytest.approx(2 * rounds * count, rel=0.02)
+
+
+def test_on_arm_a_signal_may_put_a_marker_to_sleep_at_any_step(arm_guest):
+    rounds, signals = 10, 500
+    report = counted_directly(arm_guest, f"interrupted {rounds} {signals}")
+    count = calls(report, "across")
+    assert 0 < instructions(report, "across") - 2 * rounds * count < SLACK * (count + signals)
+
+
+def test_on_arm_a_forked_child_reads_counters_of_its_own(arm_guest):
+    rounds, count = 20000, 20
+    report = counted_directly(arm_guest, f"forked {rounds} {count}")
+    assert 0 < instructions(report, "between") / (3 * count) - 2 * rounds < SLACK
+    assert instructions(report, "fork") < 2 * rounds * count
+
+
+def test_on_arm_groups_of_different_sizes_take_over_from_each_other(arm_guest):
+    rounds, count = 20000, 20
+    with arm_guest.sysctl("kernel.perf_user_access", 1):
+        report = marked(arm_guest, f"counted regrouped {rounds} {count}",
+                        groups=["instructions,cycles", FOUR_EVENTS]).csv
+    for group in "Custom", "Custom-2":
+        counted = report.value("instructions", region="between", group=group)
+        assert 0 < counted / (2 * count) - 2 * rounds < SLACK

@@ -2,8 +2,11 @@
 #include <linux/filter.h>
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 
 #include "scene.h"
 
@@ -166,6 +169,51 @@ static void crowded(void)
     undisturbed();
 }
 
+static volatile sig_atomic_t signals;
+
+/* Each signal comes a little later than the last, and so at another step of a marker. */
+static void sleep_and_ring_again(int number)
+{
+    (void)number;
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    signals++;
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 200 + signals % 97}, NULL);
+}
+
+static void interrupted(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = sleep_and_ring_again}, NULL);
+    raise(SIGALRM);
+    while ((uint64_t)signals < second_number)
+        disturbed_call("across", do_nothing, first_number);
+    signal(SIGALRM, SIG_IGN);
+}
+
+/* The child has none of the pages that its parent reads. */
+static void forked(void)
+{
+    undisturbed();
+    MUST(cw_region_start("fork"));
+    pid_t child = fork();
+    if (child == 0) {
+        undisturbed();
+        exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    MUST(status);
+    MUST(cw_region_stop("fork"));
+    undisturbed();
+}
+
+static void regrouped(void)
+{
+    for (int i = 0; i < 4; i++) {
+        undisturbed();
+        EXPECT(cw_marker_next_group() >= 0, 1);
+    }
+}
+
 static void pool(void)
 {
     MUST(cw_region_start_process("pool"));
@@ -185,6 +233,9 @@ int main(int argc, char **argv)
         {"switched", switched},
         {"moved", moved},
         {"crowded", crowded},
+        {"interrupted", interrupted},
+        {"forked", forked},
+        {"regrouped", regrouped},
         {"pool", pool},
         {0},
     };
