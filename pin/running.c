@@ -58,7 +58,7 @@ static int by_start(const void *left, const void *right)
         return a->is_main ? -1 : 1;
     if (a->start_time != b->start_time)
         return a->start_time < b->start_time ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return ORDER_OF(a->id, b->id);
 }
 
 /* In order of creation. Ids alone do not give that, since they wrap round. */

@@ -24,8 +24,8 @@ static int in_sibling_order(const void *a, const void *b)
     if (is_automatic != ((*y)->parts->section->origin != ORIGIN_PROGRAM))
         return is_automatic ? 1 : -1;
     if (is_automatic && (*x)->seconds != (*y)->seconds)
-        return (*x)->seconds < (*y)->seconds ? 1 : -1;
-    return (x > y) - (x < y);
+        return ORDER_OF((*y)->seconds, (*x)->seconds);
+    return ORDER_OF(x, y);
 }
 
 /* A parent counts only if it comes before its child, which rules out a circle in a stored result.

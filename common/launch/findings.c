@@ -90,7 +90,7 @@ static int by_creation(const void *left, const void *right)
     const struct audit_thread *a = left, *b = right;
     if (a->process != b->process)
         return a->process < b->process ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return ORDER_OF(a->number, b->number);
 }
 
 int findings_from_observations(const struct observation *observations, size_t count,

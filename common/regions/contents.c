@@ -30,17 +30,11 @@ static const void *claim(struct ledger_walk *walk, uint32_t offset, size_t size)
     return walk->bytes + offset;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_threads(const void *left, const void *right)
 {
     const struct ledger_thread *a = ((const struct found_thread *)left)->record;
     const struct ledger_thread *b = ((const struct found_thread *)right)->record;
-    return compare_numbers((uint64_t)a->process << 32 | a->age,
-                           (uint64_t)b->process << 32 | b->age);
+    return ORDER_OF((uint64_t)a->process << 32 | a->age, (uint64_t)b->process << 32 | b->age);
 }
 
 static int find_threads(struct ledger_walk *walk)
@@ -88,7 +82,7 @@ static int find_entries(struct ledger_walk *walk, struct found_thread thread)
 static int compare_visits(const void *left, const void *right)
 {
     const struct found_entry *a = left, *b = right;
-    int order = compare_numbers(a->entry->region, b->entry->region);
+    int order = ORDER_OF(a->entry->region, b->entry->region);
     return order ? order : compare_threads(&a->thread, &b->thread);
 }
 
@@ -146,15 +140,14 @@ static int gather_regions(struct ledger_walk *walk)
 
 static int compare_to_record(const void *record, const void *element)
 {
-    return compare_numbers((uintptr_t)record,
-                           (uintptr_t)(*(struct found_region *const *)element)->record);
+    return ORDER_OF((uintptr_t)record, (uintptr_t)(*(struct found_region *const *)element)->record);
 }
 
 static int compare_first_entries(const void *left, const void *right)
 {
     const struct found_region *a = *(struct found_region *const *)left;
     const struct found_region *b = *(struct found_region *const *)right;
-    int order = compare_numbers(a->first_tick, b->first_tick);
+    int order = ORDER_OF(a->first_tick, b->first_tick);
     return order ? order : compare_to_record(a->record, right);
 }
 

@@ -178,16 +178,22 @@ static int read_entry(struct marker_thread *thread, const char *name, struct cw_
     return status;
 }
 
+static int step_aside_to_read(struct marker_thread **thread)
+{
+    TRY(thread_get(thread));
+    if (!*thread)
+        return error_measuring_is_off();
+    thread_step_aside(*thread);
+    return 0;
+}
+
 int cw_region_read(const char *name, struct cw_table **table)
 {
     if (!table)
         return error_set(EINVAL, "cw_region_read needs a place for the table");
     *table = NULL;
     struct marker_thread *thread;
-    TRY(thread_get(&thread));
-    if (!thread)
-        return error_measuring_is_off();
-    thread_step_aside(thread);
+    TRY(step_aside_to_read(&thread));
     int status = read_entry(thread, name, table);
     thread_step_back(thread);
     return status;
@@ -199,10 +205,7 @@ int cw_marker_result(struct cw_result **result)
         return error_set(EINVAL, "cw_marker_result needs a place for the result");
     *result = NULL;
     struct marker_thread *thread;
-    TRY(thread_get(&thread));
-    if (!thread)
-        return error_measuring_is_off();
-    thread_step_aside(thread);
+    TRY(step_aside_to_read(&thread));
     session_lock();
     if (thread->session == session_current)
         process_sum_publish(thread->session);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "support/arena.h"
@@ -39,6 +40,12 @@ struct profile {
     struct profile_frame *frames;
     size_t frame_count;
 };
+
+/* Names such as "[kernel]" stand in for a function's. A stored profile has no other sign of it. */
+static inline bool name_is_stand_in(const char *name)
+{
+    return *name == '[';
+}
 
 /* Half of the 95% confidence interval of a number of samples, out of `all`. */
 double samples_margin(double samples, double all);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "labels.h"
+#include "support/sorted.h"
 #include "support/status.h"
 
 enum { LONGEST_FIXED = 11, QUARTILES = 3 };
@@ -25,12 +26,6 @@ static const char *value_cell(const struct value *value, const struct table_styl
     return value->is_count ? PHRASE("%" PRIu64, value->count) : number_cell(value->number);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* There are no statistics if a CPU was not counted. One where the value is undefined is skipped. */
 static void add_statistics(struct texts *row, const struct value *cells, size_t cell_count,
                            size_t width)
@@ -45,7 +40,7 @@ static void add_statistics(struct texts *row, const struct value *cells, size_t 
             complete &= cells[i].status == CW_STATUS_NONE || cells[i].status == CW_STATUS_UNDEFINED;
     }
     if (count && complete) {
-        qsort(numbers, count, sizeof *numbers, compare_numbers);
+        sort_numbers(numbers, count);
         texts_add(row, number_cell(sum));
         texts_add(row, number_cell(numbers[0]));
         texts_add(row, number_cell(numbers[count - 1]));

@@ -5,6 +5,7 @@
 
 #include "profile/debug_info.h"
 #include "profile/symbols.h"
+#include "results/profile.h"
 
 /* Addresses mostly come from one file after another, so the last stays open. */
 static struct binary *binary_at(const char *path)
@@ -36,6 +37,6 @@ struct source_place source_place_at(const char *path, uint64_t address)
                            : start                   ? function_name(binary, start)
                                                      : NULL;
     struct source_line line = first_source_line_at(binary, address);
-    return (struct source_place){function && *function != '[' ? function : NULL, line.file,
-                                 line.number};
+    return (struct source_place){function && !name_is_stand_in(function) ? function : NULL,
+                                 line.file, line.number};
 }

@@ -81,7 +81,7 @@ static void draw_boxes(FILE *stream, const struct flame *flame)
         unsigned hash = 0;
         for (const char *c = box->name; *c; c++)
             hash = 31 * hash + (unsigned char)*c;
-        if (box->depth && *box->name != '[')
+        if (box->depth && !name_is_stand_in(box->name))
             snprintf(style, sizeof style, "shade%u", hash % SHADES);
         text_format(place, sizeof place, "x=\"%.3f%%\" width=\"%.3f%%\"",
                     100 * (double)box->start / whole, 100 * (double)box->size / whole);
