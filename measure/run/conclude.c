@@ -153,12 +153,31 @@ static int note_cpus(struct run_state *state)
                                             {{"cpus", .word = cpus}}});
 }
 
+/* Else the thread that started a pool would pass for the one that does its work. */
+static int note_attached_threads(struct run_state *state)
+{
+    const struct run *run = state->progress.run;
+    const struct section *totals = &run->sections[run->section_count - 1];
+    size_t threads = 0;
+    for (size_t i = 0; i < totals->row_count; i++)
+        threads += totals->rows[i].kind == SCOPE_THREAD;
+    if (threads < 2)
+        return 0;
+    return stage_add_notice(
+        state, (struct notice){"threads-include-later-ones",
+                               .pattern = "A thread's values include the threads and processes "
+                                          "that it started meanwhile. pin --pid PID --audit tells "
+                                          "the names of a process's threads."});
+}
+
 static int add_notices(struct run_state *state)
 {
     const struct process_tree *tree = state->set.tree;
     TRY(note_cpus(state));
     if (state->request->command)
         TRY(note_accounts(state));
+    if (state->request->pid)
+        TRY(note_attached_threads(state));
     if (tree && tree->has_children && tree->wanted & ACCOUNT_BIT(PEAK_BYTES))
         TRY(stage_add_notice(state, (struct notice){"peak-of-one-process",
                                                     .pattern = "Peak memory is that of the largest "

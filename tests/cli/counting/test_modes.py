@@ -216,6 +216,14 @@ def test_attaching_counts_old_and_new_threads_once(host, program, pipes, where):
     assert attached.returncode == 0
 
 
+def test_the_columns_of_attached_threads_say_what_they_include(host, measure, program):
+    with host.start([program("counting/threads"), 3, 1], stdin=PIPE, stdout=PIPE) as target:
+        target.stdout.readline()
+        text = measure("-g", "page-faults", "--pid", target.pid, "-S", "1ms", status=0).stderr
+        target.stdin.close()
+    assert "that it started meanwhile" in " ".join(text.split())
+
+
 def test_an_attached_process_on_other_cpus_is_not_told_to_use_pinning(host, pipes, cpus):
     script = "echo; read _; i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; echo; read _"
     with host.start(["taskset", "-c", cpus[1], "sh", "-c", script], stdin=PIPE, stdout=PIPE,
