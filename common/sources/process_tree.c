@@ -46,6 +46,7 @@ void process_tree_open(struct process_tree *tree, pid_t root, bool awaits_exec)
     *tree = (struct process_tree){.root = root,
                                   .by_thread = THREAD_ACCOUNTS,
                                   .opened_ns = clock_now_ns(),
+                                  .opened_after_boot_ns = clock_read_ns(CLOCK_BOOTTIME),
                                   .root_io = -1,
                                   .is_our_child = awaits_exec,
                                   .awaits_exec = awaits_exec};
@@ -97,6 +98,13 @@ static bool lies_between(pid_t id, pid_t after, pid_t last)
     return after <= last ? id > after && id <= last : id > after || id <= last;
 }
 
+/* Once ids have gone round, those of our own earlier children look new as well. */
+static bool is_older(const struct process_tree *tree, const struct process_stat *stat)
+{
+    uint64_t tick_ns = 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
+    return tree->ids_went_round && stat->start_ticks <= tree->opened_after_boot_ns / tick_ns;
+}
+
 /*
  * Not every kernel lists a process's children, so the parents of all processes are read instead.
  * That is cheap after the first look, since only those with new ids can be new descendants.
@@ -107,6 +115,7 @@ int process_tree_find_descendants(struct process_tree *tree, struct arena *scrat
     if (after && newest == after)
         return 0;
     tree->newest_id = newest;
+    tree->ids_went_round |= newest < after;
     tree->task_count += (uint64_t)(after && newest > after ? newest - after : newest);
     struct task_list all = {0}, parents = {0};
     TRY(process_list_all(scratch, &all));
@@ -114,7 +123,7 @@ int process_tree_find_descendants(struct process_tree *tree, struct arena *scrat
         struct process_stat stat = {0};
         if (!after || lies_between(all.ids[i], after, newest))
             process_read_stat(all.ids[i], &stat);
-        bool is_orphan = tree->adopts && stat.parent == getpid();
+        bool is_orphan = tree->adopts && stat.parent == getpid() && !is_older(tree, &stat);
         TRY(task_list_add(scratch, &parents, is_orphan ? tree->root : stat.parent));
     }
     for (size_t known = 0; known < tree->processes.count; known++)

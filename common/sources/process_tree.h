@@ -33,10 +33,10 @@ struct process_tree {
     struct seen_thread *threads; /* by id */
     size_t thread_count;
     struct accounts of_threads, of_ended;
-    uint64_t wanted, seen_ns, opened_ns;
+    uint64_t wanted, seen_ns, opened_ns, opened_after_boot_ns;
     pid_t newest_id; /* that the kernel had given out at the last look; 0 before the first */
     int root_io;     /* held open by tools, as only root may open that of a process that ended */
-    bool adopts, is_our_child, awaits_exec, has_ended;
+    bool adopts, is_our_child, awaits_exec, has_ended, ids_went_round;
 };
 
 /*

@@ -105,3 +105,13 @@ def test_threads_that_each_start_their_successor_are_counted_or_partial(host, pr
         finally:
             target.kill()
     assert row["status"] == "partial" or int(row["value"]) > 0
+
+
+def test_process_ids_that_go_round_make_no_orphan_of_our_own_helper(host):
+    namespace = ["unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    last_id = "/proc/sys/kernel/ns_last_pid"
+    if host.run([*namespace, "sh", "-c", f"echo 9 >{last_id}"]).status != 0:
+        pytest.skip("optional: needs a PID namespace whose next id can be set")
+    script = f"echo 300 >{last_id}; sleep 0.3; echo 100 >{last_id}; sleep 0.3"
+    report = host.run([*namespace, "measure", "-O", "-g", "OS", "sh", "-c", script], status=0).csv
+    assert report.status("User time [s]") == "measured"
