@@ -1,6 +1,7 @@
 /* Time in the kernel, and time in which the program did not run at all. */
 #include <math.h>
 
+#include "analysis/failure.h"
 #include "analysis/symptoms.h"
 #include "support/error.h"
 
@@ -44,6 +45,10 @@ static int examine_system_time(struct symptoms *symptoms)
         finding.next = are_repeated ? "Reuse memory, or have malloc keep it: set "
                                       "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1."
                                     : "Use huge pages: set GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
+        /* Each new process faults its memory in, whatever malloc does. */
+        if (are_repeated && run_has_notice(symptoms->run, NOTICE_PEAK_OF_ONE))
+            finding.next = "If it starts many processes, start fewer. Otherwise have malloc keep "
+                           "memory: set MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1.";
     }
     return symptoms_report(symptoms, finding);
 }

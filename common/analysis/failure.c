@@ -8,7 +8,7 @@
 /* Results from before notices had codes tell a run that was left out by these words alone. */
 static const char older_words[] = "or was interrupted.";
 
-static bool has_notice(const struct run *run, const char *code)
+bool run_has_notice(const struct run *run, const char *code)
 {
     for (size_t i = 0; i < run->notice_count; i++)
         if (run->notices[i].code && strcmp(run->notices[i].code, code) == 0)
@@ -27,12 +27,13 @@ static bool lacks_later_run(const struct run *run)
     for (size_t i = 0; i < run->notice_count; i++)
         if (!run->notices[i].code && strstr(run->notices[i].pattern, older_words))
             return true;
-    return has_notice(run, NOTICE_RUN_LEFT_OUT) || has_notice(run, NOTICE_GROUPS_LEFT_OUT);
+    return run_has_notice(run, NOTICE_RUN_LEFT_OUT) || run_has_notice(run, NOTICE_GROUPS_LEFT_OUT);
 }
 
 bool run_broke_off(const struct run *run)
 {
-    return run->exit_status || run->signal || run->is_cut || has_notice(run, NOTICE_INTERRUPTED);
+    return run->exit_status || run->signal || run->is_cut ||
+           run_has_notice(run, NOTICE_INTERRUPTED);
 }
 
 static const char *failure_of_run(struct arena *arena, const struct run *run)

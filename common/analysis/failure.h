@@ -10,6 +10,8 @@
 /* This one stands for the runs of a trial's placement. The other placements are whole. */
 #define NOTICE_PLACEMENT_FAILED "placement-failed"
 
+bool run_has_notice(const struct run *run, const char *code);
+
 /* Whether a notice stands for runs that are missing, and so says nothing of the run that has it. */
 bool notice_is_of_other_runs(const struct notice *notice);
 

@@ -8,6 +8,7 @@
 #include "results/timings.h"
 
 #define NOTICE_STARVED "starved"
+#define NOTICE_PEAK_OF_ONE "peak-of-one-process"
 
 /* Something that costs time. Its code is that of its evidence. */
 struct finding {

@@ -179,7 +179,7 @@ static int add_notices(struct run_state *state)
     if (state->request->pid)
         TRY(note_attached_threads(state));
     if (tree && tree->has_children && tree->wanted & ACCOUNT_BIT(PEAK_BYTES))
-        TRY(stage_add_notice(state, (struct notice){"peak-of-one-process",
+        TRY(stage_add_notice(state, (struct notice){NOTICE_PEAK_OF_ONE,
                                                     .pattern = "Peak memory is that of the largest "
                                                                "of several processes."}));
     if (!state->was_paused)

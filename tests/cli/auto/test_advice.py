@@ -79,3 +79,13 @@ def test_extrapolated_waiting_alone_does_not_prove_too_many_threads(advised, mea
     Path("changed.json").write_text(json.dumps(result))
     measure("--report", "changed.json", "-o", "advice.json", status=0)
     assert code in findings()
+
+
+def test_the_faults_of_many_processes_are_not_put_down_to_malloc_alone(advised, measure):
+    found = advised(system_seconds=5, page_faults=10**6, peak_memory_bytes=10**7)
+    assert found["page-faults"]["next"].startswith("Reuse memory")
+    result = json.loads(Path("changed.json").read_text())
+    result["runs"][0]["notices"] = [{"warning": False, "code": "peak-of-one-process", "text": "."}]
+    Path("changed.json").write_text(json.dumps(result))
+    measure("--report", "changed.json", "-o", "advice.json", status=0)
+    assert "start fewer" in findings()["page-faults"]["next"]
