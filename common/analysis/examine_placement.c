@@ -44,7 +44,7 @@ static int examine_crowding(struct symptoms *symptoms)
         "Starved by other work",
         {NOTICE_STARVED,
          false,
-         "The threads waited {waited} s for a CPU and ran for {used} s.",
+         "The threads waited about {waited} s for a CPU and ran for {used} s.",
          {{"waited", symptoms->waited, .decimals = 2}, {"used", used, .decimals = 2}}},
         .next = symptoms->run->rank >= 0
                     ? "Give each rank CPUs of its own, as measure --np does, on an idle node."

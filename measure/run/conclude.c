@@ -59,14 +59,14 @@ static int note_waiting(struct run_state *state)
     struct notice notice = {
         NOTICE_STARVED,
         true,
-        "The run was starved: it waited {waited} s for a CPU and ran for {used} s. Other work used "
-        "its CPUs, or its threads shared some, so times and rates are off.",
+        "The run was starved: it waited about {waited} s for a CPU and ran for {used} s. Other "
+        "work used its CPUs, or its threads shared some, so times and rates are off.",
         {{"waited", waited, .decimals = 2}, {"used", used, .decimals = 2}}};
     if (fills_cpus) {
         notice.code = "more-threads-than-cpus";
         notice.is_warning = false;
-        notice.pattern = "The program had more busy threads than CPUs: they waited {waited} s for "
-                         "one and ran for {used} s.";
+        notice.pattern = "The program had more busy threads than CPUs: they waited about {waited} "
+                         "s for one and ran for {used} s.";
     }
     return stage_add_notice(state, notice);
 }
