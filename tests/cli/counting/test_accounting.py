@@ -85,7 +85,7 @@ def test_a_notice_tells_the_waiting_time_of_the_table(host, measure, program, cp
             rival.kill()
     report = measure("--report", "run.json", "-O", status=0).csv
     text = " ".join(measure("--report", "run.json").stdout.split())
-    [told] = re.findall(r"waited ([\d.]+) s", text)
+    [told] = re.findall(r"waited about ([\d.]+) s", text)
     assert float(told) == pytest.approx(report.value(ACCOUNTS[2]), rel=0.01, abs=0.01)
 
 
