@@ -64,11 +64,12 @@ static void merge(const struct packer *packer, const struct union_of_bins *bins)
 
 static void merge_if_fits(const struct packer *packer, const struct union_of_bins *bins)
 {
+    if (bins->count < 2 || !fits(packer, bins))
+        return;
     for (size_t i = 0; i < packer->count; i++)
         if (packer->candidates[i].stays_apart && holds(bins, packer->candidates[i].bin))
             return;
-    if (bins->count > 1 && fits(packer, bins))
-        merge(packer, bins);
+    merge(packer, bins);
 }
 
 /* Our limits are cautious, so the kernel judges braces that are not weak. Gives their end. */

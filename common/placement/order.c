@@ -92,9 +92,10 @@ void order_give_back(const struct order *order, struct turn *turn, uintptr_t hol
 int order_position(const struct order *order, int task)
 {
     unsigned long words[MASK_WORDS] = {0};
-    if (syscall(SYS_sched_getaffinity, task, sizeof words, words) < 0)
+    long size = syscall(SYS_sched_getaffinity, task, sizeof words, words);
+    if (size < 0)
         return OTHER_MASK;
-    struct idset mask = {words, MASK_WORDS};
+    struct idset mask = {words, (size_t)size / sizeof *words};
     if (idset_count(&mask) == 1)
         return idset_next(&mask, -1);
     for (size_t i = 0; i < MASK_WORDS; i++)

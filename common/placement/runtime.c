@@ -34,12 +34,17 @@ static const struct {
     {".NET", NAMES("libcoreclr", "libmonosgen")},
 };
 
-/* A name matches a file that goes on with '.', '-' or '_', since Python's wheels add a hash. */
+/*
+ * A name matches a file that goes on with '.', '-' or '_', since Python's wheels add a hash.
+ * This runs for each new thread, and calls of strncmp() would cost more than the few letters do.
+ */
 static bool is_among(const char *file, const char *const *libraries)
 {
     for (; *file && *libraries; libraries++) {
-        size_t length = strlen(*libraries);
-        if (strncmp(file, *libraries, length) == 0 && file[length] && strchr(".-_", file[length]))
+        const char *name = *libraries, *rest = file;
+        while (*name && *name == *rest)
+            name++, rest++;
+        if (!*name && *rest && strchr(".-_", *rest))
             return true;
     }
     return false;
