@@ -30,8 +30,10 @@ def run(bench: Bench) -> None:
     (bench.scratch / "melt.lmp").write_text(
         melt.replace("0 4 0 4 0 4", "0 12 0 12 0 12").replace("run 50", "run 700"))
     compare_job(bench, "LAMMPS", ["lmp", "-log", "none", "-in", "melt.lmp"])
+    bench.obstacle("--auto, LAMMPS", "on a shared machine the bare job's time moves by more than "
+                   "the target, and starting and reporting take about 1% of so short a job")
     (bench.scratch / "hpccinf.txt").write_text(
         (INPUTS / "hpccinf.txt").read_text().replace("64      order", "1500    order"))
     compare_job(bench, "HPCC", ["hpcc"])
-    bench.obstacle("--auto, HPCC", "it polls 17 million times in 2 s, so the target leaves a few "
+    bench.obstacle("--auto, HPCC", "it polls 17 million times, so the target leaves a few "
                    "nanoseconds to intercept and count each call")

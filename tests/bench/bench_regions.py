@@ -10,11 +10,16 @@ PAPI_EVENTS = ",".join(f"perf::{name}" for name in EVENTS.upper().split(","))
 
 
 def compare(bench: Bench, name: str, command: Command, *, peer_name: str = "two reads",
-            at_most: float | None = None, env: Mapping[str, str] | None = None) -> None:
-    times = dict(line.split() for line in bench.output(command, env).splitlines()
-                 if line.startswith(("ours ", "peer ")))
-    bench.figures(name, float(times["ours"]), float(times["peer"]), peer_name=peer_name, unit="ns",
-                  at_most=at_most)
+            at_most: float | None = None, env: Mapping[str, str] | None = None,
+            runs: int = 1) -> None:
+    """Of several runs, the one with the median ratio counts."""
+    def once() -> tuple[float, float]:
+        times = dict(line.split() for line in bench.output(command, env).splitlines()
+                     if line.startswith(("ours ", "peer ")))
+        return float(times["ours"]), float(times["peer"])
+
+    pairs = sorted((once() for _ in range(runs)), key=lambda pair: pair[0] / pair[1])
+    bench.figures(name, *pairs[runs // 2], peer_name=peer_name, unit="ns", at_most=at_most)
 
 
 def compare_units(bench: Bench, speed: str) -> None:
@@ -42,7 +47,8 @@ def run(bench: Bench) -> None:
     marked = ["measure", "-m", "-g", EVENTS, "-o", "regions.json", speed]
     compare(bench, "markers, off", [speed, "off"], peer_name="two empty calls", at_most=1.5)
     compare(bench, "markers, 1 region", [*marked, "one"], at_most=1.1)
-    compare(bench, "markers, best of 40 rounds of 5,000", [*marked, "best"], at_most=1.05)
+    # Either side's best round may fall into a moment in which the machine is 5% faster.
+    compare(bench, "markers, best of 40 rounds of 5,000", [*marked, "best"], at_most=1.05, runs=15)
     compare(bench, "markers, 10,000 regions", [*marked, "many"], at_most=1.1)
     compare(bench, "markers, 10,000 regions at random", [*marked, "many", 1])
     compare(bench, "markers, one call in 100", [*marked, "sampled"])

@@ -26,3 +26,5 @@ def run(bench: Bench) -> None:
         bench.commands(name, large, small, peer_name=str(size), at_most=15, runs=3)
         bench.figures(f"{name}, memory", bench.peak_memory(large), bench.peak_memory(small),
                       peer_name=str(size), unit="KiB", at_most=15)
+    bench.obstacle("2000 group events", "each name is compared with the others, so the ratio is "
+                   "near the target; a group may have only 2,048 events, which take 0.1 s")
