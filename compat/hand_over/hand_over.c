@@ -1,7 +1,7 @@
 /*
  * A site's LIKWID or PAPI may have parts that we lack, such as nvmon_* for GPUs. Code that binds
- * one would fail on our library. Nor can it use both, each of which keeps its own state. So it gets
- * the site's as a whole:
+ * one, or that is told to count its events, would fail on our library. Nor can it use both, each of
+ * which keeps its own state. So it gets the site's as a whole:
  *
  * - A program that has not begun is started again, with our folder taken off LD_LIBRARY_PATH.
  * - In one that has begun, the site's library joins the global scope, where the module that
@@ -23,13 +23,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "foreign_events.h"
 #include "objects.h"
 #include "site_library.h"
 
-/* Why the site's library is needed: for a symbol, or else for the site's likwid-perfctr. */
+/* Why the site's library is needed: for a symbol or a component, or else for its likwid-perfctr. */
 struct need {
     const struct link_map *layer;
-    const char *symbol;
+    const char *name;
     struct link_map *site_library; /* which is also glibc's handle for it */
 };
 
@@ -58,7 +59,7 @@ static void tell_user(const struct need *need)
 {
     long (*call)(long, ...) = (long (*)(long, ...))symbol_in(LIBC_SO, "syscall");
     const char *words[] = {object_soname(need->layer), ": this program needs ",
-                           need->symbol ? need->symbol : "to report to the site's likwid-perfctr",
+                           need->name ? need->name : "to report to the site's likwid-perfctr",
                            ", so it gets the site's own library and not Corewise's\n"};
     struct iovec parts[sizeof words / sizeof *words];
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
@@ -161,16 +162,15 @@ static const char *next_missing(const struct link_map *layer, const struct link_
 static bool find_symbol_of_site(const struct link_map *client, struct need *need)
 {
     size_t position = 0;
-    need->symbol = next_missing(need->layer, client, true, &position);
-    need->site_library =
-        need->symbol ? open_site_library(client, object_soname(need->layer)) : NULL;
+    need->name = next_missing(need->layer, client, true, &position);
+    need->site_library = need->name ? open_site_library(client, object_soname(need->layer)) : NULL;
     if (!need->site_library)
         return false;
-    while (need->symbol && !dlsym(need->site_library, need->symbol))
-        need->symbol = next_missing(need->layer, client, true, &position);
-    if (!need->symbol)
+    while (need->name && !dlsym(need->site_library, need->name))
+        need->name = next_missing(need->layer, client, true, &position);
+    if (!need->name)
         dlclose(need->site_library);
-    return need->symbol;
+    return need->name;
 }
 
 /* The site's tool would print the counts of our groups under the names of its own. */
@@ -189,19 +189,33 @@ static void hand_over_to_perfctr(const struct link_map *layer, bool is_linked,
     dlclose(need.site_library);
 }
 
+static void hand_over_for_events(const struct link_map *layer, const struct link_map *client,
+                                 bool (*hand_over_by)(const struct need *))
+{
+    char prefix[COMPONENT_ROOM];
+    if (!find_foreign_component(arguments(), prefix) && !find_foreign_component(environ, prefix))
+        return;
+    struct need need = {layer, prefix, open_site_library(client, object_soname(layer))};
+    if (need.site_library && !hand_over_by(&need))
+        dlclose(need.site_library);
+}
+
 static void hand_over_if_needed(bool (*hand_over_by)(const struct need *))
 {
     struct need need = {.layer = own_object()};
-    bool is_linked = false;
+    const struct link_map *linked = NULL;
     for (const struct link_map *client = _r_debug.r_map; client; client = client->l_next) {
         if (find_symbol_of_site(client, &need)) {
             hand_over_by(&need);
             return;
         }
-        is_linked |= object_needs(client, object_soname(need.layer));
+        if (!linked && object_needs(client, object_soname(need.layer)))
+            linked = client;
     }
     if (is_liblikwid(need.layer))
-        hand_over_to_perfctr(need.layer, is_linked, hand_over_by);
+        hand_over_to_perfctr(need.layer, linked, hand_over_by);
+    else if (linked)
+        hand_over_for_events(need.layer, linked, hand_over_by);
 }
 
 /* With a symbol that is bound at once and that nobody has, the program could not begin at all. */

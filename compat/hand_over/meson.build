@@ -3,7 +3,7 @@
 hand_over = declare_dependency(
   link_whole: static_library(
     'hand-over',
-    files('hand_over.c', 'objects.c', 'site_library.c'),
+    files('foreign_events.c', 'hand_over.c', 'objects.c', 'site_library.c'),
     c_args: ['-fno-builtin', '-fplt'],
     override_options: ['b_sanitize=none'],
     gnu_symbol_visibility: 'hidden',

@@ -28,8 +28,11 @@ static void *open_unless_ours(const char *path)
     return access(sibling, F_OK) == 0 ? NULL : dlopen(path, RTLD_LAZY);
 }
 
-/* Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. */
-static void *search_folders(const struct link_map *client, const char *soname)
+/*
+ * Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. A client that is
+ * led to us a second time was built for us, and would get ours without the layer too.
+ */
+static void *search_folders(const struct link_map *client, const char *soname, bool *wants_ours)
 {
     Dl_serinfo size;
     Dl_serinfo *list =
@@ -39,11 +42,14 @@ static void *search_folders(const struct link_map *client, const char *soname)
     *list = size;
     void *library = NULL;
     char path[PATH_MAX];
+    unsigned ways_to_us = 0;
     if (dlinfo((void *)client, RTLD_DI_SERINFO, list) == 0)
         for (const Dl_serpath *folder = list->dls_serpath, *end = folder + list->dls_cnt;
-             !library && folder < end; folder++)
-            if (snprintf(path, sizeof path, "%s/%s", folder->dls_name, soname) < PATH_MAX)
+             !library && !*wants_ours && folder < end; folder++)
+            if (snprintf(path, sizeof path, "%s/%s", folder->dls_name, soname) < PATH_MAX) {
                 library = open_unless_ours(path);
+                *wants_ours = is_own_file(path) && ++ways_to_us > 1;
+            }
     free(list);
     return library;
 }
@@ -69,8 +75,9 @@ static void *search_file(const char *name, char end, const char *soname)
 
 void *open_site_library(const struct link_map *client, const char *soname)
 {
-    void *library = search_folders(client, soname);
-    return library ? library : search_file("/etc/ld.so.cache", '\0', soname);
+    bool wants_ours = false;
+    void *library = search_folders(client, soname, &wants_ours);
+    return library || wants_ours ? library : search_file("/etc/ld.so.cache", '\0', soname);
 }
 
 /* That tool has its process id in the name of the result file. */

@@ -192,6 +192,48 @@ def test_debians_libraries_take_over(host, client, library, symbol, probe):
     assert paths[0] == paths[1] and f"needs {symbol}" in after.stderr
 
 
+@pytest.fixture
+def papi_client(client):
+    """Prints the library that it has got."""
+    need_debians()
+    Path("call.c").write_text("""#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int PAPI_library_init(void);
+        int call(void) { Dl_info found;
+                         dladdr(PAPI_library_init, &found); puts(found.dli_fname); return 0; }""")
+    return lambda link="": client("0", f"-fPIC -lpapi -ldl {link}")
+
+
+def has_our_library(host, outcome):
+    return outcome.stdout.split()[-1].startswith(str(compat(host)))
+
+
+def test_an_event_of_a_component_that_we_lack_gets_the_sites_papi(host, papi_client):
+    command = papi_client()
+    for words, env, prefix in [
+            (["net:::lo:rx:bytes"], {}, "net"),
+            ([], {"PAPI_EVENTS": "rapl:::DRAM_ENERGY:PACKAGE0,rocm_smi:::busy"}, "rocm_smi"),
+            ([], {"TAU_METRICS": "TIME,PAPI_NATIVE_cuda:::dram__bytes"}, "cuda")]:
+        outcome = activated(host, *command, *words, env=env, status=0)
+        assert not has_our_library(host, outcome)
+        assert f"needs {prefix}:::, so it gets the site's" in outcome.stderr
+
+
+def test_our_components_and_other_colons_do_not(host, papi_client):
+    outcome = activated(host, *papi_client(), "perf_event:::cycles", ":::", "a", "tcp:::80", ":::x",
+                        "x" * 40 + ":::y", "net:::", status=0,
+                        env={"TAU_METRICS": "PAPI_NATIVE_rapl:::PACKAGE_ENERGY:PACKAGE0"})
+    assert has_our_library(host, outcome) and outcome.stderr == ""
+
+
+@pytest.mark.parametrize("tags", ["enable", "disable"])
+def test_nor_does_code_that_names_our_folder_itself(host, papi_client, tags):
+    command = papi_client(f"-Wl,--{tags}-new-dtags,-rpath={compat(host)}/lib")
+    outcome = activated(host, *command, "net:::lo:rx:bytes", status=0)
+    assert has_our_library(host, outcome) and outcome.stderr == ""
+
+
 def test_a_client_of_dlsym_is_told_what_we_lack_and_has_a_way_out(host, cc, site):
     command = python_calling("liblikwid.so.5.4", "nvmon_init")
     assert "undefined symbol: nvmon_init" in activated(host, *command, env=site, status=1).stderr
