@@ -81,10 +81,15 @@ def test_work_that_the_kernel_hides_is_missed_and_its_share_is_told(measure, pro
     if os.geteuid():
         pytest.skip("needs root, to run a program that another user cannot read")
     measure("-g", "OS", "install", "-m", "111", program("spin"), "hidden", status=0)
-    row = measure("-O", "-g", "task-clock", "sh", "-c", f"{program('spin')} 100; ./hidden 100",
-                  root=False, status=0).csv.row("task-clock")
+    report = measure("-O", "-g", "task-clock,user_time,system_time", "sh", "-c",
+                     f"{program('spin')} 20; ./hidden 400", root=False, status=0).csv
+    row = report.row("task-clock")
     assert row["status"] == "partial"
-    assert 35 <= int(re.match(r"counters missed (\d+)%", row["note"])[1]) <= 55
+    # Only the counter includes what a hypervisor takes away, so the share is not fixed.
+    seen_ns, used_ns = int(row["value"]), report.value("user_time") + report.value("system_time")
+    assert seen_ns >= 19e6 and used_ns >= 419e6
+    share = int(re.match(r"counters missed (\d+)%", row["note"])[1])
+    assert share == pytest.approx(100 * (1 - seen_ns / used_ns), abs=1)
 
 
 def test_faults_that_the_kernel_took_are_said(measure):
