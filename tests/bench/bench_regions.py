@@ -47,9 +47,12 @@ def run(bench: Bench) -> None:
     marked = ["measure", "-m", "-g", EVENTS, "-o", "regions.json", speed]
     compare(bench, "markers, off", [speed, "off"], peer_name="two empty calls", at_most=1.5)
     compare(bench, "markers, 1 region", [*marked, "one"], at_most=1.1)
-    # Either side's best round may fall into a moment in which the machine is 5% faster.
     compare(bench, "markers, best of 40 rounds of 5,000", [*marked, "best"], at_most=1.05, runs=15)
+    bench.obstacle("markers, best of 40 rounds of 5,000", "either side's best round may fall into "
+                   "a moment in which the machine is 5% faster, and the target allows no more")
     compare(bench, "markers, 10,000 regions", [*marked, "many"], at_most=1.1)
+    bench.obstacle("markers, 10,000 regions", "their names and records outgrow the core's cache, "
+                   "the more so if another virtual machine shares it")
     compare(bench, "markers, 10,000 regions at random", [*marked, "many", 1])
     compare(bench, "markers, one call in 100", [*marked, "sampled"])
     compare(bench, "markers, through liblikwid", [*marked, "likwid"], at_most=1.15)
