@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { COMPONENT_ROOM = 32 };
+enum { EVENT_ROOM = 64 };
 
-/* Gives the first prefix such as `cuda:::` that is of a component which we lack. */
-bool find_foreign_component(char *const *words, char prefix[COMPONENT_ROOM]);
+/* Gives the first event that only a site's PAPI can have, cut short if it is long. */
+bool find_foreign_event(char *const *words, char event[EVENT_ROOM]);

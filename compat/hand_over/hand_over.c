@@ -27,14 +27,17 @@
 #include "objects.h"
 #include "site_library.h"
 
-/* Why the site's library is needed: for a symbol or a component, or else for its likwid-perfctr. */
+/* Why the site's library is needed: for a symbol or an event, or else for its likwid-perfctr. */
 struct need {
     const struct link_map *layer;
     const char *name;
     struct link_map *site_library; /* which is also glibc's handle for it */
 };
 
-/* The loader's word points to argc. A program that names it has a copy, which is not yet filled. */
+/*
+ * The loader's word points to argc. A program that names it has a copy, which is not yet filled.
+ * An old loader that the user has run by hand moves the arguments before any constructor runs.
+ */
 static char **arguments(void)
 {
     char **const *stack_end = symbol_in(LD_SO, "__libc_stack_end");
@@ -67,20 +70,6 @@ static void tell_user(const struct need *need)
     call(SYS_writev, STDERR_FILENO, parts, sizeof parts / sizeof *parts);
 }
 
-/* Whether an entry of a list of folders, which ends at `end`, is the folder of this file. */
-static bool is_folder_of(const char *entry, const char *end, const char *file)
-{
-    while (end > entry && end[-1] == '/')
-        end--;
-    while (entry < end && *entry == *file)
-        entry++, file++;
-    if (entry < end || *file++ != '/')
-        return false;
-    while (*file && *file != '/')
-        file++;
-    return !*file;
-}
-
 /* Shortens the list in place. False if the file's folder is not in it. */
 static bool remove_folder(char *list, const char *file)
 {
@@ -100,6 +89,14 @@ static bool remove_folder(char *list, const char *file)
     return had_it;
 }
 
+static bool is_preloaded(const struct link_map *layer)
+{
+    for (const char *rest = value_of("LD_PRELOAD="); rest && *rest; rest++)
+        if (after_prefix(rest, layer->l_name))
+            return true;
+    return false;
+}
+
 /* Returns only if it is not LD_LIBRARY_PATH that leads to us, or the program cannot be started. */
 static bool start_again(const struct need *need)
 {
@@ -110,8 +107,8 @@ static bool start_again(const struct need *need)
     long length = auxiliary(AT_BASE) && !auxiliary(AT_SECURE)
                       ? call(SYS_readlinkat, -1, "/proc/self/exe", program, sizeof program - 1)
                       : -1;
-    char *folders = value_of("LD_LIBRARY_PATH=");
-    if (length < 0 || !folders || !remove_folder(folders, need->layer->l_name))
+    char *folders = length < 0 ? NULL : value_of("LD_LIBRARY_PATH=");
+    if (!folders || is_preloaded(need->layer) || !remove_folder(folders, need->layer->l_name))
         return false;
     program[length] = '\0';
     tell_user(need);
@@ -189,13 +186,33 @@ static void hand_over_to_perfctr(const struct link_map *layer, bool is_linked,
     dlclose(need.site_library);
 }
 
+/* Without our folder, a program that has our liblikwid too needs one of the site's to start. */
+static bool site_has_the_others(const struct link_map *layer, const struct link_map *client)
+{
+    const char *end_of_folder = strrchr(layer->l_name, '/');
+    for (const struct link_map *other = _r_debug.r_map; other; other = other->l_next) {
+        if (other == layer || !end_of_folder ||
+            !is_folder_of(layer->l_name, end_of_folder, other->l_name))
+            continue;
+        void *library = open_site_library(client, object_soname(other));
+        if (!library)
+            return false;
+        dlclose(library);
+    }
+    return true;
+}
+
 static void hand_over_for_events(const struct link_map *layer, const struct link_map *client,
                                  bool (*hand_over_by)(const struct need *))
 {
-    char prefix[COMPONENT_ROOM];
-    if (!find_foreign_component(arguments(), prefix) && !find_foreign_component(environ, prefix))
+    char event[EVENT_ROOM];
+    if (!find_foreign_event(getauxval(AT_BASE) ? arguments() : NULL, event) &&
+        !find_foreign_event(environ, event))
         return;
-    struct need need = {layer, prefix, open_site_library(client, object_soname(layer))};
+    if (names_our_folder(client) ||
+        (hand_over_by == start_again && !site_has_the_others(layer, client)))
+        return;
+    struct need need = {layer, event, open_site_library(client, object_soname(layer))};
     if (need.site_library && !hand_over_by(&need))
         dlclose(need.site_library);
 }

@@ -24,6 +24,19 @@ const char *after_prefix(const char *text, const char *prefix)
     return *prefix ? NULL : text;
 }
 
+bool is_folder_of(const char *entry, const char *end, const char *file)
+{
+    while (end > entry && end[-1] == '/')
+        end--;
+    while (entry < end && *entry == *file)
+        entry++, file++;
+    if (entry < end || *file++ != '/')
+        return false;
+    while (*file && *file != '/')
+        file++;
+    return !*file;
+}
+
 static bool is_same(const char *first, const char *second)
 {
     const char *rest = after_prefix(first, second);

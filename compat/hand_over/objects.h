@@ -11,6 +11,8 @@
 size_t length_of(const char *text);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *after_prefix(const char *text, const char *prefix);
+/* Whether an entry of a list of folders, which ends at `end`, is the folder of this file. */
+bool is_folder_of(const char *entry, const char *end, const char *file);
 
 /* The library that this code is in; NULL if dlmopen() has loaded it. */
 const struct link_map *own_object(void);

@@ -28,11 +28,8 @@ static void *open_unless_ours(const char *path)
     return access(sibling, F_OK) == 0 ? NULL : dlopen(path, RTLD_LAZY);
 }
 
-/*
- * Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. A client that is
- * led to us a second time was built for us, and would get ours without the layer too.
- */
-static void *search_folders(const struct link_map *client, const char *soname, bool *wants_ours)
+/* Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. To be freed. */
+static Dl_serinfo *folders_of(const struct link_map *client)
 {
     Dl_serinfo size;
     Dl_serinfo *list =
@@ -40,18 +37,57 @@ static void *search_folders(const struct link_map *client, const char *soname, b
     if (!list)
         return NULL;
     *list = size;
+    if (dlinfo((void *)client, RTLD_DI_SERINFO, list) != 0)
+        list->dls_cnt = 0;
+    return list;
+}
+
+static bool path_in(const Dl_serinfo *list, unsigned index, const char *soname, char path[PATH_MAX])
+{
+    const Dl_serpath *folders = list->dls_serpath;
+    return snprintf(path, PATH_MAX, "%s/%s", folders[index].dls_name, soname) < PATH_MAX;
+}
+
+static void *search_folders(const struct link_map *client, const char *soname)
+{
+    Dl_serinfo *list = folders_of(client);
     void *library = NULL;
     char path[PATH_MAX];
-    unsigned ways_to_us = 0;
-    if (dlinfo((void *)client, RTLD_DI_SERINFO, list) == 0)
-        for (const Dl_serpath *folder = list->dls_serpath, *end = folder + list->dls_cnt;
-             !library && !*wants_ours && folder < end; folder++)
-            if (snprintf(path, sizeof path, "%s/%s", folder->dls_name, soname) < PATH_MAX) {
-                library = open_unless_ours(path);
-                *wants_ours = is_own_file(path) && ++ways_to_us > 1;
-            }
+    for (unsigned i = 0; list && !library && i < list->dls_cnt; i++)
+        if (path_in(list, i, soname, path))
+            library = open_unless_ours(path);
     free(list);
     return library;
+}
+
+static bool is_on_library_path(const char *file)
+{
+    for (const char *entry = getenv("LD_LIBRARY_PATH"), *end; entry;
+         entry = *end ? end + 1 : NULL) {
+        end = strchrnul(entry, ':');
+        if (is_folder_of(entry, end, file))
+            return true;
+    }
+    return false;
+}
+
+/* The loader does not say where a folder is from, but it lists each of LD_LIBRARY_PATH only once.
+ */
+bool names_our_folder(const struct link_map *client)
+{
+    const char *soname = object_soname(own_object());
+    Dl_serinfo *list = folders_of(client);
+    bool names_it = false;
+    char path[PATH_MAX], earlier[PATH_MAX];
+    for (unsigned i = 0; list && !names_it && i < list->dls_cnt; i++) {
+        if (!path_in(list, i, soname, path) || !is_own_file(path))
+            continue;
+        names_it = !is_on_library_path(path);
+        for (unsigned j = 0; !names_it && j < i; j++)
+            names_it = path_in(list, j, soname, earlier) && strcmp(path, earlier) == 0;
+    }
+    free(list);
+    return names_it;
 }
 
 /* Searches a file whose records, each ended by `end`, may close with a library's path. */
@@ -75,9 +111,8 @@ static void *search_file(const char *name, char end, const char *soname)
 
 void *open_site_library(const struct link_map *client, const char *soname)
 {
-    bool wants_ours = false;
-    void *library = search_folders(client, soname, &wants_ours);
-    return library || wants_ours ? library : search_file("/etc/ld.so.cache", '\0', soname);
+    void *library = search_folders(client, soname);
+    return library ? library : search_file("/etc/ld.so.cache", '\0', soname);
 }
 
 /* That tool has its process id in the name of the result file. */

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 
 /* The library of that soname that `client` would have got without the layer. */
 void *open_site_library(const struct link_map *client, const char *soname);
+
+/* Whether `client` was built for us, and so would get this library without the layer too. */
+bool names_our_folder(const struct link_map *client);
 
 /* The liblikwid that the site's `likwid-perfctr -m` has loaded, if that measures this program. */
 void *open_perfctr_library(void);

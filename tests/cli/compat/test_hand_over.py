@@ -1,5 +1,6 @@
 """Code that needs more of the site's LIKWID or PAPI than we have still runs under the layer."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -211,18 +212,21 @@ def has_our_library(host, outcome):
 
 def test_an_event_of_a_component_that_we_lack_gets_the_sites_papi(host, papi_client):
     command = papi_client()
-    for words, env, prefix in [
-            (["net:::lo:rx:bytes"], {}, "net"),
-            ([], {"PAPI_EVENTS": "rapl:::DRAM_ENERGY:PACKAGE0,rocm_smi:::busy"}, "rocm_smi"),
-            ([], {"TAU_METRICS": "TIME,PAPI_NATIVE_cuda:::dram__bytes"}, "cuda")]:
-        outcome = activated(host, *command, *words, env=env, status=0)
+    for event, word, variable in [
+            ("net:::lo:rx:bytes", "{}", ""), ("nvml:::power", "-e{}", ""),
+            ("rocm_smi:::busy", "", "rapl:::DRAM_ENERGY:PACKAGE0,{},PAPI_TOT_CYC"),
+            ("rapl:::PACKAGE_ENERGY_CNT:PACKAGE0", "", "{},rapl:::DRAM_ENERGY:PACKAGE0"),
+            ("cuda:::dram__bytes", "", "TIME,PAPI_NATIVE_{}")]:
+        outcome = activated(host, *command, word.format(event),
+                            env={"METRICS": variable.format(event)}, status=0)
         assert not has_our_library(host, outcome)
-        assert f"needs {prefix}:::, so it gets the site's" in outcome.stderr
+        assert f"needs {event}, so it gets the site's" in outcome.stderr
 
 
 def test_our_components_and_other_colons_do_not(host, papi_client):
     outcome = activated(host, *papi_client(), "perf_event:::cycles", ":::", "a", "tcp:::80", ":::x",
-                        "x" * 40 + ":::y", "net:::", status=0,
+                        "net:::", "glmnet:::fit", "/a/src:::lib", "-:::x",
+                        "-erapl:::PACKAGE_ENERGY:PACKAGE0", status=0,
                         env={"TAU_METRICS": "PAPI_NATIVE_rapl:::PACKAGE_ENERGY:PACKAGE0"})
     assert has_our_library(host, outcome) and outcome.stderr == ""
 
@@ -230,8 +234,37 @@ def test_our_components_and_other_colons_do_not(host, papi_client):
 @pytest.mark.parametrize("tags", ["enable", "disable"])
 def test_nor_does_code_that_names_our_folder_itself(host, papi_client, tags):
     command = papi_client(f"-Wl,--{tags}-new-dtags,-rpath={compat(host)}/lib")
-    outcome = activated(host, *command, "net:::lo:rx:bytes", status=0)
+    for outcome in (activated(host, *command, "net:::lo:rx:bytes", status=0),
+                    host.run([*command, "net:::lo:rx:bytes"], status=0)):
+        assert has_our_library(host, outcome) and outcome.stderr == ""
+
+
+def test_nor_code_that_gets_ours_preloaded(host, papi_client):
+    outcome = activated(host, *papi_client(), "net:::lo:rx:bytes", status=0,
+                        env={"LD_PRELOAD": compat(host) / "lib/libpapi.so.7.0"})
     assert has_our_library(host, outcome) and outcome.stderr == ""
+
+
+def test_a_program_that_could_not_start_without_the_layer_keeps_it(host, papi_client, site):
+    command = [*papi_client(LINK), "net:::lo:rx:bytes"]
+    assert not has_our_library(host, activated(host, *command, env=site, status=0))
+    is_module = command[0] == sys.executable
+    assert has_our_library(host, activated(host, *command, status=0)) != is_module
+
+
+def test_our_folder_may_be_on_the_path_under_two_names(host, cc, site):
+    Path("link").symlink_to(compat(host) / "lib")
+    cc(f"main.c call.c {LINK} -Wl,-z,lazy")
+    activated(host, "./a.out", env={"LD_LIBRARY_PATH": "link:site"}, status=SITES + 2)
+
+
+def test_a_program_may_be_given_to_the_loader_by_hand(host, cc):
+    """An old loader then moves the arguments, as Debian 11's does."""
+    Path("call.c").write_text("int PAPI_is_initialized(void);"
+                              "int call(void) { return 7 + PAPI_is_initialized(); }")
+    cc(" ".join(["main.c call.c", *our_flags(host), "-lpapi"]))
+    loader = re.search(r"interpreter: (.*)]", host.run(["readelf", "-l", "a.out"]).stdout)[1]
+    activated(host, loader, "./a.out", "word", status=7)
 
 
 def test_a_client_of_dlsym_is_told_what_we_lack_and_has_a_way_out(host, cc, site):
