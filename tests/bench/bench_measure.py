@@ -29,3 +29,5 @@ def run(bench: Bench) -> None:
     loop = [bench.program("loop"), 2_000_000_000]
     bench.commands("measure: a CPU-bound program", ["measure", "-C", "N:0", *loop],
                    ["pin", "-c", "N:0", *loop], peer_name="uncounted", at_most=1.01, runs=10)
+    bench.obstacle("measure: a CPU-bound program", "starting and reporting take 0.7% of so short a "
+                   "program, and on a shared machine its own time moves by more than the rest")

@@ -27,6 +27,8 @@ def run(bench: Bench) -> None:
         name = f"profile: a 2 s program, {name}"
         bench.figures(name, time, bare, peer_name="bare", unit="ms", at_most=at_most)
         bench.figures(name, time, peer, peer_name="perf record, report", unit="ms")
+    bench.obstacle("profile: a 2 s program, --profile", "it costs about 2%, and on a shared "
+                   "machine the median of three bare runs moves by up to 4%")
 
     memory, disk = [], []
     for ms in 500, 5000:
