@@ -71,21 +71,24 @@ static bool is_on_library_path(const char *file)
     return false;
 }
 
-/* The loader does not say where a folder is from, but it lists each of LD_LIBRARY_PATH only once.
- */
+static bool is_repeated(const Dl_serpath *folders, unsigned index)
+{
+    for (unsigned i = 0; i < index; i++)
+        if (strcmp(folders[i].dls_name, folders[index].dls_name) == 0)
+            return true;
+    return false;
+}
+
+/* The loader does not say where a folder is from, but lists each of LD_LIBRARY_PATH only once. */
 bool names_our_folder(const struct link_map *client)
 {
     const char *soname = object_soname(own_object());
     Dl_serinfo *list = folders_of(client);
     bool names_it = false;
-    char path[PATH_MAX], earlier[PATH_MAX];
-    for (unsigned i = 0; list && !names_it && i < list->dls_cnt; i++) {
-        if (!path_in(list, i, soname, path) || !is_own_file(path))
-            continue;
-        names_it = !is_on_library_path(path);
-        for (unsigned j = 0; !names_it && j < i; j++)
-            names_it = path_in(list, j, soname, earlier) && strcmp(path, earlier) == 0;
-    }
+    char path[PATH_MAX];
+    for (unsigned i = 0; list && !names_it && i < list->dls_cnt; i++)
+        if (path_in(list, i, soname, path) && is_own_file(path))
+            names_it = !is_on_library_path(path) || is_repeated(list->dls_serpath, i);
     free(list);
     return names_it;
 }

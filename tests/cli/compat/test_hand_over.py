@@ -176,17 +176,22 @@ def test_or_else_there_is_a_warning(host, client, site):
         assert "may report this program wrongly" in outcome.stderr
 
 
+def print_library_of(function, more=""):
+    Path("call.c").write_text(f"""#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int {function}(void);
+        {more}
+        int call(void) {{ Dl_info found;
+                          dladdr({function}, &found); puts(found.dli_fname); return 0; }}""")
+
+
 @pytest.mark.parametrize("library, symbol, probe", [
     ("likwid", "luaopen_liblikwid", "topology_init"),
     ("papi", "papi_sde_set_timer_for_overflow", "PAPI_library_init")])
 def test_debians_libraries_take_over(host, client, library, symbol, probe):
     need_debians()
-    Path("call.c").write_text(f"""#define _GNU_SOURCE
-        #include <dlfcn.h>
-        #include <stdio.h>
-        int {symbol}(void), {probe}(void), (*volatile needed)(void) = {symbol};
-        int call(void) {{ Dl_info found;
-                          dladdr({probe}, &found); puts(found.dli_fname); return 0; }}""")
+    print_library_of(probe, f"int {symbol}(void), (*volatile needed)(void) = {symbol};")
     command = client("0", f"-fPIC -l{library} -ldl")
     before, after = host.run(command, status=0), activated(host, *command, status=0)
     paths = [Path(outcome.stdout.split()[-1]).resolve() for outcome in (before, after)]
@@ -197,12 +202,7 @@ def test_debians_libraries_take_over(host, client, library, symbol, probe):
 def papi_client(client):
     """Prints the library that it has got."""
     need_debians()
-    Path("call.c").write_text("""#define _GNU_SOURCE
-        #include <dlfcn.h>
-        #include <stdio.h>
-        int PAPI_library_init(void);
-        int call(void) { Dl_info found;
-                         dladdr(PAPI_library_init, &found); puts(found.dli_fname); return 0; }""")
+    print_library_of("PAPI_library_init")
     return lambda link="": client("0", f"-fPIC -lpapi -ldl {link}")
 
 
