@@ -117,15 +117,16 @@ static void move_thread(pid_t process, pid_t thread, const struct idset *cpus)
     }
 }
 
-static void hand_out(const struct order *order, struct turn *turn, pid_t process, pid_t thread)
+static void hand_out(const struct order *order, struct order_cursor *cursor, pid_t process,
+                     pid_t thread)
 {
-    if (thread != process && order_skips_next(order, turn)) {
+    if (thread != process && order_skips_next(order, cursor)) {
         move_thread(process, thread, &order->set);
         return;
     }
     struct idset one = {0};
     int cpu =
-        thread == process ? (int)order->list.cpus[0] : order_take(order, turn, (uintptr_t)thread);
+        thread == process ? (int)order->list.cpus[0] : order_take(order, cursor, (uintptr_t)thread);
     or_die(idset_add(&lasting, &one, (unsigned)cpu));
     move_thread(process, thread, &one);
 }
@@ -135,7 +136,7 @@ void running_place(pid_t process, const struct placement *placement)
     struct order order = {placement->cpus, .skip_mask = placement->skip_mask,
                           .quiet = placement->quiet};
     or_die(idset_add_list(&lasting, &order.set, &order.list));
-    struct turn turn = {.holders = NEW(uintptr_t, order.list.count)};
+    struct order_cursor cursor = {.holders = NEW(uintptr_t, order.list.count)};
     /* This tries the whole list, so that a refusal comes before any thread has been changed. */
     move_thread(process, process, &order.set);
 
@@ -152,7 +153,7 @@ void running_place(pid_t process, const struct placement *placement)
                 continue;
             or_die(task_list_add(&lasting, &done, threads.ids[i]));
             if (hands_out && !runtime)
-                hand_out(&order, &turn, process, threads.ids[i]);
+                hand_out(&order, &cursor, process, threads.ids[i]);
             else
                 move_thread(process, threads.ids[i], &order.set);
         }

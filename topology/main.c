@@ -60,7 +60,7 @@ static void parse_command_line(int argc, char **argv, struct view *view,
     common_options_apply(common);
 }
 
-static unsigned parts_needed(const struct view *view, enum output_format format)
+static unsigned contents_needed(const struct view *view, enum output_format format)
 {
     unsigned flags = MACHINE_CACHES | MACHINE_KINDS;
     if (view->caches || format & (FORMAT_JSON | FORMAT_CSV))
@@ -134,7 +134,7 @@ int main(int argc, char **argv)
         say_note("-g has no effect on %s; a drawing comes as text or as .svg",
                  output_suffix(output.format));
 
-    struct cw_machine *machine = load_machine(common.input, parts_needed(&view, output.format));
+    struct cw_machine *machine = load_machine(common.input, contents_needed(&view, output.format));
     view.machine = machine;
     say_detail("read %s: %s", common.input ? common.input : "this machine",
                machine_summary(machine));

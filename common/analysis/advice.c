@@ -6,7 +6,7 @@
 
 #include "analysis/ranks.h"
 #include "results/store.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 
 static const double SHORTEST_SECONDS = 0.1;

@@ -38,7 +38,7 @@ bool result_is_comparison(const struct cw_result *result)
 int comparison_add_sides(struct arena *arena, struct comparison *comparison, const char *name,
                          const struct cw_result *result)
 {
-    struct result_parts variants = {0};
+    struct result_list variants = {0};
     if (result_variant_count(result) && !result_step_count(result))
         TRY(result_split_variants(arena, result, &variants));
     if (variants.count < 2)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "results/csv.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/text.h"
 
 static json_t *number_if(bool is_known, double number)

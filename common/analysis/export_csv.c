@@ -69,7 +69,7 @@ static int write_host(FILE *stream, struct csv_place place, const struct topic *
 {
     struct arena scratch = {0};
     struct sheet sheet;
-    place.host = host->parts->run->host;
+    place.host = host->rank_sections->run->host;
     int outcome = sheet_by_rank(&scratch, host, &sheet);
     if (outcome >= 0)
         write_merged(stream, &place, &sheet);
@@ -80,8 +80,8 @@ static int write_host(FILE *stream, struct csv_place place, const struct topic *
 static int write_topic(FILE *stream, struct arena *arena, const struct job *job,
                        const struct topic *topic, bool with_ranks)
 {
-    for (size_t i = 0; with_ranks && i < topic->part_count; i++)
-        TRY(write_own(stream, topic->parts[i].run, topic->parts[i].section));
+    for (size_t i = 0; with_ranks && i < topic->rank_section_count; i++)
+        TRY(write_own(stream, topic->rank_sections[i].run, topic->rank_sections[i].section));
     struct csv_place place = {.rank = -1,
                               .region = topic->region,
                               .group = topic->group,

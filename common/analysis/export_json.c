@@ -8,7 +8,7 @@
 #include "analysis/roofline.h"
 #include "analysis/scaling.h"
 #include "results/store.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 
 static int write_host(FILE *stream, const struct topic *host)
@@ -17,7 +17,7 @@ static int write_host(FILE *stream, const struct topic *host)
     struct sheet sheet;
     int outcome = sheet_by_rank(&scratch, host, &sheet);
     if (outcome >= 0)
-        outcome = dump_members(stream, with_member(json_object(), host->parts->run->host,
+        outcome = dump_members(stream, with_member(json_object(), host->rank_sections->run->host,
                                                    statistic_to_json(&sheet, STAT_TOTAL)));
     arena_release(&scratch);
     return outcome;

@@ -66,7 +66,7 @@ static int find_casualties(struct arena *arena, const struct cw_result *result,
 int result_failure(struct arena *arena, const struct cw_result *result, const char **failure)
 {
     *failure = NULL;
-    struct result_parts repeats;
+    struct result_list repeats;
     TRY(result_split_repeats(arena, result, &repeats));
     for (size_t i = 0; !*failure && i < repeats.count; i++)
         if (result_is_job(&repeats.items[i]))

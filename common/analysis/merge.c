@@ -15,9 +15,9 @@ static const struct gap some_ranks = {CW_STATUS_PARTIAL,
                                       "the total is over the ranks that count it", NULL};
 static const char not_everywhere[] = "not all ranks count it";
 
-static const struct group *group_of(const struct part *part)
+static const struct group *group_of(const struct rank_section *rank_section)
 {
-    return &part->run->groups[part_head(part).group];
+    return &rank_section->run->groups[rank_section_head(rank_section).group];
 }
 
 static bool is_same(const char *a, const char *b)
@@ -75,10 +75,10 @@ static int widen(struct arena *arena, struct group *all, bool *is_copy, const st
 
 /* One column: a rank's own counts, or a shared unit's. */
 struct portion {
-    const struct part *part;
+    const struct rank_section *rank_section;
     const char *unit; /* its scope, or NULL */
     double seconds;
-    uint32_t row;        /* of a unit, in the part's section */
+    uint32_t row;        /* of a unit, in the rank's section */
     bool is_complete;    /* of a unit */
     bool host_has_units; /* of a rank */
 };
@@ -86,7 +86,7 @@ struct portion {
 static int by_host(const void *a, const void *b)
 {
     const struct portion *x = a, *y = b;
-    return ORDER_OF(x->part->host, y->part->host);
+    return ORDER_OF(x->rank_section->host, y->rank_section->host);
 }
 
 static int by_unit_then_worth(const void *a, const void *b)
@@ -99,8 +99,8 @@ static int by_unit_then_worth(const void *a, const void *b)
         return order ? order : y->is_complete - x->is_complete;
     if (x->seconds != y->seconds)
         return ORDER_OF(y->seconds, x->seconds);
-    if (x->part != y->part)
-        return ORDER_OF(x->part, y->part);
+    if (x->rank_section != y->rank_section)
+        return ORDER_OF(x->rank_section, y->rank_section);
     return ORDER_OF(x->row, y->row);
 }
 
@@ -122,16 +122,18 @@ static int list_portions(struct arena *arena, const struct topic *topic, struct 
     struct section_room room = {0};
     struct portion *units = NULL;
     size_t unit_count = 0;
-    for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
+    for (const struct rank_section *rank_section = topic->rank_sections;
+         rank_section < topic->rank_sections + topic->rank_section_count; rank_section++) {
         const struct section *section;
-        topic_prefetch(topic, part);
-        TRY(part_section(arena, part, &room, &section));
+        topic_prefetch(topic, rank_section);
+        TRY(rank_section_rows(arena, rank_section, &room, &section));
         for (uint32_t i = 0; i < section->row_count; i++) {
             const struct row *row = &section->rows[i];
             if (row->kind == SCOPE_UNIT)
-                TRY(ARENA_PUSH(arena, units, unit_count,
-                               (struct portion){part, row->scope, row->seconds, i,
-                                                .is_complete = has_no_hole(group_of(part), row)}));
+                TRY(ARENA_PUSH(
+                    arena, units, unit_count,
+                    (struct portion){rank_section, row->scope, row->seconds, i,
+                                     .is_complete = has_no_hole(group_of(rank_section), row)}));
         }
     }
     size_t kept = 0;
@@ -142,16 +144,17 @@ static int list_portions(struct arena *arena, const struct topic *topic, struct 
             strcmp(units[kept - 1].unit, units[i].unit) != 0)
             units[kept++] = units[i];
     struct portion *all = *portions =
-        ARENA_NEW(arena, struct portion, *count = topic->part_count + kept);
+        ARENA_NEW(arena, struct portion, *count = topic->rank_section_count + kept);
     if (!all)
         return error_no_memory();
     for (size_t i = 0; i < kept; i++)
-        all[topic->part_count + i] = units[i];
-    for (size_t i = 0; i < topic->part_count; i++) {
-        topic_prefetch(topic, &topic->parts[i]);
-        all[i] = (struct portion){&topic->parts[i], .seconds = part_head(&topic->parts[i]).seconds};
+        all[topic->rank_section_count + i] = units[i];
+    for (size_t i = 0; i < topic->rank_section_count; i++) {
+        topic_prefetch(topic, &topic->rank_sections[i]);
+        all[i] = (struct portion){&topic->rank_sections[i],
+                                  .seconds = rank_section_head(&topic->rank_sections[i]).seconds};
         all[i].host_has_units =
-            bsearch(&all[i], all + topic->part_count, kept, sizeof *all, by_host);
+            bsearch(&all[i], all + topic->rank_section_count, kept, sizeof *all, by_host);
     }
     return 0;
 }
@@ -172,7 +175,8 @@ static struct count own_count(const struct portion *portion, const struct sectio
 {
     if (portion->unit)
         return section->rows[portion->row].counts[event];
-    const struct event *described = &portion->part->run->groups[section->group].events[event];
+    const struct event *described =
+        &portion->rank_section->run->groups[section->group].events[event];
     /* This rank left the unit to another one, whose result is here. */
     if (described->shared && portion->host_has_units &&
         described->gap.status == CW_STATUS_NOT_COUNTED)
@@ -192,18 +196,19 @@ static struct count own_count(const struct portion *portion, const struct sectio
     return count;
 }
 
-static void add_value(struct value *sum, const struct value *part, bool keeps_largest)
+static void add_value(struct value *sum, const struct value *rank_section, bool keeps_largest)
 {
     if (!sum->status) {
-        *sum = *part;
-    } else if (part->status) {
-        value_absorb_quality(sum, part);
-        sum->sensors += part->sensors;
-        if (part->sensors)
-            sum->number += (part->number - sum->number) * part->sensors / sum->sensors;
+        *sum = *rank_section;
+    } else if (rank_section->status) {
+        value_absorb_quality(sum, rank_section);
+        sum->sensors += rank_section->sensors;
+        if (rank_section->sensors)
+            sum->number +=
+                (rank_section->number - sum->number) * rank_section->sensors / sum->sensors;
         else
-            sum->number =
-                keeps_largest ? fmax(sum->number, part->number) : sum->number + part->number;
+            sum->number = keeps_largest ? fmax(sum->number, rank_section->number)
+                                        : sum->number + rank_section->number;
         sum->number = status_has_number(sum->status) ? sum->number : NAN;
     }
 }
@@ -212,11 +217,13 @@ static void add_value(struct value *sum, const struct value *part, bool keeps_la
 static int evaluate_portion(struct totals *totals, const struct portion *portion)
 {
     const struct section *section;
-    TRY(part_section(totals->arena, portion->part, &totals->room, &section));
-    const struct group *own = &portion->part->run->groups[section->group], *all = &totals->group;
+    TRY(rank_section_rows(totals->arena, portion->rank_section, &totals->room, &section));
+    const struct group *own = &portion->rank_section->run->groups[section->group],
+                       *all = &totals->group;
     for (size_t i = 0; i < own->event_count; i++)
         totals->counts[i] = own_count(portion, section, i);
-    struct circumstances circumstances = circumstances_of(portion->part->run, portion->seconds);
+    struct circumstances circumstances =
+        circumstances_of(portion->rank_section->run, portion->seconds);
     circumstances.time_error = section->time_error;
     circumstances.units_only = portion->unit;
     evaluate_counts(own, &circumstances, totals->counts, &totals->own);
@@ -238,7 +245,7 @@ static int evaluate_portion(struct totals *totals, const struct portion *portion
 /* Adds the portion that was just evaluated to the total. */
 static void add_portion(struct totals *totals, const struct portion *portion)
 {
-    const struct group *own = group_of(portion->part), *all = &totals->group;
+    const struct group *own = group_of(portion->rank_section), *all = &totals->group;
     for (size_t i = 0; i < all->event_count; i++) {
         size_t event = event_in(own, all->events[i].name, i);
         totals->is_partial[i] |= event == NO_INDEX;
@@ -267,24 +274,25 @@ static void finish_total(struct totals *totals, const struct topic *topic)
         count = count_with_gap(count, totals->is_partial[i] ? &some_ranks : NULL);
         totals->total.events[i] = evaluate_event(&totals->group.events[i], &count);
     }
-    struct circumstances circumstances = circumstances_of(topic->parts[0].run, topic->seconds);
-    circumstances.time_error = margin_of_largest(topic->time_error, topic->part_count);
-    circumstances.is_one_rank &= topic->part_count == 1;
+    struct circumstances circumstances =
+        circumstances_of(topic->rank_sections[0].run, topic->seconds);
+    circumstances.time_error = margin_of_largest(topic->time_error, topic->rank_section_count);
+    circumstances.is_one_rank &= topic->rank_section_count == 1;
     circumstances.nominal_hz = 0;
-    for (size_t i = 0; i < topic->part_count; i++) {
-        double hz = topic->parts[i].run->nominal_hz;
-        circumstances.nominal_hz += hz > 0 ? hz / (double)topic->part_count : -INFINITY;
+    for (size_t i = 0; i < topic->rank_section_count; i++) {
+        double hz = topic->rank_sections[i].run->nominal_hz;
+        circumstances.nominal_hz += hz > 0 ? hz / (double)topic->rank_section_count : -INFINITY;
     }
     evaluate_metrics(&totals->group, &circumstances, &totals->total);
 }
 
 static int totals_new(struct arena *arena, const struct topic *topic, struct totals *totals)
 {
-    struct group all = *group_of(&topic->parts[0]);
+    struct group all = *group_of(&topic->rank_sections[0]);
     bool is_copy = false;
-    for (size_t i = 1; i < topic->part_count; i++) {
-        topic_prefetch(topic, &topic->parts[i]);
-        TRY(widen(arena, &all, &is_copy, group_of(&topic->parts[i])));
+    for (size_t i = 1; i < topic->rank_section_count; i++) {
+        topic_prefetch(topic, &topic->rank_sections[i]);
+        TRY(widen(arena, &all, &is_copy, group_of(&topic->rank_sections[i])));
     }
     *totals = (struct totals){.group = all,
                               .arena = arena,
@@ -348,14 +356,14 @@ static int set_spare_column(struct sheet_filler *filler, size_t index)
 static const char *name_band(struct arena *arena, const struct portion *first,
                              const struct portion *last)
 {
-    const struct run *run = first->part->run;
+    const struct run *run = first->rank_section->run;
     if (first == last)
         return first->unit ? arena_printf(arena, "%s/%s", run->host, first->unit)
                            : arena_printf(arena, "rank%d", run->rank);
     return first->unit ? arena_printf(arena, "the highest of %s/%s to %s/%s", run->host,
-                                      first->unit, last->part->run->host, last->unit)
+                                      first->unit, last->rank_section->run->host, last->unit)
                        : arena_printf(arena, "the highest of ranks %d-%d", run->rank,
-                                      last->part->run->rank);
+                                      last->rank_section->run->rank);
 }
 
 /* Whether a band should show the value in place of the one that it has. */
@@ -379,7 +387,7 @@ static int fill_band(struct sheet_filler *filler, size_t column, size_t first, s
     if (!sheet->columns[column].scope)
         return error_no_memory();
     for (size_t portion = first; portion < end; portion++) {
-        topic_prefetch(filler->topic, portions[portion].part);
+        topic_prefetch(filler->topic, portions[portion].rank_section);
         TRY(set_spare_column(filler, portion));
         add_portion(&filler->totals, &portions[portion]);
         for (size_t i = 0; i < sheet->line_count; i++) {
@@ -436,7 +444,7 @@ static int fill_sheet(struct sheet_filler *filler, bool in_bands)
     struct totals *totals = &filler->totals;
     TRY(totals_new(filler->arena, topic, totals));
     TRY(list_portions(&filler->scratch, topic, &filler->portions, &filler->portion_count));
-    size_t count = filler->portion_count, ranks = topic->part_count, units = count - ranks;
+    size_t count = filler->portion_count, ranks = topic->rank_section_count, units = count - ranks;
     if (outlasts_units(filler->portions, ranks, count))
         TRY(note_short_watch(filler->arena, &totals->group));
     size_t rank_bands = in_bands ? MIN(ranks, MOST_BANDS) : ranks;
@@ -487,24 +495,25 @@ int topic_split_by_host(struct arena *arena, const struct job *job, const struct
     struct topic *hosts = *topics = ARENA_NEW(arena, struct topic, job->host_count);
     if (!hosts)
         return error_no_memory();
-    for (size_t i = 0; i < topic->part_count; i++) {
-        const struct part *part = &topic->parts[i];
-        struct topic *host = &hosts[part->host];
-        if (!host->part_count) {
+    for (size_t i = 0; i < topic->rank_section_count; i++) {
+        const struct rank_section *rank_section = &topic->rank_sections[i];
+        struct topic *host = &hosts[rank_section->host];
+        if (!host->rank_section_count) {
             *host = *topic;
-            host->parts = NULL;
-            host->part_count = 0;
+            host->rank_sections = NULL;
+            host->rank_section_count = 0;
             host->seconds = 0;
         }
-        host->seconds = fmax(host->seconds, part_head(part).seconds);
-        struct part *slot = ARENA_APPEND(arena, host->parts, host->part_count);
+        host->seconds = fmax(host->seconds, rank_section_head(rank_section).seconds);
+        struct rank_section *slot =
+            ARENA_APPEND(arena, host->rank_sections, host->rank_section_count);
         if (!slot)
             return error_no_memory();
-        *slot = *part;
+        *slot = *rank_section;
     }
     *count = 0;
     for (size_t i = 0; i < job->host_count; i++)
-        if (hosts[i].part_count)
+        if (hosts[i].rank_section_count)
             hosts[(*count)++] = hosts[i];
     return 0;
 }
@@ -528,7 +537,7 @@ int sheet_by_host(struct arena *arena, const struct job *job, const struct topic
         struct sheet own;
         TRY(sheet_in_bands(arena, &hosts[i], &own));
         sheet->columns[i] =
-            (struct sheet_column){hosts[i].parts[0].run->host, SCOPE_WHOLE, .cpu = -1};
+            (struct sheet_column){hosts[i].rank_sections[0].run->host, SCOPE_WHOLE, .cpu = -1};
         for (size_t line = 0; line < sheet->line_count; line++) {
             const struct sheet_line *found = sheet_find_line(&own, sheet->lines[line].name);
             if (found)

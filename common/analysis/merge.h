@@ -7,7 +7,7 @@
 #include "analysis/ranks.h"
 #include "results/sheet.h"
 
-/* A column for each rank ("rank3", in the order of the parts), then each shared unit ("host/S0").
+/* A column for each rank ("rank3", in the topic's order), then each shared unit ("host/S0").
  */
 int sheet_by_rank(struct arena *arena, const struct topic *topic, struct sheet *sheet);
 

@@ -46,7 +46,7 @@ static int gather(struct arena *arena, struct pace *pace)
 int paces_gather(struct arena *arena, const struct cw_result *result, struct pace **paces,
                  size_t *count)
 {
-    struct result_parts variants;
+    struct result_list variants;
     TRY(result_split_variants(arena, result, &variants));
     *count = variants.count;
     if (!(*paces = ARENA_NEW(arena, struct pace, variants.count)))

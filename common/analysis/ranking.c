@@ -30,7 +30,7 @@ struct value percent_of_best(const struct ranked_placement *placement, double se
 /* The time of a job is that of its longest rank. */
 static int time_whole_runs(struct arena *arena, struct ranked_placement *placement)
 {
-    struct result_parts repeats;
+    struct result_list repeats;
     TRY(result_split_repeats(arena, placement->runs, &repeats));
     double *times = ARENA_NEW(arena, double, repeats.count);
     if (!times)

@@ -1,7 +1,7 @@
 /* A trial's rankings as JSON and CSV. */
 #include "analysis/ranking.h"
 #include "results/csv.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 
 /* A longer one would be cut short in a note. */

@@ -43,7 +43,8 @@ static int check_one_job(const struct run *before, const struct run *run)
     return 0;
 }
 
-/* Topics are numbered and counted first, so that their parts take no more room than they need. */
+/* Topics are numbered and counted first, so that their sections take no more room than they need.
+ */
 struct job_gatherer {
     struct arena *arena;
     struct job *job;
@@ -51,40 +52,44 @@ struct job_gatherer {
     struct name_index hosts, groups, topics;
     size_t *intervals;       /* for each topic, which of its group's intervals it is, or 0 */
     size_t interval_count;   /* as many as there are topics */
-    uint32_t *topic_numbers; /* for each part, run after run */
-    size_t part_count;
+    uint32_t *topic_numbers; /* for each section, run after run */
+    size_t rank_section_count;
     uint32_t *run_hosts;
 };
 
-struct section part_head(const struct part *part)
+struct section rank_section_head(const struct rank_section *rank_section)
 {
-    size_t offset = part->offset;
-    return part->section ? *part->section : packed_next_head(part->run->packed, &offset);
+    size_t offset = rank_section->offset;
+    return rank_section->section ? *rank_section->section
+                                 : packed_next_head(rank_section->run->packed, &offset);
 }
 
-int part_section(struct arena *arena, const struct part *part, struct section_room *room,
-                 const struct section **section)
+int rank_section_rows(struct arena *arena, const struct rank_section *rank_section,
+                      struct section_room *room, const struct section **section)
 {
-    *section = part->section ? part->section : &room->section;
-    return part->section ? 0 : packed_section(arena, part->run, part->offset, room);
+    *section = rank_section->section ? rank_section->section : &room->section;
+    return rank_section->section
+               ? 0
+               : packed_section(arena, rank_section->run, rank_section->offset, room);
 }
 
 /*
- * A topic's parts lie far apart, each with its rank, so in a large job every one would miss the
+ * A topic's sections lie far apart, each with its rank, so in a large job every one would miss the
  * cache. Each stage fetches what the next one needs to find its address.
  */
-void topic_prefetch(const struct topic *topic, const struct part *part)
+void topic_prefetch(const struct topic *topic, const struct rank_section *rank_section)
 {
     enum { NEAR = 4, MIDDLE = 2 * NEAR, FAR = 3 * NEAR, CACHE_LINE = 64 };
-    if (topic->parts + topic->part_count - part <= FAR)
+    if (topic->rank_sections + topic->rank_section_count - rank_section <= FAR)
         return;
-    __builtin_prefetch(&part[FAR].run->packed);
-    __builtin_prefetch(&part[FAR].run->nominal_hz);
-    __builtin_prefetch(&part[FAR].run->rank);
-    __builtin_prefetch(&part[FAR].run->machine.sockets);
-    __builtin_prefetch(part[MIDDLE].run->packed);
-    if (!part[NEAR].section) {
-        const unsigned char *bytes = part[NEAR].run->packed->bytes + part[NEAR].offset;
+    __builtin_prefetch(&rank_section[FAR].run->packed);
+    __builtin_prefetch(&rank_section[FAR].run->nominal_hz);
+    __builtin_prefetch(&rank_section[FAR].run->rank);
+    __builtin_prefetch(&rank_section[FAR].run->machine.sockets);
+    __builtin_prefetch(rank_section[MIDDLE].run->packed);
+    if (!rank_section[NEAR].section) {
+        const unsigned char *bytes =
+            rank_section[NEAR].run->packed->bytes + rank_section[NEAR].offset;
         __builtin_prefetch(bytes);
         __builtin_prefetch((const void *)((uintptr_t)bytes + CACHE_LINE)); // NOLINT
     }
@@ -95,14 +100,14 @@ static size_t section_count_of(const struct run *run)
     return run->packed ? run->packed->section_count : run->section_count;
 }
 
-/* Gives the run's section of that index as a part, and moves the offset on to the next. */
-static struct part next_part(const struct run *run, size_t index, size_t *offset,
-                             struct section *head)
+/* Gives the run's section of that index, and moves the offset on to the next. */
+static struct rank_section next_rank_section(const struct run *run, size_t index, size_t *offset,
+                                             struct section *head)
 {
-    struct part part = {run, run->packed ? NULL : &run->sections[index],
-                        .offset = (uint32_t)*offset};
-    *head = run->packed ? packed_next_head(run->packed, offset) : *part.section;
-    return part;
+    struct rank_section rank_section = {run, run->packed ? NULL : &run->sections[index],
+                                        .offset = (uint32_t)*offset};
+    *head = run->packed ? packed_next_head(run->packed, offset) : *rank_section.section;
+    return rank_section;
 }
 
 struct topic topic_of_section(const struct run *run, const struct section *section,
@@ -130,8 +135,9 @@ static bool is_topic(const struct job_gatherer *gatherer, size_t number, const c
 }
 
 /* Ranks mostly agree, so the topic after the last one is tried first. */
-static int count_part(struct job_gatherer *gatherer, const struct run *run,
-                      const struct section *section, size_t group, size_t interval, size_t *next)
+static int count_rank_section(struct job_gatherer *gatherer, const struct run *run,
+                              const struct section *section, size_t group, size_t interval,
+                              size_t *next)
 {
     struct job *job = gatherer->job;
     int number = is_topic(gatherer, *next, section->region, group, interval)
@@ -150,8 +156,8 @@ static int count_part(struct job_gatherer *gatherer, const struct run *run,
     topic->end_time = fmax(topic->end_time, section->end_time);
     topic->time_error = fmax(topic->time_error, section->time_error);
     topic->seconds = fmax(topic->seconds, section->seconds);
-    topic->part_count++;
-    gatherer->topic_numbers[gatherer->part_count++] = (uint32_t)number;
+    topic->rank_section_count++;
+    gatherer->topic_numbers[gatherer->rank_section_count++] = (uint32_t)number;
     *next = (size_t)number + 1;
     return 0;
 }
@@ -188,37 +194,40 @@ static int count_run(struct job_gatherer *gatherer, size_t index)
         struct section head;
         if (offset > UINT32_MAX)
             return error_set(EFBIG, "rank %d has too many sections to merge", run->rank);
-        next_part(run, i, &offset, &head);
+        next_rank_section(run, i, &offset, &head);
         size_t interval = head.is_interval ? ++groups[head.group].intervals : 0;
-        TRY(count_part(gatherer, run, &head, groups[head.group].number, interval, &next));
+        TRY(count_rank_section(gatherer, run, &head, groups[head.group].number, interval, &next));
     }
     return 0;
 }
 
-static int add_part(struct arena *arena, struct topic *topic, struct part part)
+static int add_rank_section(struct arena *arena, struct topic *topic,
+                            struct rank_section rank_section)
 {
-    if (!topic->parts) {
-        struct section_room *room = part.section ? NULL : ARENA_NEW(arena, struct section_room, 1);
-        topic->parts = ARENA_NEW(arena, struct part, topic->part_count);
-        topic->part_count = 0;
-        if (!topic->parts || (!part.section && !room))
+    if (!topic->rank_sections) {
+        struct section_room *room =
+            rank_section.section ? NULL : ARENA_NEW(arena, struct section_room, 1);
+        topic->rank_sections = ARENA_NEW(arena, struct rank_section, topic->rank_section_count);
+        topic->rank_section_count = 0;
+        if (!topic->rank_sections || (!rank_section.section && !room))
             return error_no_memory();
         if (room)
-            TRY(part_section(arena, &(struct part){part.run, .offset = part.offset}, room,
-                             &part.section));
+            TRY(rank_section_rows(
+                arena, &(struct rank_section){rank_section.run, .offset = rank_section.offset},
+                room, &rank_section.section));
     }
-    topic->parts[topic->part_count++] = part;
+    topic->rank_sections[topic->rank_section_count++] = rank_section;
     return 0;
 }
 
 static int gather_topics(struct job_gatherer *gatherer)
 {
     struct job *job = gatherer->job;
-    size_t part_count = 0;
+    size_t rank_section_count = 0;
     for (size_t i = 0; i < job->run_count; i++)
-        part_count += section_count_of(job->runs[i]);
+        rank_section_count += section_count_of(job->runs[i]);
     job->hosts = ARENA_NEW(gatherer->arena, const char *, job->run_count);
-    gatherer->topic_numbers = ARENA_NEW(&gatherer->scratch, uint32_t, part_count);
+    gatherer->topic_numbers = ARENA_NEW(&gatherer->scratch, uint32_t, rank_section_count);
     gatherer->run_hosts = ARENA_NEW(&gatherer->scratch, uint32_t, job->run_count);
     if (!job->hosts || !gatherer->topic_numbers || !gatherer->run_hosts)
         return error_no_memory();
@@ -228,9 +237,9 @@ static int gather_topics(struct job_gatherer *gatherer)
     for (size_t run = 0; run < job->run_count; run++) {
         for (size_t i = 0, offset = 0; i < section_count_of(job->runs[run]); i++) {
             struct section head;
-            struct part part = next_part(job->runs[run], i, &offset, &head);
-            part.host = gatherer->run_hosts[run];
-            TRY(add_part(gatherer->arena, &job->topics[*number++], part));
+            struct rank_section rank_section = next_rank_section(job->runs[run], i, &offset, &head);
+            rank_section.host = gatherer->run_hosts[run];
+            TRY(add_rank_section(gatherer->arena, &job->topics[*number++], rank_section));
         }
     }
     return 0;

@@ -3,8 +3,8 @@
 
 #include "results/packed.h"
 
-/* One rank's section. A topic's first part always has `section`; for others, use the two below. */
-struct part {
+/* A topic's first always has `section`; for others, use the two below. */
+struct rank_section {
     const struct run *run;
     const struct section *section; /* NULL if it is packed */
     uint32_t host;                 /* in the job's hosts */
@@ -12,10 +12,10 @@ struct part {
 };
 
 /* All of its section but the rows. */
-struct section part_head(const struct part *part);
+struct section rank_section_head(const struct rank_section *rank_section);
 /* Its section with the rows that merging needs. It holds until the room is used again. */
-int part_section(struct arena *arena, const struct part *part, struct section_room *room,
-                 const struct section **section);
+int rank_section_rows(struct arena *arena, const struct rank_section *rank_section,
+                      struct section_room *room, const struct section **section);
 
 /* What the ranks have under one name: a group's whole run, a region, or its n-th interval. */
 struct topic {
@@ -23,11 +23,11 @@ struct topic {
     const char *parent;  /* the region that holds all of its counts, or NULL */
     size_t group_number; /* tells apart groups of one name */
     bool is_interval;
-    double end_time, seconds; /* the latest and the longest of the parts */
+    double end_time, seconds; /* the latest and the longest of the ranks' */
     double time_error;        /* of the longest */
     enum sampled_kind sampled;
-    struct part *parts; /* by rank */
-    size_t part_count;
+    struct rank_section *rank_sections; /* by rank */
+    size_t rank_section_count;
 };
 
 struct job {
@@ -42,10 +42,10 @@ struct job {
     const char *missing, *failed;
 };
 
-/* For a loop over the parts that has come to this one: has those ahead fetched into the cache. */
-void topic_prefetch(const struct topic *topic, const struct part *part);
+/* For a loop over a topic that has come to this one: has those ahead fetched into the cache. */
+void topic_prefetch(const struct topic *topic, const struct rank_section *rank_section);
 
-/* It has no parts yet. */
+/* It has no rank sections yet. */
 struct topic topic_of_section(const struct run *run, const struct section *section,
                               size_t group_number);
 

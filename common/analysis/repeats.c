@@ -51,30 +51,30 @@ static int by_start(const struct run *a, const struct run *b)
 }
 
 static int split(struct arena *arena, const struct cw_result *result,
-                 int (*differ)(const struct run *, const struct run *), struct result_parts *parts)
+                 int (*differ)(const struct run *, const struct run *), struct result_list *list)
 {
-    *parts = (struct result_parts){0};
+    *list = (struct result_list){0};
     struct run **runs = arena_copy(arena, result->runs, result->run_count, sizeof *runs);
     if (!runs)
         return error_no_memory();
     qsort(runs, result->run_count, sizeof *runs, by_repeat_and_rank);
     for (size_t i = 0; i < result->run_count; i++) {
         if (!i || differ(runs[i - 1], runs[i]))
-            TRY(ARENA_PUSH(arena, parts->items, parts->count,
+            TRY(ARENA_PUSH(arena, list->items, list->count,
                            (struct cw_result){.runs = &runs[i], .is_job = result->is_job}));
-        parts->items[parts->count - 1].run_count++;
+        list->items[list->count - 1].run_count++;
     }
     return 0;
 }
 
 int result_split_variants(struct arena *arena, const struct cw_result *result,
-                          struct result_parts *variants)
+                          struct result_list *variants)
 {
     return split(arena, result, by_variant, variants);
 }
 
 int result_split_repeats(struct arena *arena, const struct cw_result *result,
-                         struct result_parts *repeats)
+                         struct result_list *repeats)
 {
     return split(arena, result, by_start, repeats);
 }

@@ -2,7 +2,7 @@
 #include "analysis/roofline.h"
 
 #include "results/csv.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 
 static const struct sheet_line figure_lines[ROOFLINE_FIGURE_COUNT] = {

@@ -1,7 +1,7 @@
 /* A sweep's curves as JSON and CSV. */
 #include "analysis/scaling.h"
 #include "results/csv.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 
 static json_t *point_to_json(const struct scaling_point *point, bool is_of_ranks)

@@ -131,7 +131,7 @@ int lineup_make(struct arena *arena, const struct cw_result *result, unsigned st
                 struct lineup *lineup)
 {
     *lineup = (struct lineup){0};
-    struct result_parts repeats;
+    struct result_list repeats;
     TRY(result_split_repeats(arena, result, &repeats));
     struct name_index names = {0};
     int outcome = 0;
@@ -185,7 +185,8 @@ int lineup_add_series(struct arena *arena, const struct lineup *lineup, size_t i
         if (lineup->is_of_ranks)
             TRY(sheet_in_bands(arena, topic, &sheet));
         else
-            TRY(sheet_of_section(arena, topic->parts->run, topic->parts->section, &sheet));
+            TRY(sheet_of_section(arena, topic->rank_sections->run, topic->rank_sections->section,
+                                 &sheet));
         TRY(add_sheet(arena, set, first, topic, &sheet));
     }
     for (size_t i = first; i < set->count; i++)

@@ -114,7 +114,7 @@ static int warn_of_facts(struct arena *arena, struct side_warnings *warnings,
         [CPUS] = "placement's CPU list", [PINNING] = "placement",    [MEMORY] = "memory placement",
         [COUNTED] = "counted activity",  [COMMAND] = "command",
     };
-    struct result_parts of_a, of_b;
+    struct result_list of_a, of_b;
     TRY(result_split_repeats(arena, first->result, &of_a));
     TRY(result_split_repeats(arena, side->result, &of_b));
     const struct cw_result *a = &of_a.items[of_a.count - 1], *b = &of_b.items[of_b.count - 1];

@@ -4,7 +4,7 @@
 
 #include "counting/known_work.h"
 #include "counting/probe.h"
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "sources/perf.h"
 #include "support/error.h"
 

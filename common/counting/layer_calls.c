@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/generic.h"
 #include "events/inventory.h"
 #include "support/error.h"

@@ -82,7 +82,8 @@ static double amount_of(const struct value *value)
 /* A list of events is shown by its events, and a group by its metrics. */
 static bool gets_column(const struct topic *topic, const struct sheet_line *line)
 {
-    const struct group *group = &topic->parts->run->groups[topic->parts->section->group];
+    const struct group *group =
+        &topic->rank_sections->run->groups[topic->rank_sections->section->group];
     if (line->kind == LINE_EVENT)
         return group->is_event_list && !line->is_restated && !line->is_helper;
     return line->role != ROLE_RUNTIME && line->role != ROLE_CPUS_USED;
@@ -137,7 +138,7 @@ static struct grid_row *add_row(struct document *document, struct grid *grid,
         if (status_has_number(value.status))
             row->cells[column] = value_cell(&value);
     }
-    const char *library = topic->parts->section->library;
+    const char *library = topic->rank_sections->section->library;
     row->cells[grid->column_count - 1].text =
         library ? shortened(document, library, LONGEST_LIBRARY, LONGEST_LIBRARY - 3) : NULL;
     return row;
@@ -148,7 +149,8 @@ static void find_leaders(struct document *document, const struct function_list *
                          struct listed_function *rows, size_t count)
 {
     const struct topic *topic = rows->topic;
-    const struct group *group = &topic->parts->run->groups[topic->parts->section->group];
+    const struct group *group =
+        &topic->rank_sections->run->groups[topic->rank_sections->section->group];
     size_t events = group->event_count;
     double *amounts = DOCUMENT_NEW(document, double, (count + 1) * events);
     double *sums = amounts + count * events;
@@ -181,7 +183,8 @@ static void describe_table(struct document *document, const struct function_list
     struct grid *grid = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct topic *topic = rows[i].topic;
-        bool is_stand_in = topic->sampled == SAMPLED_FUNCTION && !topic->parts->section->library;
+        bool is_stand_in =
+            topic->sampled == SAMPLED_FUNCTION && !topic->rank_sections->section->library;
         bool is_clear = i < MOST_SHOWN_IN_REGION || rows[i].ns > rows[i].margin;
         bool is_hot = ((i < most && is_clear) || is_stand_in) && rows[i].ns >= LEAST_SHARE * all_ns;
         if (grid && !is_hot && !rows[i].leads_event && !document->is_verbose) {

@@ -20,8 +20,8 @@ static int in_sibling_order(const void *a, const void *b)
 {
     const struct topic *const *x = *(const struct topic *const *const *)a;
     const struct topic *const *y = *(const struct topic *const *const *)b;
-    bool is_automatic = (*x)->parts->section->origin != ORIGIN_PROGRAM;
-    if (is_automatic != ((*y)->parts->section->origin != ORIGIN_PROGRAM))
+    bool is_automatic = (*x)->rank_sections->section->origin != ORIGIN_PROGRAM;
+    if (is_automatic != ((*y)->rank_sections->section->origin != ORIGIN_PROGRAM))
         return is_automatic ? 1 : -1;
     if (is_automatic && (*x)->seconds != (*y)->seconds)
         return ORDER_OF((*y)->seconds, (*x)->seconds);

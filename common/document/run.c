@@ -104,7 +104,7 @@ static struct sheet sheet_of_topic(const struct topic_walk *walk, const struct t
     struct arena *scratch = &walk->document->scratch;
     struct sheet sheet;
     arena_release(scratch);
-    const struct part *first = topic->parts;
+    const struct rank_section *first = topic->rank_sections;
     document_check(walk->document,
                    !walk->describe_ranks
                        ? sheet_of_section(scratch, first->run, first->section, &sheet)
@@ -120,18 +120,19 @@ static size_t describe_topic(const struct topic_walk *walk, const struct topic *
     struct document *document = walk->document;
     size_t rank_count = walk->job->run_count;
     const char *title = section_words(document, topic->region, topic->group);
-    if (topic->part_count < rank_count)
-        title = document_text(document, "%s, in %zu of %zu ranks", title, topic->part_count,
+    if (topic->rank_section_count < rank_count)
+        title = document_text(document, "%s, in %zu of %zu ranks", title, topic->rank_section_count,
                               rank_count);
     size_t chapter = document_add_chapter(document, title, kind);
     struct remarks notes = {document, .rank_count = rank_count};
-    for (const struct part *part = topic->parts; part < topic->parts + topic->part_count; part++) {
-        topic_prefetch(topic, part);
-        const char *note = part_head(part).note;
+    for (const struct rank_section *rank_section = topic->rank_sections;
+         rank_section < topic->rank_sections + topic->rank_section_count; rank_section++) {
+        topic_prefetch(topic, rank_section);
+        const char *note = rank_section_head(rank_section).note;
         if (note)
             remarks_add(&notes,
                         (struct document_block){BLOCK_NOTICE, "note", note, .is_warning = true},
-                        part->run);
+                        rank_section->run);
     }
     remarks_tell(&notes);
     if (walk->describe_ranks)
@@ -151,9 +152,9 @@ static void describe_interval(const struct topic_walk *walk, const struct topic 
         *timeline = timeline_grid_add(document, &sheet);
     }
     timeline_grid_add_row(document, timeline, &sheet, topic->end_time, topic->seconds);
-    document_add_footnote(
-        document, "Some intervals",
-        &(struct value){CW_STATUS_MEASURED, .coverage = 1, .note = topic->parts->section->note});
+    document_add_footnote(document, "Some intervals",
+                          &(struct value){CW_STATUS_MEASURED, .coverage = 1,
+                                          .note = topic->rank_sections->section->note});
 }
 
 static int longer_first(const void *a, const void *b)
@@ -181,7 +182,7 @@ static const bool *choose_longest(struct document *document, const struct region
 static bool is_slight(const struct document *document, const struct topic *region,
                       const struct topic *whole)
 {
-    enum origin origin = region->parts->section->origin;
+    enum origin origin = region->rank_sections->section->origin;
     return origin != ORIGIN_PROGRAM && whole && !document->is_verbose && !document->has_appendix &&
            (origin == ORIGIN_MPI_START_UP || region->seconds < SLIGHT_SHARE * whole->seconds);
 }
@@ -264,17 +265,18 @@ void describe_job_groups(struct document *document, const struct job *job,
 /* A run is a job of one rank, in which each section is a topic. */
 void describe_groups(struct document *document, const struct run *run)
 {
-    struct part *parts = DOCUMENT_NEW(document, struct part, run->section_count);
+    struct rank_section *rank_sections =
+        DOCUMENT_NEW(document, struct rank_section, run->section_count);
     struct job job = {.run_count = 1,
                       .topics = DOCUMENT_NEW(document, struct topic, run->section_count),
                       .topic_count = run->section_count,
                       .group_count = run->group_count};
     for (size_t i = 0; i < run->section_count; i++) {
         const struct section *section = &run->sections[i];
-        parts[i] = (struct part){run, .section = section};
+        rank_sections[i] = (struct rank_section){run, .section = section};
         job.topics[i] = topic_of_section(run, section, section->group);
-        job.topics[i].parts = &parts[i];
-        job.topics[i].part_count = 1;
+        job.topics[i].rank_sections = &rank_sections[i];
+        job.topics[i].rank_section_count = 1;
     }
     describe_job_groups(document, &job, NULL);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/generic.h"
 #include "events/group_file.h"
 #include "support/error.h"

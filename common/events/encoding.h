@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/generic.h"
 #include "events/sensor.h"
 #include "events/terms.h"

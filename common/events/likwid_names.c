@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "data/builtin.h"
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/names.h"
 #include "support/text.h"
 

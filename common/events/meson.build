@@ -5,7 +5,7 @@ core_sources += files(
   'builder_file.c',
   'builder_metrics.c',
   'catalog.c',
-  'catalog_parts.c',
+  'catalog_contents.c',
   'cpu_file.c',
   'cpu_match.c',
   'cpu_model.c',

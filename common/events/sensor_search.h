@@ -1,7 +1,7 @@
 /* Finds the sensors of a machine. It reads no more than the event at hand needs. */
 #pragma once
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/sensor.h"
 
 /* Also sets the event's scale, note and kind; or its gap, if there are none. */

@@ -16,7 +16,7 @@ struct unit_search {
     struct idset owners;
 };
 
-static unsigned part_of(const struct cw_machine *machine, unsigned os_index, enum reach reach)
+static unsigned object_of(const struct cw_machine *machine, unsigned os_index, enum reach reach)
 {
     const struct machine_cpu *cpu = machine_cpu(machine, os_index);
     if (reach == REACH_MACHINE)
@@ -26,33 +26,33 @@ static unsigned part_of(const struct cw_machine *machine, unsigned os_index, enu
     return reach == REACH_CORE ? cpu->core : cpu_domain_number(cpu, letters[reach]);
 }
 
-/* Counts the parts that hold any of the CPUs, and adds the first CPU of each to `firsts`. */
-static int count_parts(const struct unit_search *search, const struct idset *cpus, enum reach reach,
-                       struct idset *firsts)
+/* Counts the objects that hold any of the CPUs, and adds the first CPU of each to `firsts`. */
+static int count_objects(const struct unit_search *search, const struct idset *cpus,
+                         enum reach reach, struct idset *firsts)
 {
     struct arena *arena = search->encoder->arena;
-    struct idset parts = {0};
+    struct idset objects = {0};
     IDSET_FOR_EACH (cpu, cpus) {
-        unsigned part = part_of(search->machine, (unsigned)cpu, reach);
-        if (part == NO_DOMAIN || idset_has(&parts, part))
+        unsigned object = object_of(search->machine, (unsigned)cpu, reach);
+        if (object == NO_DOMAIN || idset_has(&objects, object))
             continue;
-        TRY(idset_add(arena, &parts, part));
+        TRY(idset_add(arena, &objects, object));
         if (firsts)
             TRY(idset_add(arena, firsts, (unsigned)cpu));
     }
-    return (int)idset_count(&parts);
+    return (int)idset_count(&objects);
 }
 
 /*
- * Whether each part of that size has exactly one owner. A socket may have none, because on AMD each
- * box is a PMU of its own and belongs to one socket.
+ * Whether each object of that size has exactly one owner. A socket may have none, because on AMD
+ * each box is a PMU of its own and belongs to one socket.
  */
 static bool explains_owners(const struct unit_search *search, enum reach reach)
 {
     int owners = (int)idset_count(&search->owners);
-    return count_parts(search, &search->owners, reach, NULL) == owners &&
+    return count_objects(search, &search->owners, reach, NULL) == owners &&
            (reach == REACH_SOCKET ||
-            count_parts(search, &search->machine->online, reach, NULL) == owners);
+            count_objects(search, &search->machine->online, reach, NULL) == owners);
 }
 
 /* The reach that fits the owners; the CPU file's `stated` one settles what they leave open. */
@@ -72,9 +72,9 @@ static enum reach find_reach(const struct unit_search *search, enum reach stated
 static bool serves(const struct unit_search *search, unsigned owner, enum reach reach,
                    const struct idset *cpus)
 {
-    unsigned part = part_of(search->machine, owner, reach);
+    unsigned object = object_of(search->machine, owner, reach);
     IDSET_FOR_EACH (cpu, cpus)
-        if (part == NO_DOMAIN || part_of(search->machine, (unsigned)cpu, reach) == part)
+        if (object == NO_DOMAIN || object_of(search->machine, (unsigned)cpu, reach) == object)
             return true;
     return false;
 }
@@ -83,12 +83,12 @@ static struct unit_instance unit_at(const struct unit_search *search, unsigned o
                                     enum reach reach)
 {
     struct arena *arena = search->encoder->arena;
-    unsigned part = part_of(search->machine, owner, reach);
-    if (reach == REACH_MACHINE || part == NO_DOMAIN)
+    unsigned object = object_of(search->machine, owner, reach);
+    if (reach == REACH_MACHINE || object == NO_DOMAIN)
         return (struct unit_instance){owner, "N", "machine"};
     if (reach == REACH_CORE)
-        return (struct unit_instance){owner, arena_printf(arena, CORE_UNIT "%u", part), "core"};
-    return (struct unit_instance){owner, arena_printf(arena, "%c%u", letters[reach], part),
+        return (struct unit_instance){owner, arena_printf(arena, CORE_UNIT "%u", object), "core"};
+    return (struct unit_instance){owner, arena_printf(arena, "%c%u", letters[reach], object),
                                   domain_noun(letters[reach])};
 }
 
@@ -124,15 +124,15 @@ int units_serving(const struct encoder *encoder, const struct pmu_event *pmu_eve
     if (is_one_a_socket(search.machine, pmu_event->pmu)) {
         search.owners = (struct idset){0};
         stated = REACH_SOCKET;
-        TRY(count_parts(&search, &pmu_event->pmu->owners, stated, &search.owners));
+        TRY(count_objects(&search, &pmu_event->pmu->owners, stated, &search.owners));
     }
     if (stated == REACH_CACHE ||
         idset_count(&search.owners) > machine_domain_count(search.machine, 'D'))
         TRY(catalog_need_caches(encoder->catalog, &search.machine));
     if (!idset_count(&search.owners))
-        TRY(count_parts(&search, &search.machine->online, stated, &search.owners));
+        TRY(count_objects(&search, &search.machine->online, stated, &search.owners));
 
-    /* Instances that follow no known part are added up for each socket. */
+    /* Instances that follow no known object are added up for each socket. */
     enum reach reach = find_reach(&search, stated);
     reach = reach ? reach : REACH_SOCKET;
     *units = NULL;

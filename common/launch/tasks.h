@@ -12,7 +12,7 @@ struct process {
     pid_t id_in_proc; /* differs where /proc is that of an outer PID namespace */
     unsigned thread_count, threads_ever;
     bool is_static; /* so its threads are ours to place */
-    struct turn turn;
+    struct order_cursor cursor;
     struct node_pages *pages; /* at its largest */
     size_t node_count;
     uint64_t pages_round; /* in which they were last looked at */

@@ -71,13 +71,13 @@ static bool has_our_mask(const struct order *order, struct task *task, int posit
 
 static void place(const struct order *order, struct task *creator, struct task *child)
 {
-    struct turn *turn = &creator->process->turn;
+    struct order_cursor *cursor = &creator->process->cursor;
     bool is_thread = child->process == creator->process;
-    bool skipped = is_thread && order_skips_next(order, turn);
+    bool skipped = is_thread && order_skips_next(order, cursor);
     if (!has_our_mask(order, creator, order_position(order, creator->id)))
         return;
     if (is_thread && !skipped)
-        child->given = order_take(order, turn, (uintptr_t)child->id);
+        child->given = order_take(order, cursor, (uintptr_t)child->id);
     order_move(order, child->id, child->given);
     if (is_thread && creator->id == creator->process->id && creator->given == WHOLE_LIST)
         order_move(order, creator->id, creator->given = (int)order->list.cpus[0]);
@@ -91,7 +91,7 @@ static void begin_process(const struct order *order, struct process *process, bo
     if (!is_static)
         return;
     uintptr_t *holders = ARENA_NEW(&process->arena, uintptr_t, order->list.count);
-    process->turn = (struct turn){.holders = follower_allocated(holders)};
+    process->cursor = (struct order_cursor){.holders = follower_allocated(holders)};
 }
 
 static void on_birth(const struct tracer *tracer, struct task *creator)

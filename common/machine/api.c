@@ -8,8 +8,8 @@ int cw_machine_load(const char *input, unsigned flags, struct cw_machine **machi
 {
     if (flags & ~CW_MACHINE_WHOLE_CPUSET)
         return error_set(EINVAL, "cw_machine_load() does not know the flags %#x", flags);
-    unsigned parts = MACHINE_CACHES | MACHINE_KINDS | MACHINE_DEVICES;
-    return machine_load(input, flags ? parts | MACHINE_WHOLE_CPUSET : parts, machine);
+    unsigned contents = MACHINE_CACHES | MACHINE_KINDS | MACHINE_DEVICES;
+    return machine_load(input, flags ? contents | MACHINE_WHOLE_CPUSET : contents, machine);
 }
 
 void cw_machine_free(struct cw_machine *machine)

@@ -1,4 +1,4 @@
-/* The hardware threads in hwloc's tree: their order, their parts, and which are allowed. */
+/* The hardware threads in hwloc's tree: their order, their objects, and which are allowed. */
 #include <stdlib.h>
 
 #include "machine/loader.h"
@@ -28,9 +28,9 @@ hwloc_obj_t last_level_of(hwloc_obj_t thread)
     return last;
 }
 
-static unsigned key_of(hwloc_obj_t part)
+static unsigned key_of(hwloc_obj_t object)
 {
-    return part ? (unsigned)hwloc_bitmap_first(part->cpuset) : NO_PART;
+    return object ? (unsigned)hwloc_bitmap_first(object->cpuset) : NO_OBJECT;
 }
 
 /* Packages go by their ids. Those with no id follow, and last the CPUs that are in no package. */
@@ -52,10 +52,10 @@ static struct found_cpu describe(hwloc_obj_t thread, unsigned flags)
     hwloc_obj_t package = ancestor(thread, HWLOC_OBJ_PACKAGE);
     return (struct found_cpu){
         .os_index = thread->os_index,
-        .package_id = package ? package->os_index : NO_PART,
+        .package_id = package ? package->os_index : NO_OBJECT,
         .package_key = key_of(package),
         .die_key = key_of(ancestor(thread, HWLOC_OBJ_DIE)),
-        .cache_key = flags & MACHINE_CACHES ? key_of(last_level_of(thread)) : NO_PART,
+        .cache_key = flags & MACHINE_CACHES ? key_of(last_level_of(thread)) : NO_OBJECT,
         .core_key = key_of(ancestor(thread, HWLOC_OBJ_CORE)),
     };
 }

@@ -17,7 +17,7 @@ static struct machine_cpu cpu_after(const struct machine_cpu *previous,
     struct machine_cpu cpu = *previous;
     bool new_socket = found->package_key != before->package_key;
     bool new_die = new_socket || found->die_key != before->die_key;
-    bool new_core = found->core_key == NO_PART || found->core_key != before->core_key;
+    bool new_core = found->core_key == NO_OBJECT || found->core_key != before->core_key;
     cpu.socket += new_socket;
     cpu.die += new_die;
     cpu.core += new_core;

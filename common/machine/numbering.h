@@ -9,10 +9,10 @@
 /* Twice what the kernel can be built for. */
 enum { MACHINE_CPU_LIMIT = 16384 };
 
-/* For a package's id that the firmware does not tell, and for a part that a CPU is not in. */
-#define NO_PART ((unsigned)-1)
+/* For a package's id that the firmware does not tell, and for an object that a CPU is not in. */
+#define NO_OBJECT ((unsigned)-1)
 
-/* A hardware thread and the parts that it lies in. A part's key is its lowest CPU. */
+/* A hardware thread and the objects that it lies in. An object's key is its lowest CPU. */
 struct found_cpu {
     unsigned os_index, package_id;
     unsigned package_key, die_key, cache_key, core_key; /* the cache is the last level */

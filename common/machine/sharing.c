@@ -16,7 +16,7 @@ bool sharing_begin(struct sharing *sharing)
     for (unsigned cpu = 0; cpu < sharing->sharer_count; cpu++) {
         sharing->sharers[cpu].cpu = cpu;
         for (enum sharing_level level = 0; level < SHARING_LEVELS; level++)
-            sharing->sharers[cpu].parts[level] = NO_PART;
+            sharing->sharers[cpu].objects[level] = NO_OBJECT;
     }
     return sharing->sharer_count > 0;
 }
@@ -37,17 +37,18 @@ bool sharing_read_file(struct sharing *sharing, unsigned cpu, const char *name)
     return true;
 }
 
-bool sharing_add_part(struct sharing *sharing, enum sharing_level level, const char *list)
+bool sharing_add_object(struct sharing *sharing, enum sharing_level level, const char *list)
 {
-    unsigned lowest = NO_PART, first, last;
+    unsigned lowest = NO_OBJECT, first, last;
     for (const char *cursor = list; *cursor; cursor += *cursor == ',') {
         if (!idset_scan_range(&cursor, &first, &last))
             return false;
-        lowest = lowest == NO_PART ? first : lowest;
+        lowest = lowest == NO_OBJECT ? first : lowest;
         for (unsigned cpu = first; cpu <= last; cpu++) {
-            if (!idset_has(sharing->online, cpu) || sharing->sharers[cpu].parts[level] != NO_PART)
+            if (!idset_has(sharing->online, cpu) ||
+                sharing->sharers[cpu].objects[level] != NO_OBJECT)
                 return false;
-            sharing->sharers[cpu].parts[level] = lowest;
+            sharing->sharers[cpu].objects[level] = lowest;
         }
     }
     return true;
@@ -57,33 +58,34 @@ bool sharing_read_level(struct sharing *sharing, enum sharing_level level, const
                         const struct idset *cpus)
 {
     IDSET_FOR_EACH (cpu, cpus) {
-        const unsigned *part = &sharing->sharers[cpu].parts[level];
-        if (*part != NO_PART)
+        const unsigned *object = &sharing->sharers[cpu].objects[level];
+        if (*object != NO_OBJECT)
             continue;
         if (!sharing_read_file(sharing, (unsigned)cpu, name) ||
-            !sharing_add_part(sharing, level, sharing->text) || *part == NO_PART)
+            !sharing_add_object(sharing, level, sharing->text) || *object == NO_OBJECT)
             return false;
     }
     return true;
 }
 
-/* Sets bit m of cuts[lowest CPU][l] for each part of level l that lies in several of level m. */
+/* Sets bit m of cuts[lowest CPU][l] for each object of level l that lies in several of level m. */
 static void mark_cuts(const struct sharing *sharing, uint8_t (*cuts)[SHARING_LEVELS])
 {
     IDSET_FOR_EACH (cpu, sharing->online) {
-        const unsigned *parts = sharing->sharers[cpu].parts;
+        const unsigned *objects = sharing->sharers[cpu].objects;
         for (enum sharing_level level = 0; level < SHARING_LEVELS; level++) {
-            if (parts[level] == NO_PART)
+            if (objects[level] == NO_OBJECT)
                 continue;
-            const unsigned *of_lowest = sharing->sharers[parts[level]].parts;
+            const unsigned *of_lowest = sharing->sharers[objects[level]].objects;
             for (enum sharing_level other = 0; other < SHARING_LEVELS; other++)
-                cuts[parts[level]][level] |= (uint8_t)((parts[other] != of_lowest[other]) << other);
+                cuts[objects[level]][level] |=
+                    (uint8_t)((objects[other] != of_lowest[other]) << other);
         }
     }
 }
 
-/* The parts make a tree unless two of one CPU's parts cut each other. */
-static bool parts_nest(const struct sharing *sharing)
+/* The objects make a tree unless two of one CPU's objects cut each other. */
+static bool objects_nest(const struct sharing *sharing)
 {
     uint8_t(*cuts)[SHARING_LEVELS] =
         arena_alloc(sharing->arena, sharing->sharer_count, sizeof *cuts);
@@ -91,10 +93,11 @@ static bool parts_nest(const struct sharing *sharing)
         return false;
     mark_cuts(sharing, cuts);
     IDSET_FOR_EACH (cpu, sharing->online) {
-        const unsigned *parts = sharing->sharers[cpu].parts;
+        const unsigned *objects = sharing->sharers[cpu].objects;
         for (enum sharing_level a = 1; a < SHARING_LEVELS; a++)
-            for (enum sharing_level b = 0; b < a && parts[a] != NO_PART; b++)
-                if (parts[b] != NO_PART && cuts[parts[a]][a] >> b & cuts[parts[b]][b] >> a & 1)
+            for (enum sharing_level b = 0; b < a && objects[a] != NO_OBJECT; b++)
+                if (objects[b] != NO_OBJECT &&
+                    cuts[objects[a]][a] >> b & cuts[objects[b]][b] >> a & 1)
                     return false;
     }
     return true;
@@ -102,7 +105,7 @@ static bool parts_nest(const struct sharing *sharing)
 
 /*
  * hwloc orders the branches of its tree by their lowest CPUs. Two CPUs branch apart at the largest
- * parts that they do not share, and those have the lowest CPUs of all that they do not share.
+ * objects that they do not share, and those have the lowest CPUs of all that they do not share.
  */
 static int compare_compactly(const void *left, const void *right)
 {
@@ -111,17 +114,17 @@ static int compare_compactly(const void *left, const void *right)
         return ORDER_OF(a->package_id, b->package_id);
     unsigned a_branch = a->cpu, b_branch = b->cpu;
     for (enum sharing_level level = 0; level < SHARING_LEVELS; level++) {
-        if (a->parts[level] == b->parts[level])
+        if (a->objects[level] == b->objects[level])
             continue;
-        a_branch = a->parts[level] < a_branch ? a->parts[level] : a_branch;
-        b_branch = b->parts[level] < b_branch ? b->parts[level] : b_branch;
+        a_branch = a->objects[level] < a_branch ? a->objects[level] : a_branch;
+        b_branch = b->objects[level] < b_branch ? b->objects[level] : b_branch;
     }
     return ORDER_OF(a_branch, b_branch);
 }
 
 bool sharing_order(const struct sharing *sharing, struct sharer *ordered)
 {
-    if (!parts_nest(sharing))
+    if (!objects_nest(sharing))
         return false;
     size_t count = 0;
     IDSET_FOR_EACH (cpu, sharing->online)

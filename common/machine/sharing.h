@@ -1,6 +1,6 @@
 /*
  * Which CPUs share a package, a cache or a core, as sysfs tells it, and the order that follows.
- * sysfs repeats each such list for every CPU in it, so one file a part is enough.
+ * sysfs repeats each such list for every CPU in it, so one file an object is enough.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ enum sharing_level {
 
 struct sharer {
     unsigned cpu, package_id;
-    unsigned parts[SHARING_LEVELS]; /* each as its lowest CPU, or NO_PART */
+    unsigned objects[SHARING_LEVELS]; /* each as its lowest CPU, or NO_OBJECT */
 };
 
 /* Each function gives false if sysfs is not as expected, or memory runs out. */
@@ -35,11 +35,10 @@ struct sharing {
 bool sharing_begin(struct sharing *sharing);
 /* Reads a file of a CPU's folder into `text`. */
 bool sharing_read_file(struct sharing *sharing, unsigned cpu, const char *name);
-/* Makes a part of the CPUs in a list such as "0-3,8". They must be online and in no other. */
-bool sharing_add_part(struct sharing *sharing, enum sharing_level level, const char *list);
-/* Finds the parts that these CPUs lie in, from the list of that name in their folders. */
+/* Makes an object of the CPUs in a list such as "0-3,8". They must be online and in no other. */
+bool sharing_add_object(struct sharing *sharing, enum sharing_level level, const char *list);
+/* Finds the objects that these CPUs lie in, from the list of that name in their folders. */
 bool sharing_read_level(struct sharing *sharing, enum sharing_level level, const char *name,
                         const struct idset *cpus);
-/* Lists the online CPUs in compact order. Fails if two parts overlap without one holding the other.
- */
+/* Lists the online CPUs in compact order. Fails if the objects do not nest. */
 bool sharing_order(const struct sharing *sharing, struct sharer *ordered);

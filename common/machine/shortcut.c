@@ -48,7 +48,7 @@ static bool read_number(struct sharing *sharing, unsigned cpu, const char *name,
     if (!sharing_read_file(sharing, cpu, name) || !text_to_u64(sharing->text, &value))
         return false;
     *number = (unsigned)value;
-    return value < NO_PART;
+    return value < NO_OBJECT;
 }
 
 /* Each package must have an id, and one of its own. */
@@ -60,8 +60,8 @@ static bool read_packages(struct sharing *sharing)
     struct idset ids = {0};
     IDSET_FOR_EACH (cpu, sharing->online) {
         struct sharer *sharer = &sharing->sharers[cpu];
-        if (sharer->parts[SHARED_PACKAGE] != sharer->cpu) {
-            sharer->package_id = sharing->sharers[sharer->parts[SHARED_PACKAGE]].package_id;
+        if (sharer->objects[SHARED_PACKAGE] != sharer->cpu) {
+            sharer->package_id = sharing->sharers[sharer->objects[SHARED_PACKAGE]].package_id;
             continue;
         }
         if (!read_number(sharing, sharer->cpu, "topology/physical_package_id",
@@ -84,14 +84,14 @@ static bool read_dies(struct shortcut *shortcut)
         return false;
     struct idset dies = {0}, shared_dies = {0};
     IDSET_FOR_EACH (cpu, sharing->online) {
-        unsigned die = sharing->sharers[cpu].parts[SHARED_DIE];
+        unsigned die = sharing->sharers[cpu].objects[SHARED_DIE];
         if (idset_add(sharing->arena, die == (unsigned)cpu ? &dies : &shared_dies, die) < 0)
             return false;
     }
     if (idset_count(&shared_dies))
         return idset_count(&shared_dies) == idset_count(&dies);
     IDSET_FOR_EACH (cpu, sharing->online)
-        sharing->sharers[cpu].parts[SHARED_DIE] = NO_PART;
+        sharing->sharers[cpu].objects[SHARED_DIE] = NO_OBJECT;
     return true;
 }
 
@@ -111,7 +111,7 @@ static bool read_last_caches(struct shortcut *shortcut)
         return false;
     const char *further = shortcut->has_l3 ? "cache/index4/level" : "cache/index3/level";
     IDSET_FOR_EACH (cpu, sharing->online)
-        if (sharing->sharers[cpu].parts[SHARED_LAST_CACHE] == (unsigned)cpu &&
+        if (sharing->sharers[cpu].objects[SHARED_LAST_CACHE] == (unsigned)cpu &&
             sharing_read_file(sharing, (unsigned)cpu, further))
             return false;
     return true;
@@ -142,7 +142,7 @@ static bool read_clusters(struct shortcut *shortcut)
 static bool siblings_are_one_core(struct sharing *sharing, const struct idset *cpus)
 {
     IDSET_FOR_EACH (cpu, cpus) {
-        unsigned first = sharing->sharers[cpu].parts[SHARED_CORE], first_id, id;
+        unsigned first = sharing->sharers[cpu].objects[SHARED_CORE], first_id, id;
         if (first != (unsigned)cpu)
             return read_number(sharing, first, "topology/core_id", &first_id) &&
                    read_number(sharing, (unsigned)cpu, "topology/core_id", &id) && id == first_id;
@@ -170,14 +170,14 @@ static bool number(struct shortcut *shortcut)
     if (!ordered || !found || !sharing_order(&shortcut->sharing, ordered))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const unsigned *parts = ordered[i].parts;
+        const unsigned *objects = ordered[i].objects;
         found[i] = (struct found_cpu){
             .os_index = ordered[i].cpu,
             .package_id = ordered[i].package_id,
-            .package_key = parts[SHARED_PACKAGE],
-            .die_key = parts[SHARED_DIE],
-            .cache_key = shortcut->flags & MACHINE_CACHES ? parts[SHARED_LAST_CACHE] : NO_PART,
-            .core_key = parts[SHARED_CORE],
+            .package_key = objects[SHARED_PACKAGE],
+            .die_key = objects[SHARED_DIE],
+            .cache_key = shortcut->flags & MACHINE_CACHES ? objects[SHARED_LAST_CACHE] : NO_OBJECT,
+            .core_key = objects[SHARED_CORE],
         };
     }
     return number_cpus(machine, found, count) == 0 && assign_nodes(machine) == 0;

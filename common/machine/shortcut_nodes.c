@@ -73,7 +73,7 @@ static bool read_memory(struct cw_machine *machine, size_t cpu_nodes)
 
 static unsigned package_of(const struct sharing *sharing, const struct memory_node *node)
 {
-    return sharing->sharers[idset_next(&node->local_cpus, -1)].parts[SHARED_PACKAGE];
+    return sharing->sharers[idset_next(&node->local_cpus, -1)].objects[SHARED_PACKAGE];
 }
 
 /*
@@ -111,7 +111,7 @@ static bool read_node(struct cw_machine *machine, struct sharing *sharing, unsig
     node->os_index = id;
     char path[PATH_SIZE];
     return read_line(sharing, path_of(path, node, "cpulist")) &&
-           sharing_add_part(sharing, SHARED_NODE, sharing->text) &&
+           sharing_add_object(sharing, SHARED_NODE, sharing->text) &&
            idset_add_text(&machine->arena, &node->local_cpus, sharing->text) == 0;
 }
 

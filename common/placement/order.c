@@ -36,16 +36,16 @@ bool order_from_environment(struct arena *arena, struct order *order)
            idset_add_list(arena, &order->set, &order->list) == 0;
 }
 
-bool order_skips_next(const struct order *order, struct turn *turn)
+bool order_skips_next(const struct order *order, struct order_cursor *cursor)
 {
-    uint64_t index = turn->created++;
+    uint64_t index = cursor->created++;
     return index < 64 && order->skip_mask >> index & 1;
 }
 
-void order_restart(const struct order *order, struct turn *turn)
+void order_restart(const struct order *order, struct order_cursor *cursor)
 {
-    memset(turn->holders, 0, order->list.count * sizeof *turn->holders);
-    *turn = (struct turn){.holders = turn->holders};
+    memset(cursor->holders, 0, order->list.count * sizeof *cursor->holders);
+    *cursor = (struct order_cursor){.holders = cursor->holders};
 }
 
 static void warn_of_wrap(const struct order *order)
@@ -55,26 +55,26 @@ static void warn_of_wrap(const struct order *order)
     once_say(NOTE_WRAP, order->quiet, subject, "; wrapping round to the first");
 }
 
-int order_take(const struct order *order, struct turn *turn, uintptr_t holder)
+int order_take(const struct order *order, struct order_cursor *cursor, uintptr_t holder)
 {
     size_t count = order->list.count, step = 1, entry;
     /* Entry 0 is the main thread's. */
-    while (entry = (turn->last_entry + step) % count, entry == 0 || turn->holders[entry]) {
+    while (entry = (cursor->last_entry + step) % count, entry == 0 || cursor->holders[entry]) {
         if (step++ > count) {
             warn_of_wrap(order);
             break;
         }
     }
-    turn->last_entry = entry;
-    turn->holders[entry] = holder;
+    cursor->last_entry = entry;
+    cursor->holders[entry] = holder;
     return (int)order->list.cpus[entry];
 }
 
-void order_hold(const struct order *order, struct turn *turn, int cpu)
+void order_hold(const struct order *order, struct order_cursor *cursor, int cpu)
 {
     for (size_t entry = 1; entry < order->list.count; entry++) {
         if ((int)order->list.cpus[entry] == cpu) {
-            turn->holders[entry] = UINTPTR_MAX;
+            cursor->holders[entry] = UINTPTR_MAX;
             return;
         }
     }
@@ -82,11 +82,11 @@ void order_hold(const struct order *order, struct turn *turn, int cpu)
         warn_of_wrap(order);
 }
 
-void order_give_back(const struct order *order, struct turn *turn, uintptr_t holder)
+void order_give_back(const struct order *order, struct order_cursor *cursor, uintptr_t holder)
 {
     for (size_t entry = 0; entry < order->list.count; entry++)
-        if (turn->holders[entry] == holder)
-            turn->holders[entry] = 0;
+        if (cursor->holders[entry] == holder)
+            cursor->holders[entry] = 0;
 }
 
 int order_position(const struct order *order, int task)

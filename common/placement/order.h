@@ -30,7 +30,7 @@ struct order {
 };
 
 /* Which CPUs of the list one process has handed out so far. */
-struct turn {
+struct order_cursor {
     uint64_t created;
     size_t last_entry;
     uintptr_t *holders; /* for each entry of the list, the id of the thread that has it, or 0 */
@@ -40,14 +40,14 @@ struct turn {
 bool order_from_environment(struct arena *arena, struct order *order);
 
 /* Forgets all threads, as after a fork. */
-void order_restart(const struct order *order, struct turn *turn);
+void order_restart(const struct order *order, struct order_cursor *cursor);
 /* Counts a new thread, and tells whether the skip mask names it. */
-bool order_skips_next(const struct order *order, struct turn *turn);
+bool order_skips_next(const struct order *order, struct order_cursor *cursor);
 /* The next free CPU. When there is none the order wraps round, and says so once on stderr. */
-int order_take(const struct order *order, struct turn *turn, uintptr_t holder);
+int order_take(const struct order *order, struct order_cursor *cursor, uintptr_t holder);
 /* Notes a CPU that OpenMP gave to a thread other than the main one. */
-void order_hold(const struct order *order, struct turn *turn, int cpu);
-void order_give_back(const struct order *order, struct turn *turn, uintptr_t holder);
+void order_hold(const struct order *order, struct order_cursor *cursor, int cpu);
+void order_give_back(const struct order *order, struct order_cursor *cursor, uintptr_t holder);
 
 /* These allocate nothing, so they may be called between vfork() and exec. Task 0 is the caller. */
 

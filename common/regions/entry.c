@@ -188,8 +188,8 @@ void entry_book_declared(const struct marker_thread *thread, struct ledger_entry
     entry->flops = entry->bytes = 0;
 }
 
-void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
-                     bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after)
+void entry_book_group(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
+                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after)
 {
     const struct layout *layout = &thread->session->layout;
     struct region_sums *sums = entry_sums(layout, entry, group);

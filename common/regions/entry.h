@@ -77,5 +77,5 @@ void entry_unlink(struct marker_thread *thread, const struct ledger_entry *entry
 /* Adds the work that the open call has declared so far to its totals. */
 void entry_book_declared(const struct marker_thread *thread, struct ledger_entry *entry);
 /* Adds a group's part of the open call to its totals. */
-void entry_book_part(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
-                     bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after);
+void entry_book_group(const struct marker_thread *thread, struct ledger_entry *entry, size_t group,
+                      bool is_split, uint64_t ticks, const uint64_t *before, const uint64_t *after);

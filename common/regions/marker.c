@@ -262,8 +262,8 @@ APART static int stop_at(struct marker_thread *thread, struct ledger_entry *entr
     const uint64_t *after =
         entry->traits & TRAIT_PROCESS ? whole_process_stop(thread, entry) : thread->reading;
     uint64_t ticks = growth(entry->start_tick, now);
-    entry_book_part(thread, entry, thread->group, entry->groups_touched, ticks, entry->start,
-                    after);
+    entry_book_group(thread, entry, thread->group, entry->groups_touched, ticks, entry->start,
+                     after);
     entry_book_declared(thread, entry);
     entry->groups_touched = 0;
     entry->traits &= ~(TRAIT_PENDING | TRAIT_UNREAD | TRAIT_CHOSEN);

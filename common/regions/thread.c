@@ -252,8 +252,8 @@ static void split_calls(struct marker_thread *thread, const struct group_turn *t
         uint64_t ticks = ticks_of(thread, entry, turn);
         if (!is_active) {
             entry->traits |= TRAIT_PENDING;
-            entry_book_part(thread, entry, group, true, ticks,
-                            was_active ? entry->start : turn->base, turn->reading);
+            entry_book_group(thread, entry, group, true, ticks,
+                             was_active ? entry->start : turn->base, turn->reading);
             continue;
         }
         entry->start_tick = turn->now - ticks;

@@ -72,31 +72,31 @@ double count_coverage(const struct count *count)
     return count->wanted_ns ? (double)count->running_ns / (double)count->wanted_ns : 1;
 }
 
-static void keep_worse(struct count *worst, const struct count *part)
+static void keep_worse(struct count *worst, const struct count *addend)
 {
-    if (status_is_worse(part->status, worst->status)) {
-        worst->status = part->status;
-        worst->gap = part->gap;
+    if (status_is_worse(addend->status, worst->status)) {
+        worst->status = addend->status;
+        worst->gap = addend->gap;
     }
 }
 
-void count_sum_add(struct count_sum *sum, const struct count *part)
+void count_sum_add(struct count_sum *sum, const struct count *addend)
 {
-    if (status_has_number(part->status)) {
-        keep_worse(&sum->counted, part);
-        unsigned __int128 weight = part->sensors ? part->sensors : 1;
-        sum->value += weight * ((unsigned __int128)part->carries << 64 | part->value);
-        sum->raw += weight * part->raw;
-        sum->counted.sensors += part->sensors;
+    if (status_has_number(addend->status)) {
+        keep_worse(&sum->counted, addend);
+        unsigned __int128 weight = addend->sensors ? addend->sensors : 1;
+        sum->value += weight * ((unsigned __int128)addend->carries << 64 | addend->value);
+        sum->raw += weight * addend->raw;
+        sum->counted.sensors += addend->sensors;
         sum->counted.error =
-            part->error ? hypot(sum->counted.error, part->error) : sum->counted.error;
-        sum->running_ns += part->running_ns;
-        sum->wanted_ns += part->wanted_ns;
-    } else if (part->status == CW_STATUS_NOT_COUNTED && part->wanted_ns) {
-        keep_worse(&sum->missed, part);
-        sum->missed_ns += part->wanted_ns;
+            addend->error ? hypot(sum->counted.error, addend->error) : sum->counted.error;
+        sum->running_ns += addend->running_ns;
+        sum->wanted_ns += addend->wanted_ns;
+    } else if (addend->status == CW_STATUS_NOT_COUNTED && addend->wanted_ns) {
+        keep_worse(&sum->missed, addend);
+        sum->missed_ns += addend->wanted_ns;
     } else {
-        keep_worse(&sum->missing, part);
+        keep_worse(&sum->missing, addend);
     }
 }
 

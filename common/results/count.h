@@ -37,11 +37,11 @@ uint64_t scale_exactly(uint64_t value, uint64_t numerator, uint64_t denominator)
 /* Adds counts up. Zeroed is empty. */
 struct count_sum {
     struct count counted; /* without the numbers, which may outgrow it */
-    struct count missed;  /* the parts that never got a counter */
-    struct count missing; /* the worst of the parts that cannot be made up for */
+    struct count missed;  /* the addends that never got a counter */
+    struct count missing; /* the worst of the addends that cannot be made up for */
     unsigned __int128 value, raw, running_ns, wanted_ns, missed_ns;
 };
 
-void count_sum_add(struct count_sum *sum, const struct count *part);
+void count_sum_add(struct count_sum *sum, const struct count *addend);
 /* Parts that never got a counter are extrapolated from the others, which makes the sum scaled. */
 struct count count_sum_result(const struct count_sum *sum);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "launch/audit_json.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "results/store_reader.h"
 #include "support/error.h"
 #include "support/job.h"

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "results/store_reader.h"
 #include "support/status.h"
 #include "support/text.h"

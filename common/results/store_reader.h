@@ -7,7 +7,7 @@
 #pragma once
 
 #include "results/packed.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/json_scan.h"
 
 /* Rows times events, which a small file could otherwise drive past any memory. */

@@ -4,7 +4,7 @@
 
 #include "launch/audit_json.h"
 #include "results/store.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/error.h"
 #include "support/status.h"
 #include "support/text.h"

@@ -74,26 +74,28 @@ static int cpu_of_row(const struct run *run, const struct section *section, cons
 }
 
 /* The chosen CPUs in order, in a region only those that ran it; then any other that did. */
-static void add_columns(struct arena *arena, struct cpu_columns *table, const struct part *part)
+static void add_columns(struct arena *arena, struct cpu_columns *table,
+                        const struct rank_section *rank_section)
 {
-    const struct section *section = part->section;
+    const struct section *section = rank_section->section;
     struct idset chosen = {0}, seen = {0};
-    or_die(idset_add_list(arena, &chosen, &part->run->cpus));
+    or_die(idset_add_list(arena, &chosen, &rank_section->run->cpus));
     for (const struct row *row = section->rows; row < section->rows + section->row_count; row++)
-        if (cpu_of_row(part->run, section, row) >= 0)
-            or_die(idset_add(arena, &seen, (unsigned)cpu_of_row(part->run, section, row)));
-    for (size_t i = 0; i < part->run->cpus.count; i++)
-        if (!section->region || idset_has(&seen, part->run->cpus.cpus[i]))
+        if (cpu_of_row(rank_section->run, section, row) >= 0)
+            or_die(idset_add(arena, &seen, (unsigned)cpu_of_row(rank_section->run, section, row)));
+    for (size_t i = 0; i < rank_section->run->cpus.count; i++)
+        if (!section->region || idset_has(&seen, rank_section->run->cpus.cpus[i]))
             or_die(ARENA_PUSH(arena, table->columns, table->column_count,
-                              (struct cpu_column){part->run, .cpu = (int)part->run->cpus.cpus[i]}));
+                              (struct cpu_column){rank_section->run,
+                                                  .cpu = (int)rank_section->run->cpus.cpus[i]}));
     IDSET_FOR_EACH (cpu, &seen)
         if (!idset_has(&chosen, (unsigned)cpu))
             or_die(ARENA_PUSH(arena, table->columns, table->column_count,
-                              (struct cpu_column){part->run, .cpu = cpu}));
+                              (struct cpu_column){rank_section->run, .cpu = cpu}));
 }
 
 struct shown_unit {
-    const struct part *part;
+    const struct rank_section *rank_section;
     const struct row *row;
     struct idset cpus;
     size_t owner; /* the column that shows it */
@@ -105,13 +107,14 @@ struct shown_units {
 };
 
 static void add_unit(struct arena *arena, struct shown_units *units,
-                     const struct cpu_columns *table, const struct part *part,
+                     const struct cpu_columns *table, const struct rank_section *rank_section,
                      const struct row *row)
 {
-    struct shown_unit unit = {part, row, .owner = NO_INDEX};
-    const struct machine_summary *machine = &part->run->machine;
+    struct shown_unit unit = {rank_section, row, .owner = NO_INDEX};
+    const struct machine_summary *machine = &rank_section->run->machine;
     for (size_t i = 0; i < units->count; i++)
-        if (units->items[i].part->host == part->host && units->items[i].part != part &&
+        if (units->items[i].rank_section->host == rank_section->host &&
+            units->items[i].rank_section != rank_section &&
             strcmp(units->items[i].row->scope, row->scope) == 0)
             return;
     for (size_t i = 0; i < machine->domain_count; i++)
@@ -121,12 +124,12 @@ static void add_unit(struct arena *arena, struct shown_units *units,
         or_die(idset_add_text(arena, &unit.cpus, machine->cores[unit_core(row->scope)]));
     for (size_t i = 0; i < table->column_count; i++) {
         const struct cpu_column *column = &table->columns[i];
-        if (strcmp(column->run->host, part->run->host) == 0 &&
+        if (strcmp(column->run->host, rank_section->run->host) == 0 &&
             idset_has(&unit.cpus, (unsigned)column->cpu)) {
             unit.owner = i;
             break;
         }
-        if (unit.owner == NO_INDEX && column->run == part->run)
+        if (unit.owner == NO_INDEX && column->run == rank_section->run)
             unit.owner = i;
     }
     or_die(ARENA_PUSH(arena, units->items, units->count, unit));
@@ -138,10 +141,10 @@ struct row_sum {
     double seconds;
 };
 
-static void row_sum_add(struct row_sum *sum, const struct group *group, const struct part *part,
-                        const struct row *row)
+static void row_sum_add(struct row_sum *sum, const struct group *group,
+                        const struct rank_section *rank_section, const struct row *row)
 {
-    size_t known = part->run->groups[part->section->group].event_count;
+    size_t known = rank_section->run->groups[rank_section->section->group].event_count;
     for (size_t i = 0; i < group->event_count && i < known; i++)
         if (group->events[i].shared == (row->kind == SCOPE_UNIT))
             count_sum_add(&sum->sums[i], &row->counts[i]);
@@ -161,15 +164,16 @@ static struct values row_sum_values(struct arena *arena, const struct row_sum *s
     return values;
 }
 
-static void add_own_rows(struct row_sum *sum, struct cpu_column *column, const struct part *part)
+static void add_own_rows(struct row_sum *sum, struct cpu_column *column,
+                         const struct rank_section *rank_section)
 {
-    const struct section *section = part->section;
+    const struct section *section = rank_section->section;
     double busy = 0;
     sum->seconds = 0;
     for (const struct row *row = section->rows; row < section->rows + section->row_count; row++) {
-        if (cpu_of_row(part->run, section, row) != column->cpu)
+        if (cpu_of_row(rank_section->run, section, row) != column->cpu)
             continue;
-        row_sum_add(sum, &part->run->groups[section->group], part, row);
+        row_sum_add(sum, &rank_section->run->groups[section->group], rank_section, row);
         column->calls += row->calls;
         busy += row->seconds;
     }
@@ -197,25 +201,26 @@ static bool stems_from_units(const struct group *group, const struct derived *me
  * total. A metric that mixes them with a CPU's own events appears in the column of every CPU that
  * they serve.
  */
-static void fill_column(struct cpu_columns *table, size_t index, const struct part *part,
-                        const struct shown_units *units, struct value **cells)
+static void fill_column(struct cpu_columns *table, size_t index,
+                        const struct rank_section *rank_section, const struct shown_units *units,
+                        struct value **cells)
 {
     struct arena scratch = {0};
     struct cpu_column *column = &table->columns[index];
-    const struct group *group = &part->run->groups[part->section->group];
+    const struct group *group = &rank_section->run->groups[rank_section->section->group];
     struct row_sum owned = {0}, near = {0};
     owned.sums = allocated(ARENA_NEW(&scratch, struct count_sum, group->event_count));
     near.sums = allocated(ARENA_NEW(&scratch, struct count_sum, group->event_count));
     for (const struct shown_unit *unit = units->items; unit < units->items + units->count; unit++) {
         if (unit->owner == index)
-            row_sum_add(&owned, group, unit->part, unit->row);
-        if (unit->owner == index ||
-            (unit->part->host == part->host && idset_has(&unit->cpus, (unsigned)column->cpu)))
-            row_sum_add(&near, group, unit->part, unit->row);
+            row_sum_add(&owned, group, unit->rank_section, unit->row);
+        if (unit->owner == index || (unit->rank_section->host == rank_section->host &&
+                                     idset_has(&unit->cpus, (unsigned)column->cpu)))
+            row_sum_add(&near, group, unit->rank_section, unit->row);
     }
-    struct values of_owned = row_sum_values(&scratch, &owned, part->run, group);
-    add_own_rows(&near, column, part);
-    struct values mixed = row_sum_values(&scratch, &near, part->run, group);
+    struct values of_owned = row_sum_values(&scratch, &owned, rank_section->run, group);
+    add_own_rows(&near, column, rank_section);
+    struct values mixed = row_sum_values(&scratch, &near, rank_section->run, group);
     for (size_t i = 0; i < group->event_count; i++)
         if (cells[i])
             cells[i][index] = (group->events[i].shared ? of_owned : mixed).events[i];
@@ -228,23 +233,29 @@ static void fill_column(struct cpu_columns *table, size_t index, const struct pa
 
 struct cpu_columns columns_of_topic(struct arena *arena, const struct topic *topic)
 {
-    const struct part *parts = topic->parts, *end = parts + topic->part_count;
+    const struct rank_section *rank_sections = topic->rank_sections,
+                              *end = rank_sections + topic->rank_section_count;
     struct cpu_columns table = {0};
     struct shown_units units = {0};
-    for (const struct part *part = parts; part < end; part++) {
-        if (!part->run->cpus.count)
-            die("the result of rank %d names no CPUs", part->run->rank);
-        add_columns(arena, &table, part);
+    for (const struct rank_section *rank_section = rank_sections; rank_section < end;
+         rank_section++) {
+        if (!rank_section->run->cpus.count)
+            die("the result of rank %d names no CPUs", rank_section->run->rank);
+        add_columns(arena, &table, rank_section);
     }
-    for (const struct part *part = parts; part < end; part++)
-        for (size_t i = 0; i < part->section->row_count; i++)
-            if (part->section->rows[i].kind == SCOPE_UNIT)
-                add_unit(arena, &units, &table, part, &part->section->rows[i]);
+    for (const struct rank_section *rank_section = rank_sections; rank_section < end;
+         rank_section++)
+        for (size_t i = 0; i < rank_section->section->row_count; i++)
+            if (rank_section->section->rows[i].kind == SCOPE_UNIT)
+                add_unit(arena, &units, &table, rank_section, &rank_section->section->rows[i]);
     size_t column = 0;
-    for (const struct part *part = parts; part < end; part++) {
-        struct value **cells = cells_for(arena, &table, &part->run->groups[part->section->group]);
-        for (; column < table.column_count && table.columns[column].run == part->run; column++)
-            fill_column(&table, column, part, &units, cells);
+    for (const struct rank_section *rank_section = rank_sections; rank_section < end;
+         rank_section++) {
+        struct value **cells =
+            cells_for(arena, &table, &rank_section->run->groups[rank_section->section->group]);
+        for (; column < table.column_count && table.columns[column].run == rank_section->run;
+             column++)
+            fill_column(&table, column, rank_section, &units, cells);
     }
     return table;
 }

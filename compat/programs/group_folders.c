@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/inventory.h"
 #include "support/error.h"
 #include "support/file.h"

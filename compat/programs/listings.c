@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "counting.h"
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/inventory.h"
 #include "events/likwid_names.h"
 #include "group_folders.h"

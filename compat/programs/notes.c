@@ -3,11 +3,11 @@
 #include "support/status.h"
 #include "tool.h"
 
-void notes_gather(struct footnotes *notes, const struct part *part)
+void notes_gather(struct footnotes *notes, const struct rank_section *rank_section)
 {
     struct arena scratch = {0};
     struct sheet sheet;
-    or_die(sheet_of_section(&scratch, part->run, part->section, &sheet));
+    or_die(sheet_of_section(&scratch, rank_section->run, rank_section->section, &sheet));
     or_die(footnotes_add_sheet(notes, &sheet));
     arena_release(&scratch);
 }

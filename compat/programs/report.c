@@ -14,14 +14,15 @@ struct report_content {
 
 static size_t group_number(const struct topic *topic)
 {
-    return topic->parts[0].section->group + 1;
+    return topic->rank_sections[0].section->group + 1;
 }
 
 /* A second list of events is "Custom-2" to us, but LIKWID calls them all the same. */
 static const char *group_title(const struct topic *topic)
 {
-    const struct part *part = topic->parts;
-    return part->run->groups[part->section->group].is_event_list ? EVENT_LIST_NAME : topic->group;
+    const struct rank_section *rank_section = topic->rank_sections;
+    return rank_section->run->groups[rank_section->section->group].is_event_list ? EVENT_LIST_NAME
+                                                                                 : topic->group;
 }
 
 static struct block info_of(const struct report_content *document)
@@ -138,8 +139,8 @@ static void tell_notes(const struct report_content *document)
         if (document->first->notices[i].is_warning)
             say_note("%s", translated(notice_text(&lasting, &document->first->notices[i])));
     for (size_t i = 0; i < document->topic_count; i++)
-        for (size_t j = 0; j < document->topics[i]->part_count; j++)
-            notes_gather(&notes, &document->topics[i]->parts[j]);
+        for (size_t j = 0; j < document->topics[i]->rank_section_count; j++)
+            notes_gather(&notes, &document->topics[i]->rank_sections[j]);
     notes_tell(stderr, &notes);
 }
 

@@ -44,11 +44,11 @@ static int print_interval(struct observer *self, struct progress *progress,
     struct likwid_timeline *timeline = self->context;
     const char gap = timeline->separator;
     struct arena scratch = {0};
-    struct part part = {progress->run, .section = interval};
-    struct cpu_columns table =
-        columns_of_topic(&scratch, &(struct topic){.parts = &part, .part_count = 1});
+    struct rank_section rank_section = {progress->run, .section = interval};
+    struct cpu_columns table = columns_of_topic(
+        &scratch, &(struct topic){.rank_sections = &rank_section, .rank_section_count = 1});
     const struct value_lines *lines = shown(&table);
-    notes_gather(&timeline->notes, &part);
+    notes_gather(&timeline->notes, &rank_section);
 
     /* In one write, since the program shares stderr. */
     char *text = NULL;

@@ -77,16 +77,17 @@ static int earlier_first(const void *a, const void *b)
 
 void joined_load(struct joined *joined, char *path)
 {
-    struct texts parts = job_folders_in(path);
-    if (!parts.count)
-        texts_add(&parts, path);
-    *joined = (struct joined){.loads = NEW(struct stored, parts.count), .load_count = parts.count};
+    struct texts folders = job_folders_in(path);
+    if (!folders.count)
+        texts_add(&folders, path);
+    *joined =
+        (struct joined){.loads = NEW(struct stored, folders.count), .load_count = folders.count};
     struct found_result *found = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < parts.count; i++) {
+    for (size_t i = 0; i < folders.count; i++) {
         struct stored *stored = &joined->loads[i];
         stored->has_repeats = true;
-        stored_load(stored, (char *const *)&parts.items[i], 1);
+        stored_load(stored, (char *const *)&folders.items[i], 1);
         joined->is_incomplete |= stored->is_incomplete;
         for (size_t j = 0, place = count; j < stored->count; j++)
             *APPEND(found, count) = (struct found_result){stored->results[j], place + j};

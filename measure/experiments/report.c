@@ -48,7 +48,7 @@ int report_stored(const struct output *output, char *const *paths, size_t count,
                  joined.is_incomplete;
         joined_release(&joined);
     } else {
-        struct stored stored = {.is_part = report_json_form == JSON_SUMMARY};
+        struct stored stored = {.is_excerpt = report_json_form == JSON_SUMMARY};
         stored_load(&stored, paths, count);
         failed = report_each(output, stored.results, stored.count, rules) || stored.is_incomplete;
         stored_release(&stored);

@@ -266,7 +266,7 @@ static void run_rounds(struct runner *runner)
 static void sort_runs(struct cw_result *result)
 {
     struct arena scratch = {0};
-    struct result_parts variants;
+    struct result_list variants;
     or_die(result_split_variants(&scratch, result, &variants));
     for (size_t i = 0, sorted = 0; i < variants.count; i++)
         for (size_t j = 0; j < variants.items[i].run_count; j++)

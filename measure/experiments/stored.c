@@ -84,7 +84,7 @@ static void check_job(struct stored *stored)
     or_die(job_gather_ranks(&scratch, stored->job->runs, stored->job->run_count, &job));
     /* So that no view depends on the order of the files. */
     memcpy(stored->job->runs, job.runs, job.run_count * sizeof *job.runs);
-    if (stored->is_part)
+    if (stored->is_excerpt)
         job.missing = job.failed = NULL;
     if (job.missing)
         say_error("of %u ranks, these left no whole result: %s", job.rank_count, job.missing);

@@ -83,8 +83,8 @@ struct estimator estimator_make(struct arena *arena, const struct tally *tally,
                                   .has_losses = tally->lost || samplers->rings.were_full};
     struct sample_sum *sums = allocated(ARENA_NEW(arena, struct sample_sum, count));
     for (size_t i = 0; i < tally->sums.count; i++) {
-        const struct site_sum *part = key_table_at(&tally->sums, i);
-        sample_sum_add(&sums[part->channel], &part->sum);
+        const struct site_sum *sampled = key_table_at(&tally->sums, i);
+        sample_sum_add(&sums[sampled->channel], &sampled->sum);
     }
     for (size_t i = 0; i < count; i++) {
         estimator.totals[i] = total_of(&samplers->channels[i], &sums[i], progress);

@@ -128,12 +128,12 @@ static int note_unnamed(const struct tally *tally, const struct estimator *estim
 {
     double unnamed = 0;
     for (size_t i = 0; i < tally->sums.count; i++) {
-        const struct site_sum *part = key_table_at(&tally->sums, i);
-        const struct site *site = key_table_at(&tally->sites, part->site);
-        if (part->channel == TIME_CHANNEL && site->binary &&
+        const struct site_sum *sampled = key_table_at(&tally->sums, i);
+        const struct site *site = key_table_at(&tally->sites, sampled->site);
+        if (sampled->channel == TIME_CHANNEL && site->binary &&
             !site->binary->generator == !is_generated &&
             !function_has_name(site->binary, site->key.second))
-            unnamed += estimate_amount(&estimator->channels[TIME_CHANNEL], &part->sum);
+            unnamed += estimate_amount(&estimator->channels[TIME_CHANNEL], &sampled->sum);
     }
     double share = unnamed / fmax(1, estimator->totals[TIME_CHANNEL].counted);
     if (share < UNNAMED_SHARE)

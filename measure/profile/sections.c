@@ -6,7 +6,7 @@
 #include "analysis/name_index.h"
 #include "cli/message.h"
 #include "results/evaluate.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/status.h"
 #include "support/text.h"
 
@@ -84,11 +84,11 @@ static struct hot_spot *choose_functions(struct section_builder *builder)
     }
     double *shares = allocated(ARENA_NEW(&builder->arena, double, functions.count));
     for (size_t i = 0; i < tally->sums.count; i++) {
-        const struct site_sum *part = key_table_at(&tally->sums, i);
-        const struct channel_total *total = &builder->estimator->totals[part->channel];
+        const struct site_sum *sampled = key_table_at(&tally->sums, i);
+        const struct channel_total *total = &builder->estimator->totals[sampled->channel];
         /* An event of which there are only a few samples should not crowd out the others. */
-        shares[of_site[part->site]] +=
-            estimate_amount(&builder->estimator->channels[part->channel], &part->sum) /
+        shares[of_site[sampled->site]] +=
+            estimate_amount(&builder->estimator->channels[sampled->channel], &sampled->sum) /
             (total->sampled + MOST_FUNCTIONS * total->weight);
     }
     double *sorted =
@@ -125,19 +125,20 @@ static void gather(struct section_builder *builder)
     const struct estimator *estimator = builder->estimator;
     const struct hot_spot *functions = choose_functions(builder);
     for (size_t i = 0; i < tally->sums.count; i++) {
-        const struct site_sum *part = key_table_at(&tally->sums, i);
-        const struct binary *binary = site_binary(tally, part->site);
-        struct hot_spot spots[] = {
-            functions[part->site],
-            {.kind = SAMPLED_LIBRARY, .name = binary ? binary->name : functions[part->site].name},
-            functions[part->site]};
+        const struct site_sum *sampled = key_table_at(&tally->sums, i);
+        const struct binary *binary = site_binary(tally, sampled->site);
+        struct hot_spot spots[] = {functions[sampled->site],
+                                   {.kind = SAMPLED_LIBRARY,
+                                    .name = binary ? binary->name : functions[sampled->site].name},
+                                   functions[sampled->site]};
         /* The third is the function within its marked region, if there is one. */
-        spots[2].region = part->region;
-        double ns =
-            part->channel == TIME_CHANNEL ? estimate_amount(estimator->channels, &part->sum) : 0;
-        for (size_t j = 0; j < LENGTH(spots) - !part->region; j++)
-            sample_sum_add(&row_for(builder, spots[j], part->row, ns)->sums[part->channel],
-                           &part->sum);
+        spots[2].region = sampled->region;
+        double ns = sampled->channel == TIME_CHANNEL
+                        ? estimate_amount(estimator->channels, &sampled->sum)
+                        : 0;
+        for (size_t j = 0; j < LENGTH(spots) - !sampled->region; j++)
+            sample_sum_add(&row_for(builder, spots[j], sampled->row, ns)->sums[sampled->channel],
+                           &sampled->sum);
     }
     const struct channel_total *time = &estimator->totals[TIME_CHANNEL];
     if (!estimator->channels[TIME_CHANNEL].counter.kernel)

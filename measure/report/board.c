@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "report/base_units.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/status.h"
 #include "support/text.h"
 

@@ -72,29 +72,30 @@ static void describe_distribution(struct document *document, const struct sheet 
 static void describe_slowest(struct document *document, const struct job *job,
                              const struct topic *topic)
 {
-    struct ranked *order =
-        document_need(document, ARENA_NEW(&document->scratch, struct ranked, topic->part_count));
-    for (size_t i = 0; i < topic->part_count; i++) {
-        topic_prefetch(topic, &topic->parts[i]);
-        order[i] = (struct ranked){part_head(&topic->parts[i]).seconds, i};
+    struct ranked *order = document_need(
+        document, ARENA_NEW(&document->scratch, struct ranked, topic->rank_section_count));
+    for (size_t i = 0; i < topic->rank_section_count; i++) {
+        topic_prefetch(topic, &topic->rank_sections[i]);
+        order[i] = (struct ranked){rank_section_head(&topic->rank_sections[i]).seconds, i};
     }
-    qsort(order, topic->part_count, sizeof *order, ranked_descending);
+    qsort(order, topic->rank_section_count, sizeof *order, ranked_descending);
 
     bool *is_named = document_need(document, ARENA_NEW(&document->scratch, bool, job->host_count));
     const char *ranks = "", *hosts = "";
-    for (size_t i = 0, host_count = 0; i < topic->part_count && host_count < SLOWEST_NAMED; i++) {
-        const struct part *part = &topic->parts[order[i].index];
-        if (i >= SLOWEST_NAMED && is_named[part->host])
+    for (size_t i = 0, host_count = 0; i < topic->rank_section_count && host_count < SLOWEST_NAMED;
+         i++) {
+        const struct rank_section *rank_section = &topic->rank_sections[order[i].index];
+        if (i >= SLOWEST_NAMED && is_named[rank_section->host])
             continue;
         const char *seconds =
             document_need(document, number_words(&document->scratch, order[i].number, -1));
         if (i < SLOWEST_NAMED)
             ranks = document_text(document, "%s%s%d on %s (%s s)", ranks, i ? ", " : "",
-                                  part->run->rank, part->run->host, seconds);
-        if (!is_named[part->host])
+                                  rank_section->run->rank, rank_section->run->host, seconds);
+        if (!is_named[rank_section->host])
             hosts = document_text(document, "%s%s%s (%s s)", hosts, host_count++ ? ", " : "",
-                                  part->run->host, seconds);
-        is_named[part->host] = true;
+                                  rank_section->run->host, seconds);
+        is_named[rank_section->host] = true;
     }
     document_add_fact(document, "Slowest ranks", ranks);
     if (job->host_count > 1)
@@ -104,7 +105,7 @@ static void describe_slowest(struct document *document, const struct job *job,
 static void describe_ranks(struct document *document, const struct job *job,
                            const struct topic *topic, const struct sheet *by_rank)
 {
-    if (are_few(document, topic->part_count)) {
+    if (are_few(document, topic->rank_section_count)) {
         describe_sheet(document, by_rank);
     } else {
         describe_distribution(document, by_rank);

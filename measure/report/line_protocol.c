@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "results/store.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/status.h"
 
 #define SPECIAL ", ="

@@ -80,7 +80,7 @@ static void describe_repeated_functions(struct document *document, const struct 
 
 void describe_start(struct document *document, const struct cw_result *result, bool with_command)
 {
-    struct result_parts repeats;
+    struct result_list repeats;
     document_check(document, result_split_repeats(&document->arena, result, &repeats));
     const struct cw_result *last = &repeats.items[repeats.count - 1];
     struct run first = *last->runs[0];

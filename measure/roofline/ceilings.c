@@ -1,7 +1,7 @@
 #include "roofline/ceilings.h"
 
 #include "kernels/levels.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "roofline/throughput.h"
 #include "support/error.h"
 

@@ -8,7 +8,7 @@
 #include "document/words.h"
 #include "report/report.h"
 #include "results/csv.h"
-#include "results/store_parts.h"
+#include "results/store_format.h"
 #include "support/status.h"
 
 enum { VERIFY_FORMAT_VERSION = 1 };

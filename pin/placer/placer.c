@@ -64,9 +64,9 @@ static void read_placement(void)
         arena_printf(&arena, "%.*s" FOLLOWER_FILE, slash ? (int)(slash + 1 - self) : 0, self);
     once_join();
     variables_keep(&arena, self);
-    state.turn.holders = ARENA_NEW(&arena, uintptr_t, state.order.list.count);
+    state.cursor.holders = ARENA_NEW(&arena, uintptr_t, state.order.list.count);
     state.made_openmp_places = places_follow_list(openmp_places(), &state.order.list);
-    is_placing = state.follower && once_memory() && state.turn.holders &&
+    is_placing = state.follower && once_memory() && state.cursor.holders &&
                  pthread_atfork(NULL, NULL, process_begin_forked) == 0;
     if (is_placing)
         process_begin(&state);
@@ -122,7 +122,7 @@ void adopt_openmp_mask(struct placer *placer)
     if (!in_openmp_team)
         return;
     pthread_mutex_lock(&placer->lock);
-    order_hold(&placer->order, &placer->turn, position);
+    order_hold(&placer->order, &placer->cursor, position);
     pthread_mutex_unlock(&placer->lock);
 }
 

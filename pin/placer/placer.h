@@ -46,8 +46,8 @@ struct placer {
     atomic_bool has_llvm_openmp; /* which has read the environment */
     atomic_bool is_managed;      /* so threads are left on the whole list */
     const char *follower;
-    pthread_mutex_t lock; /* for the turn */
-    struct turn turn;
+    pthread_mutex_t lock; /* for the cursor */
+    struct order_cursor cursor;
 };
 
 /* NULL in a process that is not being placed. */

@@ -123,7 +123,7 @@ void process_begin_forked(void)
         return;
     const struct order *order = &placer->order;
     pthread_mutex_init(&placer->lock, NULL);
-    order_restart(order, &placer->turn);
+    order_restart(order, &placer->cursor);
     widen();
     given_cpu = WHOLE_LIST;
     in_openmp_team = is_later_thread = false;

@@ -105,12 +105,12 @@ static bool names_cpus(const pthread_attr_t *attributes)
 }
 
 /* Counts a thread, and gives its CPU or WHOLE_LIST. */
-static int take_turn(struct placer *placer, bool is_worker, uintptr_t holder)
+static int take_cpu(struct placer *placer, bool is_worker, uintptr_t holder)
 {
     pthread_mutex_lock(&placer->lock);
-    bool skipped = order_skips_next(&placer->order, &placer->turn);
+    bool skipped = order_skips_next(&placer->order, &placer->cursor);
     int cpu =
-        is_worker && !skipped ? order_take(&placer->order, &placer->turn, holder) : WHOLE_LIST;
+        is_worker && !skipped ? order_take(&placer->order, &placer->cursor, holder) : WHOLE_LIST;
     pthread_mutex_unlock(&placer->lock);
     return cpu;
 }
@@ -155,7 +155,7 @@ static void place(struct placer *placer, struct thread_start *start, pthread_t t
     enum runtime runtime = runtime_at(routine);
     bool binds_itself = runtime == RUNTIME_OPENMP && openmp_places();
     bool is_placed = places_threads(placer, routine), is_ours = has_our_mask(placer);
-    start->cpu = take_turn(
+    start->cpu = take_cpu(
         placer, is_placed && is_ours && !has_mask && !binds_itself && runtime != RUNTIME_HELPER,
         thread);
     if (!is_ours) {
@@ -210,7 +210,7 @@ static void give_back(pthread_t thread)
     if (!placer)
         return;
     pthread_mutex_lock(&placer->lock);
-    order_give_back(&placer->order, &placer->turn, thread);
+    order_give_back(&placer->order, &placer->cursor, thread);
     pthread_mutex_unlock(&placer->lock);
 }
 
@@ -238,7 +238,7 @@ bool clone_begin(unsigned long flags, uintptr_t stack)
     bool is_ours = has_our_mask(placer);
     if (!is_ours)
         process_note_own_mask();
-    int cpu = flags & CLONE_THREAD ? take_turn(placer, is_ours, stack) : WHOLE_LIST;
+    int cpu = flags & CLONE_THREAD ? take_cpu(placer, is_ours, stack) : WHOLE_LIST;
     if (is_ours)
         order_move(&placer->order, 0, cpu);
     return is_ours;

@@ -1,7 +1,7 @@
 /* All that goes into a plan: event strings, group and CPU files, tables, and sysfs. */
 #include <string.h>
 
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 #include "events/table_map.h"
 #include "fuzz.h"
 #include "support/text.h"

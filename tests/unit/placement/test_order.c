@@ -13,18 +13,18 @@ static bool read_order(const char *cpus)
     return order_from_environment(&arena, &order);
 }
 
-static struct turn begin(const char *cpus)
+static struct order_cursor begin(const char *cpus)
 {
     require(read_order(cpus));
-    return (struct turn){.holders = ARENA_NEW(&arena, uintptr_t, order.list.count)};
+    return (struct order_cursor){.holders = ARENA_NEW(&arena, uintptr_t, order.list.count)};
 }
 
 static void a_full_list_of_8192_wraps_round(void **state)
 {
     (void)state;
-    struct turn turn = begin("4096-8191,0-4095");
+    struct order_cursor cursor = begin("4096-8191,0-4095");
     for (unsigned thread = 1; thread < 8192 + 3; thread++) {
-        assert_int_equal(order_take(&order, &turn, thread), (4096 + thread) % 8192);
+        assert_int_equal(order_take(&order, &cursor, thread), (4096 + thread) % 8192);
         assert_int_equal(once_said() == NOTE_WRAP, thread >= 8192);
     }
 }
@@ -32,12 +32,12 @@ static void a_full_list_of_8192_wraps_round(void **state)
 static void free_cpus_go_before_shared_ones(void **state)
 {
     (void)state;
-    struct turn turn = begin("7,5,3,1");
-    order_hold(&order, &turn, 5);
-    assert_int_equal(order_take(&order, &turn, 100), 3);
-    assert_int_equal(order_take(&order, &turn, 200), 1);
-    order_give_back(&order, &turn, 100);
-    assert_int_equal(order_take(&order, &turn, 300), 3);
+    struct order_cursor cursor = begin("7,5,3,1");
+    order_hold(&order, &cursor, 5);
+    assert_int_equal(order_take(&order, &cursor, 100), 3);
+    assert_int_equal(order_take(&order, &cursor, 200), 1);
+    order_give_back(&order, &cursor, 100);
+    assert_int_equal(order_take(&order, &cursor, 300), 3);
 }
 
 static void a_damaged_variable_places_nothing(void **state)

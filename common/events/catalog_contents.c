@@ -1,4 +1,4 @@
-#include "events/catalog_parts.h"
+#include "events/catalog_contents.h"
 
 #include <string.h>
 
@@ -54,15 +54,15 @@ static int load_likwid_groups(struct catalog *catalog)
     return data_files_add_likwid(&catalog->arena, catalog->match.likwid, &catalog->groups);
 }
 
-int catalog_need(struct catalog *catalog, enum catalog_part part)
+int catalog_need(struct catalog *catalog, enum catalog_content content)
 {
     static int (*const loaders[])(struct catalog *) = {
         [CATALOG_MATCH] = load_match,   [CATALOG_MODEL] = load_model,
         [CATALOG_PMUS] = load_pmus,     [CATALOG_TABLES] = load_tables,
         [CATALOG_GROUPS] = load_groups, [CATALOG_LIKWID_GROUPS] = load_likwid_groups};
-    if (!(catalog->parts & 1U << part))
-        TRY(loaders[part](catalog));
-    catalog->parts |= 1U << part;
+    if (!(catalog->loaded & 1U << content))
+        TRY(loaders[content](catalog));
+    catalog->loaded |= 1U << content;
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* The inside of a catalog. A part is valid once catalog_need() has loaded it. */
+/* The inside of a catalog. Each content is valid once catalog_need() has loaded it. */
 #pragma once
 
 #include "events/cpu_file.h"
@@ -11,7 +11,7 @@ struct catalog {
     const struct cw_machine *machine;
     struct cw_machine *with_caches;  /* this machine again, if `machine` lacks its caches */
     struct cw_machine *with_devices; /* likewise */
-    unsigned parts;                  /* a bit for each that is loaded */
+    unsigned loaded;                 /* a bit for each content */
 
     struct data_files cpu_files;
     struct cpu_match match;
@@ -25,7 +25,7 @@ struct catalog {
     struct pmu_list table_units; /* assumed for a saved machine, besides `pmus` */
 };
 
-enum catalog_part {
+enum catalog_content {
     CATALOG_MATCH,
     CATALOG_MODEL,         /* with the match */
     CATALOG_PMUS,          /* with the cores, the watchdog and the model */
@@ -34,8 +34,8 @@ enum catalog_part {
     CATALOG_LIKWID_GROUPS, /* those, and then the ones that the user keeps for LIKWID */
 };
 
-/* Loads a part, unless it is loaded. */
-int catalog_need(struct catalog *catalog, enum catalog_part part);
+/* Loads it, unless it is loaded. */
+int catalog_need(struct catalog *catalog, enum catalog_content content);
 /* The machine with its C domains. */
 int catalog_need_caches(struct catalog *catalog, const struct cw_machine **machine);
 /* The machine with its GPUs. */
