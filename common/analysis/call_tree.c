@@ -3,12 +3,15 @@
 #include "results/packed.h"
 #include "results/store.h"
 
-int profile_reach(struct arena *arena, struct profile *profile, struct name_index *known,
-                  size_t caller, const char *name)
+int profile_add_frame(struct arena *arena, struct profile *profile, struct name_index *known,
+                      const struct profile_frame *frame)
 {
-    int number = name_index_number(known, "%zu %s", caller, name);
-    if (number >= 0 && (size_t)number == profile->frame_count)
-        TRY(ARENA_PUSH(arena, profile->frames, profile->frame_count, {caller, name, 0}));
+    int number = name_index_number(known, "%zu %s", frame->caller, frame->name);
+    TRY(number);
+    if ((size_t)number == profile->frame_count)
+        TRY(ARENA_PUSH(arena, profile->frames, profile->frame_count, *frame));
+    else
+        profile->frames[number].samples += frame->samples;
     return number;
 }
 
@@ -53,12 +56,11 @@ static int add_profile(struct arena *arena, struct arena *scratch, struct profil
     for (size_t i = 0; i < profile->line_count; i++)
         TRY(profile_add_line(arena, sum, lines, &profile->lines[i]));
     for (size_t i = 0; i < profile->frame_count; i++) {
-        const struct profile_frame *frame = &profile->frames[i];
-        size_t caller = frame->caller == NO_INDEX ? NO_INDEX : in_sum[frame->caller];
-        int found = profile_reach(arena, sum, frames, caller, frame->name);
+        struct profile_frame frame = profile->frames[i];
+        frame.caller = frame.caller == NO_INDEX ? NO_INDEX : in_sum[frame.caller];
+        int found = profile_add_frame(arena, sum, frames, &frame);
         TRY(found);
         in_sum[i] = (size_t)found;
-        sum->frames[found].samples += frame->samples;
     }
     return keep_new_texts(arena, sum, &before);
 }

@@ -5,11 +5,11 @@
 #include "results/result.h"
 
 /*
- * Gives the index of the frame of that name under that caller, which it adds if it is new; or
- * -ENOMEM. `known` serves one profile only. The name is not copied.
+ * Adds a frame's samples to the one of its name and caller, which may be new, and gives the index
+ * of that; or -ENOMEM. `known` serves one profile only. The name is not copied.
  */
-int profile_reach(struct arena *arena, struct profile *profile, struct name_index *known,
-                  size_t caller, const char *name);
+int profile_add_frame(struct arena *arena, struct profile *profile, struct name_index *known,
+                      const struct profile_frame *frame);
 /* Adds a line's samples to the profile in the same way. */
 int profile_add_line(struct arena *arena, struct profile *profile, struct name_index *known,
                      const struct profile_line *line);

@@ -226,7 +226,8 @@ static int fit_line(struct file_builder *state, const struct metric_line *line, 
     state->keeping = keeping;
     state->optional = line->optional;
     state->lacks_input = false;
-    struct derived metric = {line->name, .note = line->note, .share = line->share};
+    struct derived metric = {line->name, .note = line->note, .share = line->share,
+                             .is_memory_bandwidth = strcmp(line->name, MEMORY_BANDWIDTH_NAME) == 0};
     int result = formula_rewrite(state->encoder->arena, line->formula, replace_in_metric, state,
                                  &metric.formula.text);
     if (result >= 0 && keeping)

@@ -140,7 +140,8 @@ static int add_derived(struct arena *arena, const struct group *group, input_fin
                            .note = source->note,
                            .gap = source->gap,
                            .share = source->share,
-                           .is_largest = source->is_largest};
+                           .is_largest = source->is_largest,
+                           .is_memory_bandwidth = source->is_memory_bandwidth};
     TRY(text_keep_printable(arena, &copy.name));
     TRY(text_keep_printable(arena, &copy.note));
     TRY(text_keep_printable(arena, &copy.share.path));

@@ -63,8 +63,11 @@ struct derived {
     struct gap gap;
     struct tree_place share;
     bool is_largest; /* of a quantity: a job's total is the largest of its ranks', and no sum */
+    bool is_memory_bandwidth; /* of a metric whose formula may not tell, as over raw events */
 };
 
+/* A group file marks a metric as the memory bandwidth by giving it LIKWID's name for that. */
+#define MEMORY_BANDWIDTH_NAME "Memory bandwidth [MBytes/s]"
 #define EVENT_LIST_NAME "Custom"
 
 struct group {
@@ -104,8 +107,7 @@ size_t group_find_metric(const struct group *group, const char *name);
 
 /*
  * Each adds a deep copy and returns its index. A scale of 0 stands for 1. Of a `struct derived`
- * only name, formula.text, note, gap, share and is_largest are read; the formula's names must exist
- * by now.
+ * the inputs are not read, and of its formula only the text, whose names must exist by now.
  */
 int group_add_event(struct arena *arena, struct group *group, const struct event *event);
 int group_add_quantity(struct arena *arena, struct group *group, const struct derived *quantity);

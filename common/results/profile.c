@@ -22,7 +22,7 @@ double margin_of_largest(double margin, size_t count)
 
 json_t *profile_to_json(const struct profile *profile)
 {
-    json_t *lines = json_array(), *frames = json_array();
+    json_t *lines = json_array(), *frames = json_array(), *stand_ins = json_array();
     for (size_t i = 0; i < profile->line_count; i++) {
         const struct profile_line *line = &profile->lines[i];
         lines = appended(lines, json_pack("{ss ss* ss sI ss* sI}", "function", line->function,
@@ -35,9 +35,12 @@ json_t *profile_to_json(const struct profile *profile)
         json_int_t caller = frame->caller == NO_INDEX ? -1 : (json_int_t)frame->caller;
         frames =
             appended(frames, json_pack("[IsI]", caller, frame->name, (json_int_t)frame->samples));
+        if (frame->is_stand_in)
+            stand_ins = appended(stand_ins, json_integer((json_int_t)i));
     }
-    return json_pack("{sf sI so so}", "period", profile->period, "samples",
-                     (json_int_t)profile->samples, "lines", lines, "frames", frames);
+    return json_pack("{sf sI so so so}", "period", profile->period, "samples",
+                     (json_int_t)profile->samples, "lines", lines, "frames", frames, "stand_ins",
+                     stand_ins);
 }
 
 static bool is_sample_count(json_int_t samples)
@@ -73,7 +76,23 @@ static int read_frame(struct arena *arena, json_t *json, struct profile *profile
         return error_set(EINVAL, "a frame of the profile is malformed");
     TRY(text_keep_printable(arena, &name));
     return ARENA_PUSH(arena, profile->frames, profile->frame_count,
-                      {caller < 0 ? NO_INDEX : (size_t)caller, name, (uint64_t)samples});
+                      {caller < 0 ? NO_INDEX : (size_t)caller, name, .samples = (uint64_t)samples});
+}
+
+static int read_stand_ins(json_t *indexes, struct profile *profile)
+{
+    /* Older files have no list, and tell them by the brackets of names such as "[kernel]". */
+    for (size_t i = 0; !indexes && i < profile->frame_count; i++)
+        profile->frames[i].is_stand_in = *profile->frames[i].name == '[';
+    size_t i;
+    json_t *item;
+    json_array_foreach (indexes, i, item) {
+        size_t index = (size_t)json_integer_value(item);
+        if (!json_is_integer(item) || index >= profile->frame_count)
+            return error_set(EINVAL, "a stand-in of the profile is none of its frames");
+        profile->frames[index].is_stand_in = true;
+    }
+    return 0;
 }
 
 int profile_from_json(struct arena *arena, json_t *json, struct profile **profile)
@@ -92,5 +111,5 @@ int profile_from_json(struct arena *arena, json_t *json, struct profile **profil
         TRY(read_line(arena, item, read));
     json_array_foreach (json_object_get(json, "frames"), i, item)
         TRY(read_frame(arena, item, read));
-    return 0;
+    return read_stand_ins(json_object_get(json, "stand_ins"), read);
 }

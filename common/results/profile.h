@@ -30,6 +30,7 @@ struct profile_frame {
     size_t caller; /* an earlier frame, or NO_INDEX */
     const char *name;
     uint64_t samples; /* in the function itself */
+    bool is_stand_in; /* for code without a name of its own, such as the kernel's */
 };
 
 struct profile {
@@ -40,12 +41,6 @@ struct profile {
     struct profile_frame *frames;
     size_t frame_count;
 };
-
-/* Names such as "[kernel]" stand in for a function's. A stored profile has no other sign of it. */
-static inline bool name_is_stand_in(const char *name)
-{
-    return *name == '[';
-}
 
 /* Half of the 95% confidence interval of a number of samples, out of `all`. */
 double samples_margin(double samples, double all);

@@ -103,9 +103,7 @@ static enum line_role role_of(const struct group *group, const struct derived *m
         return ROLE_CPUS_USED;
     if (is_rate_of(group, metric, "declared_bytes", 1e6))
         return ROLE_DECLARED_BANDWIDTH;
-    /* A user's group over raw events has only LIKWID's name for the metric to tell by. */
-    return is_rate_of(group, metric, "dram_bytes", 1e6) ||
-                   strcmp(metric->name, "Memory bandwidth [MBytes/s]") == 0
+    return metric->is_memory_bandwidth || is_rate_of(group, metric, "dram_bytes", 1e6)
                ? ROLE_MEMORY_BANDWIDTH
                : ROLE_NONE;
 }

@@ -99,6 +99,11 @@ static int read_derived(struct result_reader *reader, struct group *group, json_
                                   .note = string_member(json, "note"),
                                   .is_largest = json_is_true(json_object_get(json, "largest"))};
         TRY(unpack(json, "a quantity or metric", "{ss}", "name", &derived.name));
+        /* Older files have only the name to tell. */
+        json_t *is_bandwidth = json_object_get(json, "memory_bandwidth");
+        derived.is_memory_bandwidth = is_bandwidth
+                                          ? json_is_true(is_bandwidth)
+                                          : strcmp(derived.name, MEMORY_BANDWIDTH_NAME) == 0;
         TRY(read_gap(json_object_get(json, "gap"), &derived.gap));
         json_t *tree = json_object_get(json, "tree");
         if (tree)

@@ -221,6 +221,8 @@ static json_t *derived_to_json(const struct derived *items, size_t count)
                                          share->meaning, "above", share->threshold));
         if (items[i].is_largest)
             json = with_member(json, "largest", json_true());
+        if (items[i].is_memory_bandwidth)
+            json = with_member(json, "memory_bandwidth", json_true());
         array = appended(array, with_caveats(json, items[i].note, &items[i].gap));
     }
     return array;

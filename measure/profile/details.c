@@ -102,6 +102,7 @@ void add_lines(const struct tally *tally, const struct progress *progress)
 struct place_names {
     const char **names;
     size_t count;
+    bool is_stand_in; /* the first of them */
 };
 
 static struct place_names name_place(struct arena *arena, const struct progress *progress,
@@ -111,7 +112,8 @@ static struct place_names name_place(struct arena *arena, const struct progress 
     size_t count = 1 + (binary ? inlined_at(binary, address, names + 1) : 0);
     for (size_t i = 1; i < count; i++)
         names[i] = keep(progress, allocated(arena_printf(arena, "%s [inlined]", names[i])));
-    return (struct place_names){allocated(arena_copy(arena, names, count, sizeof *names)), count};
+    return (struct place_names){allocated(arena_copy(arena, names, count, sizeof *names)),
+                                .count = count};
 }
 
 /* Every stack has the C library in it, whose compressed debug file takes long to read. */
@@ -125,10 +127,9 @@ static void add_rest(const struct progress *progress, struct name_index *known, 
 {
     struct profile *profile = progress->run->profile;
     uint64_t samples = (uint64_t)llround(ns / 1e9 / profile->period);
-    if (samples) {
-        int frame = or_die(profile_reach(&progress->result->arena, profile, known, NO_INDEX, name));
-        profile->frames[frame].samples += samples;
-    }
+    const struct profile_frame rest = {NO_INDEX, name, samples, .is_stand_in = true};
+    if (samples)
+        or_die(profile_add_frame(&progress->result->arena, profile, known, &rest));
 }
 
 void add_frames(const struct tally *tally, const struct estimator *estimator,
@@ -150,11 +151,15 @@ void add_frames(const struct tally *tally, const struct estimator *estimator,
             bool is_worth = binary && !is_of_c_library(binary);
             *named = name_place(&arena, progress, functions[place->site], is_worth ? binary : NULL,
                                 place->key.second);
+            named->is_stand_in = !site_has_name(tally, place->site);
         }
         frames[i] = call->key.first == NO_INDEX ? NO_INDEX : frames[call->key.first];
-        for (size_t j = 0; j < named->count; j++)
-            frames[i] = (size_t)or_die(profile_reach(&progress->result->arena, profile, &known,
-                                                     frames[i], named->names[j]));
+        for (size_t j = 0; j < named->count; j++) {
+            const struct profile_frame frame = {frames[i], named->names[j],
+                                                .is_stand_in = !j && named->is_stand_in};
+            frames[i] = (size_t)or_die(
+                profile_add_frame(&progress->result->arena, profile, &known, &frame));
+        }
         profile->frames[frames[i]].samples += call->samples;
     }
     const struct channel_total *time = &estimator->totals[TIME_CHANNEL];

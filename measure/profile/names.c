@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "cli/message.h"
-#include "results/profile.h"
 #include "support/text.h"
 
 /* Only these, since Go and assemblers have dots in ordinary names. */
@@ -95,7 +94,7 @@ static const char *fortran_name(struct arena *arena, const char *name)
 const char *source_name(struct arena *arena, const char *symbol)
 {
     char *name = allocated(arena_strdup(arena, symbol));
-    if (!*name || name_is_stand_in(name))
+    if (!*name)
         return name;
     cut_suffixes(name);
     char *demangled = text_starts_with(name, "_Z") ? demangle(name) : NULL;

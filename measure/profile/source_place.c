@@ -5,7 +5,6 @@
 
 #include "profile/debug_info.h"
 #include "profile/symbols.h"
-#include "results/profile.h"
 
 /* Addresses mostly come from one file after another, so the last stays open. */
 static struct binary *binary_at(const char *path)
@@ -34,9 +33,9 @@ struct source_place source_place_at(const char *path, uint64_t address)
     uint64_t start = function_start(binary, address);
     /* Code at the very start is no inlined call of a region: it is the region's own first line. */
     const char *function = depth && start != address ? inlined[depth - 1]
-                           : start                   ? function_name(binary, start)
-                                                     : NULL;
+                           : start && function_has_name(binary, start)
+                               ? function_name(binary, start)
+                               : NULL;
     struct source_line line = first_source_line_at(binary, address);
-    return (struct source_place){function && !name_is_stand_in(function) ? function : NULL,
-                                 line.file, line.number};
+    return (struct source_place){function, line.file, line.number};
 }

@@ -67,6 +67,12 @@ const char *site_name(const struct tally *tally, size_t site)
     return found->binary ? function_name(found->binary, found->key.second) : stand_ins[site];
 }
 
+bool site_has_name(const struct tally *tally, size_t site)
+{
+    const struct site *found = key_table_at(&tally->sites, site);
+    return found->binary && function_has_name(found->binary, found->key.second);
+}
+
 static size_t place_at(struct tally *tally, const struct sampled_process *process, uint64_t address)
 {
     struct code_address code = address_space_find(&process->space, address);

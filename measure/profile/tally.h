@@ -68,3 +68,5 @@ static inline struct binary *site_binary(const struct tally *tally, size_t site)
 
 /* The name of a site's function; it lasts as long as the tally. */
 const char *site_name(const struct tally *tally, size_t site);
+/* False if that name is a stand-in, such as "[kernel]" or "[app+0x1a40]". */
+bool site_has_name(const struct tally *tally, size_t site);

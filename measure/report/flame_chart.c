@@ -18,6 +18,7 @@ struct flame_box {
     const char *name;
     uint64_t start, size;
     size_t depth;
+    bool is_stand_in;
 };
 
 struct flame {
@@ -54,11 +55,12 @@ static struct flame lay_out(struct document *document, const struct profile *pro
     qsort(order, count, sizeof *order, by_caller_then_name);
     for (size_t i = 0; i < count; i++) {
         size_t frame = (size_t)(order[i] - profile->frames), above = order[i]->caller + 1;
-        boxes[1 + frame] = (struct flame_box){order[i]->name, boxes[above].start + filled[above],
-                                              sizes[frame], boxes[above].depth + 1};
+        boxes[1 + frame] =
+            (struct flame_box){order[i]->name, boxes[above].start + filled[above], sizes[frame],
+                               boxes[above].depth + 1, order[i]->is_stand_in};
         filled[above] += sizes[frame];
     }
-    boxes[0] = (struct flame_box){"all", .size = MAX(1, filled[0])};
+    boxes[0] = (struct flame_box){"all", .size = MAX(1, filled[0]), .is_stand_in = true};
     struct flame flame = {.boxes = boxes};
     for (size_t i = 0; i <= count; i++) {
         if ((double)boxes[i].size < LEAST_SHARE * (double)boxes[0].size) {
@@ -81,7 +83,7 @@ static void draw_boxes(FILE *stream, const struct flame *flame)
         unsigned hash = 0;
         for (const char *c = box->name; *c; c++)
             hash = 31 * hash + (unsigned char)*c;
-        if (box->depth && !name_is_stand_in(box->name))
+        if (!box->is_stand_in)
             snprintf(style, sizeof style, "shade%u", hash % SHADES);
         text_format(place, sizeof place, "x=\"%.3f%%\" width=\"%.3f%%\"",
                     100 * (double)box->start / whole, 100 * (double)box->size / whole);

@@ -147,6 +147,23 @@ def test_pictures_and_folded_stacks_keep_names_as_text(measure):
     assert sum(stacks.values()) == 1000
 
 
+@pytest.mark.parametrize("listed, grey", [({}, "[kernel]"), ({"stand_ins": [0]}, "main")])
+def test_stand_ins_are_those_listed_or_in_older_results_those_in_brackets(measure, listed, grey):
+    result = run()
+    result["profile"].update(listed)
+    measure("--report", save("a.json", result), "-o", "a.svg", status=0)
+    assert [box.find("{*}text").text for box in ElementTree.parse("a.svg").iter()
+            if "stand-in" in box.get("class", "")] == ["all", grey]
+
+
+def test_a_new_profile_lists_its_stand_ins(host, measure, hot):
+    host.run(["strip", "-o", "stripped", hot], status=0)
+    measure("--stacks", "-o", "a.json", "./stripped", "leaf", 30, status=0)
+    profile = json.loads(Path("a.json").read_text())["runs"][0]["profile"]
+    in_brackets = [i for i, frame in enumerate(profile["frames"]) if frame[1].startswith("[")]
+    assert profile["stand_ins"] == in_brackets and 0 < len(in_brackets) < len(profile["frames"])
+
+
 def test_an_svg_of_a_run_with_stacks_is_its_flame_graph(measure, hot):
     done = measure("--stacks", "-o", "a.svg", hot, "leaf", 30, status=0)
     assert "ceilings" not in done.stderr and ">leaf</text>" in Path("a.svg").read_text()
@@ -162,3 +179,10 @@ def test_a_profile_is_stored_again_as_it_was(measure, hot):
 def test_damaged_stacks_are_refused(measure, frames):
     assert "frame of the profile" in measure("--report", save("a.json", run(frames=frames)),
                                              status=125).stderr
+
+
+@pytest.mark.parametrize("index", [-1, len(FRAMES), "0"])
+def test_so_is_a_stand_in_that_is_no_frame(measure, index):
+    result = run()
+    result["profile"]["stand_ins"] = [index]
+    assert "none of its frames" in measure("--report", save("a.json", result), status=125).stderr

@@ -287,3 +287,17 @@ def test_smt_siblings_are_kept_out_of_the_fit(measure, sweep):
     Path(sweep).write_text(json.dumps(stored))
     fit = measure("--report", sweep, "--json", status=0).json["summary"]["curves"][0]["amdahl"]
     assert fit["last_step"] == 8 and fit["serial_percent"]["value"] == pytest.approx(5)
+
+
+def test_a_users_memory_bandwidth_is_known_by_its_mark_or_in_older_results_by_its_name(measure):
+    name, mark = "Memory bandwidth [MBytes/s]", "memory_bandwidth"
+    Path("raw.txt").write_text(
+        f"EVENTSET\nA page-faults\nMETRICS\nT [s] = time\n{name} = A / time\n")
+    measure("--scaling=1,2", "-r", 1, "-g", "./raw.txt", "-o", "a.json", "true", status=0)
+    stored = Path("a.json").read_text()
+    renamed = stored.replace(name, "Mine")
+    for text, is_known in [(stored, True), (renamed, True), (stored.replace(mark, "x"), True),
+                           (renamed.replace(mark, "x"), False)]:
+        Path("b.json").write_text(text)
+        summary = measure("--report", "b.json", "--json", status=0).json["summary"]
+        assert bool(summary["curves"][0]["points"][0].get("bandwidth")) == is_known
