@@ -291,8 +291,7 @@ def test_smt_siblings_are_kept_out_of_the_fit(measure, sweep):
 
 def test_a_users_memory_bandwidth_is_known_by_its_mark_or_in_older_results_by_its_name(measure):
     name, mark = "Memory bandwidth [MBytes/s]", "memory_bandwidth"
-    Path("raw.txt").write_text(
-        f"EVENTSET\nA page-faults\nMETRICS\nT [s] = time\n{name} = A / time\n")
+    Path("raw.txt").write_text(f"EVENTSET\nA page-faults\nMETRICS\n{name} = A / time\n")
     measure("--scaling=1,2", "-r", 1, "-g", "./raw.txt", "-o", "a.json", "true", status=0)
     stored = Path("a.json").read_text()
     renamed = stored.replace(name, "Mine")
@@ -301,3 +300,11 @@ def test_a_users_memory_bandwidth_is_known_by_its_mark_or_in_older_results_by_it
         Path("b.json").write_text(text)
         summary = measure("--report", "b.json", "--json", status=0).json["summary"]
         assert bool(summary["curves"][0]["points"][0].get("bandwidth")) == is_known
+
+
+def test_a_group_needs_no_runtime_of_its_own(measure):
+    Path("raw.txt").write_text("EVENTSET\nA page-faults\nMETRICS\nrate = A / time\n")
+    for mode, member in ("--scaling=1,2", "curves"), ("--try=N", "rankings"):
+        measure(mode, "-r", 2, "-g", "./raw.txt", "-o", "a.json", "true", status=0)
+        assert [it["group"] for it in json.loads(Path("a.json").read_text())["summary"][member]] == [
+            "raw"]
