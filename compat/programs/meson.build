@@ -23,6 +23,7 @@ likwid_parts = static_library(
     'notes.c',
     'rank_layout.c',
     'report.c',
+    'site_program.c',
     'survey.c',
     'tables.c',
     'timeline.c',

@@ -6,6 +6,7 @@
 #include "launch/ending.h"
 #include "listings.h"
 #include "report.h"
+#include "site_program.h"
 #include "timeline.h"
 
 enum { SHORTEST_PERIOD_NS = 1000000 };
@@ -58,9 +59,12 @@ static const struct option_spec specs[] = {
 
 static void refuse_unsupported(const struct likwid_perfctr_options *options)
 {
+    bool has_flags = options->perf_flags && options->perf_flags[strspn(options->perf_flags, "0x")];
+    if (options->gpu || has_flags)
+        site_program_take_over(options->gpu ? "GPU counters" : "--perfflags");
     if (options->gpu)
         die("GPU counters (-G, -W/--cudagroup, -I, -R/--rocmgroup) are not supported");
-    if (options->perf_flags && options->perf_flags[strspn(options->perf_flags, "0x")])
+    if (has_flags)
         die("--perfflags is not supported; leave it out");
 }
 
@@ -162,6 +166,7 @@ int main(int argc, char **argv)
                                 specs, &options, true, argc, argv);
     tool_set_verbosity(options.verbosity);
     refuse_unsupported(&options);
+    site_program_for_cpus(options.pinned ? options.pinned : options.counted);
     const struct cw_machine *machine = tool_machine(0);
     struct cpu_facts facts;
     struct run_request request = counting_request(machine, &options.groups, &facts);

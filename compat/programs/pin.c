@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cpu_string.h"
+#include "site_program.h"
 #include "tool.h"
 
 struct likwid_pin_options {
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
         die_usage("-i and -m cannot be used together");
     if (!options.print && !*program)
         die_usage("name the program to run");
+    site_program_for_cpus(options.cpus);
     const struct cw_machine *machine = tool_machine(0);
     if (options.print && !options.cpus) {
         print_domains(machine, options.delimiter);

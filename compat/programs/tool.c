@@ -9,6 +9,7 @@
 #include "events/inventory.h"
 #include "labels.h"
 #include "launch/start.h"
+#include "site_program.h"
 #include "support/clock.h"
 #include "support/text.h"
 
@@ -22,6 +23,7 @@ char **tool_parse(const char *name, const char *usage, const struct option_spec 
 {
     static char *help[] = {"", "-h", NULL};
     voice.tool = name;
+    site_program_keep_words(argc, argv);
     const struct option_table tables[] = {{.title = "Options", specs, values}, {0}};
     const struct command_line line = {
         .usage = usage,
@@ -135,6 +137,8 @@ struct output tool_output(const char *file, bool csv)
         return output;
     or_die(output_expand(&lasting, file, &output.path));
     enum output_format named = output_format_of(output.path);
+    if (named != FORMAT_JSON && named != FORMAT_TEXT && !text_ends_with(output.path, ".csv"))
+        site_program_for_filter(output.path);
     if (named == FORMAT_XML)
         die("-o %s: LIKWID's XML filter is not supported; use .json, .csv or .txt", file);
     if (named == FORMAT_JSON || (named == FORMAT_TEXT && !csv))

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "drawing.h"
+#include "site_program.h"
 #include "support/text.h"
 #include "survey.h"
 
@@ -160,8 +161,10 @@ int main(int argc, char **argv)
                "Shows this node's threads, caches and NUMA domains.\n",
                specs, &options, false, argc, argv);
     tool_set_verbosity(options.verbosity);
-    if (options.gpus)
+    if (options.gpus) {
+        site_program_take_over("-G");
         die("-G (--gpus) is not supported; topo --io lists the GPUs");
+    }
     struct output output = tool_output(options.output, options.csv);
     const struct cw_machine *machine = tool_machine(options.caches ? MACHINE_CACHE_DETAIL : 0);
     struct topology_blocks survey = survey_machine(machine, options.clock, options.caches);

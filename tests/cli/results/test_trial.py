@@ -306,5 +306,5 @@ def test_a_group_needs_no_runtime_of_its_own(measure):
     Path("raw.txt").write_text("EVENTSET\nA page-faults\nMETRICS\nrate = A / time\n")
     for mode, member in ("--scaling=1,2", "curves"), ("--try=N", "rankings"):
         measure(mode, "-r", 2, "-g", "./raw.txt", "-o", "a.json", "true", status=0)
-        assert [it["group"] for it in json.loads(Path("a.json").read_text())["summary"][member]] == [
-            "raw"]
+        summary = json.loads(Path("a.json").read_text())["summary"]
+        assert [it["group"] for it in summary[member]] == ["raw"]

@@ -1,0 +1,81 @@
+#include "site_program.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+
+static char **words;
+
+void site_program_keep_words(int argc, char **argv)
+{
+    words = NEW(char *, (size_t)argc + 1);
+    for (int i = 0; i < argc; i++)
+        words[i] = allocated(arena_strdup(&lasting, argv[i]));
+}
+
+/* Also that of another install, which would only hand the job back. */
+static bool is_folder_of_layer(const char *folder)
+{
+    return access(PHRASE("%s/../lib/liblikwid-5.3.so", folder), F_OK) == 0;
+}
+
+/* An empty entry stands for the working folder, and stays. */
+static void take_layer_off(const char *variable)
+{
+    char *rest = getenv(variable) ? allocated(arena_strdup(&lasting, getenv(variable))) : NULL;
+    const char *kept = NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));)
+        if (!*folder || !is_folder_of_layer(folder))
+            kept = kept ? PHRASE("%s:%s", kept, folder) : folder;
+    if (kept)
+        setenv(variable, kept, true);
+    else
+        unsetenv(variable);
+}
+
+/* NULL unless one of ours comes before it. */
+static const char *folder_of_hidden(void)
+{
+    char *rest = getenv("PATH") ? allocated(arena_strdup(&lasting, getenv("PATH"))) : NULL;
+    bool is_hidden = false;
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        if (*folder != '/' || access(PHRASE("%s/%s", folder, voice.tool), X_OK) < 0)
+            continue;
+        if (!is_folder_of_layer(folder))
+            return is_hidden ? folder : NULL;
+        is_hidden = true;
+    }
+    return NULL;
+}
+
+void site_program_take_over(const char *need)
+{
+    const char *folder = folder_of_hidden();
+    if (!folder)
+        return;
+    words[0] = allocated(arena_printf(&lasting, "%s/%s", folder, voice.tool));
+    say_note("this needs %s, so the site's own %s runs and not Corewise's", need, words[0]);
+    take_layer_off("PATH");
+    take_layer_off("LD_LIBRARY_PATH");
+    fflush(NULL);
+    execv(words[0], words);
+    die("cannot run %s: %s", words[0], strerror(errno));
+}
+
+void site_program_for_cpus(const char *expression)
+{
+    if (expression && fnmatch("*G[0-9]*", expression, 0) == 0)
+        site_program_take_over("the domain of a GPU");
+}
+
+void site_program_for_filter(const char *file)
+{
+    const char *suffix = strrchr(file, '.'), *folder = folder_of_hidden();
+    if (folder && suffix && suffix[1] && !strchr(suffix, '/') &&
+        access(PHRASE("%s/../share/likwid/filter/%s", folder, suffix + 1), F_OK) == 0)
+        site_program_take_over(PHRASE("the filter for %s", suffix));
+}

@@ -1,0 +1,12 @@
+/* The site's own program of our name, which the layer hides on PATH, does what we cannot. */
+#pragma once
+
+/* Keeps the command line, before anything changes it. */
+void site_program_keep_words(int argc, char **argv);
+
+/* Becomes that program, with the layer off its paths. Returns if the layer hides none. */
+void site_program_take_over(const char *need);
+/* The same if the site has a filter for the file's suffix. */
+void site_program_for_filter(const char *file);
+/* The same if the expression, which may be NULL, names a G domain. */
+void site_program_for_cpus(const char *expression);
