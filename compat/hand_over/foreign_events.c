@@ -6,13 +6,8 @@
 
 #include "objects.h"
 
-/* PAPI's own. Three colons alone prove nothing: R has them too, and so may a list of folders. */
-static const char *const components[] = {
-    "amd_smi",      "appio",     "coretemp", "cuda",        "cuda_range", "example", "gaudi2",
-    "infiniband",   "intel_gpu", "io",       "libmsr",      "lmsensors",  "lustre",  "mx",
-    "net",          "nvml",      "pcp",      "powercap",    "rapl",       "rocm",    "rocm_smi",
-    "powercap_ppc", "rocp_sdk",  "sde",      "sensors_ppc", "stealtime",  "topdown", "vmware",
-};
+/* Each stands in front of the C library or a GPU's runtime. The others are borrowed at need. */
+static const char *const components[] = {"appio", "intel_gpu", "rocm", "rocp_sdk"};
 
 static bool is_in_name(char letter)
 {
@@ -39,20 +34,12 @@ static bool is_of_component(const char *event, const char *colons)
     return false;
 }
 
-/* Of that component we have the energies, but not the raw counts or the limits. */
-static bool is_ours(const char *event)
-{
-    const char *name = after_prefix(event, "rapl:::");
-    const char *energy = name ? strcasestr(name, "_ENERGY:") : NULL;
-    return energy && energy < name + strcspn(name, ":, ");
-}
-
 bool find_foreign_event(char *const *words, char event[EVENT_ROOM])
 {
     for (; words && *words; words++)
         for (const char *colons = *words; (colons = strstr(colons, ":::")); colons += 3) {
             const char *start = start_of_name(*words, colons);
-            if (is_of_component(start, colons) && !is_ours(start)) {
+            if (is_of_component(start, colons)) {
                 snprintf(event, EVENT_ROOM, "%.*s", (int)strcspn(start, ",; \n"), start);
                 return true;
             }

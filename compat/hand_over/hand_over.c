@@ -14,11 +14,13 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -29,7 +31,7 @@
 
 /* Why the site's library is needed: for a symbol or an event, or else for its likwid-perfctr. */
 struct need {
-    const struct link_map *layer;
+    const struct link_map *layer, *client;
     const char *name;
     struct link_map *site_library; /* which is also glibc's handle for it */
 };
@@ -46,8 +48,25 @@ static char **arguments(void)
 
 static char **variables(void)
 {
-    char **words = arguments();
-    return words + ((const long *)words)[-1] + 1;
+    char **words = environ && !getauxval(AT_BASE) ? NULL : arguments();
+    return words ? words + ((const long *)words)[-1] + 1 : environ;
+}
+
+typedef long system_call(long number, ...);
+
+/* A loader that the user has run by hand drops its own words, but the kernel still has them all. */
+static char **first_arguments(system_call *call)
+{
+    enum { ROOM = 8 << 20 }; /* more than the kernel allows */
+    long file = call(SYS_openat, -1, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC), count = 0;
+    char **words = pointer_to((uintptr_t)call(SYS_mmap, NULL, 2L * ROOM, PROT_READ | PROT_WRITE,
+                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L));
+    char *text = words == MAP_FAILED ? NULL : (char *)words + ROOM;
+    long length = text ? call(SYS_read, file, text, (long)ROOM) : -1;
+    call(SYS_close, file);
+    for (long i = 0; i < length; i += (long)length_of(text + i) + 1)
+        words[count++] = text + i;
+    return count ? words : NULL;
 }
 
 static char *value_of(const char *name_and_sign)
@@ -60,7 +79,7 @@ static char *value_of(const char *name_and_sign)
 
 static void tell_user(const struct need *need)
 {
-    long (*call)(long, ...) = (long (*)(long, ...))symbol_in(LIBC_SO, "syscall");
+    system_call *call = (system_call *)symbol_in(LIBC_SO, "syscall");
     const char *words[] = {object_soname(need->layer), ": this program needs ",
                            need->name ? need->name : "to report to the site's likwid-perfctr",
                            ", so it gets the site's own library and not Corewise's\n"};
@@ -100,11 +119,11 @@ static bool is_preloaded(const struct link_map *layer)
 /* Returns only if it is not LD_LIBRARY_PATH that leads to us, or the program cannot be started. */
 static bool start_again(const struct need *need)
 {
-    long (*call)(long, ...) = (long (*)(long, ...))symbol_in(LIBC_SO, "syscall");
+    system_call *call = (system_call *)symbol_in(LIBC_SO, "syscall");
     __typeof__(&getauxval) auxiliary = (__typeof__(&getauxval))symbol_in(LIBC_SO, "getauxval");
     char program[PATH_MAX];
-    /* Without AT_BASE, /proc/self/exe is the loader, which the user has run by hand. */
-    long length = auxiliary(AT_BASE) && !auxiliary(AT_SECURE)
+    char **words = auxiliary(AT_BASE) ? arguments() : first_arguments(call);
+    long length = words && !auxiliary(AT_SECURE)
                       ? call(SYS_readlinkat, -1, "/proc/self/exe", program, sizeof program - 1)
                       : -1;
     char *folders = length < 0 ? NULL : value_of("LD_LIBRARY_PATH=");
@@ -112,8 +131,25 @@ static bool start_again(const struct need *need)
         return false;
     program[length] = '\0';
     tell_user(need);
-    call(SYS_execve, program, arguments(), variables());
+    call(SYS_execve, program, words, variables());
     return false;
+}
+
+/* Without our folder, a program that has our other library too needs the site's of that to start.
+ */
+static bool start_again_if_it_helps(const struct need *need)
+{
+    const char *own = need->layer->l_name, *end_of_folder = strrchr(own, '/');
+    for (const struct link_map *other = _r_debug.r_map; other; other = other->l_next) {
+        if (other == need->layer || !end_of_folder ||
+            !is_folder_of(own, end_of_folder, other->l_name))
+            continue;
+        void *library = open_site_library(need->client, object_soname(other));
+        if (!library)
+            return false;
+        dlclose(library);
+    }
+    return start_again(need);
 }
 
 static bool load_ahead(const struct need *need)
@@ -159,6 +195,7 @@ static const char *next_missing(const struct link_map *layer, const struct link_
 static bool find_symbol_of_site(const struct link_map *client, struct need *need)
 {
     size_t position = 0;
+    need->client = client;
     need->name = next_missing(need->layer, client, true, &position);
     need->site_library = need->name ? open_site_library(client, object_soname(need->layer)) : NULL;
     if (!need->site_library)
@@ -171,12 +208,12 @@ static bool find_symbol_of_site(const struct link_map *client, struct need *need
 }
 
 /* The site's tool would print the counts of our groups under the names of its own. */
-static void hand_over_to_perfctr(const struct link_map *layer, bool is_linked,
+static void hand_over_to_perfctr(const struct link_map *layer, const struct link_map *client,
                                  bool (*hand_over_by)(const struct need *))
 {
-    struct need need = {layer, NULL, open_perfctr_library()};
+    struct need need = {layer, client, NULL, open_perfctr_library()};
     if (!need.site_library ||
-        (is_linked && strcmp(object_soname(need.site_library), object_soname(layer)) == 0 &&
+        (client && strcmp(object_soname(need.site_library), object_soname(layer)) == 0 &&
          hand_over_by(&need)))
         return;
     fprintf(stderr,
@@ -186,33 +223,16 @@ static void hand_over_to_perfctr(const struct link_map *layer, bool is_linked,
     dlclose(need.site_library);
 }
 
-/* Without our folder, a program that has our liblikwid too needs one of the site's to start. */
-static bool site_has_the_others(const struct link_map *layer, const struct link_map *client)
-{
-    const char *end_of_folder = strrchr(layer->l_name, '/');
-    for (const struct link_map *other = _r_debug.r_map; other; other = other->l_next) {
-        if (other == layer || !end_of_folder ||
-            !is_folder_of(layer->l_name, end_of_folder, other->l_name))
-            continue;
-        void *library = open_site_library(client, object_soname(other));
-        if (!library)
-            return false;
-        dlclose(library);
-    }
-    return true;
-}
-
 static void hand_over_for_events(const struct link_map *layer, const struct link_map *client,
                                  bool (*hand_over_by)(const struct need *))
 {
     char event[EVENT_ROOM];
-    if (!find_foreign_event(getauxval(AT_BASE) ? arguments() : NULL, event) &&
+    if (!find_foreign_event(getauxval(AT_BASE) ? arguments() : first_arguments(syscall), event) &&
         !find_foreign_event(environ, event))
         return;
-    if (names_our_folder(client) ||
-        (hand_over_by == start_again && !site_has_the_others(layer, client)))
+    if (names_our_folder(client))
         return;
-    struct need need = {layer, event, open_site_library(client, object_soname(layer))};
+    struct need need = {layer, client, event, open_site_library(client, object_soname(layer))};
     if (need.site_library && !hand_over_by(&need))
         dlclose(need.site_library);
 }
@@ -243,14 +263,14 @@ static void start_again_if_doomed(const struct link_map *layer)
         size_t position = 0;
         const char *symbol = next_missing(layer, client, bind_now && *bind_now, &position);
         if (symbol)
-            start_again(&(struct need){layer, symbol, NULL});
+            start_again(&(struct need){layer, client, symbol, NULL});
     }
 }
 
 static void start_again_if_needed(void)
 {
     int code = errno;
-    hand_over_if_needed(start_again);
+    hand_over_if_needed(start_again_if_it_helps);
     errno = code;
 }
 

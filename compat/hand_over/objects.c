@@ -51,7 +51,7 @@ static uintptr_t dynamic_value(const struct link_map *object, int tag)
     return 0;
 }
 
-static void *pointer_to(uintptr_t address)
+void *pointer_to(uintptr_t address)
 {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
@@ -203,13 +203,33 @@ static struct imports imports_of(const struct link_map *object, bool with_lazy)
                             calls,   data_count,         symbols ? count : 0};
 }
 
+static const Elf64_Rela *relocation_at(const struct imports *imports, size_t index)
+{
+    return index < imports->data_count ? &imports->data[index]
+                                       : &imports->calls[index - imports->data_count];
+}
+
+void **next_own_call(const struct link_map *object, const char *prefix, size_t *position,
+                     void **function)
+{
+    struct imports imports = imports_of(object, true);
+    while (*position < imports.count) {
+        const Elf64_Rela *relocation = relocation_at(&imports, (*position)++);
+        const Elf64_Sym *symbol = &imports.symbols[ELF64_R_SYM(relocation->r_info)];
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+            after_prefix(imports.texts + symbol->st_name, prefix)) {
+            *function = pointer_to(object->l_addr + symbol->st_value);
+            return pointer_to(object->l_addr + relocation->r_offset);
+        }
+    }
+    return NULL;
+}
+
 static const char *next_import(const struct imports *imports, name_filter *matters,
                                size_t *position)
 {
     while (*position < imports->count) {
-        size_t i = (*position)++;
-        uint64_t info = i < imports->data_count ? imports->data[i].r_info
-                                                : imports->calls[i - imports->data_count].r_info;
+        uint64_t info = relocation_at(imports, (*position)++)->r_info;
         const Elf64_Sym *symbol = &imports->symbols[ELF64_R_SYM(info)];
         if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
             (symbol->st_shndx == SHN_UNDEF || ELF64_R_TYPE(info) == COPY_RELOCATION) &&

@@ -7,7 +7,9 @@
 #include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
+void *pointer_to(uintptr_t address);
 size_t length_of(const char *text);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *after_prefix(const char *text, const char *prefix);
@@ -21,6 +23,13 @@ bool object_needs(const struct link_map *object, const char *soname);
 
 /* That library's own, which neither a preloaded one nor the program's copy stands in front of. */
 void *symbol_in(const char *soname, const char *name);
+
+/*
+ * The next place where the object looks up a function that it defines itself, and whose name has
+ * that prefix. `position` starts at 0.
+ */
+void **next_own_call(const struct link_map *object, const char *prefix, size_t *position,
+                     void **function);
 
 typedef bool name_filter(const char *name);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,6 +117,59 @@ void *open_site_library(const struct link_map *client, const char *soname)
 {
     void *library = search_folders(client, soname);
     return library ? library : search_file("/etc/ld.so.cache", '\0', soname);
+}
+
+struct page_rights {
+    uintptr_t address;
+    int protection;
+};
+
+/* The loader makes the whole pages of that segment read-only once it has bound the object. */
+static int note_if_read_only(struct dl_phdr_info *object, size_t size, void *page)
+{
+    struct page_rights *rights = page;
+    uintptr_t mask = -(uintptr_t)getpagesize();
+    (void)size;
+    for (const Elf64_Phdr *it = object->dlpi_phdr; it < object->dlpi_phdr + object->dlpi_phnum;
+         it++) {
+        uintptr_t start = object->dlpi_addr + it->p_vaddr;
+        if (it->p_type == PT_GNU_RELRO && rights->address >= (start & mask) &&
+            rights->address < ((start + it->p_memsz) & mask))
+            rights->protection = PROT_READ;
+    }
+    return 0;
+}
+
+static bool rebind(void **slot, void *target)
+{
+    size_t size = (size_t)getpagesize();
+    char *page = (char *)slot - (uintptr_t)slot % size;
+    struct page_rights rights = {(uintptr_t)page, PROT_READ | PROT_WRITE};
+    dl_iterate_phdr(note_if_read_only, &rights);
+    if (mprotect(page, size, PROT_READ | PROT_WRITE) < 0)
+        return false;
+    *slot = target;
+    return mprotect(page, size, rights.protection) == 0;
+}
+
+/*
+ * The loader binds those calls to our functions of the same names. RTLD_DEEPBIND would prevent
+ * that, but would also lead past the program's malloc, and sanitizers refuse it.
+ */
+void *open_site_library_apart(void)
+{
+    const struct link_map *own = own_object(), *program = _r_debug.r_map, *client = program;
+    if (!own || !program)
+        return NULL;
+    while (client && !object_needs(client, object_soname(own)))
+        client = client->l_next;
+    void *library = open_site_library(client ? client : program, object_soname(own));
+    void **slot, *target;
+    for (size_t position = 0;
+         library && (slot = next_own_call(library, "PAPI_", &position, &target));)
+        if (!rebind(slot, target))
+            return NULL;
+    return library;
 }
 
 /* That tool has its process id in the name of the result file. */

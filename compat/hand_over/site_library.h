@@ -7,6 +7,9 @@
 /* The library of that soname that `client` would have got without the layer. */
 void *open_site_library(const struct link_map *client, const char *soname);
 
+/* The same for the first client, for use beside ours: its calls of its own functions stay in it. */
+void *open_site_library_apart(void);
+
 /* Whether `client` was built for us, and so would get this library without the layer too. */
 bool names_our_folder(const struct link_map *client);
 

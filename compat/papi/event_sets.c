@@ -7,7 +7,7 @@ enum { DEFAULT_POLL_NS = 1000000 };
 
 struct default_options defaults = {PAPI_DOM_USER, false, DEFAULT_POLL_NS};
 
-/* A thread runs one set of each component at a time, apart from those that count others. */
+/* A thread runs one set of each of our components at a time, apart from those that count others. */
 static _Thread_local int started[COMPONENT_COUNT]; /* 1 + the handle, or 0 */
 
 static inline int check(const struct papi_event_set *set, unsigned requirements)
@@ -195,7 +195,8 @@ int PAPI_start(int handle)
     /* The handle may have stood for another set when this thread last started it. */
     for (int i = 0; i < COMPONENT_COUNT; i++)
         started[i] = started[i] == 1 + handle ? 0 : started[i];
-    if (!set->selection.options.attached && !set->selection.options.cpu.count) {
+    if ((int)set->component < COMPONENT_COUNT && !set->selection.options.attached &&
+        !set->selection.options.cpu.count) {
         int *own = &started[set->component];
         if (*own && handle_runs_for_caller(*own - 1))
             return fail(PAPI_EISRUN);
@@ -239,6 +240,8 @@ int PAPI_write(int handle, long long *values)
     TRY(event_set_find(handle, COMPONENT | FILLED, &set));
     if (!values)
         return fail(PAPI_EINVAL);
+    if (set->selection.borrowed.count == set->selection.count)
+        return borrowed_sets_write(&set->selection.borrowed, values);
     if (set->running)
         return fail_because(PAPI_ENOSUPP, "perf_event cannot set a running counter");
     TRY(selection_reset(&set->selection));

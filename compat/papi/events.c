@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "borrowed.h"
 #include "components.h"
 #include "presets.h"
 #include "selection.h"
@@ -19,7 +20,8 @@ int PAPI_event_name_to_code(const char *name, int *code)
             return PAPI_OK;
         }
     }
-    return native_code(name, code);
+    int status = native_code(name, code);
+    return status < 0 && borrowed_event_code(name, code) ? PAPI_OK : status;
 }
 
 int PAPI_event_code_to_name(int code, char *name)
@@ -28,6 +30,8 @@ int PAPI_event_code_to_name(int code, char *name)
     const struct native_event *native = native_of(code);
     if (!name)
         return fail(PAPI_EINVAL);
+    if (code_is_borrowed(code))
+        return borrowed_event_name(code, name);
     if (!preset && !native)
         return fail(PAPI_ENOEVNT);
     int length = snprintf(name, PAPI_MAX_STR_LEN, "%s", preset ? preset->name : native->symbol);
@@ -36,6 +40,8 @@ int PAPI_event_code_to_name(int code, char *name)
 
 int PAPI_get_event_component(int code)
 {
+    if (code_is_borrowed(code))
+        return borrowed_event_component(code);
     const struct native_event *native = native_of(code);
     return native ? (int)native->component : preset_of(code) ? CORE_COMPONENT : fail(PAPI_ENOEVNT);
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/text.h"
+
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_end;
 static struct chosen_events choice;
@@ -20,7 +22,7 @@ static bool is_on(const char *variable)
 
 static void tell_caveat(const char *name, const struct set_member *member)
 {
-    if (member->first.value->note)
+    if (member->piece != NO_PIECE && member->first.value->note)
         fprintf(stderr, "PAPI-HL Warning: %s: %s\n", name, member->first.value->note);
 }
 
@@ -33,11 +35,13 @@ static void choose(const char *list, bool tell_failures)
         bool instant = suffix && strcmp(suffix, "=instant") == 0;
         if (instant || (suffix && strcmp(suffix, "=delta") == 0))
             *suffix = '\0';
+        /* As in PAPI: these are all levels, such as a temperature. */
+        instant |= text_starts_with(name, "nvml:::");
         int code;
         if (PAPI_event_name_to_code(name, &code) == PAPI_OK &&
             selection_add(&trial, code) == PAPI_OK) {
             tell_caveat(name, &trial.members[choice.count]);
-            choice.members[choice.count] = trial.members[choice.count];
+            choice.codes[choice.count] = code;
             choice.instant[choice.count++] = instant;
         } else if (tell_failures) {
             fprintf(stderr, "PAPI-HL Warning: leaving out %s: %s\n", name, failure_text());
@@ -103,10 +107,13 @@ static int open_journal(void)
 
 static int start_counters(struct event_selection *selection)
 {
-    memcpy(selection->members, choice.members, sizeof choice.members);
-    selection->count = choice.count;
-    TRY(selection_reopen(selection));
-    return selection_start(selection);
+    int status = PAPI_OK;
+    for (int i = 0; status == PAPI_OK && i < choice.count; i++)
+        status = selection_add(selection, choice.codes[i]);
+    status = status < 0 ? status : selection_start(selection);
+    if (status < 0)
+        selection_clear(selection);
+    return status;
 }
 
 static struct region_sample *new_sample(struct journal *journal)
@@ -132,7 +139,7 @@ static int take_sample(struct journal *journal, enum way_to_read way, struct reg
 
 static int begin_pass(struct journal *journal, const char *name)
 {
-    if (choice.count && !journal->selection.piece_count)
+    if (choice.count && !journal->selection.count)
         TRY(start_counters(&journal->selection));
     struct region_pass pass = {.name = arena_strdup(&journal->arena, name),
                                .parent = journal->innermost,
@@ -209,7 +216,7 @@ int PAPI_hl_region_end(const char *name)
 
 int PAPI_hl_stop(void)
 {
-    if (!own || !own->selection.piece_count)
+    if (!own || !own->selection.count)
         return fail(PAPI_ENOEVNT);
     /* Passes that are open stay unfinished: later counters start from zero. */
     own->innermost = -1;

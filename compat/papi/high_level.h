@@ -34,7 +34,7 @@ struct journal {
 
 /* What PAPI_EVENTS chose, the same for all threads. */
 struct chosen_events {
-    struct set_member members[MOST_MEMBERS];
+    int codes[MOST_MEMBERS];
     bool instant[MOST_MEMBERS];
     int count;
     struct counting_options options;

@@ -11,6 +11,8 @@
 /* The PAPI_VERSION whose layouts this library has. The rest of the code is built for 7.0. */
 extern const int papi_release;
 
+enum { MOST_MEMBERS = 128 }; /* of an event set */
+
 /* NULL if libcorewise is of another build; PAPI_library_init() then fails. */
 extern const struct layer_calls *engine;
 

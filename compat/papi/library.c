@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "layer.h"
+#include "borrowed.h"
 
 enum { PARTLY_DISABLED = 28 }; /* from PAPI 7.2 on */
 
@@ -148,6 +148,7 @@ int PAPI_library_init(int version)
     initialised_in = getpid();
     is_initialised = true;
     TRY(thread_enrol());
+    borrowed_prepare();
     return version;
 }
 

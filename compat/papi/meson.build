@@ -10,10 +10,10 @@ papi_generated = custom_target(
 
 papi_shared_code = static_library(
   'papi-shared-code',
-  files('component_state.c', 'components.c', 'energy.c', 'event_sets.c', 'events.c', 'fortran.c'),
-  files('handles.c', 'hardware.c', 'high_level.c', 'library.c', 'natives.c', 'options.c'),
-  files('presets.c', 'process.c', 'rates.c', 'report.c', 'sampling.c', 'selection.c'),
-  files('threads.c'),
+  files('borrowed_sets.c', 'component_state.c', 'components.c', 'energy.c', 'event_sets.c'),
+  files('events.c', 'fortran.c', 'handles.c', 'hardware.c', 'high_level.c', 'library.c'),
+  files('natives.c', 'options.c', 'presets.c', 'process.c', 'rates.c', 'report.c', 'sampling.c'),
+  files('selection.c', 'threads.c'),
   papi_generated,
   dependencies: core.partial_dependency(includes: true, compile_args: true),
   pic: true,
@@ -25,7 +25,7 @@ papi_link_args = [
   '-Wl,-z,now,-z,nodelete,--as-needed,-Bsymbolic-functions',
 ]
 papi_settings = {
-  'sources': [files('release.c'), papi_generated],
+  'sources': [files('borrowed.c', 'release.c'), papi_generated],
   'objects': papi_shared_code.extract_all_objects(recursive: false),
   # In this order, so that what libcorewise.so exports is not taken from the archive.
   'dependencies': [corewise, core, hand_over],

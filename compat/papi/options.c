@@ -1,6 +1,7 @@
 /* PAPI_get_opt(), PAPI_set_opt(), and the calls that stand for one option each. */
 #include <sys/time.h>
 
+#include "borrowed.h"
 #include "component_state.h"
 #include "event_sets.h"
 
@@ -215,8 +216,10 @@ static int get_into(int option, PAPI_option_t *value)
 
 int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int component)
 {
-    if (component < 0 || component >= COMPONENT_COUNT)
+    if (!component_exists(component))
         return fail(PAPI_ECMP);
+    if (component >= COMPONENT_COUNT && (option == PAPI_MAX_HWCTRS || option == PAPI_MAX_MPX_CTRS))
+        return borrowed_component_option(component, option);
     switch (option) {
     case PAPI_MAX_HWCTRS:
         return component_counters((enum component_index)component);

@@ -1,6 +1,7 @@
 /* What differs between PAPI's releases. This file is built for each, with its PAPI_VERSION. */
 #include <pthread.h>
 
+#include "borrowed.h"
 #include "component_state.h"
 #include "events.h"
 #include "selection.h"
@@ -14,6 +15,8 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     if (!info)
         return fail(PAPI_EINVAL);
     memset(info, 0, sizeof *info);
+    if (code_is_borrowed(code))
+        return borrowed_event_info(code, info);
     TRY(event_describe(code, info));
     info->event_type <<= IS_FROM(7, 2);
     return PAPI_OK;
@@ -32,13 +35,21 @@ static int step_in_7_0(int step)
 
 int PAPI_enum_cmp_event(int *code, int step, int component)
 {
-    return event_step(code, step_in_7_0(step), component);
+    /* The site's rapl has events under the number of ours, but the walk begins with our own. */
+    bool is_borrowed = component >= COMPONENT_COUNT ||
+                       (code && step != PAPI_ENUM_FIRST && code_is_borrowed(*code) &&
+                        borrowed_event_component(*code) == component);
+    if (!code || !is_borrowed)
+        return event_step(code, step_in_7_0(step), component);
+    TRY(need_library());
+    TRY(component_check(component));
+    return borrowed_event_step(code, step, component);
 }
 
 int PAPI_enum_event(int *code, int step)
 {
-    const struct native_event *native = code && step != PAPI_ENUM_FIRST ? native_of(*code) : NULL;
-    return PAPI_enum_cmp_event(code, step, native ? (int)native->component : CORE_COMPONENT);
+    int component = code && step != PAPI_ENUM_FIRST ? PAPI_get_event_component(*code) : -1;
+    return PAPI_enum_cmp_event(code, step, component < 0 ? CORE_COMPONENT : component);
 }
 
 static void describe_component(enum component_index index, PAPI_component_info_t *info)
@@ -79,6 +90,8 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
     int status = component_check(component);
     if (status == PAPI_ENOCMP)
         return NULL;
+    if (component >= COMPONENT_COUNT)
+        return borrowed_component_info(component);
     PAPI_component_info_t *info = &infos[component];
     pthread_mutex_lock(&table_locks.components);
     /* It may have been switched off since it was described. */

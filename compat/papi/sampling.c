@@ -118,6 +118,7 @@ static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_
     if (wish.threshold && index >= MOST_OVERFLOWING)
         return fail_because(PAPI_ECOUNT, "only a set's first %d events can overflow",
                             MOST_OVERFLOWING);
+    wish.is_polled |= member->piece == NO_PIECE;
     if (wish.threshold && member->sign && !wish.is_polled)
         return fail_because(PAPI_EINVAL, "a derived event needs PAPI_OVERFLOW_FORCE_SW");
     member->overflow = wish.threshold ? wish : (struct member_overflow){0};

@@ -7,12 +7,18 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "borrowed.h"
 #include "components.h"
 #include "presets.h"
 #include "support/status.h"
 
 static int member_of(int code, struct set_member *member)
 {
+    if (code_is_borrowed(code)) {
+        int component = borrowed_event_component(code);
+        *member = (struct set_member){code, NO_PIECE, .component = (enum component_index)component};
+        return component;
+    }
     const struct native_event *native = native_of(code);
     if (native) {
         *member = (struct set_member){
@@ -61,8 +67,10 @@ static void divide(struct event_selection *selection, int count)
 {
     selection->piece_count = 0;
     for (struct set_member *member = selection->members; count--; member++) {
+        if (member->piece == NO_PIECE)
+            continue;
         const struct set_member *like = selection->members;
-        while (!lists_are_equal(like->cpus, member->cpus))
+        while (like->piece == NO_PIECE || !lists_are_equal(like->cpus, member->cpus))
             like++;
         member->piece = like < member ? like->piece : selection->piece_count++;
         selection->pieces[member->piece] = NULL;
@@ -148,11 +156,21 @@ static int open_piece(struct event_selection *draft, int count, int piece,
     return status < 0 ? fail_with(status) : PAPI_OK;
 }
 
+static int check_borrowing(const struct counting_options *options)
+{
+    return options->attached || options->inherits || options->cpu.count
+               ? fail_because(PAPI_ECMP, "a set with events of the site's PAPI can be neither "
+                                         "attached nor inherited")
+               : PAPI_OK;
+}
+
 static int open_pieces(struct event_selection *draft, struct event_selection *home)
 {
-    const struct cw_table *tables[MOST_MEMBERS + 1];
+    const struct cw_table *tables[MOST_MEMBERS + 1] = {0};
     int count = add_timer(draft);
     divide(draft, count);
+    if (draft->borrowed.count)
+        TRY(check_borrowing(&draft->options));
     for (int piece = 0; piece < draft->piece_count; piece++) {
         TRY(open_piece(draft, count, piece, home));
         cw_counters_read(draft->pieces[piece], &tables[piece]);
@@ -160,6 +178,8 @@ static int open_pieces(struct event_selection *draft, struct event_selection *ho
     for (struct set_member *member = draft->members; member < draft->members + draft->count;
          member++) {
         member->offset = member->overflow.polled_at = 0;
+        if (member->piece == NO_PIECE)
+            continue;
         TRY(find_value(tables[member->piece], &member->first));
         if (member->sign)
             TRY(find_value(tables[member->piece], &member->second));
@@ -200,7 +220,12 @@ int selection_add(struct event_selection *selection, int code)
     struct set_member *member = &draft.members[draft.count++];
     TRY(member_of(code, member));
     TRY(component_check(member->component));
-    return selection_replace(selection, &draft);
+    if (member->piece != NO_PIECE)
+        return selection_replace(selection, &draft);
+    TRY(check_borrowing(&draft.options));
+    TRY(borrowed_sets_add(&draft.borrowed, code, (int)member->component));
+    *selection = draft;
+    return PAPI_OK;
 }
 
 int selection_remove(struct event_selection *selection, int code)
@@ -208,13 +233,16 @@ int selection_remove(struct event_selection *selection, int code)
     int index = selection_index(selection, code);
     if (index < 0)
         return fail(PAPI_EINVAL);
+    if (code_is_borrowed(code) && !site_is_ready())
+        return fail(PAPI_ECMP);
     struct event_selection draft = *selection;
     memmove(&draft.members[index], &draft.members[index + 1],
             (size_t)(--draft.count - index) * sizeof *draft.members);
-    return selection_replace(selection, &draft);
+    TRY(selection_replace(selection, &draft));
+    return code_is_borrowed(code) ? borrowed_sets_remove(&selection->borrowed, code) : PAPI_OK;
 }
 
-int selection_reopen(struct event_selection *selection)
+static int reopen(struct event_selection *selection)
 {
     struct event_selection draft = *selection;
     return selection_replace(selection, &draft);
@@ -223,6 +251,7 @@ int selection_reopen(struct event_selection *selection)
 void selection_clear(struct event_selection *selection)
 {
     close_pieces(selection);
+    borrowed_sets_clear(&selection->borrowed);
     selection->count = 0;
 }
 
@@ -253,15 +282,20 @@ static int reset_pieces(struct event_selection *selection)
 int selection_start(struct event_selection *selection)
 {
     if (reset_pieces(selection) < 0)
-        TRY(selection_reopen(selection));
+        TRY(reopen(selection));
+    /* Ours start last and stop first, so that they count less of the site's work. */
+    TRY(borrowed_sets_start(&selection->borrowed));
     int status = for_each_piece(selection, cw_counters_start);
-    return status < 0 ? fail_with(status) : PAPI_OK;
+    if (status >= 0)
+        return PAPI_OK;
+    borrowed_sets_stop(&selection->borrowed);
+    return fail_with(status);
 }
 
 int selection_stop(struct event_selection *selection)
 {
     int status = for_each_piece(selection, cw_counters_stop);
-    return status < 0 ? fail_with(status) : PAPI_OK;
+    return status < 0 ? fail_with(status) : borrowed_sets_stop(&selection->borrowed);
 }
 
 int selection_reset(struct event_selection *selection)
@@ -269,6 +303,7 @@ int selection_reset(struct event_selection *selection)
     /* A lap keeps how far each member is from its next overflow. */
     if (is_polled(selection))
         return selection_read(selection, READ_ADDING, (long long[MOST_MEMBERS]){0});
+    TRY(borrowed_sets_reset(&selection->borrowed));
     int status = reset_pieces(selection);
     return status < 0 ? fail_with(status) : PAPI_OK;
 }
@@ -338,10 +373,14 @@ static int deliver_tables(struct event_selection *selection, enum way_to_read wa
         if (status < 0)
             return fail_with(status);
     }
-    for (int i = 0; i < selection->count; i++) {
+    long long borrowed[MOST_MEMBERS];
+    TRY(borrowed_sets_read(&selection->borrowed, adding, borrowed));
+    for (int i = 0, next_borrowed = 0; i < selection->count; i++) {
         struct set_member *member = &selection->members[i];
         long long value = 0;
-        if (way != READ_EARLY || !excuse(selection, member)) {
+        if (member->piece == NO_PIECE) {
+            value = borrowed[next_borrowed++];
+        } else if (way != READ_EARLY || !excuse(selection, member)) {
             value = whole_number(selection, member->factor, &member->first, &status);
             if (member->sign)
                 value += member->sign * whole_number(selection, 0, &member->second, &status);
@@ -354,8 +393,9 @@ static int deliver_tables(struct event_selection *selection, enum way_to_read wa
 int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
 {
     bool adding = way == READ_ADDING;
-    const int64_t *lines =
-        selection->piece_count == 1 ? engine->read_plain(*selection->pieces, adding) : NULL;
+    const int64_t *lines = selection->piece_count == 1 && !selection->borrowed.count
+                               ? engine->read_plain(*selection->pieces, adding)
+                               : NULL;
     if (!lines) {
         /* A handler that reads the set would overwrite the tables before they are handed over. */
         bool is_held = overflows_hold(selection->on_overflow);

@@ -1,6 +1,7 @@
 /* PAPI's events on our event sets, which are reopened whenever anything changes. */
 #pragma once
 
+#include "borrowed_sets.h"
 #include "natives.h"
 
 /* One of our events or quantities. A PAPI event is one of them, or a sum or difference of two. */
@@ -23,8 +24,9 @@ struct member_overflow {
 };
 
 struct set_member {
-    int code, piece;
-    int sign; /* of the second operand; 0 without one */
+    int code;
+    int piece; /* NO_PIECE for a borrowed event, which has no operands either */
+    int sign;  /* of the second operand; 0 without one */
     long long offset;
     struct operand first, second;
     enum component_index component;
@@ -42,7 +44,7 @@ struct counting_options {
     struct cpu_list cpu; /* one, or none */
 };
 
-enum { MOST_MEMBERS = 128, POLL_TAG = -1 };
+enum { POLL_TAG = -1, NO_PIECE = -1 };
 
 /* Zeroed is empty. It must not move while it has counters. */
 struct event_selection {
@@ -54,6 +56,7 @@ struct event_selection {
     /* Members that are confined to the same CPUs share a piece. The timer may be one more. */
     struct cw_counters *pieces[MOST_MEMBERS + 1];
     struct set_member members[MOST_MEMBERS + 1];
+    struct borrowed_sets borrowed;
 };
 
 /* Each gives the selection new, stopped counters, or leaves it as it was. */
@@ -61,7 +64,6 @@ int selection_add(struct event_selection *selection, int code);
 int selection_remove(struct event_selection *selection, int code);
 /* The draft is a changed copy of the selection, and is used up. */
 int selection_replace(struct event_selection *selection, struct event_selection *draft);
-int selection_reopen(struct event_selection *selection);
 /* Keeps the options. */
 void selection_clear(struct event_selection *selection);
 

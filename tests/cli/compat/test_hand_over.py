@@ -210,22 +210,22 @@ def has_our_library(host, outcome):
     return outcome.stdout.split()[-1].startswith(str(compat(host)))
 
 
-def test_an_event_of_a_component_that_we_lack_gets_the_sites_papi(host, papi_client):
+def test_an_event_that_cannot_be_borrowed_gets_the_sites_papi(host, papi_client):
     command = papi_client()
     for event, word, variable in [
-            ("net:::lo:rx:bytes", "{}", ""), ("nvml:::power", "-e{}", ""),
-            ("rocm_smi:::busy", "", "rapl:::DRAM_ENERGY:PACKAGE0,{},PAPI_TOT_CYC"),
-            ("rapl:::PACKAGE_ENERGY_CNT:PACKAGE0", "", "{},rapl:::DRAM_ENERGY:PACKAGE0"),
-            ("cuda:::dram__bytes", "", "TIME,PAPI_NATIVE_{}")]:
+            ("appio:::READ_BYTES", "{}", ""), ("intel_gpu:::busy", "-e{}", ""),
+            ("rocp_sdk:::SQ_WAVES", "", "rapl:::DRAM_ENERGY:PACKAGE0,{},PAPI_TOT_CYC"),
+            ("rocm:::SQ_WAVES:device=0", "", "TIME,PAPI_NATIVE_{}")]:
         outcome = activated(host, *command, word.format(event),
                             env={"METRICS": variable.format(event)}, status=0)
         assert not has_our_library(host, outcome)
         assert f"needs {event}, so it gets the site's" in outcome.stderr
 
 
-def test_our_components_and_other_colons_do_not(host, papi_client):
+def test_other_components_and_colons_do_not(host, papi_client):
     outcome = activated(host, *papi_client(), "perf_event:::cycles", ":::", "a", "tcp:::80", ":::x",
-                        "net:::", "glmnet:::fit", "/a/src:::lib", "-:::x",
+                        "rocm:::", "myrocm:::fit", "rocm_smi:::busy", "cuda:::dram__bytes",
+                        "/a/src:::lib", "-:::x",
                         "-erapl:::PACKAGE_ENERGY:PACKAGE0", status=0,
                         env={"TAU_METRICS": "PAPI_NATIVE_rapl:::PACKAGE_ENERGY:PACKAGE0"})
     assert has_our_library(host, outcome) and outcome.stderr == ""
@@ -234,19 +234,19 @@ def test_our_components_and_other_colons_do_not(host, papi_client):
 @pytest.mark.parametrize("tags", ["enable", "disable"])
 def test_nor_does_code_that_names_our_folder_itself(host, papi_client, tags):
     command = papi_client(f"-Wl,--{tags}-new-dtags,-rpath={compat(host)}/lib")
-    for outcome in (activated(host, *command, "net:::lo:rx:bytes", status=0),
-                    host.run([*command, "net:::lo:rx:bytes"], status=0)):
+    for outcome in (activated(host, *command, "appio:::READ_BYTES", status=0),
+                    host.run([*command, "appio:::READ_BYTES"], status=0)):
         assert has_our_library(host, outcome) and outcome.stderr == ""
 
 
 def test_nor_code_that_gets_ours_preloaded(host, papi_client):
-    outcome = activated(host, *papi_client(), "net:::lo:rx:bytes", status=0,
+    outcome = activated(host, *papi_client(), "appio:::READ_BYTES", status=0,
                         env={"LD_PRELOAD": compat(host) / "lib/libpapi.so.7.0"})
     assert has_our_library(host, outcome) and outcome.stderr == ""
 
 
 def test_a_program_that_could_not_start_without_the_layer_keeps_it(host, papi_client, site):
-    command = [*papi_client(LINK), "net:::lo:rx:bytes"]
+    command = [*papi_client(LINK), "appio:::READ_BYTES"]
     assert not has_our_library(host, activated(host, *command, env=site, status=0))
     is_module = command[0] == sys.executable
     assert has_our_library(host, activated(host, *command, status=0)) != is_module
@@ -258,13 +258,31 @@ def test_our_folder_may_be_on_the_path_under_two_names(host, cc, site):
     activated(host, "./a.out", env={"LD_LIBRARY_PATH": "link:site"}, status=SITES + 2)
 
 
+def loader_of(host):
+    return re.search(r"interpreter: (.*)]", host.run(["readelf", "-l", "a.out"]).stdout)[1]
+
+
 def test_a_program_may_be_given_to_the_loader_by_hand(host, cc):
     """An old loader then moves the arguments, as Debian 11's does."""
     Path("call.c").write_text("int PAPI_is_initialized(void);"
                               "int call(void) { return 7 + PAPI_is_initialized(); }")
     cc(" ".join(["main.c call.c", *our_flags(host), "-lpapi"]))
-    loader = re.search(r"interpreter: (.*)]", host.run(["readelf", "-l", "a.out"]).stdout)[1]
-    activated(host, loader, "./a.out", "word", status=7)
+    activated(host, loader_of(host), "./a.out", "word", status=7)
+
+
+@pytest.mark.parametrize("flags", [NOW, "-Wl,-z,lazy"])
+def test_and_is_handed_over_with_the_loaders_own_words(host, cc, site, flags):
+    cc(f"main.c call.c {LINK} {flags}")
+    outcome = activated(host, loader_of(host), "--inhibit-cache", "./a.out", "", "two words",
+                        env=site, status=SITES + 2)
+    assert outcome.stdout == f"two words {site['LD_LIBRARY_PATH']}\n"
+
+
+def test_a_call_that_may_never_come_does_not_cost_a_program_our_other_library(host, cc, site):
+    """The site has no libpapi of that release."""
+    cc(f"main.c call.c {LINK} {our_flags(host)[1]} -l:libpapi.so.7.2 -Wl,-z,lazy",
+       "(likwid_getMinorVersion() == 40 ? nvmon_init() : 0)")
+    assert activated(host, "./a.out", env=site, status=OURS).stderr == ""
 
 
 def test_a_client_of_dlsym_is_told_what_we_lack_and_has_a_way_out(host, cc, site):
