@@ -17,18 +17,26 @@ struct site_papi site_papi;
 static int site_count, components_end = COMPONENT_COUNT;
 static int number_here[MOST_COMPONENTS], number_at_site[MOST_COMPONENTS];
 static PAPI_component_info_t infos[MOST_COMPONENTS];
-static bool has_started;
+static bool has_started, has_rapl;
+static void (*_Atomic site_check_overflow)(uint32_t counter, long long value);
+static int (*_Atomic site_set_timer)(void);
+static pthread_key_t thread_end;
+static _Thread_local bool knows_thread;
+_Thread_local int site_sets_of_thread;
 
 static bool find_calls(void *library)
 {
+    site_check_overflow = dlsym(library, "papi_sde_check_overflow_status");
+    site_set_timer = dlsym(library, "papi_sde_set_timer_for_overflow");
 #define FIND(name) (site_papi.name = (__typeof__(site_papi.name))dlsym(library, "PAPI_" #name))
-    return FIND(library_init) && FIND(thread_init) && FIND(register_thread) && FIND(strerror) &&
-           FIND(num_components) && FIND(get_component_info) && FIND(disable_component) &&
-           FIND(get_event_component) && FIND(get_cmp_opt) && FIND(enum_cmp_event) &&
-           FIND(event_name_to_code) && FIND(event_code_to_name) && FIND(get_event_info) &&
-           FIND(create_eventset) && FIND(destroy_eventset) && FIND(add_event) &&
-           FIND(remove_event) && FIND(start) && FIND(reset) && FIND(cleanup_eventset) &&
-           FIND(read) && FIND(accum) && FIND(write) && FIND(stop);
+    return FIND(library_init) && FIND(thread_init) && FIND(register_thread) &&
+           FIND(unregister_thread) && FIND(overflow) && FIND(get_overflow_event_index) &&
+           FIND(strerror) && FIND(num_components) && FIND(get_component_info) &&
+           FIND(disable_component) && FIND(get_event_component) && FIND(get_cmp_opt) &&
+           FIND(enum_cmp_event) && FIND(event_name_to_code) && FIND(event_code_to_name) &&
+           FIND(get_event_info) && FIND(create_eventset) && FIND(destroy_eventset) &&
+           FIND(add_event) && FIND(remove_event) && FIND(start) && FIND(reset) &&
+           FIND(cleanup_eventset) && FIND(read) && FIND(accum) && FIND(write) && FIND(stop);
 }
 
 /*
@@ -52,6 +60,7 @@ static void load(void)
          site_count++) {
         int number = number_for(site_papi.get_component_info(site_count)->name);
         number_here[site_count] = number;
+        has_rapl |= number == RAPL_COMPONENT;
         if (number == NOT_BORROWED)
             site_papi.disable_component(site_count);
         else
@@ -66,21 +75,42 @@ int borrowed_components_end(void)
     return components_end;
 }
 
+/* Setting the key again waits for the other destructors, one of which may free the thread's sets.
+ */
+static void forget_thread(void *value)
+{
+    if (site_sets_of_thread)
+        pthread_setspecific(thread_end, value);
+    else
+        knows_thread = site_papi.unregister_thread() < 0;
+}
+
 static void start(void)
 {
     borrowed_components_end();
-    has_started = site_count && site_papi.library_init(PAPI_VERSION) == PAPI_VERSION &&
-                  site_papi.thread_init(pthread_self) == PAPI_OK;
+    has_started = site_count && pthread_key_create(&thread_end, forget_thread) == 0 &&
+                  site_papi.library_init(PAPI_VERSION) == PAPI_VERSION;
+    /* Its first thread stays known for good. */
+    knows_thread = has_started;
+}
+
+/* Only this turns the site's locks on, which its own timers for overflows may then run into. */
+static void allow_threads(void)
+{
+    site_papi.thread_init(pthread_self);
 }
 
 /* It is never shut down, so that its codes last for good, as ours do. */
 bool site_is_ready(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Thread_local bool knows_thread;
+    static pthread_once_t once = PTHREAD_ONCE_INIT, once_for_threads = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    if (has_started && !knows_thread)
+    if (has_started && (!knows_thread || threads_are_identified()))
+        pthread_once(&once_for_threads, allow_threads);
+    if (has_started && !knows_thread) {
         knows_thread = site_papi.register_thread() == PAPI_OK;
+        pthread_setspecific(thread_end, knows_thread ? &thread_end : NULL);
+    }
     return knows_thread;
 }
 
@@ -101,6 +131,30 @@ int site_status(int status)
                         meaning ? meaning : "unknown error");
 }
 
+#if PAPI_VERSION >= 0x07000000
+/* libsde looks for these two in the program as it starts, and calls them once an overflow is set.
+ */
+void papi_sde_check_overflow_status(uint32_t counter, long long value);
+int papi_sde_set_timer_for_overflow(void);
+
+void papi_sde_check_overflow_status(uint32_t counter, long long value)
+{
+    if (site_check_overflow && site_is_ready())
+        site_check_overflow(counter, value);
+}
+
+int papi_sde_set_timer_for_overflow(void)
+{
+    return site_set_timer && site_is_ready() ? site_set_timer() : PAPI_ENOCMP;
+}
+#endif
+
+bool borrowed_has_rapl(void)
+{
+    return PAPI_is_initialized() && site_is_ready() && has_rapl &&
+           !site_papi.get_component_info(number_at_site[RAPL_COMPONENT])->disabled;
+}
+
 const char *borrowed_component_name(int component)
 {
     return site_papi.get_component_info(number_at_site[component])->name;
@@ -110,9 +164,11 @@ const char *borrowed_component_name(int component)
 static void renew_infos(int wanted)
 {
     pthread_mutex_lock(&table_locks.components);
-    for (int i = COMPONENT_COUNT; i < components_end; i++) {
+    for (int i = 0; i < components_end; i++) {
+        if (i != wanted && !*infos[i].name)
+            continue;
         const PAPI_component_info_t *real = site_papi.get_component_info(number_at_site[i]);
-        if (i == wanted || (*infos[i].name && infos[i].disabled != real->disabled)) {
+        if (i == wanted || infos[i].disabled != real->disabled) {
             PAPI_component_info_t renewed = *real;
             renewed.CmpIdx = i;
             infos[i] = renewed;

@@ -13,7 +13,7 @@ enum { MOST_COMPONENTS = 64 };
 extern struct site_papi {
     __typeof__(&PAPI_library_init) library_init;
     __typeof__(&PAPI_thread_init) thread_init;
-    __typeof__(&PAPI_num_components) num_components, register_thread;
+    __typeof__(&PAPI_num_components) num_components, register_thread, unregister_thread;
     __typeof__(&PAPI_strerror) strerror;
     __typeof__(&PAPI_get_component_info) get_component_info;
     __typeof__(&PAPI_disable_component) disable_component, get_event_component;
@@ -26,10 +26,14 @@ extern struct site_papi {
     __typeof__(&PAPI_add_event) add_event, remove_event;
     __typeof__(&PAPI_start) start, reset, cleanup_eventset;
     __typeof__(&PAPI_read) read, accum, write, stop;
+    __typeof__(&PAPI_overflow) overflow;
+    __typeof__(&PAPI_get_overflow_event_index) get_overflow_event_index;
 } site_papi;
 
 /* Must come before any of them: starts the site, and makes the calling thread known to it. */
 bool site_is_ready(void);
+/* The site frees a thread's sets with the thread, so it is told of an end only where this is 0. */
+extern _Thread_local int site_sets_of_thread;
 /* Notes a failure of one of them for PAPI_perror(). */
 int site_status(int status);
 int site_code(int code);
@@ -39,7 +43,9 @@ void borrowed_prepare(void);
 
 /* One past the last of all components. */
 int borrowed_components_end(void);
-/* These take only a component from COMPONENT_COUNT up to that. */
+/* Whether the site has a rapl that works. */
+bool borrowed_has_rapl(void);
+/* These take a component from COMPONENT_COUNT up to that end, or that rapl. */
 const char *borrowed_component_name(int component);
 const PAPI_component_info_t *borrowed_component_info(int component);
 int borrowed_component_option(int component, int option);

@@ -11,7 +11,8 @@ struct borrowed_sets {
     int count;
     struct borrowed_event {
         int code, component;
-        int set; /* the site's handle */
+        int set;     /* the site's handle */
+        pid_t maker; /* the thread that made the set */
     } events[MOST_MEMBERS];
 };
 
@@ -20,6 +21,12 @@ int borrowed_sets_add(struct borrowed_sets *sets, int code, int component);
 /* The event is gone even if this fails. */
 int borrowed_sets_remove(struct borrowed_sets *sets, int code);
 void borrowed_sets_clear(struct borrowed_sets *sets);
+
+/* May run in a signal's handler. It gets the handle of our set and the code of the event. */
+typedef void borrowed_handler(int handle, int code, void *address, void *context);
+/* Leaves the overflow to the site, which knows when its components can be read. */
+int borrowed_sets_overflow(const struct borrowed_sets *sets, int handle, int code, int threshold,
+                           int flags, borrowed_handler *handler);
 
 /* Leaves all of them stopped if one fails. */
 int borrowed_sets_start(const struct borrowed_sets *sets);

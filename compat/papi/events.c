@@ -21,7 +21,10 @@ int PAPI_event_name_to_code(const char *name, int *code)
         }
     }
     int status = native_code(name, code);
-    return status < 0 && borrowed_event_code(name, code) ? PAPI_OK : status;
+    /* The site may have access to the energy's registers where perf_event is refused. */
+    bool is_lacking = status < 0 || (native_of(*code)->component == RAPL_COMPONENT &&
+                                     selection_try(&(struct counting_options){0}, *code) < 0);
+    return is_lacking && borrowed_event_code(name, code) ? PAPI_OK : status;
 }
 
 int PAPI_event_code_to_name(int code, char *name)

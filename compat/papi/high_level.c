@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "components.h"
 #include "support/text.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -12,7 +13,7 @@ static struct chosen_events choice;
 
 static pthread_mutex_t journals_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct journal *journals, **journals_end = &journals;
-static _Thread_local struct journal *own;
+static _Thread_local struct journal *own, *before_fork;
 
 static bool is_on(const char *variable)
 {
@@ -41,6 +42,11 @@ static void choose(const char *list, bool tell_failures)
         if (PAPI_event_name_to_code(name, &code) == PAPI_OK &&
             selection_add(&trial, code) == PAPI_OK) {
             tell_caveat(name, &trial.members[choice.count]);
+            char known[PAPI_MAX_STR_LEN] = "";
+            PAPI_event_code_to_name(code, known);
+            SET_TEXT(choice.names[choice.count], *known ? known : name);
+            choice.components[choice.count] =
+                component_name((int)trial.members[choice.count].component);
             choice.codes[choice.count] = code;
             choice.instant[choice.count++] = instant;
         } else if (tell_failures) {
@@ -68,6 +74,7 @@ static void close_counters(void *journal)
 static void start_child(void)
 {
     journals_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    before_fork = own ? own : before_fork;
     own = journals = NULL;
     journals_end = &journals;
 }
@@ -92,6 +99,9 @@ static void initialise(void)
 static int open_journal(void)
 {
     pthread_once(&once, initialise);
+    /* The site's PAPI takes the parent's sets to be running in this thread. */
+    if (before_fork)
+        borrowed_sets_clear(&before_fork->selection.borrowed);
     if (!(own = calloc(1, sizeof *own)))
         return fail(PAPI_ENOMEM);
     pthread_mutex_init(&own->lock, NULL);

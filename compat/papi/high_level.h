@@ -35,6 +35,9 @@ struct journal {
 /* What PAPI_EVENTS chose, the same for all threads. */
 struct chosen_events {
     int codes[MOST_MEMBERS];
+    /* A library may have withdrawn its software-defined events by the time of the report. */
+    char names[MOST_MEMBERS][PAPI_MAX_STR_LEN];
+    const char *components[MOST_MEMBERS];
     bool instant[MOST_MEMBERS];
     int count;
     struct counting_options options;

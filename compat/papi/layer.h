@@ -24,6 +24,8 @@ int fail_with(int negative_errno);
 const char *failure_text(void);
 
 int need_library(void);
+/* Of a component that exists. The site's rapl takes the place of ours where that cannot count. */
+bool component_is_borrowed(int component);
 
 /* Fills an array of characters, with as much as fits. NULL is an empty text. */
 #define SET_TEXT(array, text) set_text(array, sizeof(array), text)

@@ -218,7 +218,8 @@ int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int component)
 {
     if (!component_exists(component))
         return fail(PAPI_ECMP);
-    if (component >= COMPONENT_COUNT && (option == PAPI_MAX_HWCTRS || option == PAPI_MAX_MPX_CTRS))
+    if ((option == PAPI_MAX_HWCTRS || option == PAPI_MAX_MPX_CTRS) &&
+        component_is_borrowed(component))
         return borrowed_component_option(component, option);
     switch (option) {
     case PAPI_MAX_HWCTRS:

@@ -35,8 +35,8 @@ static int step_in_7_0(int step)
 
 int PAPI_enum_cmp_event(int *code, int step, int component)
 {
-    /* The site's rapl has events under the number of ours, but the walk begins with our own. */
-    bool is_borrowed = component >= COMPONENT_COUNT ||
+    /* Beside our rapl, the site's still has events that a program can name and go on from. */
+    bool is_borrowed = component_is_borrowed(component) ||
                        (code && step != PAPI_ENUM_FIRST && code_is_borrowed(*code) &&
                         borrowed_event_component(*code) == component);
     if (!code || !is_borrowed)
@@ -84,14 +84,10 @@ static void describe_component(enum component_index index, PAPI_component_info_t
         info->pmu_names[i] = (char *)state.events.pmus[i];
 }
 
-const PAPI_component_info_t *PAPI_get_component_info(int component)
+static const PAPI_component_info_t *own_info(int component)
 {
     static PAPI_component_info_t infos[COMPONENT_COUNT];
     int status = component_check(component);
-    if (status == PAPI_ENOCMP)
-        return NULL;
-    if (component >= COMPONENT_COUNT)
-        return borrowed_component_info(component);
     PAPI_component_info_t *info = &infos[component];
     pthread_mutex_lock(&table_locks.components);
     /* It may have been switched off since it was described. */
@@ -99,4 +95,20 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
         describe_component((enum component_index)component, info);
     pthread_mutex_unlock(&table_locks.components);
     return info;
+}
+
+bool component_is_borrowed(int component)
+{
+    if (component != RAPL_COMPONENT)
+        return component >= COMPONENT_COUNT;
+    return component_check(component) == PAPI_OK && own_info(component)->disabled &&
+           borrowed_has_rapl();
+}
+
+const PAPI_component_info_t *PAPI_get_component_info(int component)
+{
+    if (component_check(component) == PAPI_ENOCMP)
+        return NULL;
+    return component_is_borrowed(component) ? borrowed_component_info(component)
+                                            : own_info(component);
 }

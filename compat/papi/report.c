@@ -9,7 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "components.h"
 #include "high_level.h"
 #include "support/job.h"
 #include "support/text.h"
@@ -87,12 +86,11 @@ static json_t *document_of(const struct chosen_events *choice, struct journal *j
     json_t *definitions = json_object(), *threads = json_object();
     for (int i = 0; i < choice->count; i++) {
         struct report_column *column = &layout.columns[layout.count++];
-        PAPI_event_code_to_name(choice->codes[i], column->name);
+        SET_TEXT(column->name, choice->names[i]);
         column->instant = choice->instant[i];
         json_object_set_new(definitions, column->name,
-                            json_pack("{ss ss}", "component",
-                                      component_name(PAPI_get_event_component(choice->codes[i])),
-                                      "type", column->instant ? "instant" : "delta"));
+                            json_pack("{ss ss}", "component", choice->components[i], "type",
+                                      column->instant ? "instant" : "delta"));
     }
     for (struct journal *journal = journals; journal; journal = journal->next)
         set_numbered(threads, json_object_size(threads), regions_of(&layout, journal));

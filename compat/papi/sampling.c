@@ -104,6 +104,24 @@ static void on_overflow(void *selection, int tag, void *address, void *context)
         overflow(set, tag, address, context);
 }
 
+static void on_borrowed_overflow(int handle, int code, void *address, void *context)
+{
+    const struct papi_event_set *set = handle_peek(handle);
+    int index = set ? selection_index(&set->selection, code) : -1;
+    if (index >= 0 && set->selection.members[index].overflow.threshold)
+        overflow(set, index, address, context);
+}
+
+static int ask_site(struct papi_event_set *set, int index, struct member_overflow wish)
+{
+    struct set_member *member = &set->selection.members[index];
+    TRY(borrowed_sets_overflow(&set->selection.borrowed, set->handle, member->code, wish.threshold,
+                               wish.is_polled ? PAPI_OVERFLOW_FORCE_SW : 0, on_borrowed_overflow));
+    wish.is_polled = false;
+    member->overflow = wish;
+    return PAPI_OK;
+}
+
 static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_handler_t handler)
 {
     struct papi_event_set *set;
@@ -118,13 +136,13 @@ static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_
     if (wish.threshold && index >= MOST_OVERFLOWING)
         return fail_because(PAPI_ECOUNT, "only a set's first %d events can overflow",
                             MOST_OVERFLOWING);
-    wish.is_polled |= member->piece == NO_PIECE;
     if (wish.threshold && member->sign && !wish.is_polled)
         return fail_because(PAPI_EINVAL, "a derived event needs PAPI_OVERFLOW_FORCE_SW");
     member->overflow = wish.threshold ? wish : (struct member_overflow){0};
     draft.on_overflow = on_overflow;
     draft.poll_ns = defaults.poll_ns;
-    TRY(selection_replace(&set->selection, &draft));
+    TRY(member->piece == NO_PIECE ? ask_site(set, index, member->overflow)
+                                  : selection_replace(&set->selection, &draft));
     if (wish.threshold && handler)
         set->handler = handler;
     return PAPI_OK;

@@ -156,8 +156,13 @@ static int open_piece(struct event_selection *draft, int count, int piece,
     return status < 0 ? fail_with(status) : PAPI_OK;
 }
 
-static int check_borrowing(const struct counting_options *options)
+static int check_borrowing(const struct event_selection *selection)
 {
+    const struct counting_options *options = &selection->options;
+    /* The timer might come while the site holds a lock that a reading needs. */
+    if (is_polled(selection))
+        return fail_because(PAPI_ECMP, "an event that overflows in software needs a set without "
+                                       "events of the site's PAPI");
     return options->attached || options->inherits || options->cpu.count
                ? fail_because(PAPI_ECMP, "a set with events of the site's PAPI can be neither "
                                          "attached nor inherited")
@@ -170,7 +175,7 @@ static int open_pieces(struct event_selection *draft, struct event_selection *ho
     int count = add_timer(draft);
     divide(draft, count);
     if (draft->borrowed.count)
-        TRY(check_borrowing(&draft->options));
+        TRY(check_borrowing(draft));
     for (int piece = 0; piece < draft->piece_count; piece++) {
         TRY(open_piece(draft, count, piece, home));
         cw_counters_read(draft->pieces[piece], &tables[piece]);
@@ -222,7 +227,7 @@ int selection_add(struct event_selection *selection, int code)
     TRY(component_check(member->component));
     if (member->piece != NO_PIECE)
         return selection_replace(selection, &draft);
-    TRY(check_borrowing(&draft.options));
+    TRY(check_borrowing(&draft));
     TRY(borrowed_sets_add(&draft.borrowed, code, (int)member->component));
     *selection = draft;
     return PAPI_OK;

@@ -137,8 +137,10 @@ static void add_runtime(struct arena *arena, struct group *group)
     for (size_t i = 0; i < group->metric_count; i++)
         if (metric_is_runtime(&group->metrics[i]))
             return;
-    if (group_find_metric(group, RUNTIME_NAME) == NO_INDEX)
-        or_die(group_add_runtime(arena, group));
+    bool is_taken = group_find_metric(group, RUNTIME_NAME) != NO_INDEX;
+    const struct derived runtime = {is_taken ? "Elapsed time [s]" : RUNTIME_NAME,
+                                    .formula.text = "time"};
+    or_die(group_add_metric(arena, group, &runtime));
 }
 
 static void keep(struct runner *runner, size_t index, unsigned repeat, struct cw_result *runs)

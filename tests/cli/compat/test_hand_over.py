@@ -186,13 +186,18 @@ def print_library_of(function, more=""):
                           dladdr({function}, &found); puts(found.dli_fname); return 0; }}""")
 
 
-@pytest.mark.parametrize("library, symbol, probe", [
-    ("likwid", "luaopen_liblikwid", "topology_init"),
-    ("papi", "papi_sde_set_timer_for_overflow", "PAPI_library_init")])
-def test_debians_libraries_take_over(host, client, library, symbol, probe):
+def test_a_symbol_of_the_sites_papi_is_treated_alike(host, cc, client, site):
+    cc("-shared -fPIC site.c -Wl,-soname,libpapi.so.7.1 -o site/libpapi.so.7.1")
+    outcome = activated(host, *client("future_call()", "-Lsite -l:libpapi.so.7.1"), env=site,
+                        status=SITES + 2)
+    assert "libpapi.so.7.1: this program needs" in outcome.stderr
+
+
+def test_debians_library_takes_over(host, client):
     need_debians()
-    print_library_of(probe, f"int {symbol}(void), (*volatile needed)(void) = {symbol};")
-    command = client("0", f"-fPIC -l{library} -ldl")
+    symbol = "luaopen_liblikwid"
+    print_library_of("topology_init", f"int {symbol}(void), (*volatile needed)(void) = {symbol};")
+    command = client("0", "-fPIC -llikwid -ldl")
     before, after = host.run(command, status=0), activated(host, *command, status=0)
     paths = [Path(outcome.stdout.split()[-1]).resolve() for outcome in (before, after)]
     assert paths[0] == paths[1] and f"needs {symbol}" in after.stderr

@@ -12,6 +12,7 @@ from cli.compat.test_papi import ENOEVNT, build_for_debians, report
 pytestmark = pytest.mark.usefixtures("uninstrumented")
 PROGRAMS = lab.SOURCE / "tests/programs/papi"
 ONES, TENS, FAULTS = "sde:::lib::ones", "sde:::lib::tens", "perf::PAGE-FAULTS"
+WATCHED = "sde:::lib::watched"
 ECMP, ENOEVST, EMISC, ENOCMP, ECMP_DISABLED = -4, -11, -14, -17, -25
 OWN_COMPONENTS = "perf_event perf_event_uncore rapl sysdetect"
 
@@ -39,11 +40,15 @@ def with_sde(host):
 
 @pytest.mark.parametrize("thread", ["", "thread_init thread"])
 def test_software_defined_events_count_as_with_debians(with_sde, thread):
-    assert with_sde(f"init walk=sde query={ONES} {thread} create add={ONES} add={TENS} is_of=sde "
+    assert with_sde(f"init query={ONES} {thread} create add={ONES} add={TENS} is_of=sde "
                     f"start work read reset work work accum work stop remove={ONES} start work "
                     f"stop cleanup add={ONES} start stop", beside_debians=True) == [
-        f"walk: {ONES} {TENS} 0",
         "is_of: 1", "read: 1 10 0", "accum: 3 30 0", "stop: 1 10 0", "stop: 10 0", "stop: 0 0"]
+
+
+def test_they_are_listed(with_sde):
+    (walk,) = with_sde("init walk=sde", beside_debians=True)
+    assert sorted(walk.split()) == ["0", ONES, TENS, WATCHED, "walk:"]
 
 
 @pytest.mark.parametrize("steps", [f"remove={TENS} cleanup", "cleanup", "start stop", "walk=sde"])
@@ -65,9 +70,28 @@ def test_and_a_high_level_region(with_sde, perf_events):
     assert report()["event_definitions"][TENS] == {"component": "sde", "type": "delta"}
 
 
-def test_one_overflows_at_its_rate(with_sde, perf_events):
-    assert with_sde(f"init create add={TENS} overflow={TENS} start work work work overflows") == [
-        "overflows: 3"]
+def test_a_region_keeps_the_names_of_events_that_are_withdrawn(with_sde):
+    with_sde("begin=a work end=a withdraw", PAPI_EVENTS=f"{ONES},{TENS}")
+    region = report()["threads"]["0"]["regions"]["0"]
+    assert (region[ONES], region[TENS]) == ("1", "10")
+
+
+def test_a_forked_child_has_regions_of_its_own(with_sde):
+    assert with_sde("begin=a work end=a fork begin=b work work end=b", PAPI_EVENTS=TENS) == []
+    region = report()["threads"]["0"]["regions"]["0"]
+    assert (region["name"], region[TENS]) == ("b", "20")
+
+
+def test_one_overflows_as_with_debians_at_its_place_in_our_set(with_sde, perf_events):
+    steps = f"add={WATCHED} overflow={WATCHED} start work work work overflows"
+    assert with_sde(f"init create {steps}", beside_debians=True) == ["overflows: vector 1, calls 3"]
+    assert with_sde(f"init create add={FAULTS} add={ONES} {steps}") == [
+        "overflows: vector 4, calls 3"]
+
+
+def test_our_timer_never_reads_the_sites_events(with_sde, perf_events):
+    assert with_sde(f"init create add={FAULTS} add={ONES} poll={FAULTS} remove={ONES} "
+                    f"poll={FAULTS} add={ONES}") == [f"poll: {ECMP}", f"add: {ECMP}"]
 
 
 def test_a_running_set_is_stopped_by_a_shutdown(with_sde):
@@ -102,7 +126,8 @@ def test_components_follow_ours_and_may_start_late(with_mock):
 
 
 def test_the_site_is_left_alone_while_we_have_all_that_is_asked(with_mock, perf_events):
-    outcome = with_mock(f"init counters=rapl create add={FAULTS} start stop", LD_DEBUG="files")
+    outcome = with_mock(f"init counters=perf_event create add={FAULTS} start stop",
+                        LD_DEBUG="files")
     assert "site/libpapi" not in outcome.stderr and "libcorewise" in outcome.stderr
 
 
@@ -125,6 +150,29 @@ def test_each_event_is_added_once_and_keeps_its_place(with_mock):
 def test_the_sites_sets_are_given_back(with_mock):
     assert results(with_mock("init create " + "add=cuda:::a add=nvml:::limit remove=cuda:::a "
                              "cleanup query=cuda:::b " * 10)) == []
+
+
+@pytest.mark.parametrize("steps, leaves", [
+    ("add=NO_SUCH", True), ("add=cuda:::a cleanup", True), ("begin=a end=a", True),
+    ("add=cuda:::a", False)])
+def test_and_so_is_a_thread_unless_its_set_is_still_there(with_mock, steps, leaves):
+    outcome = with_mock(f"init walk=cuda thread create {steps}", PAPI_EVENTS="cuda:::a")
+    assert ("has left" in outcome.stderr) == leaves
+
+
+@pytest.mark.parametrize("steps, times", [("", 0), ("thread_init", 1), ("thread", 1)])
+def test_the_site_gets_its_locks_only_with_threads(with_mock, steps, times):
+    assert with_mock(f"init walk=cuda {steps} walk=cuda").stderr.count("has locks") == times
+
+
+def test_the_sites_rapl_counts_only_where_ours_cannot(host, with_mock, perf_events):
+    energy = "rapl:::PACKAGE_ENERGY:PACKAGE0"
+    words = ["./a.out", *f"init walk=rapl create add={energy} start stop".split()]
+    env = {"LD_LIBRARY_PATH": f"{compat(host)}/lib:site"}
+    assert results(host.standin("icelake", without=["power"]).run(words, env=env, status=0)) == [
+        f"walk: rapl:::THERMAL_SPEC:PACKAGE0 {energy} 0", "stop: 801 0"]
+    walk, stop = results(host.standin("icelake").run(words, env=env, status=0))
+    assert "DRAM_ENERGY" in walk and "THERMAL" not in walk and stop == "stop: 0 0"
 
 
 def test_nvmls_events_are_levels_in_a_region(with_mock):

@@ -77,7 +77,8 @@ def exports(host, library):
 @pytest.mark.parametrize("release", RELEASES)
 def test_all_that_debians_library_exports_is_there(host, release):
     debians = next(Path("/usr/lib").glob("*/libpapi.so.7.0"), None) or pytest.skip("needs libpapi")
-    wanted = {name for name in exports(host, debians) if not name.startswith("papi_sde_")}
+    wanted = {name for name in exports(host, debians)
+              if release != "6.0" or not name.startswith("papi_sde_")}
     ours = compat(host) / f"lib/libpapi.so.{release}"
     assert len(wanted) > 300 and exports(host, ours) >= wanted
     assert f"soname: [libpapi.so.{release}]" in host.run(["readelf", "-d", ours], status=0).stdout

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CPU, CUDA, APPIO, RAPL, NVML, COMPONENTS, EVENTS = 8, SETS = 8 };
+enum { CPU, CUDA, APPIO, RAPL, NVML, COMPONENTS, EVENTS = 9, SETS = 8 };
 
 static PAPI_component_info_t components[COMPONENTS] = {
     {.name = "perf_event"}, {.name = "cuda", .disabled = PAPI_EDELAY_INIT},
@@ -27,6 +27,7 @@ static struct {
     {"rapl:::THERMAL_SPEC:PACKAGE0", .component = RAPL},
     {"nvml:::limit", .component = NVML},
     {"nvml:::no_start", .component = NVML},
+    {"rapl:::PACKAGE_ENERGY:PACKAGE0", .component = RAPL},
 };
 
 static struct site_set {
@@ -63,12 +64,31 @@ int PAPI_library_init(int version)
 
 int PAPI_thread_init(unsigned long (*identify)(void))
 {
+    fputs("the site has locks\n", stderr);
     return identify ? PAPI_OK : PAPI_EINVAL;
 }
 
 int PAPI_register_thread(void)
 {
     return PAPI_OK;
+}
+
+int PAPI_unregister_thread(void)
+{
+    fputs("a thread has left the site\n", stderr);
+    return PAPI_OK;
+}
+
+int PAPI_overflow(int handle, int code, int threshold, int flags, PAPI_overflow_handler_t handler)
+{
+    (void)handle, (void)code, (void)threshold, (void)flags, (void)handler;
+    return PAPI_ECMP;
+}
+
+int PAPI_get_overflow_event_index(int handle, long long vector, int *indexes, int *count)
+{
+    (void)handle, (void)vector, (void)indexes, (void)count;
+    return PAPI_ECMP;
 }
 
 char *PAPI_strerror(int code)

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <papi.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "work.h"
 
@@ -10,6 +11,9 @@ enum { MOST_EVENTS = 8, PAGES = 100, PERIOD = 10 };
 static int set = PAPI_NULL;
 static long long values[MOST_EVENTS], ones, tens;
 static volatile int overflow_count;
+static volatile long long overflowed;
+static void *library, *watched;
+static int (*add_to)(void *counter, long long amount), (*withdraw)(void *library);
 
 /* As a library with software-defined events does, if the program has libsde. */
 static void define_events(void)
@@ -17,9 +21,14 @@ static void define_events(void)
     void *(*init)(const char *) = dlsym(RTLD_DEFAULT, "papi_sde_init");
     int (*define)(void *, const char *, int, int, void *) =
         dlsym(RTLD_DEFAULT, "papi_sde_register_counter");
-    if (!init || !define)
+    int (*create)(void *, const char *, int, void **) =
+        dlsym(RTLD_DEFAULT, "papi_sde_create_counter");
+    add_to = dlsym(RTLD_DEFAULT, "papi_sde_inc_counter");
+    withdraw = dlsym(RTLD_DEFAULT, "papi_sde_shutdown");
+    if (!init)
         return;
-    void *library = init("lib");
+    library = init("lib");
+    create(library, "watched", 0, &watched);
     define(library, "ones", 0, 0, &ones);
     define(library, "tens", 0, 0, &tens);
 }
@@ -28,14 +37,17 @@ static int work(void)
 {
     ones += 1;
     tens += 10;
+    if (watched)
+        add_to(watched, PERIOD + 1);
     touch_pages(PAGES);
     return PAPI_OK;
 }
 
 static void on_overflow(int handle, void *address, long long vector, void *context)
 {
-    (void)handle, (void)address, (void)vector, (void)context;
-    overflow_count++;
+    (void)address, (void)context;
+    overflow_count += handle == set;
+    overflowed |= vector;
 }
 
 static int code_of(const char *name)
@@ -45,10 +57,21 @@ static int code_of(const char *name)
     return code;
 }
 
-static int await_overflows(void)
+static int show_overflows(void)
 {
-    spin_ms(100);
+    printf("vector %lld, calls ", overflowed);
     return overflow_count;
+}
+
+/* The child goes on with the steps. */
+static int fork_and_wait(void)
+{
+    int status = 0;
+    fflush(stdout);
+    if (fork() == 0)
+        return PAPI_OK;
+    wait(&status);
+    _exit(status != 0);
 }
 
 static int list_components(void)
@@ -106,7 +129,10 @@ static int take(const char *step, const char *name)
     STEP("cleanup", PAPI_cleanup_eventset(set));
     STEP("attach", PAPI_attach(set, (unsigned long)getpid()));
     STEP("overflow", PAPI_overflow(set, code_of(name), PERIOD, 0, on_overflow));
-    STEP("overflows", await_overflows());
+    STEP("overflows", show_overflows());
+    STEP("poll", PAPI_overflow(set, code_of(name), PERIOD, PAPI_OVERFLOW_FORCE_SW, on_overflow));
+    STEP("withdraw", withdraw(library));
+    STEP("fork", fork_and_wait());
     STEP("start", PAPI_start(set));
     STEP("work", work());
     STEP("reset", PAPI_reset(set));
