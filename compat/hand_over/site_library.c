@@ -164,6 +164,9 @@ void *open_site_library_apart(void)
     while (client && !object_needs(client, object_soname(own)))
         client = client->l_next;
     void *library = open_site_library(client ? client : program, object_soname(own));
+    /* A lone copy of ours would borrow from us in turn. */
+    if (library && object_needs(library, "libcorewise.so.1"))
+        return NULL;
     void **slot, *target;
     for (size_t position = 0;
          library && (slot = next_own_call(library, "PAPI_", &position, &target));)

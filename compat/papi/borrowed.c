@@ -75,8 +75,7 @@ int borrowed_components_end(void)
     return components_end;
 }
 
-/* Setting the key again waits for the other destructors, one of which may free the thread's sets.
- */
+/* Setting the key again waits for other destructors, which may free the thread's sets. */
 static void forget_thread(void *value)
 {
     if (site_sets_of_thread)
@@ -132,8 +131,7 @@ int site_status(int status)
 }
 
 #if PAPI_VERSION >= 0x07000000
-/* libsde looks for these two in the program as it starts, and calls them once an overflow is set.
- */
+/* libsde looks these two up as it starts, and calls them once an overflow is set. */
 void papi_sde_check_overflow_status(uint32_t counter, long long value);
 int papi_sde_set_timer_for_overflow(void);
 

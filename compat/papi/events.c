@@ -8,6 +8,7 @@
 #include "components.h"
 #include "presets.h"
 #include "selection.h"
+#include "support/text.h"
 
 int PAPI_event_name_to_code(const char *name, int *code)
 {
@@ -20,6 +21,9 @@ int PAPI_event_name_to_code(const char *name, int *code)
             return PAPI_OK;
         }
     }
+    if (text_starts_with(name, "appio:::"))
+        return fail_because(PAPI_ENOEVNT, "appio needs the site's PAPI from the program's start; "
+                                          "put that library's folder first on LD_LIBRARY_PATH");
     int status = native_code(name, code);
     /* The site may have access to the energy's registers where perf_event is refused. */
     bool is_lacking = status < 0 || (native_of(*code)->component == RAPL_COMPONENT &&

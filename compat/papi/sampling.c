@@ -141,6 +141,7 @@ static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_
     member->overflow = wish.threshold ? wish : (struct member_overflow){0};
     draft.on_overflow = on_overflow;
     draft.poll_ns = defaults.poll_ns;
+    TRY(selection_check_borrowing(&draft));
     TRY(member->piece == NO_PIECE ? ask_site(set, index, member->overflow)
                                   : selection_replace(&set->selection, &draft));
     if (wish.threshold && handler)

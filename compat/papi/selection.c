@@ -156,13 +156,21 @@ static int open_piece(struct event_selection *draft, int count, int piece,
     return status < 0 ? fail_with(status) : PAPI_OK;
 }
 
-static int check_borrowing(const struct event_selection *selection)
+int selection_check_borrowing(const struct event_selection *selection)
 {
     const struct counting_options *options = &selection->options;
-    /* The timer might come while the site holds a lock that a reading needs. */
-    if (is_polled(selection))
-        return fail_because(PAPI_ECMP, "an event that overflows in software needs a set without "
-                                       "events of the site's PAPI");
+    bool has_own = false, borrows = false, overflows = false;
+    for (int i = 0; i < selection->count; i++) {
+        has_own |= selection->members[i].piece != NO_PIECE;
+        borrows |= selection->members[i].piece == NO_PIECE;
+        overflows |= selection->members[i].overflow.threshold != 0;
+    }
+    if (!borrows)
+        return PAPI_OK;
+    /* Either library's signal might come in the middle of the other's work on the set. */
+    if (has_own && overflows)
+        return fail_because(PAPI_ECMP, "a set that overflows cannot mix Corewise's events with "
+                                       "those of the site's PAPI");
     return options->attached || options->inherits || options->cpu.count
                ? fail_because(PAPI_ECMP, "a set with events of the site's PAPI can be neither "
                                          "attached nor inherited")
@@ -174,8 +182,7 @@ static int open_pieces(struct event_selection *draft, struct event_selection *ho
     const struct cw_table *tables[MOST_MEMBERS + 1] = {0};
     int count = add_timer(draft);
     divide(draft, count);
-    if (draft->borrowed.count)
-        TRY(check_borrowing(draft));
+    TRY(selection_check_borrowing(draft));
     for (int piece = 0; piece < draft->piece_count; piece++) {
         TRY(open_piece(draft, count, piece, home));
         cw_counters_read(draft->pieces[piece], &tables[piece]);
@@ -227,7 +234,7 @@ int selection_add(struct event_selection *selection, int code)
     TRY(component_check(member->component));
     if (member->piece != NO_PIECE)
         return selection_replace(selection, &draft);
-    TRY(check_borrowing(&draft));
+    TRY(selection_check_borrowing(&draft));
     TRY(borrowed_sets_add(&draft.borrowed, code, (int)member->component));
     *selection = draft;
     return PAPI_OK;

@@ -67,6 +67,9 @@ int selection_replace(struct event_selection *selection, struct event_selection 
 /* Keeps the options. */
 void selection_clear(struct event_selection *selection);
 
+/* Fails for what cannot go with borrowed events, if it has any. */
+int selection_check_borrowing(const struct event_selection *selection);
+
 /* What adding the event to an empty selection with these options would give. */
 int selection_try(const struct counting_options *options, int code);
 

@@ -1,5 +1,6 @@
 """The components that we lack come from the site's PAPI: Debian's sde, and a mock for GPUs."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -82,21 +83,27 @@ def test_a_forked_child_has_regions_of_its_own(with_sde):
     assert (region["name"], region[TENS]) == ("b", "20")
 
 
-def test_one_overflows_as_with_debians_at_its_place_in_our_set(with_sde, perf_events):
-    steps = f"add={WATCHED} overflow={WATCHED} start work work work overflows"
-    assert with_sde(f"init create {steps}", beside_debians=True) == ["overflows: vector 1, calls 3"]
-    assert with_sde(f"init create add={FAULTS} add={ONES} {steps}") == [
-        "overflows: vector 4, calls 3"]
+def test_one_overflows_as_with_debians(with_sde):
+    assert with_sde(f"init create add={ONES} add={WATCHED} overflow={WATCHED} start work work work "
+                    "overflows", beside_debians=True) == ["overflows: vector 2, calls 3"]
 
 
-def test_our_timer_never_reads_the_sites_events(with_sde, perf_events):
-    assert with_sde(f"init create add={FAULTS} add={ONES} poll={FAULTS} remove={ONES} "
-                    f"poll={FAULTS} add={ONES}") == [f"poll: {ECMP}", f"add: {ECMP}"]
+@pytest.mark.parametrize("first, second", [(FAULTS, WATCHED), (WATCHED, FAULTS)])
+def test_a_mixed_set_cannot_overflow(with_sde, perf_events, first, second):
+    assert with_sde(f"init create add={first} add={second} overflow={first} poll={first} "
+                    f"remove={second} overflow={first} add={second}") == [
+        f"overflow: {ECMP}", f"poll: {ECMP}", f"add: {ECMP}"]
 
 
 def test_a_running_set_is_stopped_by_a_shutdown(with_sde):
     counting = f"init create add={ONES} start work"
     assert with_sde(f"{counting} shutdown {counting} stop") == ["stop: 1 0"]
+
+
+def test_also_one_whose_starter_has_ended_while_other_threads_live(with_sde):
+    making = f"init create add={ONES}"
+    assert with_sde(f"{making} thread_init idle start_elsewhere shutdown {making} start work stop"
+                    ) == ["stop: 1 0"]
 
 
 def test_the_sites_library_uses_the_programs_malloc(with_sde):
@@ -188,6 +195,14 @@ def test_what_cannot_be_borrowed_is_refused(with_mock):
     assert "ONLY_AT_SITE" in outcome.stderr
 
 
+def test_appio_names_its_way_out(host, with_mock):
+    """Built for our folder, the program is not handed over for a name in its arguments."""
+    host.run(["cc", *C_FLAGS, *our_flags(host), PROGRAMS / "steps.c", "-lpapi", "-ldl",
+              f"-Wl,-rpath={compat(host)}/lib"], status=0)
+    outcome = with_mock("init create add=appio:::READ_BYTES perror")
+    assert results(outcome) == [f"add: {ENOEVNT}"] and "LD_LIBRARY_PATH" in outcome.stderr
+
+
 def test_a_failure_of_the_site_leaves_no_set_running_and_no_value_out_of_place(with_mock):
     outcome = with_mock("init create add=cuda:::stuck add=cuda:::a add=nvml:::no_start start "
                         "perror remove=nvml:::no_start start stop remove=cuda:::stuck start")
@@ -202,6 +217,14 @@ def test_a_preloaded_layer_borrows_from_the_programs_own_papi(host, with_mock):
     outcome = host.run(["./a.out", "init", "components"], status=0,
                        env={"LD_PRELOAD": compat(host) / "lib/libpapi.so.7.0"})
     assert results(outcome) == [f"components: {OWN_COMPONENTS} cuda nvml 0"]
+
+
+def test_copies_of_ours_lend_nothing(host, with_mock):
+    for folder in "a", "b":
+        Path(folder).mkdir()
+        shutil.copy(compat(host) / "lib/libpapi.so.7.0", folder)
+    assert results(with_mock("init components", LD_LIBRARY_PATH="a:b")) == [
+        f"components: {OWN_COMPONENTS} 0"]
 
 
 def test_a_library_that_is_no_papi_lends_nothing(host, with_mock):

@@ -1,6 +1,7 @@
 /* steps STEP[=NAME]...: makes one call on one set for each step, and prints what it gives. */
 #include <dlfcn.h>
 #include <papi.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -10,6 +11,7 @@ enum { MOST_EVENTS = 8, PAGES = 100, PERIOD = 10 };
 
 static int set = PAPI_NULL;
 static long long values[MOST_EVENTS], ones, tens;
+static pid_t starter;
 static volatile int overflow_count;
 static volatile long long overflowed;
 static void *library, *watched;
@@ -74,6 +76,31 @@ static int fork_and_wait(void)
     _exit(status != 0);
 }
 
+static void *start_set(void *status)
+{
+    starter = gettid();
+    *(int *)status = PAPI_start(set);
+    return NULL;
+}
+
+static int start_elsewhere(void)
+{
+    pthread_t thread;
+    int status = PAPI_EBUG;
+    if (pthread_create(&thread, NULL, start_set, &status) || pthread_join(thread, NULL))
+        give_up("thread");
+    /* The kernel knows a thread for a moment longer. */
+    while (tgkill(getpid(), starter, 0) == 0)
+        sched_yield();
+    return status;
+}
+
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
 static int list_components(void)
 {
     for (int i = 0; i < PAPI_num_components(); i++) {
@@ -134,6 +161,8 @@ static int take(const char *step, const char *name)
     STEP("withdraw", withdraw(library));
     STEP("fork", fork_and_wait());
     STEP("start", PAPI_start(set));
+    STEP("start_elsewhere", start_elsewhere());
+    STEP("idle", pthread_create(&(pthread_t){0}, NULL, idle, NULL));
     STEP("work", work());
     STEP("reset", PAPI_reset(set));
     STEP("read", show(PAPI_read(set, values)));
