@@ -28,6 +28,7 @@ struct run *sample_run(struct cw_result *result)
     for (size_t i = 0; i < LENGTH(metrics); i++)
         assert_ok(group_add_metric(
             arena, &group, &(struct derived){metrics[i][0], .formula.text = metrics[i][1]}));
+    group.metrics[group_find_metric(&group, MEMORY_BANDWIDTH_NAME)].is_memory_bandwidth = true;
     struct run *run = result_add_run(result);
     require(run);
     run->host = "node";
