@@ -43,8 +43,7 @@ static int check_one_job(const struct run *before, const struct run *run)
     return 0;
 }
 
-/* Topics are numbered and counted first, so that their sections take no more room than they need.
- */
+/* Topics are numbered and counted first, so that their sections take no spare room. */
 struct job_gatherer {
     struct arena *arena;
     struct job *job;

@@ -135,8 +135,7 @@ static bool start_again(const struct need *need)
     return false;
 }
 
-/* Without our folder, a program that has our other library too needs the site's of that to start.
- */
+/* Without our folder, a program that has our other library too needs the site's of that. */
 static bool start_again_if_it_helps(const struct need *need)
 {
     const char *own = need->layer->l_name, *end_of_folder = strrchr(own, '/');
