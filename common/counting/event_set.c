@@ -195,7 +195,7 @@ int cw_counters_query(const char *events, unsigned flags)
     return 0;
 }
 
-static bool is_callers(const struct cw_counters *set)
+HOT static bool is_callers(const struct cw_counters *set)
 {
     return (!set->owner || set->owner == thread_serial()) && !program_set_is_inherited(&set->own);
 }
@@ -272,7 +272,7 @@ int cw_counters_lap(struct cw_counters *set, const struct cw_table **table)
     return read_table(set, table, true);
 }
 
-const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap)
+HOT const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap)
 {
     /* An overflow's handler may read too, into the same words, so it must be held back. */
     if (!set->plain.numbers || !is_callers(set) || set->overflows.set)

@@ -81,8 +81,8 @@ static bool work_out(const struct derived *quantity, const int64_t *events, int6
     return true;
 }
 
-bool plain_read_subtract(const struct plain_read *plain, const uint64_t *before,
-                         const uint64_t *after)
+HOT bool plain_read_subtract(const struct plain_read *plain, const uint64_t *before,
+                             const uint64_t *after)
 {
     const struct group *group = plain->group;
     const struct span *span = plain->part->span;

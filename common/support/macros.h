@@ -6,6 +6,8 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+/* The linker puts these together, so that a reading needs fewer pages after its system call. */
+#define HOT __attribute__((hot))
 
 /* "No such index", in fields and results of type size_t. */
 #define NO_INDEX ((size_t)-1)

@@ -218,7 +218,7 @@ int PAPI_stop(int handle, long long *values)
     return values ? selection_read(&set->selection, READ_EARLY, values) : PAPI_OK;
 }
 
-int PAPI_read(int handle, long long *values)
+HOT int PAPI_read(int handle, long long *values)
 {
     struct papi_event_set *set = handle_peek(handle);
     TRY(check(set, COMPONENT | FILLED));

@@ -236,6 +236,7 @@ int selection_add(struct event_selection *selection, int code)
         return selection_replace(selection, &draft);
     TRY(selection_check_borrowing(&draft));
     TRY(borrowed_sets_add(&draft.borrowed, code, (int)member->component));
+    draft.has_borrowed = true;
     *selection = draft;
     return PAPI_OK;
 }
@@ -264,6 +265,7 @@ void selection_clear(struct event_selection *selection)
 {
     close_pieces(selection);
     borrowed_sets_clear(&selection->borrowed);
+    selection->has_borrowed = false;
     selection->count = 0;
 }
 
@@ -402,10 +404,10 @@ static int deliver_tables(struct event_selection *selection, enum way_to_read wa
     return status;
 }
 
-int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
+HOT int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
 {
     bool adding = way == READ_ADDING;
-    const int64_t *lines = selection->piece_count == 1 && !selection->borrowed.count
+    const int64_t *lines = selection->piece_count == 1 && !selection->has_borrowed
                                ? engine->read_plain(*selection->pieces, adding)
                                : NULL;
     if (!lines) {

@@ -49,6 +49,7 @@ enum { POLL_TAG = -1, NO_PIECE = -1 };
 /* Zeroed is empty. It must not move while it has counters. */
 struct event_selection {
     int count, piece_count;
+    bool has_borrowed; /* since it was cleared; this spares a reading the page of `borrowed` */
     struct counting_options options;
     /* For the members that overflow. It gets the selection, and a member's index or POLL_TAG. */
     void (*on_overflow)(void *selection, int tag, void *address, void *context);
