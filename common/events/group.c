@@ -172,7 +172,13 @@ int group_add_metric(struct arena *arena, struct group *group, const struct deri
 
 int group_add_runtime(struct arena *arena, struct group *group)
 {
-    return group_add_metric(arena, group, &(struct derived){RUNTIME_NAME, .formula.text = "time"});
+    for (size_t i = 0; i < group->metric_count; i++)
+        if (metric_is_runtime(&group->metrics[i]))
+            return (int)i;
+    bool is_taken = group_find_metric(group, RUNTIME_NAME) != NO_INDEX;
+    const struct derived runtime = {is_taken ? "Elapsed time [s]" : RUNTIME_NAME,
+                                    .formula.text = "time"};
+    return group_add_metric(arena, group, &runtime);
 }
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group)

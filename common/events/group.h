@@ -112,6 +112,7 @@ size_t group_find_metric(const struct group *group, const char *name);
 int group_add_event(struct arena *arena, struct group *group, const struct event *event);
 int group_add_quantity(struct arena *arena, struct group *group, const struct derived *quantity);
 int group_add_metric(struct arena *arena, struct group *group, const struct derived *metric);
+/* Gives the metric that is the elapsed time, which it adds unless the group has one. */
 int group_add_runtime(struct arena *arena, struct group *group);
 
 int group_copy(struct arena *arena, struct group *copy, const struct group *group);

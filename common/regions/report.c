@@ -233,12 +233,6 @@ static int add_region(const struct ledger_report *report, const struct ledger_co
     return 0;
 }
 
-/* A list of events has no metric, which would leave a region's time out of its table. */
-static int add_runtime(const struct ledger_report *report, struct group *group)
-{
-    return group->metric_count ? 0 : group_add_runtime(&report->result->arena, group);
-}
-
 static int report_contents(const struct ledger_report *report,
                            const struct ledger_contents *contents)
 {
@@ -253,7 +247,9 @@ static int report_contents(const struct ledger_report *report,
     if (!report->leaves_whole_run)
         TRY(whole_run_add_threads(report, contents));
     for (size_t group = 0; group < group_count; group++) {
-        TRY(add_runtime(report, &report->run->groups[group]));
+        /* A group without metrics would leave a region's time out of its table. */
+        if (!report->run->groups[group].metric_count)
+            TRY(group_add_runtime(&report->result->arena, &report->run->groups[group]));
         for (size_t i = 0; i < contents->region_count; i++)
             TRY(add_declared_events(report, contents->regions[i], group));
     }

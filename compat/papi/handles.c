@@ -124,8 +124,7 @@ void handles_forget(void)
         if (set) {
             states[i].retired = set;
             retired_count++;
-            /* The site counts a set as running in the thread that made it, which may start others.
-             */
+            /* To the site, a set runs in the thread that made it, which may start others. */
             if (states[i].starter && states[i].starter != thread_number() &&
                 thread_is_caller_or_gone(states[i].starter))
                 borrowed_sets_stop(&set->selection.borrowed);

@@ -117,9 +117,7 @@ static int open_journal(void)
 
 static int start_counters(struct event_selection *selection)
 {
-    int status = PAPI_OK;
-    for (int i = 0; status == PAPI_OK && i < choice.count; i++)
-        status = selection_add(selection, choice.codes[i]);
+    int status = selection_fill(selection, choice.codes, choice.count);
     status = status < 0 ? status : selection_start(selection);
     if (status < 0)
         selection_clear(selection);

@@ -112,9 +112,11 @@ static void on_borrowed_overflow(int handle, int code, void *address, void *cont
         overflow(set, index, address, context);
 }
 
-static int ask_site(struct papi_event_set *set, int index, struct member_overflow wish)
+static int ask_site(struct papi_event_set *set, const struct event_selection *draft, int index)
 {
+    struct member_overflow wish = draft->members[index].overflow;
     struct set_member *member = &set->selection.members[index];
+    TRY(selection_check_borrowing(draft));
     TRY(borrowed_sets_overflow(&set->selection.borrowed, set->handle, member->code, wish.threshold,
                                wish.is_polled ? PAPI_OVERFLOW_FORCE_SW : 0, on_borrowed_overflow));
     wish.is_polled = false;
@@ -141,8 +143,7 @@ static int ask(int handle, int code, struct member_overflow wish, PAPI_overflow_
     member->overflow = wish.threshold ? wish : (struct member_overflow){0};
     draft.on_overflow = on_overflow;
     draft.poll_ns = defaults.poll_ns;
-    TRY(selection_check_borrowing(&draft));
-    TRY(member->piece == NO_PIECE ? ask_site(set, index, member->overflow)
+    TRY(member->piece == NO_PIECE ? ask_site(set, &draft, index)
                                   : selection_replace(&set->selection, &draft));
     if (wish.threshold && handler)
         set->handler = handler;

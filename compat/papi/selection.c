@@ -222,21 +222,28 @@ int selection_index(const struct event_selection *selection, int code)
     return -1;
 }
 
-int selection_add(struct event_selection *selection, int code)
+/* An event of ours gets its counter only when the selection is next opened. */
+static int append(struct event_selection *selection, int code)
 {
     if (selection_index(selection, code) >= 0)
         return fail(PAPI_ECNFLCT);
     if (selection->count == MOST_MEMBERS)
         return fail(PAPI_ECOUNT);
-    struct event_selection draft = *selection;
-    struct set_member *member = &draft.members[draft.count++];
+    struct set_member *member = &selection->members[selection->count++];
     TRY(member_of(code, member));
     TRY(component_check(member->component));
     if (member->piece != NO_PIECE)
+        return PAPI_OK;
+    TRY(selection_check_borrowing(selection));
+    return borrowed_sets_add(&selection->borrowed, code, (int)member->component);
+}
+
+int selection_add(struct event_selection *selection, int code)
+{
+    struct event_selection draft = *selection;
+    TRY(append(&draft, code));
+    if (!code_is_borrowed(code))
         return selection_replace(selection, &draft);
-    TRY(selection_check_borrowing(&draft));
-    TRY(borrowed_sets_add(&draft.borrowed, code, (int)member->component));
-    draft.has_borrowed = true;
     *selection = draft;
     return PAPI_OK;
 }
@@ -261,11 +268,17 @@ static int reopen(struct event_selection *selection)
     return selection_replace(selection, &draft);
 }
 
+int selection_fill(struct event_selection *selection, const int *codes, int count)
+{
+    for (int i = 0; i < count; i++)
+        TRY(append(selection, codes[i]));
+    return reopen(selection);
+}
+
 void selection_clear(struct event_selection *selection)
 {
     close_pieces(selection);
     borrowed_sets_clear(&selection->borrowed);
-    selection->has_borrowed = false;
     selection->count = 0;
 }
 
@@ -407,7 +420,7 @@ static int deliver_tables(struct event_selection *selection, enum way_to_read wa
 HOT int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
 {
     bool adding = way == READ_ADDING;
-    const int64_t *lines = selection->piece_count == 1 && !selection->has_borrowed
+    const int64_t *lines = selection->piece_count == 1 && !selection->borrowed.count
                                ? engine->read_plain(*selection->pieces, adding)
                                : NULL;
     if (!lines) {

@@ -49,7 +49,7 @@ enum { POLL_TAG = -1, NO_PIECE = -1 };
 /* Zeroed is empty. It must not move while it has counters. */
 struct event_selection {
     int count, piece_count;
-    bool has_borrowed; /* since it was cleared; this spares a reading the page of `borrowed` */
+    struct borrowed_sets borrowed; /* here, so that a reading finds its count with the others */
     struct counting_options options;
     /* For the members that overflow. It gets the selection, and a member's index or POLL_TAG. */
     void (*on_overflow)(void *selection, int tag, void *address, void *context);
@@ -57,7 +57,6 @@ struct event_selection {
     /* Members that are confined to the same CPUs share a piece. The timer may be one more. */
     struct cw_counters *pieces[MOST_MEMBERS + 1];
     struct set_member members[MOST_MEMBERS + 1];
-    struct borrowed_sets borrowed;
 };
 
 /* Each gives the selection new, stopped counters, or leaves it as it was. */
@@ -65,6 +64,8 @@ int selection_add(struct event_selection *selection, int code);
 int selection_remove(struct event_selection *selection, int code);
 /* The draft is a changed copy of the selection, and is used up. */
 int selection_replace(struct event_selection *selection, struct event_selection *draft);
+/* For an empty selection, whose counters it opens just once. After a failure, clear it. */
+int selection_fill(struct event_selection *selection, const int *codes, int count);
 /* Keeps the options. */
 void selection_clear(struct event_selection *selection);
 

@@ -131,18 +131,6 @@ static bool start(struct runner *runner, size_t index, struct cw_result *runs, i
     return went_well;
 }
 
-/* Steps and placements are compared by their time, which a user's group may leave out. */
-static void add_runtime(struct arena *arena, struct group *group)
-{
-    for (size_t i = 0; i < group->metric_count; i++)
-        if (metric_is_runtime(&group->metrics[i]))
-            return;
-    bool is_taken = group_find_metric(group, RUNTIME_NAME) != NO_INDEX;
-    const struct derived runtime = {is_taken ? "Elapsed time [s]" : RUNTIME_NAME,
-                                    .formula.text = "time"};
-    or_die(group_add_metric(arena, group, &runtime));
-}
-
 static void keep(struct runner *runner, size_t index, unsigned repeat, struct cw_result *runs)
 {
     const struct variant *variant = &runner->experiment->variants[index];
@@ -153,8 +141,9 @@ static void keep(struct runner *runner, size_t index, unsigned repeat, struct cw
         run->pin_command = variant->pin_command;
         run->purpose = variant->purpose;
         run->is_compared = runner->experiment->is_comparison;
+        /* Steps and placements are compared by their time, which a user's group may leave out. */
         for (size_t j = 0; (variant->step || variant->pin_command) && j < run->group_count; j++)
-            add_runtime(&runs->arena, &run->groups[j]);
+            or_die(group_add_runtime(&runs->arena, &run->groups[j]));
         if (variant->label) {
             run->variant = (unsigned)index + 1;
             run->variant_label = allocated(text_printable(&runs->arena, variant->label));
