@@ -6,7 +6,7 @@ foreach part : (compat_home / 'lib').split('/')
 endforeach
 compat_rpath = compat_rpath / get_option('libdir')
 
-subdir('programs')
 subdir('hand_over')
+subdir('programs')
 subdir('papi')
 subdir('liblikwid')

@@ -18,6 +18,7 @@
 #include <gnu/lib-names.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -25,11 +26,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "folders.h"
 #include "foreign_events.h"
 #include "objects.h"
 #include "site_library.h"
 
-/* Why the site's library is needed: for a symbol or an event, or else for its likwid-perfctr. */
+/* Why the site's library is needed: for a symbol, an event or a variable, or else for its likwid-perfctr. */
 struct need {
     const struct link_map *layer, *client;
     const char *name;
@@ -89,25 +91,6 @@ static void tell_user(const struct need *need)
     call(SYS_writev, STDERR_FILENO, parts, sizeof parts / sizeof *parts);
 }
 
-/* Shortens the list in place. False if the file's folder is not in it. */
-static bool remove_folder(char *list, const char *file)
-{
-    char *kept = list;
-    bool had_it = false;
-    for (char *entry = list, *end, separator = ':'; separator; entry = end + 1) {
-        for (end = entry; *end && *end != ':';)
-            end++;
-        separator = *end;
-        if (is_folder_of(entry, end, file))
-            had_it = true;
-        else
-            while (entry <= end)
-                *kept++ = *entry++;
-    }
-    kept[kept > list ? -1 : 0] = '\0';
-    return had_it;
-}
-
 static bool is_preloaded(const struct link_map *layer)
 {
     for (const char *rest = value_of("LD_PRELOAD="); rest && *rest; rest++)
@@ -127,7 +110,7 @@ static bool start_again(const struct need *need)
                       ? call(SYS_readlinkat, -1, "/proc/self/exe", program, sizeof program - 1)
                       : -1;
     char *folders = length < 0 ? NULL : value_of("LD_LIBRARY_PATH=");
-    if (!folders || is_preloaded(need->layer) || !remove_folder(folders, need->layer->l_name))
+    if (!folders || is_preloaded(need->layer) || !remove_folders(folders, is_folder_of, need->layer->l_name))
         return false;
     program[length] = '\0';
     tell_user(need);
@@ -222,36 +205,67 @@ static void hand_over_to_perfctr(const struct link_map *layer, const struct link
     dlclose(need.site_library);
 }
 
-static void hand_over_for_events(const struct link_map *layer, const struct link_map *client,
-                                 bool (*hand_over_by)(const struct need *))
+/* These exist in our library, but always fail. */
+static bool needs_registers(const char *name)
 {
-    char event[EVENT_ROOM];
-    if (!find_foreign_event(getauxval(AT_BASE) ? arguments() : first_arguments(syscall), event) &&
-        !find_foreign_event(environ, event))
-        return;
-    if (names_our_folder(client))
-        return;
-    struct need need = {layer, client, event, open_site_library(client, object_soname(layer))};
-    if (need.site_library && !hand_over_by(&need))
-        dlclose(need.site_library);
+    static const char *const calls[] = {
+        "cpuFeatures_get", "cpuFeatures_print", "cpuFeatures_enable", "cpuFeatures_disable",
+        "power_read",      "power_tread",       "power_limitSet"};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        if (strcmp(name, calls[i]) == 0)
+            return true;
+    return false;
+}
+
+static const char *call_for_daemon(const struct link_map *client)
+{
+    const char *call = first_import(client, needs_registers);
+    return call && site_has_daemon() ? call : NULL;
+}
+
+static const char *setting_for_site(char event[EVENT_ROOM])
+{
+    static const char USER_EVENTS[] = "PAPI_USER_EVENTS_FILE";
+    if (find_foreign_event(getauxval(AT_BASE) ? arguments() : first_arguments(syscall), event) ||
+        find_foreign_event(environ, event))
+        return event;
+    const char *file = secure_getenv(USER_EVENTS);
+    return file && *file ? USER_EVENTS : NULL;
+}
+
+/* For a need that does not keep the client from starting on our library. */
+static bool hand_over_unless_ours(struct need need, bool (*hand_over_by)(const struct need *))
+{
+    if (!need.name || names_our_folder(need.client) ||
+        !(need.site_library = open_site_library(need.client, object_soname(need.layer))))
+        return false;
+    if (hand_over_by(&need))
+        return true;
+    dlclose(need.site_library);
+    return false;
 }
 
 static void hand_over_if_needed(bool (*hand_over_by)(const struct need *))
 {
-    struct need need = {.layer = own_object()};
-    const struct link_map *linked = NULL;
+    const struct link_map *layer = own_object(), *linked = NULL;
     for (const struct link_map *client = _r_debug.r_map; client; client = client->l_next) {
+        struct need need = {.layer = layer};
         if (find_symbol_of_site(client, &need)) {
             hand_over_by(&need);
             return;
         }
-        if (!linked && object_needs(client, object_soname(need.layer)))
-            linked = client;
+        if (!object_needs(client, object_soname(layer)))
+            continue;
+        linked = linked ? linked : client;
+        need = (struct need){layer, client, is_liblikwid(layer) ? call_for_daemon(client) : NULL};
+        if (hand_over_unless_ours(need, hand_over_by))
+            return;
     }
-    if (is_liblikwid(need.layer))
-        hand_over_to_perfctr(need.layer, linked, hand_over_by);
+    char event[EVENT_ROOM];
+    if (is_liblikwid(layer))
+        hand_over_to_perfctr(layer, linked, hand_over_by);
     else if (linked)
-        hand_over_for_events(need.layer, linked, hand_over_by);
+        hand_over_unless_ours((struct need){layer, linked, setting_for_site(event)}, hand_over_by);
 }
 
 /* With a symbol that is bound at once and that nobody has, the program could not begin at all. */

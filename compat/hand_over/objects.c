@@ -24,19 +24,6 @@ const char *after_prefix(const char *text, const char *prefix)
     return *prefix ? NULL : text;
 }
 
-bool is_folder_of(const char *entry, const char *end, const char *file)
-{
-    while (end > entry && end[-1] == '/')
-        end--;
-    while (entry < end && *entry == *file)
-        entry++, file++;
-    if (entry < end || *file++ != '/')
-        return false;
-    while (*file && *file != '/')
-        file++;
-    return !*file;
-}
-
 static bool is_same(const char *first, const char *second)
 {
     const char *rest = after_prefix(first, second);
@@ -237,6 +224,13 @@ static const char *next_import(const struct imports *imports, name_filter *matte
             return imports->texts + symbol->st_name;
     }
     return NULL;
+}
+
+const char *first_import(const struct link_map *object, name_filter *matters)
+{
+    struct imports imports = imports_of(object, true);
+    size_t position = dynamic_value(object, DT_RELACOUNT);
+    return next_import(&imports, matters, &position);
 }
 
 /* Moves the one that has it to the front, since most names come from a few libraries. */

@@ -13,8 +13,6 @@ void *pointer_to(uintptr_t address);
 size_t length_of(const char *text);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *after_prefix(const char *text, const char *prefix);
-/* Whether an entry of a list of folders, which ends at `end`, is the folder of this file. */
-bool is_folder_of(const char *entry, const char *end, const char *file);
 
 /* The library that this code is in; NULL if dlmopen() has loaded it. */
 const struct link_map *own_object(void);
@@ -32,6 +30,9 @@ void **next_own_call(const struct link_map *object, const char *prefix, size_t *
                      void **function);
 
 typedef bool name_filter(const char *name);
+
+/* The first such symbol that the object takes from another, or NULL. */
+const char *first_import(const struct link_map *object, name_filter *matters);
 
 /*
  * The next symbol, not a weak one, that the object binds and that no other defines. `position`

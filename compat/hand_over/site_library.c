@@ -1,7 +1,6 @@
 #include "site_library.h"
 
 #include <dlfcn.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "folders.h"
 #include "objects.h"
 
 /* To open that while the loader is binding it would crash. A copy of it may lie anywhere. */
@@ -22,11 +22,10 @@ static bool is_own_file(const char *path)
 
 static void *open_unless_ours(const char *path)
 {
-    char folder[PATH_MAX], sibling[PATH_MAX + 32];
-    if (!realpath(path, folder) || is_own_file(path))
+    char file[PATH_MAX];
+    if (!realpath(path, file) || is_own_file(path) || is_folder_of_layer(file, strrchr(file, '/')))
         return NULL;
-    snprintf(sibling, sizeof sibling, "%s/liblikwid-5.3.so", dirname(folder));
-    return access(sibling, F_OK) == 0 ? NULL : dlopen(path, RTLD_LAZY);
+    return dlopen(path, RTLD_LAZY);
 }
 
 /* Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. To be freed. */

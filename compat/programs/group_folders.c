@@ -70,6 +70,27 @@ int group_locate(struct catalog *catalog, struct arena *arena, const char *confi
     return 0;
 }
 
+static bool has_likwids_form(const char *events)
+{
+    for (const char *event = events; event; event = strchr(event, ',')) {
+        event += *event == ',';
+        event += strspn(event, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+        if (*event != ':')
+            return false;
+    }
+    return true;
+}
+
+bool group_is_likwids(const struct catalog *catalog, struct arena *arena, const char *text)
+{
+    if (strpbrk(text, ":,"))
+        return has_likwids_form(text);
+    const char *home = secure_getenv("HOME");
+    return file_under(catalog, arena, configured_group_path(arena), text) ||
+           file_under(catalog, arena, site_group_path(arena), text) ||
+           (home && file_under(catalog, arena, arena_printf(arena, "%s/.likwid/groups", home), text));
+}
+
 static int add_group(struct catalog *catalog, struct arena *arena, const char *name_or_path,
                      struct group_files *groups)
 {

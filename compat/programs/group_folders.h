@@ -14,6 +14,9 @@ const char *configured_group_path(struct arena *arena);
 int group_locate(struct catalog *catalog, struct arena *arena, const char *configured,
                  const char **text);
 
+/* Whether LIKWID itself would know this group's name, or these events by their form. */
+bool group_is_likwids(const struct catalog *catalog, struct arena *arena, const char *text);
+
 struct group_files {
     struct group_file *items;
     size_t count;

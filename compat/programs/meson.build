@@ -29,6 +29,7 @@ likwid_parts = static_library(
     'timeline.c',
     'tool.c',
   ),
+  link_with: hand_over_code,
   dependencies: measure_parts,
 )
 

@@ -1,6 +1,7 @@
 /* likwid-mpirun: the front end, and each of the ranks that it has the launcher start. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/launcher.h"
 #include "counting.h"
@@ -9,6 +10,7 @@
 #include "mpi/collection.h"
 #include "rank_layout.h"
 #include "report.h"
+#include "site_program.h"
 #include "support/job.h"
 
 struct likwid_mpirun_options {
@@ -120,6 +122,20 @@ static char **command_for(struct likwid_mpirun_options *options, const char *rol
     return launcher_command(&job);
 }
 
+/* This host stands for those of the ranks. */
+static void leave_to_site(const struct likwid_mpirun_options *options, char **program)
+{
+    const char *remote_shell = getenv("LIKWID_MPI_CONNECT");
+    if (remote_shell && *remote_shell && strcmp(remote_shell, "ssh") != 0)
+        site_program_take_over("LIKWID_MPI_CONNECT");
+    if (!options->groups.count)
+        return;
+    struct cpu_facts facts;
+    struct run_request request = counting_request(machine, &options->groups, &facts);
+    request.command = program;
+    counting_leave_to_site(&request, &options->groups);
+}
+
 static int run_front_end(struct likwid_mpirun_options *options, char **program)
 {
     voice.verbose = options->debug;
@@ -127,6 +143,7 @@ static int run_front_end(struct likwid_mpirun_options *options, char **program)
         die_usage("one of -np, -nperdomain and -pin is needed");
     if (options->marker && !options->groups.count)
         die_usage("-m needs -g");
+    leave_to_site(options, program);
     if (options->output)
         say_note("-o is ignored; redirect the standard output instead");
     if (!options->groups.count) {

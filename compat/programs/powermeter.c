@@ -7,6 +7,7 @@
 #include "listings.h"
 #include "report.h"
 #include "results/evaluate.h"
+#include "site_program.h"
 #include "sources/sensors.h"
 #include "support/error.h"
 #include "support/status.h"
@@ -169,6 +170,17 @@ static int measure(struct run_request *request, const struct cpu_facts *facts, b
     return status;
 }
 
+/* No machine has every domain, but any that has one has the package's. */
+static void leave_to_site(struct run_request request, const struct texts *groups, bool clocks)
+{
+    if (clocks) {
+        counting_leave_to_site(&request, groups);
+        return;
+    }
+    request.plan.groups = (const char *[]){energy_names[ENERGY_PKG].counted};
+    site_program_for_counting(&request, true);
+}
+
 int main(int argc, char **argv)
 {
     struct likwid_powermeter_options options = {0};
@@ -188,15 +200,17 @@ int main(int argc, char **argv)
     request.command = *program ? program : NULL;
     if (!*program)
         request.duration_ns = options.duration_ns ? options.duration_ns : USUAL_DURATION_NS;
+    bool temperatures = options.celsius || options.fahrenheit;
+    bool counts =
+        *program || options.duration_ns || options.clocks || !(options.info || temperatures);
+    if (counts)
+        leave_to_site(request, &groups, options.clocks);
 
     print_cpu(&facts);
     fputs(DASHES, stdout);
-    bool temperatures = options.celsius || options.fahrenheit;
     if (options.info)
         print_ratings(machine, request.cpus.cpus[0]);
-    int status = EXIT_SUCCESS;
-    if (*program || options.duration_ns || options.clocks || !(options.info || temperatures))
-        status = measure(&request, &facts, options.clocks);
+    int status = counts ? measure(&request, &facts, options.clocks) : EXIT_SUCCESS;
     if (temperatures)
         print_temperatures(machine, request.cpus, options.fahrenheit);
     return ending_pass_on(finish_stdout(status));

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../hand_over/folders.h"
 #include "cli/message.h"
 
 static char **words;
@@ -18,21 +19,19 @@ void site_program_keep_words(int argc, char **argv)
 }
 
 /* Also that of another install, which would only hand the job back. */
-static bool is_folder_of_layer(const char *folder)
+static bool is_layers(const char *entry, const char *end, const char *unused)
 {
-    return access(PHRASE("%s/../lib/liblikwid-5.3.so", folder), F_OK) == 0;
+    (void)unused;
+    return is_folder_of_layer(entry, end);
 }
 
-/* An empty entry stands for the working folder, and stays. */
 static void take_layer_off(const char *variable)
 {
-    char *rest = getenv(variable) ? allocated(arena_strdup(&lasting, getenv(variable))) : NULL;
-    const char *kept = NULL;
-    for (const char *folder; (folder = strsep(&rest, ":"));)
-        if (!*folder || !is_folder_of_layer(folder))
-            kept = kept ? PHRASE("%s:%s", kept, folder) : folder;
-    if (kept)
-        setenv(variable, kept, true);
+    char *list = getenv(variable) ? allocated(arena_strdup(&lasting, getenv(variable))) : NULL;
+    if (!list || !remove_folders(list, is_layers, NULL))
+        return;
+    if (*list)
+        setenv(variable, list, true);
     else
         unsetenv(variable);
 }
@@ -45,7 +44,7 @@ static const char *folder_of_hidden(void)
     for (const char *folder; (folder = strsep(&rest, ":"));) {
         if (*folder != '/' || access(PHRASE("%s/%s", folder, voice.tool), X_OK) < 0)
             continue;
-        if (!is_folder_of_layer(folder))
+        if (!is_folder_of_layer(folder, strchr(folder, '\0')))
             return is_hidden ? folder : NULL;
         is_hidden = true;
     }
@@ -64,6 +63,20 @@ void site_program_take_over(const char *need)
     fflush(NULL);
     execv(words[0], words);
     die("cannot run %s: %s", words[0], strerror(errno));
+}
+
+void site_program_for_counting(const struct run_request *request, bool is_in_its_terms)
+{
+    if (!folder_of_hidden())
+        return;
+    struct run_request trial = *request;
+    trial.strict = false;
+    int status = engine_check(&trial);
+    if (status == -ENOTSUP)
+        site_program_take_over("a group's Lua code");
+    trial.strict = true;
+    if (status >= 0 && is_in_its_terms && site_has_daemon() && engine_check(&trial) < 0)
+        site_program_take_over("LIKWID's access daemon");
 }
 
 void site_program_for_cpus(const char *expression)

@@ -1,6 +1,8 @@
 /* The site's own program of our name, which the layer hides on PATH, does what we cannot. */
 #pragma once
 
+#include "run/engine.h"
+
 /* Keeps the command line, before anything changes it. */
 void site_program_keep_words(int argc, char **argv);
 
@@ -8,5 +10,10 @@ void site_program_keep_words(int argc, char **argv);
 void site_program_take_over(const char *need);
 /* The same if the site has a filter for the file's suffix. */
 void site_program_for_filter(const char *file);
+/*
+ * The same if a group has Lua code, or if we cannot count all of it and the site has a daemon.
+ * That helps only where the site's program understands what the user has typed.
+ */
+void site_program_for_counting(const struct run_request *request, bool is_in_its_terms);
 /* The same if the expression, which may be NULL, names a G domain. */
 void site_program_for_cpus(const char *expression);

@@ -60,6 +60,14 @@ def need_debians():
         pytest.skip("needs Debian's likwid")
 
 
+def add_daemon(prefix, mode=0o4755):
+    """All that we ask of a site's access daemon is that it may reach the registers."""
+    for folder in "bin", "sbin":
+        (prefix / folder).mkdir(exist_ok=True)
+    (prefix / "sbin/likwid-accessD").touch()
+    (prefix / "sbin/likwid-accessD").chmod(mode)
+
+
 def assert_loads(host, program, library):
     """Debian's by itself and ours by one variable, or a comparison would be with ourselves."""
     for env, is_ours in ({}, False), (on_ours(host), True):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from cli.compat.liblikwid import activated, compat, need_debians, our_flags
+from cli.compat.liblikwid import activated, add_daemon, compat, need_debians, our_flags
+from lab.system import SYSTEM_PATH
 
 pytestmark = pytest.mark.usefixtures("uninstrumented")
 OURS, SITES = 4, 40
@@ -15,11 +16,12 @@ SOURCES = {
     "site.c": """int likwid_getMinorVersion(void) { return 40; }
                  int nvmon_init(void) { return 2; }
                  int future_call(void) { return 2; }
+                 int cpuFeatures_get(int cpu, int feature) { return 2; }
                  __thread int state = 2;
                  int future_state(void) { return state; }
                  int future_data = 2;""",
     "call.c": """int likwid_getMinorVersion(void), nvmon_init(void), future_call(void);
-                 int future_state(void);
+                 int future_state(void), cpuFeatures_get(int cpu, int feature);
                  extern int future_data;
                  int call(void) { return likwid_getMinorVersion() + MORE; }""",
     "main.c": """#include <stdio.h>
@@ -161,6 +163,18 @@ def test_without_a_sites_library_the_missing_symbol_is_named(host, client):
     assert outcome.status in (1, 127) and "nvmon_init" in outcome.stderr
 
 
+def test_a_call_for_registers_goes_to_a_site_whose_daemon_reaches_them(host, client, site,
+                                                                       tmp_path):
+    command = client("(cpuFeatures_get(0, 0) > 0)")
+    site["PATH"] = f"{tmp_path}/bin:{SYSTEM_PATH}"
+    add_daemon(tmp_path, 0o755)
+    assert "registers are the kernel's" in activated(host, *command, env=site, status=OURS).stderr
+    add_daemon(tmp_path)
+    outcome = activated(host, *command, env=site, status=SITES + 1)
+    assert "needs cpuFeatures_get, so it gets the site's" in outcome.stderr
+    assert activated(host, *client("0"), env=site, status=OURS).stderr == ""
+
+
 def test_the_sites_perfctr_gets_its_own_library(host, client, site):
     outcome = activated(host, sys.executable, "perfctr.py", "site/liblikwid.so.5.4", *client("0"),
                         env=site, status=SITES)
@@ -225,6 +239,13 @@ def test_an_event_that_cannot_be_borrowed_gets_the_sites_papi(host, papi_client)
                             env={"METRICS": variable.format(event)}, status=0)
         assert not has_our_library(host, outcome)
         assert f"needs {event}, so it gets the site's" in outcome.stderr
+
+
+def test_so_does_a_file_of_the_users_events(host, papi_client):
+    command = papi_client()
+    outcome = activated(host, *command, env={"PAPI_USER_EVENTS_FILE": "mine.csv"}, status=0)
+    assert not has_our_library(host, outcome) and "needs PAPI_USER_EVENTS_FILE" in outcome.stderr
+    assert has_our_library(host, activated(host, *command, env={"PAPI_USER_EVENTS_FILE": ""}))
 
 
 def test_other_components_and_colons_do_not(host, papi_client):
