@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "counting/plain_read.h"
 #include "counting/program_set.h"
 #include "counting/rows.h"
 #include "results/table.h"
@@ -147,7 +146,7 @@ static int set_up(struct cw_counters *set, const struct event_set_request *reque
      * what failed to open, which later readings have no memory for.
      */
     const struct cw_table *table;
-    event_set_read_plain(set, false);
+    event_set_read_plain(set, false, (int64_t[PLAIN_ROOM]){0});
     TRY(cw_counters_lap(set, &table));
     own->set.is_read_in_handlers = true;
     return 0;
@@ -272,20 +271,24 @@ int cw_counters_lap(struct cw_counters *set, const struct cw_table **table)
     return read_table(set, table, true);
 }
 
-HOT const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap)
+HOT bool event_set_read_plain(struct cw_counters *set, bool is_lap, int64_t numbers[PLAIN_ROOM])
 {
-    /* An overflow's handler may read too, into the same words, so it must be held back. */
-    if (!set->plain.numbers || !is_callers(set) || set->overflows.set)
-        return NULL;
-    if (is_lap)
-        take_reading(set);
-    else if (!plain_read_take(&set->plain, set->latest))
-        counter_set_read(&set->own.set, set->latest);
-    if (!plain_read_subtract(&set->plain, set->at_reset, set->latest))
-        return NULL;
-    if (is_lap)
-        reset_to_latest(set);
-    return set->plain.numbers;
+    /* An overflow's handler may reset or close the set, so it must be held back. */
+    if (!set->plain.words || !is_callers(set) || set->overflows.set)
+        return false;
+    uint64_t reading[PLAIN_ROOM];
+    size_t size = set->own.set.word_count * sizeof *reading;
+    if (is_lap || !plain_read_take(&set->plain, reading)) {
+        memset(reading, 0, size);
+        counter_set_read(&set->own.set, reading);
+    }
+    if (!plain_read_subtract(&set->plain, set->at_reset, reading, numbers))
+        return false;
+    if (is_lap) {
+        memcpy(set->at_reset, reading, size);
+        set->reset_ns = stopwatch_ns(&set->own.set.on_time, clock_now_ns());
+    }
+    return true;
 }
 
 bool event_set_awaits_turns(const struct cw_counters *set)

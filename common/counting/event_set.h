@@ -7,6 +7,7 @@
 #include <corewise/counters.h>
 
 #include "counting/overflow.h"
+#include "counting/plain_read.h"
 
 /* With only `events` and `flags`, it is what cw_counters_open() asks for. */
 struct event_set_request {
@@ -29,9 +30,10 @@ int event_set_open(const struct event_set_request *request, struct cw_counters *
 
 /*
  * The lines of a reading or a lap as whole numbers, all but the runtime, if each is simply
- * measured. Else NULL, with nothing changed: the table then tells more.
+ * measured. Else false, with nothing changed: the table then tells more. It works on the stack
+ * alone, so a signal's handler may read the set meanwhile.
  */
-const int64_t *event_set_read_plain(struct cw_counters *set, bool is_lap);
+bool event_set_read_plain(struct cw_counters *set, bool is_lap, int64_t numbers[PLAIN_ROOM]);
 
 /* Whether all that the latest table lacks is what count_awaits_turn() holds for. */
 bool event_set_awaits_turns(const struct cw_counters *set);

@@ -9,7 +9,7 @@
 #include "counting/event_set.h"
 
 /* Change it with any type that the calls take, so that a library of another build refuses. */
-#define LAYER_CALLS_KIND ((enum cw_name_kind)0x4c430002)
+#define LAYER_CALLS_KIND ((enum cw_name_kind)0x4c430003)
 
 /* What planning tells of one event or quantity. */
 struct name_facts {
@@ -40,7 +40,7 @@ struct layer_calls {
     /* Those of event_set.h. All sets are planned with one catalog, which saves most of the time. */
     int (*machine)(const struct cw_machine **machine);
     int (*open)(const struct event_set_request *request, struct cw_counters **set);
-    const int64_t *(*read_plain)(struct cw_counters *set, bool is_lap);
+    bool (*read_plain)(struct cw_counters *set, bool is_lap, int64_t numbers[PLAIN_ROOM]);
     bool (*awaits_turns)(const struct cw_counters *set);
     /* Opens nothing. -ENOENT also for a group or a list. */
     int (*describe)(struct arena *arena, const char *name, struct name_facts *facts);

@@ -42,13 +42,14 @@ int plain_read_prepare(struct arena *arena, const struct counter_set *set, struc
     const struct layout *layout = set->layout;
     const struct group *group = layout->plan->groups;
     *plain = (struct plain_read){.group = group, .part = set->parts};
-    if (set->part_count != 1 || layout->unit_count || !has_plain_lines(group))
+    if (set->part_count != 1 || layout->unit_count || !has_plain_lines(group) ||
+        group->event_count + group->quantity_count > PLAIN_ROOM || set->word_count > PLAIN_ROOM)
         return 0;
-    int64_t *numbers = ARENA_NEW(arena, int64_t, group->event_count + group->quantity_count);
-    if (!numbers || !(plain->words = ARENA_NEW(arena, size_t, group->event_count)))
+    size_t *words = ARENA_NEW(arena, size_t, group->event_count);
+    if (!words)
         return error_no_memory();
-    if (find_words(set, plain->words))
-        plain->numbers = numbers;
+    if (find_words(set, words))
+        plain->words = words;
     if (layout->tasks.end - layout->tasks.first == 1)
         plain->quick = counter_set_quick_read(set, 0);
     return 0;
@@ -82,7 +83,7 @@ static bool work_out(const struct derived *quantity, const int64_t *events, int6
 }
 
 HOT bool plain_read_subtract(const struct plain_read *plain, const uint64_t *before,
-                             const uint64_t *after)
+                             const uint64_t *after, int64_t *numbers)
 {
     const struct group *group = plain->group;
     const struct span *span = plain->part->span;
@@ -90,10 +91,9 @@ HOT bool plain_read_subtract(const struct plain_read *plain, const uint64_t *bef
         if (!ran_plainly(laid, before, after))
             return false;
     for (size_t i = 0; i < group->event_count; i++)
-        plain->numbers[i] = (int64_t)growth(before[plain->words[i]], after[plain->words[i]]);
+        numbers[i] = (int64_t)growth(before[plain->words[i]], after[plain->words[i]]);
     for (size_t i = 0; i < group->quantity_count; i++)
-        if (!work_out(&group->quantities[i], plain->numbers,
-                      &plain->numbers[group->event_count + i]))
+        if (!work_out(&group->quantities[i], numbers, &numbers[group->event_count + i]))
             return false;
     return !plain->part->gap;
 }

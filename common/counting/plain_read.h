@@ -7,9 +7,11 @@
 #include "counting/quick_read.h"
 #include "sources/user_read.h"
 
+/* The most lines of such a set, and the most words of its readings. */
+enum { PLAIN_ROOM = 64 };
+
 struct plain_read {
-    int64_t *numbers; /* for the events and then the quantities; NULL if the set is not plain */
-    size_t *words;    /* of each event in a reading */
+    size_t *words; /* of each event in a reading; NULL if the set is not plain */
     const struct group *group;
     const struct set_part *part;
     struct quick_read quick; /* zeroed unless one batch is all of a reading */
@@ -27,6 +29,7 @@ static inline bool plain_read_take(const struct plain_read *plain, uint64_t *rea
            quick_read_by_call(quick, clock_ticks(), reading + 1);
 }
 
-/* Fills `numbers`. False if a value is more than a number. */
+/* Fills `numbers`, for the events and then the quantities. False if a value is more than a number.
+ */
 bool plain_read_subtract(const struct plain_read *plain, const uint64_t *before,
-                         const uint64_t *after);
+                         const uint64_t *after, int64_t *numbers);

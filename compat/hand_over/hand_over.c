@@ -31,7 +31,8 @@
 #include "objects.h"
 #include "site_library.h"
 
-/* Why the site's library is needed: for a symbol, an event or a variable, or else for its likwid-perfctr. */
+/* Why the site's library is needed: for a symbol, an event or a variable, or else for its
+ * likwid-perfctr. */
 struct need {
     const struct link_map *layer, *client;
     const char *name;
@@ -110,7 +111,8 @@ static bool start_again(const struct need *need)
                       ? call(SYS_readlinkat, -1, "/proc/self/exe", program, sizeof program - 1)
                       : -1;
     char *folders = length < 0 ? NULL : value_of("LD_LIBRARY_PATH=");
-    if (!folders || is_preloaded(need->layer) || !remove_folders(folders, is_folder_of, need->layer->l_name))
+    if (!folders || is_preloaded(need->layer) ||
+        !remove_folders(folders, is_folder_of, need->layer->l_name))
         return false;
     program[length] = '\0';
     tell_user(need);

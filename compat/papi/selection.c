@@ -298,9 +298,26 @@ static int for_each_piece(struct event_selection *selection, int (*call)(struct 
     return 0;
 }
 
+/*
+ * A profiler's handler may read the set at any moment, which would overwrite the reading that is
+ * being worked on. Gives the mask as it was. Faults stay open: a runtime may handle its own.
+ */
+static sigset_t hold_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
 static int reset_pieces(struct event_selection *selection)
 {
-    TRY(for_each_piece(selection, cw_counters_reset));
+    sigset_t before = hold_signals();
+    int status = for_each_piece(selection, cw_counters_reset);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    TRY(status);
     for (int i = 0; i < selection->count; i++)
         selection->members[i].offset = selection->members[i].overflow.polled_at = 0;
     return 0;
@@ -417,19 +434,23 @@ static int deliver_tables(struct event_selection *selection, enum way_to_read wa
     return status;
 }
 
+/* Not inlined, so that the usual reading keeps its small frame. */
+__attribute__((noinline)) static int read_tables(struct event_selection *selection,
+                                                 enum way_to_read way, long long *values)
+{
+    sigset_t before = hold_signals();
+    int status = deliver_tables(selection, way, values);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
 HOT int selection_read(struct event_selection *selection, enum way_to_read way, long long *values)
 {
     bool adding = way == READ_ADDING;
-    const int64_t *lines = selection->piece_count == 1 && !selection->borrowed.count
-                               ? engine->read_plain(*selection->pieces, adding)
-                               : NULL;
-    if (!lines) {
-        /* A handler that reads the set would overwrite the tables before they are handed over. */
-        bool is_held = overflows_hold(selection->on_overflow);
-        int status = deliver_tables(selection, way, values);
-        overflows_release(is_held);
-        return status;
-    }
+    int64_t lines[PLAIN_ROOM];
+    if (selection->piece_count != 1 || selection->borrowed.count ||
+        !engine->read_plain(*selection->pieces, adding, lines))
+        return read_tables(selection, way, values);
     for (int i = 0; i < selection->count; i++) {
         struct set_member *member = &selection->members[i];
         hand_over(member, lines[member->first.index] + member->sign * lines[member->second.index],

@@ -88,7 +88,8 @@ bool group_is_likwids(const struct catalog *catalog, struct arena *arena, const 
     const char *home = secure_getenv("HOME");
     return file_under(catalog, arena, configured_group_path(arena), text) ||
            file_under(catalog, arena, site_group_path(arena), text) ||
-           (home && file_under(catalog, arena, arena_printf(arena, "%s/.likwid/groups", home), text));
+           (home &&
+            file_under(catalog, arena, arena_printf(arena, "%s/.likwid/groups", home), text));
 }
 
 static int add_group(struct catalog *catalog, struct arena *arena, const char *name_or_path,

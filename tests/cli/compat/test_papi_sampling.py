@@ -60,3 +60,10 @@ def test_profiles_and_rates_add_up(host, cpus, cpu_wide_events):
     lines = node.run([host.program("papi/interface")], status=0).stdout.splitlines()
     assert {"sum: 30", "rest: 20", "10 hundred instructions, 1.0 a cycle, 1",
             "20 hundred events, 20 hundred cycles, 1.0"} <= set(lines)
+
+
+@pytest.mark.parametrize("more", [[], ["minor-faults"], ["task-clock"], ["user_time"]])
+def test_a_profilers_timer_may_read_a_set_at_any_moment(host, program, more):
+    outcome = host.run([program("papi/interrupted"), 20000, "page-faults", *more], status=0)
+    signals, faults, has_mistakes = map(int, outcome.stdout.split())
+    assert signals > 100 and not has_mistakes and faults == 20000

@@ -1,5 +1,5 @@
-papi_programs = ['allocations', 'count', 'energy', 'interface', 'overflow', 'regions', 'sequence']
-foreach name : papi_programs + ['shutdown', 'speed', 'steps', 'tool']
+papi_programs = ['allocations', 'count', 'energy', 'interface', 'interrupted', 'overflow']
+foreach name : papi_programs + ['regions', 'sequence', 'shutdown', 'speed', 'steps', 'tool']
   executable(name, name + '.c', dependencies: [test_program, papi_layer, libdl])
 endforeach
 
