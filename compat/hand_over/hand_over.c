@@ -236,10 +236,12 @@ static const char *setting_for_site(char event[EVENT_ROOM])
 }
 
 /* For a need that does not keep the client from starting on our library. */
-static bool hand_over_unless_ours(struct need need, bool (*hand_over_by)(const struct need *))
+static bool hand_over_unless_ours(const struct link_map *client, const char *name,
+                                  bool (*hand_over_by)(const struct need *))
 {
-    if (!need.name || names_our_folder(need.client) ||
-        !(need.site_library = open_site_library(need.client, object_soname(need.layer))))
+    struct need need = {own_object(), client, name, NULL};
+    if (!name || names_our_folder(client) ||
+        !(need.site_library = open_site_library(client, object_soname(need.layer))))
         return false;
     if (hand_over_by(&need))
         return true;
@@ -259,15 +261,15 @@ static void hand_over_if_needed(bool (*hand_over_by)(const struct need *))
         if (!object_needs(client, object_soname(layer)))
             continue;
         linked = linked ? linked : client;
-        need = (struct need){layer, client, is_liblikwid(layer) ? call_for_daemon(client) : NULL};
-        if (hand_over_unless_ours(need, hand_over_by))
+        if (is_liblikwid(layer) &&
+            hand_over_unless_ours(client, call_for_daemon(client), hand_over_by))
             return;
     }
     char event[EVENT_ROOM];
     if (is_liblikwid(layer))
         hand_over_to_perfctr(layer, linked, hand_over_by);
     else if (linked)
-        hand_over_unless_ours((struct need){layer, linked, setting_for_site(event)}, hand_over_by);
+        hand_over_unless_ours(linked, setting_for_site(event), hand_over_by);
 }
 
 /* With a symbol that is bound at once and that nobody has, the program could not begin at all. */

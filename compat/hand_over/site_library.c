@@ -12,6 +12,8 @@
 #include "folders.h"
 #include "objects.h"
 
+static char first_failure[PATH_MAX];
+
 /* To open that while the loader is binding it would crash. A copy of it may lie anywhere. */
 static bool is_own_file(const char *path)
 {
@@ -25,7 +27,15 @@ static void *open_unless_ours(const char *path)
     char file[PATH_MAX];
     if (!realpath(path, file) || is_own_file(path) || is_folder_of_layer(file, strrchr(file, '/')))
         return NULL;
-    return dlopen(path, RTLD_LAZY);
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library && !*first_failure)
+        snprintf(first_failure, sizeof first_failure, "%s (%s)", path, dlerror());
+    return library;
+}
+
+const char *site_library_failure(void)
+{
+    return *first_failure ? first_failure : NULL;
 }
 
 /* Those of RPATH, LD_LIBRARY_PATH, RUNPATH and the system, in the loader's order. To be freed. */

@@ -235,8 +235,12 @@ int borrowed_event_component(int code)
 bool borrowed_event_code(const char *name, int *code)
 {
     int found = 0;
-    if (!site_is_ready())
+    if (!site_is_ready()) {
+        if (!site_count && site_library_failure() && strstr(name, ":::"))
+            fail_because(PAPI_ENOEVNT, "%s needs the site's PAPI, but this cannot be loaded: %s",
+                         name, site_library_failure());
         return false;
+    }
     bool is_known = site_papi.event_name_to_code(name, &found) == PAPI_OK &&
                     component_of(code_here(found)) != NOT_BORROWED;
     renew_infos(NOT_BORROWED);

@@ -52,7 +52,7 @@ int borrowed_component_option(int component, int option);
 void borrowed_component_disable(int component);
 
 bool code_is_borrowed(int code);
-/* False if no borrowed component has that event, which leaves the last failure as it is. */
+/* False if no borrowed component has that event. The last failure stays, unless loading failed. */
 bool borrowed_event_code(const char *name, int *code);
 int borrowed_event_name(int code, char *name);
 int borrowed_event_component(int code);

@@ -231,3 +231,14 @@ def test_a_library_that_is_no_papi_lends_nothing(host, with_mock):
     host.run(["cc", "-shared", "-xc", "/dev/null", "-o", "site/libpapi.so.7.0"], status=0)
     assert results(with_mock("init components create add=cuda:::a")) == [
         f"components: {OWN_COMPONENTS} 0", f"add: {ENOEVNT}"]
+
+
+def test_a_sites_papi_that_cannot_be_loaded_is_named(host):
+    """Debian has no PAPI of that release to take its place."""
+    Path("libpapi.so.6.0").write_text("cut short")
+    host.run(["cc", *C_FLAGS, *our_flags(host), PROGRAMS / "steps.c", "-l:libpapi.so.6.0", "-ldl",
+              "-o", "steps"], status=0)
+    outcome = activated(host, "./steps", "init", "query=cuda:::flops", "perror",
+                        env={"LD_LIBRARY_PATH": "."}, status=0)
+    assert results(outcome) == [f"query: {ENOEVNT}"]
+    assert "cannot be loaded: ./libpapi.so.6.0 (" in outcome.stderr
