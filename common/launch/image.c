@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -149,6 +150,22 @@ bool image_is_go(const char *path)
     bool is_go = has_go_mark(&image);
     close(image.file);
     return is_go;
+}
+
+bool image_mentions(const char *path, const char *text)
+{
+    struct stat about;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool has_it = memmem(bytes, size, text, strlen(text) + 1);
+    munmap(bytes, size);
+    return has_it;
 }
 
 bool image_has_thread_counts(char *const *argv)

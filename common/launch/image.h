@@ -27,6 +27,9 @@ static inline bool image_needs_follower(enum image_kind kind, bool per_thread)
 /* Whether Go's linker made this program, static or not. */
 bool image_is_go(const char *path);
 
+/* Whether the file has this text with its NUL, as it has the name of each library that it needs. */
+bool image_mentions(const char *path, const char *text);
+
 /*
  * Whether this is GROMACS with thread counts on its command line. It ends with an error if
  * OMP_NUM_THREADS says otherwise, so it must not get our default for that variable.

@@ -2,8 +2,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -62,13 +60,11 @@ static bool is_privileged(const char *program)
             getxattr(program, "security.capability", NULL, 0) > 0);
 }
 
-bool site_has_daemon(void)
+/* Debian's libraries lie one level deeper. */
+bool has_daemon_beside(const char *entry, const char *end)
 {
     char path[PATH_MAX];
-    for (const char *entry = secure_getenv("PATH"), *end; entry; entry = *end ? end + 1 : NULL) {
-        end = strchrnul(entry, ':');
-        if (find_file(entry, end, "../sbin/likwid-accessD", path) && is_privileged(path))
-            return true;
-    }
-    return false;
+    return (find_file(entry, end, "../sbin/likwid-accessD", path) ||
+            find_file(entry, end, "../../sbin/likwid-accessD", path)) &&
+           is_privileged(path);
 }

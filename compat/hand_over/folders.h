@@ -17,5 +17,5 @@ typedef bool folder_filter(const char *entry, const char *end, const char *conte
  */
 bool remove_folders(char *list, folder_filter *is_unwanted, const char *context);
 
-/* Whether a LIKWID on PATH has an access daemon with the privilege to reach the registers. */
-bool site_has_daemon(void);
+/* Whether it is the bin or lib of a LIKWID whose access daemon may reach the registers. */
+bool has_daemon_beside(const char *entry, const char *end);

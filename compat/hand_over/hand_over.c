@@ -29,6 +29,7 @@
 #include "folders.h"
 #include "foreign_events.h"
 #include "objects.h"
+#include "regions/handover.h"
 #include "site_library.h"
 
 /* Why the site's library is needed: for a symbol, an event or a variable, or else for its
@@ -38,6 +39,12 @@ struct need {
     const char *name;
     struct link_map *site_library; /* which is also glibc's handle for it */
 };
+
+/*
+ * The site's libraries that we open come after this object. They stay loaded, since a
+ * dlclose() in the middle of a dlopen() upsets the loader's table of thread-local storage.
+ */
+static const struct link_map *last_loaded;
 
 /*
  * The loader's word points to argc. A program that names it has a copy, which is not yet filled.
@@ -171,8 +178,10 @@ static const char *next_missing(const struct link_map *layer, const struct link_
                                 bool with_lazy, size_t *position)
 {
     if (object_needs(client, object_soname(layer)))
-        return next_unresolved(client, with_lazy, NULL, position);
-    return is_liblikwid(layer) ? next_unresolved(client, with_lazy, is_likwids, position) : NULL;
+        return next_unresolved(client, last_loaded, with_lazy, NULL, position);
+    return is_liblikwid(layer)
+               ? next_unresolved(client, last_loaded, with_lazy, is_likwids, position)
+               : NULL;
 }
 
 /* A function that nobody has may just never be called, so the site's library must have it. */
@@ -186,8 +195,6 @@ static bool find_symbol_of_site(const struct link_map *client, struct need *need
         return false;
     while (need->name && !dlsym(need->site_library, need->name))
         need->name = next_missing(need->layer, client, true, &position);
-    if (!need->name)
-        dlclose(need->site_library);
     return need->name;
 }
 
@@ -204,7 +211,6 @@ static void hand_over_to_perfctr(const struct link_map *layer, const struct link
             "liblikwid: the site's likwid-perfctr may report this program wrongly; use Corewise's, "
             "or put the folder of %s first on LD_LIBRARY_PATH\n",
             need.site_library->l_name);
-    dlclose(need.site_library);
 }
 
 /* These exist in our library, but always fail. */
@@ -219,10 +225,15 @@ static bool needs_registers(const char *name)
     return false;
 }
 
+/* Under our own tool, the program's regions are what the user asks for. */
 static const char *call_for_daemon(const struct link_map *client)
 {
     const char *call = first_import(client, needs_registers);
-    return call && site_has_daemon() ? call : NULL;
+    struct link_map *library = call && !getenv(HANDOVER_VARIABLE)
+                                   ? open_site_library(client, object_soname(own_object()))
+                                   : NULL;
+    return library && has_daemon_beside(library->l_name, strrchr(library->l_name, '/')) ? call
+                                                                                        : NULL;
 }
 
 static const char *setting_for_site(char event[EVENT_ROOM])
@@ -240,19 +251,16 @@ static bool hand_over_unless_ours(const struct link_map *client, const char *nam
                                   bool (*hand_over_by)(const struct need *))
 {
     struct need need = {own_object(), client, name, NULL};
-    if (!name || names_our_folder(client) ||
-        !(need.site_library = open_site_library(client, object_soname(need.layer))))
-        return false;
-    if (hand_over_by(&need))
-        return true;
-    dlclose(need.site_library);
-    return false;
+    if (name && !names_our_folder(client))
+        need.site_library = open_site_library(client, object_soname(need.layer));
+    return need.site_library && hand_over_by(&need);
 }
 
 static void hand_over_if_needed(bool (*hand_over_by)(const struct need *))
 {
     const struct link_map *layer = own_object(), *linked = NULL;
-    for (const struct link_map *client = _r_debug.r_map; client; client = client->l_next) {
+    for (const struct link_map *client = _r_debug.r_map; client;
+         client = client == last_loaded ? NULL : client->l_next) {
         struct need need = {.layer = layer};
         if (find_symbol_of_site(client, &need)) {
             hand_over_by(&need);
@@ -300,6 +308,8 @@ __attribute__((used)) static void (*hand_over_while_binding(void))(void)
 {
     if (!own_object())
         return go_on;
+    for (last_loaded = own_object(); last_loaded->l_next;)
+        last_loaded = last_loaded->l_next;
     if (has_begun()) {
         hand_over_if_needed(load_ahead);
         return go_on;

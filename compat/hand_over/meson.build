@@ -3,6 +3,7 @@
 hand_over_code = static_library(
   'hand-over',
   files('folders.c', 'foreign_events.c', 'hand_over.c', 'objects.c', 'site_library.c'),
+  include_directories: core_includes,
   c_args: ['-fno-builtin', '-fplt'],
   override_options: ['b_sanitize=none'],
   gnu_symbol_visibility: 'hidden',

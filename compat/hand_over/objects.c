@@ -250,8 +250,8 @@ static bool is_defined_by_any(struct exports *others, size_t count, const char *
     return false;
 }
 
-const char *next_unresolved(const struct link_map *object, bool with_lazy, name_filter *matters,
-                            size_t *position)
+const char *next_unresolved(const struct link_map *object, const struct link_map *last,
+                            bool with_lazy, name_filter *matters, size_t *position)
 {
     struct imports imports = imports_of(object, with_lazy);
     /* The relative ones come first. They name no symbol, and may be millions. */
@@ -262,10 +262,10 @@ const char *next_unresolved(const struct link_map *object, bool with_lazy, name_
         return NULL;
     size_t room = 1, count = 0;
     const struct link_map *other;
-    for (other = _r_debug.r_map; other; other = other->l_next)
+    for (other = _r_debug.r_map; other != last; other = other->l_next)
         room++;
     struct exports *others = alloca(room * sizeof *others);
-    for (other = _r_debug.r_map; other && count < room; other = other->l_next)
+    for (other = _r_debug.r_map; room--; other = other->l_next)
         if (other != object)
             others[count++] = exports_of(other);
     while (name && is_defined_by_any(others, count, name))

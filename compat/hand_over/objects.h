@@ -35,9 +35,9 @@ typedef bool name_filter(const char *name);
 const char *first_import(const struct link_map *object, name_filter *matters);
 
 /*
- * The next symbol, not a weak one, that the object binds and that no other defines. `position`
- * starts at 0, and `matters` may be NULL. Lazy ones are the functions that the object leaves
- * unbound until their first call.
+ * The next symbol, not a weak one, that the object binds and that no other up to `last` defines.
+ * `position` starts at 0, and `matters` may be NULL. Lazy ones are the functions that the object
+ * leaves unbound until their first call.
  */
-const char *next_unresolved(const struct link_map *object, bool with_lazy, name_filter *matters,
-                            size_t *position);
+const char *next_unresolved(const struct link_map *object, const struct link_map *last,
+                            bool with_lazy, name_filter *matters, size_t *position);

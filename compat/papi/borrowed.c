@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../hand_over/site_library.h"
+#include "support/text.h"
 
 enum {
     BORROWED_BIT = 1 << 29, /* in a native code; neither library has that many */
@@ -236,7 +237,9 @@ bool borrowed_event_code(const char *name, int *code)
 {
     int found = 0;
     if (!site_is_ready()) {
-        if (!site_count && site_library_failure() && strstr(name, ":::"))
+        bool is_for_site = strstr(name, ":::") && !text_starts_with(name, "perf_event") &&
+                           !text_starts_with(name, "rapl:::");
+        if (is_for_site && !site_count && site_library_failure())
             fail_because(PAPI_ENOEVNT, "%s needs the site's PAPI, but this cannot be loaded: %s",
                          name, site_library_failure());
         return false;

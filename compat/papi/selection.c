@@ -187,6 +187,8 @@ static int open_pieces(struct event_selection *draft, struct event_selection *ho
         TRY(open_piece(draft, count, piece, home));
         cw_counters_read(draft->pieces[piece], &tables[piece]);
     }
+    int64_t unused[PLAIN_ROOM];
+    draft->is_plain = draft->piece_count == 1 && engine->read_plain(*draft->pieces, false, unused);
     for (struct set_member *member = draft->members; member < draft->members + draft->count;
          member++) {
         member->offset = member->overflow.polled_at = 0;
@@ -201,6 +203,7 @@ static int open_pieces(struct event_selection *draft, struct event_selection *ho
 
 static void close_pieces(struct event_selection *selection)
 {
+    selection->is_plain = false;
     while (selection->piece_count)
         cw_counters_close(selection->pieces[--selection->piece_count]);
 }
@@ -304,20 +307,36 @@ static int for_each_piece(struct event_selection *selection, int (*call)(struct 
  */
 static sigset_t hold_signals(void)
 {
+    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
     sigset_t all, before;
     sigfillset(&all);
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
+    for (size_t i = 0; i < LENGTH(faults); i++)
+        sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     return before;
 }
 
-static int reset_pieces(struct event_selection *selection)
+static int for_each_piece_undisturbed(struct event_selection *selection,
+                                      int (*call)(struct cw_counters *set))
 {
     sigset_t before = hold_signals();
-    int status = for_each_piece(selection, cw_counters_reset);
+    int status = for_each_piece(selection, call);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    TRY(status);
+    return status;
+}
+
+/* The kernel alone switches a plain set, and the work of holding signals would be counted. */
+static int switch_pieces(struct event_selection *selection, int (*call)(struct cw_counters *set))
+{
+    return selection->is_plain ? for_each_piece(selection, call)
+                               : for_each_piece_undisturbed(selection, call);
+}
+
+static int reset_pieces(struct event_selection *selection)
+{
+    int64_t unused[PLAIN_ROOM];
+    if (!selection->is_plain || !engine->read_plain(*selection->pieces, true, unused))
+        TRY(for_each_piece_undisturbed(selection, cw_counters_reset));
     for (int i = 0; i < selection->count; i++)
         selection->members[i].offset = selection->members[i].overflow.polled_at = 0;
     return 0;
@@ -329,7 +348,7 @@ int selection_start(struct event_selection *selection)
         TRY(reopen(selection));
     /* Ours start last and stop first, so that they count less of the site's work. */
     TRY(borrowed_sets_start(&selection->borrowed));
-    int status = for_each_piece(selection, cw_counters_start);
+    int status = switch_pieces(selection, cw_counters_start);
     if (status >= 0)
         return PAPI_OK;
     borrowed_sets_stop(&selection->borrowed);
@@ -338,7 +357,7 @@ int selection_start(struct event_selection *selection)
 
 int selection_stop(struct event_selection *selection)
 {
-    int status = for_each_piece(selection, cw_counters_stop);
+    int status = switch_pieces(selection, cw_counters_stop);
     return status < 0 ? fail_with(status) : borrowed_sets_stop(&selection->borrowed);
 }
 
@@ -448,7 +467,7 @@ HOT int selection_read(struct event_selection *selection, enum way_to_read way, 
 {
     bool adding = way == READ_ADDING;
     int64_t lines[PLAIN_ROOM];
-    if (selection->piece_count != 1 || selection->borrowed.count ||
+    if (!selection->is_plain || selection->borrowed.count ||
         !engine->read_plain(*selection->pieces, adding, lines))
         return read_tables(selection, way, values);
     for (int i = 0; i < selection->count; i++) {

@@ -49,6 +49,7 @@ enum { POLL_TAG = -1, NO_PIECE = -1 };
 /* Zeroed is empty. It must not move while it has counters. */
 struct event_selection {
     int count, piece_count;
+    bool is_plain;                 /* it is one piece, which read_plain() can read as a rule */
     struct borrowed_sets borrowed; /* here, so that a reading finds its count with the others */
     struct counting_options options;
     /* For the members that overflow. It gets the selection, and a member's index or POLL_TAG. */

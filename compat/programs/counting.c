@@ -6,7 +6,6 @@
 #include "group_folders.h"
 #include "regions/observer.h"
 #include "report/announce.h"
-#include "site_program.h"
 #include "support/error.h"
 #include "support/status.h"
 
@@ -46,12 +45,12 @@ struct run_request counting_request(const struct cw_machine *machine, const stru
         .rotation_ns = USUAL_TURN_NS};
 }
 
-void counting_leave_to_site(const struct run_request *request, const struct texts *groups)
+bool counting_suits_site(const struct run_request *request, const struct texts *groups)
 {
-    bool are_likwids = true;
-    for (size_t i = 0; are_likwids && i < groups->count; i++)
-        are_likwids = group_is_likwids(request->catalog, &lasting, groups->items[i]);
-    site_program_for_counting(request, are_likwids);
+    for (size_t i = 0; i < groups->count; i++)
+        if (!group_is_likwids(request->catalog, &lasting, groups->items[i]))
+            return false;
+    return true;
 }
 
 void counting_choose_cpus(struct run_request *request, struct cpu_list cpus, bool pin,

@@ -7,8 +7,8 @@
 /* Loads the catalog, and fills in `facts`. */
 struct run_request counting_request(const struct cw_machine *machine, const struct texts *groups,
                                     struct cpu_facts *facts);
-/* Becomes the site's own program if only that can count these groups. */
-void counting_leave_to_site(const struct run_request *request, const struct texts *groups);
+/* Whether the site's LIKWID would know all of these groups, as they were typed. */
+bool counting_suits_site(const struct run_request *request, const struct texts *groups);
 /* Pins the command, unless `pin` is false, and counts on those CPUs. */
 void counting_choose_cpus(struct run_request *request, struct cpu_list cpus, bool pin,
                           const char *skip);

@@ -133,7 +133,9 @@ static void leave_to_site(const struct likwid_mpirun_options *options, char **pr
     struct cpu_facts facts;
     struct run_request request = counting_request(machine, &options->groups, &facts);
     request.command = program;
-    counting_leave_to_site(&request, &options->groups);
+    site_program_for_lua(&request);
+    if (counting_suits_site(&request, &options->groups))
+        site_program_for_daemon(&request, options->marker);
 }
 
 static int run_front_end(struct likwid_mpirun_options *options, char **program)

@@ -117,6 +117,7 @@ static void complete_request(const struct likwid_perfctr_options *options,
     else
         or_die(idset_to_list(&lasting, &request->machine->allowed, &cpus));
     counting_choose_cpus(request, cpus, options->pinned && request->command, options->skip);
+    request->pid = (pid_t)options->pid;
     request->duration_ns = options->duration_ns;
     request->interval_ns = options->interval_ns;
     if (options->turn_ns || options->interval_ns)
@@ -169,13 +170,14 @@ int main(int argc, char **argv)
     const struct cw_machine *machine = tool_machine(0);
     struct cpu_facts facts;
     struct run_request request = counting_request(machine, &options.groups, &facts);
-    if (options.group_help && options.groups.count)
-        site_program_for_counting(&request, false);
+    if (options.groups.count)
+        site_program_for_lua(&request);
     if (list(&options, &request, &facts))
         return finish_stdout(EXIT_SUCCESS);
     check_measurement(&options, *program);
     request.command = *program ? program : NULL;
-    request.pid = (pid_t)options.pid;
-    counting_leave_to_site(&request, &options.groups);
+    /* A daemon counts whole CPUs, and never one process. */
+    if (!options.pid && !options.only_command && counting_suits_site(&request, &options.groups))
+        site_program_for_daemon(&request, options.marker);
     return ending_pass_on(measure(&options, &request, &facts));
 }

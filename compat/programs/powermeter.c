@@ -171,14 +171,12 @@ static int measure(struct run_request *request, const struct cpu_facts *facts, b
 }
 
 /* No machine has every domain, but any that has one has the package's. */
-static void leave_to_site(struct run_request request, const struct texts *groups, bool clocks)
+static void leave_to_site(struct run_request request, bool clocks)
 {
-    if (clocks) {
-        counting_leave_to_site(&request, groups);
-        return;
-    }
-    request.plan.groups = (const char *[]){energy_names[ENERGY_PKG].counted};
-    site_program_for_counting(&request, true);
+    const char *package = energy_names[ENERGY_PKG].counted;
+    if (!clocks)
+        request.plan.groups = &package;
+    site_program_for_daemon(&request, false);
 }
 
 int main(int argc, char **argv)
@@ -204,7 +202,7 @@ int main(int argc, char **argv)
     bool counts =
         *program || options.duration_ns || options.clocks || !(options.info || temperatures);
     if (counts)
-        leave_to_site(request, &groups, options.clocks);
+        leave_to_site(request, options.clocks);
 
     print_cpu(&facts);
     fputs(DASHES, stdout);

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "../hand_over/folders.h"
 #include "cli/message.h"
+#include "launch/image.h"
 
 static char **words;
 
@@ -51,32 +53,57 @@ static const char *folder_of_hidden(void)
     return NULL;
 }
 
-void site_program_take_over(const char *need)
+static void become(const char *folder, const char *need, bool keeps_our_libraries)
 {
-    const char *folder = folder_of_hidden();
-    if (!folder)
-        return;
     words[0] = allocated(arena_printf(&lasting, "%s/%s", folder, voice.tool));
     say_note("this needs %s, so the site's own %s runs and not Corewise's", need, words[0]);
     take_layer_off("PATH");
-    take_layer_off("LD_LIBRARY_PATH");
+    if (!keeps_our_libraries)
+        take_layer_off("LD_LIBRARY_PATH");
     fflush(NULL);
     execv(words[0], words);
     die("cannot run %s: %s", words[0], strerror(errno));
 }
 
-void site_program_for_counting(const struct run_request *request, bool is_in_its_terms)
+void site_program_take_over(const char *need)
 {
-    if (!folder_of_hidden())
+    const char *folder = folder_of_hidden();
+    if (folder)
+        become(folder, need, false);
+}
+
+void site_program_for_lua(const struct run_request *request)
+{
+    if (folder_of_hidden() && engine_check(request) == -ENOTSUP)
+        site_program_take_over("a group's Lua code");
+}
+
+/* Only then can its markers report to the site's program. A script tells us nothing. */
+static bool is_built_for_site(const char *program, const char *folder)
+{
+    char path[PATH_MAX];
+    glob_t found;
+    if (!image_find(program, path) || image_mentions(path, "/corewise/compat/lib") ||
+        glob(PHRASE("%s/../lib*/{,*-linux-*/}liblikwid.so.5*", folder), GLOB_BRACE, NULL, &found))
+        return false;
+    bool is_for_it = false;
+    for (size_t i = 0; !is_for_it && i < found.gl_pathc; i++)
+        is_for_it = image_mentions(path, basename(found.gl_pathv[i]));
+    globfree(&found);
+    return is_for_it;
+}
+
+void site_program_for_daemon(const struct run_request *request, bool regions)
+{
+    const char *folder = folder_of_hidden();
+    if (!folder || !has_daemon_beside(folder, strchr(folder, '\0')))
         return;
     struct run_request trial = *request;
-    trial.strict = false;
-    int status = engine_check(&trial);
-    if (status == -ENOTSUP)
-        site_program_take_over("a group's Lua code");
     trial.strict = true;
-    if (status >= 0 && is_in_its_terms && site_has_daemon() && engine_check(&trial) < 0)
-        site_program_take_over("LIKWID's access daemon");
+    int status = engine_check(&trial);
+    if ((status == -EACCES || status == -ENOTSUP) &&
+        (!regions || is_built_for_site(*request->command, folder)))
+        become(folder, "LIKWID's access daemon", !regions);
 }
 
 void site_program_for_cpus(const char *expression)

@@ -10,10 +10,12 @@ void site_program_keep_words(int argc, char **argv);
 void site_program_take_over(const char *need);
 /* The same if the site has a filter for the file's suffix. */
 void site_program_for_filter(const char *file);
+/* The same if a group has Lua code. */
+void site_program_for_lua(const struct run_request *request);
 /*
- * The same if a group has Lua code, or if we cannot count all of it and the site has a daemon.
- * That helps only where the site's program understands what the user has typed.
+ * The same if we cannot count all of it and the site has a daemon. The measured program keeps our
+ * libraries, which it may need, unless its regions are to be counted.
  */
-void site_program_for_counting(const struct run_request *request, bool is_in_its_terms);
+void site_program_for_daemon(const struct run_request *request, bool regions);
 /* The same if the expression, which may be NULL, names a G domain. */
 void site_program_for_cpus(const char *expression);

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from cli.compat.liblikwid import activated, add_daemon, compat, need_debians, our_flags
-from lab.system import SYSTEM_PATH
 
 pytestmark = pytest.mark.usefixtures("uninstrumented")
 OURS, SITES = 4, 40
@@ -22,6 +21,7 @@ SOURCES = {
                  int future_data = 2;""",
     "call.c": """int likwid_getMinorVersion(void), nvmon_init(void), future_call(void);
                  int future_state(void), cpuFeatures_get(int cpu, int feature);
+                 int perfmon_addEventSet(const char *events);
                  extern int future_data;
                  int call(void) { return likwid_getMinorVersion() + MORE; }""",
     "main.c": """#include <stdio.h>
@@ -118,15 +118,19 @@ def test_code_that_needs_no_more_keeps_our_library(host, client, site):
     assert activated(host, *client("0"), env=site, status=OURS).stderr == ""
 
 
+def build_late(cc):
+    Path("late.c").write_text("#include <dlfcn.h>\nint main(void) { return ((int (*)(void))dlsym("
+                              'dlopen("libcall.so", RTLD_LAZY), "call"))(); }')
+    cc("late.c -ldl -o late")
+
+
 @pytest.mark.parametrize("is_copy", [False, True])
 def test_so_does_code_with_a_call_that_nobody_has(host, cc, site, is_copy):
     """Tools leave such calls, as to an MPI that the program does not link."""
     Path("spare.c").write_text("int MPI_Init(void); int spare(void) { return MPI_Init(); }")
     cc(f"-shared -fPIC call.c spare.c {LINK} -Wl,-z,lazy -o site/libcall.so", "0")
     cc("main.c -Lsite -lcall -Wl,--allow-shlib-undefined")
-    Path("late.c").write_text("#include <dlfcn.h>\nint main(void) { return ((int (*)(void))dlsym("
-                              'dlopen("libcall.so", RTLD_LAZY), "call"))(); }')
-    cc("late.c -ldl -o late")
+    build_late(cc)
     ours = compat(host) / "lib"
     if is_copy:
         Path("bundle").mkdir()
@@ -135,6 +139,20 @@ def test_so_does_code_with_a_call_that_nobody_has(host, cc, site, is_copy):
     env = {"LD_LIBRARY_PATH": f"{ours}:{site['LD_LIBRARY_PATH']}"}
     for program in "./a.out", "./late":
         assert host.run([program], env=env, status=OURS).stderr == ""
+
+
+@pytest.mark.parametrize("more, status", [
+    ("nvmon_init()", SITES + 2), ("(perfmon_addEventSet(0) < 0)", OURS + 1)])
+def test_such_calls_neither_hide_a_need_nor_upset_the_loader(host, cc, site, more, status):
+    """An error's message lies in thread-local storage, which the site's library has too."""
+    absent = [f"absent_{i}" for i in range(20)]
+    Path("spare.c").write_text(
+        "".join(f"int {name}(void); int to_{name}(void) {{ return {name}(); }}" for name in absent))
+    cc(f"-shared -fPIC spare.c call.c {LINK} -Wl,-z,lazy -o site/libcall.so", more)
+    cc("main.c -Lsite -lcall -Wl,--allow-shlib-undefined")
+    build_late(cc)
+    for program in "./a.out", "./late":
+        activated(host, program, env=site, status=status)
 
 
 @pytest.mark.parametrize("more, status", [("0", OURS), ("nvmon_init()", SITES + 2)])
@@ -166,12 +184,12 @@ def test_without_a_sites_library_the_missing_symbol_is_named(host, client):
 def test_a_call_for_registers_goes_to_a_site_whose_daemon_reaches_them(host, client, site,
                                                                        tmp_path):
     command = client("(cpuFeatures_get(0, 0) > 0)")
-    site["PATH"] = f"{tmp_path}/bin:{SYSTEM_PATH}"
     add_daemon(tmp_path, 0o755)
     assert "registers are the kernel's" in activated(host, *command, env=site, status=OURS).stderr
     add_daemon(tmp_path)
     outcome = activated(host, *command, env=site, status=SITES + 1)
     assert "needs cpuFeatures_get, so it gets the site's" in outcome.stderr
+    activated(host, "measure", "-m", *command, env=site, status=OURS)
     assert activated(host, *client("0"), env=site, status=OURS).stderr == ""
 
 

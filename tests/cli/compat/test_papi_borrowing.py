@@ -239,6 +239,7 @@ def test_a_sites_papi_that_cannot_be_loaded_is_named(host):
     host.run(["cc", *C_FLAGS, *our_flags(host), PROGRAMS / "steps.c", "-l:libpapi.so.6.0", "-ldl",
               "-o", "steps"], status=0)
     outcome = activated(host, "./steps", "init", "query=cuda:::flops", "perror",
+                        "query=perf_event:::typo", "perror",
                         env={"LD_LIBRARY_PATH": "."}, status=0)
-    assert results(outcome) == [f"query: {ENOEVNT}"]
-    assert "cannot be loaded: ./libpapi.so.6.0 (" in outcome.stderr
+    assert results(outcome) == [f"query: {ENOEVNT}"] * 2
+    assert outcome.stderr.count("cannot be loaded: ./libpapi.so.6.0 (") == 1

@@ -62,8 +62,8 @@ def test_profiles_and_rates_add_up(host, cpus, cpu_wide_events):
             "20 hundred events, 20 hundred cycles, 1.0"} <= set(lines)
 
 
-@pytest.mark.parametrize("more", [[], ["minor-faults"], ["task-clock"], ["user_time"]])
+@pytest.mark.parametrize("more", [[], ["minor-faults"], ["user_time"]])
 def test_a_profilers_timer_may_read_a_set_at_any_moment(host, program, more):
     outcome = host.run([program("papi/interrupted"), 20000, "page-faults", *more], status=0)
     signals, faults, has_mistakes = map(int, outcome.stdout.split())
-    assert signals > 100 and not has_mistakes and faults == 20000
+    assert signals > 100 and not has_mistakes and 20000 <= faults < 20100

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cli.compat.liblikwid import activated, add_daemon, compat, need_debians
+from cli.compat.liblikwid import activated, add_daemon, compat, need_debians, our_flags
 from lab.system import SYSTEM_PATH
 
 SITES = 42
@@ -63,7 +63,7 @@ def node(host, site):
 
 
 @pytest.mark.parametrize("words", [
-    "likwid-perfctr -g MEM true", "likwid-perfctr -g L2 -g MEM -m true",
+    "likwid-perfctr -g MEM true", "likwid-perfctr -g L2 -g MEM true",
     "likwid-perfctr -g INSTR_RETIRED_ANY:FIXC0,CAS_COUNT_RD:MBOX0C0 true",
     "likwid-perfctr -g INSTR_RETIRED_ANY:FIXC0,VOLTAGE_CORE:VTG0 true",
     "likwid-perfctr -g A_NAME_OF_THE_SITES:PMC0:THRESHOLD=0x1 true",
@@ -71,7 +71,8 @@ def node(host, site):
 def test_a_sites_daemon_counts_what_we_cannot(site, node, tmp_path, words):
     add_daemon(tmp_path)
     outcome = site(*words.split(), on=node, status=SITES)
-    assert json.loads(outcome.stdout)[0][1:] == words.split()[1:]
+    given, _, libraries = json.loads(outcome.stdout)
+    assert given[1:] == words.split()[1:] and libraries == f"{compat(node)}/lib:a::b"
     assert "this needs LIKWID's access daemon" in " ".join(outcome.stderr.split())
 
 
@@ -82,6 +83,26 @@ def test_unless_it_would_not_help(site, node, tmp_path, mode, group):
     """The daemon has no privilege, we can count it all, or the site does not know the names."""
     add_daemon(tmp_path, mode)
     assert "Group 1" in site("likwid-perfctr", "-g", group, "true", on=node, status=0).stdout
+
+
+def test_nor_can_it_count_one_process(site, node, tmp_path):
+    add_daemon(tmp_path)
+    site("likwid-perfctr", "-g", "MEM", "--execpid", "true", on=node, status=0)
+
+
+@pytest.mark.parametrize("flags, status", [
+    ("-l:liblikwid.so.5.4", SITES), ("-l:liblikwid.so.5.3", 0),
+    ("-l:liblikwid.so.5.4 -Wl,-rpath={}/lib", 0)])
+def test_it_gets_regions_only_of_a_program_for_the_sites_library(host, site, node, tmp_path, flags,
+                                                                 status, uninstrumented):
+    add_daemon(tmp_path)
+    Path("lib64").mkdir()
+    Path("lib64/liblikwid.so.5.4").touch()
+    Path("a.c").write_text('#include <likwid.h>\nint main(void) { likwid_markerInit(); '
+                           'likwid_markerStartRegion("a"); likwid_markerStopRegion("a"); }')
+    host.run(["cc", "a.c", *our_flags(host), *flags.format(compat(host)).split()], status=0)
+    outcome = site("likwid-perfctr", "-g", "MEM", "-m", "./a.out", on=node, status=status)
+    assert json.loads(outcome.stdout)[2] == "a::b" if status else "Region a" in outcome.stdout
 
 
 def test_nor_for_the_energy_that_we_can_count(host, site, tmp_path):

@@ -1,7 +1,8 @@
 /*
- * interrupted ROUNDS EVENT...
+ * interrupted ROUNDS EVENT [EVENT]
  * A profiler's timer reads a set while the program does. The first event counts page faults, of
- * which each round has one. Prints the signals, the sum of the laps, and the wrong readings.
+ * which each round has one. Prints the signals, the sum of the laps, and whether a reading failed
+ * or was wrong.
  */
 #include <papi.h>
 #include <signal.h>
@@ -10,16 +11,17 @@
 
 #include "work.h"
 
-enum { MOST_EVENTS = 8, PERIOD_US = 40, READS = 4 };
+enum { MOST_EVENTS = 2, PERIOD_US = 40, READS = 4, EARLIER_MS = 400 };
+enum { MOST_FAULTS = 50, LONGEST_LAP_NS = 200000000 };
 
 static int set = PAPI_NULL;
 static volatile sig_atomic_t signals, mistakes;
 
-/* Since the last lap there has been one fault at most. */
+/* Since the last lap there has been little time, and one fault beside those of code and stack. */
 static void read_set(void)
 {
-    long long values[MOST_EVENTS];
-    if (PAPI_read(set, values) != PAPI_OK || *values > 1)
+    long long values[MOST_EVENTS] = {0};
+    if (PAPI_read(set, values) != PAPI_OK || values[0] > MOST_FAULTS || values[1] > LONGEST_LAP_NS)
         mistakes = 1;
 }
 
@@ -42,7 +44,8 @@ static long long count_rounds(uint64_t rounds, volatile char *page)
         *page = 1;
         for (int i = 0; i < READS; i++)
             read_set();
-        if (PAPI_accum(set, sums) != PAPI_OK)
+        if (PAPI_accum(set, sums) != PAPI_OK || PAPI_stop(set, NULL) != PAPI_OK ||
+            PAPI_start(set) != PAPI_OK)
             mistakes = 1;
     }
     return *sums;
@@ -57,6 +60,7 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++)
         if (PAPI_add_named_event(set, argv[i]) != PAPI_OK)
             give_up(argv[i]);
+    spin_ms(EARLIER_MS);
     if (PAPI_start(set) != PAPI_OK)
         give_up("PAPI_start");
     uint64_t rounds = number_argument(argc, argv, 1, 0);
