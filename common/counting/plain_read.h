@@ -29,7 +29,6 @@ static inline bool plain_read_take(const struct plain_read *plain, uint64_t *rea
            quick_read_by_call(quick, clock_ticks(), reading + 1);
 }
 
-/* Fills `numbers`, for the events and then the quantities. False if a value is more than a number.
- */
+/* Gives the events' numbers and then the quantities'. False if a value is more than a number. */
 bool plain_read_subtract(const struct plain_read *plain, const uint64_t *before,
                          const uint64_t *after, int64_t *numbers);
