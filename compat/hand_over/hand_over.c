@@ -32,8 +32,7 @@
 #include "regions/handover.h"
 #include "site_library.h"
 
-/* Why the site's library is needed: for a symbol, an event or a variable, or else for its
- * likwid-perfctr. */
+/* Why the site's library is needed: for what has that name, or else for its likwid-perfctr. */
 struct need {
     const struct link_map *layer, *client;
     const char *name;
