@@ -152,7 +152,7 @@ bool image_is_go(const char *path)
     return is_go;
 }
 
-bool image_mentions(const char *path, const char *text)
+bool image_mentions(const char *path, const char *text, size_t length)
 {
     struct stat about;
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -163,7 +163,7 @@ bool image_mentions(const char *path, const char *text)
     close(file);
     if (bytes == MAP_FAILED)
         return false;
-    bool has_it = memmem(bytes, size, text, strlen(text) + 1);
+    bool has_it = memmem(bytes, size, text, length);
     munmap(bytes, size);
     return has_it;
 }

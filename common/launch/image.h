@@ -27,8 +27,8 @@ static inline bool image_needs_follower(enum image_kind kind, bool per_thread)
 /* Whether Go's linker made this program, static or not. */
 bool image_is_go(const char *path);
 
-/* Whether the file has this text with its NUL, as it has the name of each library that it needs. */
-bool image_mentions(const char *path, const char *text);
+/* Whether the file has these bytes, as it has its run path and the names of its libraries. */
+bool image_mentions(const char *path, const char *text, size_t length);
 
 /*
  * Whether this is GROMACS with thread counts on its command line. It ends with an error if

@@ -81,14 +81,18 @@ void site_program_for_lua(const struct run_request *request)
 /* Only then can its markers report to the site's program. A script tells us nothing. */
 static bool is_built_for_site(const char *program, const char *folder)
 {
+    static const char OUR_FOLDER[] = "/corewise/compat/lib";
     char path[PATH_MAX];
     glob_t found;
-    if (!image_find(program, path) || image_mentions(path, "/corewise/compat/lib") ||
+    if (!image_find(program, path) || image_mentions(path, OUR_FOLDER, strlen(OUR_FOLDER)) ||
         glob(PHRASE("%s/../lib*/{,*-linux-*/}liblikwid.so.5*", folder), GLOB_BRACE, NULL, &found))
         return false;
     bool is_for_it = false;
-    for (size_t i = 0; !is_for_it && i < found.gl_pathc; i++)
-        is_for_it = image_mentions(path, basename(found.gl_pathv[i]));
+    for (size_t i = 0; !is_for_it && i < found.gl_pathc; i++) {
+        /* With its NUL, since liblikwid.so.5 begins the name of every release. */
+        const char *soname = basename(found.gl_pathv[i]);
+        is_for_it = image_mentions(path, soname, strlen(soname) + 1);
+    }
     globfree(&found);
     return is_for_it;
 }

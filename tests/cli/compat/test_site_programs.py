@@ -92,7 +92,8 @@ def test_nor_can_it_count_one_process(site, node, tmp_path):
 
 @pytest.mark.parametrize("flags, status", [
     ("-l:liblikwid.so.5.4", SITES), ("-l:liblikwid.so.5.3", 0),
-    ("-l:liblikwid.so.5.4 -Wl,-rpath={}/lib", 0)])
+    ("-l:liblikwid.so.5.4 -Wl,-rpath={}/lib", 0),
+    ("-l:liblikwid.so.5.4 -Wl,-rpath={}/lib:/another", 0)])
 def test_it_gets_regions_only_of_a_program_for_the_sites_library(host, site, node, tmp_path, flags,
                                                                  status, uninstrumented):
     add_daemon(tmp_path)
