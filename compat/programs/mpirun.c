@@ -128,7 +128,7 @@ static void leave_to_site(const struct likwid_mpirun_options *options, char **pr
     const char *remote_shell = getenv("LIKWID_MPI_CONNECT");
     if (remote_shell && *remote_shell && strcmp(remote_shell, "ssh") != 0)
         site_program_take_over("LIKWID_MPI_CONNECT");
-    if (!options->groups.count)
+    if (!options->groups.count || !site_program_exists())
         return;
     struct cpu_facts facts;
     struct run_request request = counting_request(machine, &options->groups, &facts);

@@ -53,6 +53,11 @@ static const char *folder_of_hidden(void)
     return NULL;
 }
 
+bool site_program_exists(void)
+{
+    return folder_of_hidden();
+}
+
 static void become(const char *folder, const char *need, bool keeps_our_libraries)
 {
     words[0] = allocated(arena_printf(&lasting, "%s/%s", folder, voice.tool));
@@ -74,7 +79,7 @@ void site_program_take_over(const char *need)
 
 void site_program_for_lua(const struct run_request *request)
 {
-    if (folder_of_hidden() && engine_check(request) == -ENOTSUP)
+    if (site_program_exists() && engine_check(request) == -ENOTSUP)
         site_program_take_over("a group's Lua code");
 }
 

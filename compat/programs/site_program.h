@@ -6,6 +6,8 @@
 /* Keeps the command line, before anything changes it. */
 void site_program_keep_words(int argc, char **argv);
 
+bool site_program_exists(void);
+
 /* Becomes that program, with the layer off its paths. Returns if the layer hides none. */
 void site_program_take_over(const char *need);
 /* The same if the site has a filter for the file's suffix. */
