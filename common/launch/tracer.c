@@ -1,9 +1,6 @@
 #include "launch/tracer.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -47,17 +44,7 @@ static bool contains_openmp(const struct task *task)
 {
     static const char mark[] = "OMP_PLACES";
     char path[PATH_SIZE];
-    int file = open(image_path(task, path), O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    size_t size = (size_t)lseek(file, 0, SEEK_END);
-    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (image == MAP_FAILED)
-        return false;
-    bool found = memmem(image, size, mark, sizeof mark);
-    munmap(image, size);
-    return found;
+    return image_mentions(image_path(task, path), mark, sizeof mark);
 }
 
 /* Whether a task's mask comes from the placement, and not from the program itself. */
