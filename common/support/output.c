@@ -1,5 +1,6 @@
 #include "support/output.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -81,10 +82,11 @@ bool output_is_special(const char *path)
 }
 
 static const gid_t NO_GROUP = (gid_t)-1;
+static const char DRAFT_PREFIX[] = ".corewise-";
 
 /*
  * A new file beside the one that it is to replace. Where the file system allows, it has no name
- * until it is whole, so that nothing is left of it if we are killed.
+ * until it is whole, so that a kill leaves it behind only in the moment before it is renamed.
  */
 struct draft {
     char target[PATH_MAX], folder[PATH_MAX], name[PATH_MAX + 32];
@@ -145,15 +147,16 @@ static int draft_create(struct draft *draft, const char *path)
     if (exists)
         TRY(follow_links(path, &older, draft->target));
     const char *slash = strrchr(draft->target, '/');
-    snprintf(draft->folder, sizeof draft->folder, "%.*s.",
-             slash ? (int)(slash + 1 - draft->target) : 0, draft->target);
+    int folder_length = slash ? (int)(slash + 1 - draft->target) : 0;
+    snprintf(draft->folder, sizeof draft->folder, "%.*s.", folder_length, draft->target);
     if (exists && is_anothers(&older, draft->folder))
         return error_set(EPERM, "cannot write %s: it is another user's; name another file", path);
 
     unsigned long long nonce;
     if (getrandom(&nonce, sizeof nonce, 0) < 0)
         return error_from_errno("cannot name a temporary file for %s", path);
-    snprintf(draft->name, sizeof draft->name, "%scorewise-%016llx", draft->folder, nonce);
+    snprintf(draft->name, sizeof draft->name, "%.*s%s%016llx", folder_length, draft->target,
+             DRAFT_PREFIX, nonce);
     draft->mode = exists ? older.st_mode & 0777 : 0666;
     draft->group = exists ? older.st_gid : NO_GROUP;
     return draft_open(draft, false) || draft_open(draft, true)
@@ -280,6 +283,17 @@ int output_rewrite(const struct output *output, struct draft **draft, output_wri
     if (!*(*draft)->name || !draft_open(*draft, true))
         TRY(draft_create(*draft, output->path));
     return draft_finish(*draft, output->path, write_draft(output, *draft, writer, context));
+}
+
+void output_remove_drafts(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (text_starts_with(entry->d_name, DRAFT_PREFIX))
+            unlinkat(dirfd(entries), entry->d_name, 0);
+    closedir(entries);
 }
 
 int live_output_claim(struct live_output *live, const struct output *output)

@@ -56,6 +56,9 @@ struct draft;
 int output_rewrite(const struct output *output, struct draft **draft, output_writer *writer,
                    const void *context);
 
+/* Removes what killed writers left in a folder. Those that still write there fail. */
+void output_remove_drafts(const char *folder);
+
 /* A report that grows while others watch, and so is written in place. */
 struct live_output {
     const struct output *output;

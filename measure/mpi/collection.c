@@ -16,6 +16,7 @@
 #include "launch/launch.h"
 #include "report/announce.h"
 #include "support/file.h"
+#include "support/output.h"
 #include "support/text.h"
 
 /* The ranks' files in a folder, and none else. */
@@ -56,12 +57,18 @@ static void open_folder(const struct courier *courier, bool is_kept)
     courier_mark_folder(courier, true);
 }
 
+/* A rank may have been killed as it wrote its file, or outlive its launcher and still write it. */
 static void remove_folder(const char *folder)
 {
-    struct texts files = list_rank_files(folder);
-    for (size_t i = 0; i < files.count; i++)
-        unlink(files.items[i]);
-    rmdir(folder);
+    enum { MOST_PASSES = 10 };
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        output_remove_drafts(folder);
+        struct texts files = list_rank_files(folder);
+        for (size_t i = 0; i < files.count; i++)
+            unlink(files.items[i]);
+        if (rmdir(folder) == 0 || errno != ENOTEMPTY)
+            return;
+    }
 }
 
 /* A process that waits to tidy up, should we be killed while the job runs. */

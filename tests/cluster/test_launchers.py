@@ -121,6 +121,13 @@ def test_a_killed_front_end_leaves_no_rank_and_no_file(launcher):
     assert sorted(os.listdir()) == ["ranks", "tmp"] and os.listdir("tmp") == []
 
 
+def test_a_rank_killed_as_it_writes_leaves_no_file(launcher, program):
+    done = launcher.site.measure(*launcher.options, "--np", 1, "--env",
+                                 f"LD_PRELOAD={program('faults/cut_short.so')}", "true")
+    assert done.status != 0 and "no rank left a result" in done.stderr, done
+    assert not list(Path().glob("corewise-job-*"))
+
+
 def test_one_adapter_follows_every_mpi(launcher):
     report = launcher.site.measure(*launcher.options, "--np", 2, "--auto", "-O", launcher.program,
                                    status=0).csv
