@@ -143,7 +143,7 @@ int main(int argc, char **argv)
     if (is(scene, "barriers"))
         relax(is_faulty);
     if (is(scene, "brief"))
-        update(is_faulty ? 300000 : 1);
+        update(is_faulty ? 1000000 : 1);
     if (is(scene, "stages"))
         run_stages(is_faulty);
     if (is(scene, "malloc"))
