@@ -6,7 +6,7 @@ from cli.regions.marked import Faults, calls, faults, marked, per_thread
 
 READS = "uncore_imc/event=0x04,umask=0x0f,name=reads/"
 CONTROLLERS, PAIRS, WATCHED_PAIRS, ROUNDS = 2, 2000, 200, 100000
-# Instructions: of a pair, and of the markers within a region on any path.
+# Instructions with four events: of a pair, and of the markers within a region on any path.
 BUDGET, SLACK = 250, 400
 FOUR_EVENTS = "instructions,cycles,r1b,r1d"
 
@@ -69,16 +69,17 @@ def instructions(report, region):
     return int(row["value"])
 
 
-@pytest.mark.parametrize("events, budget", [
-    ("instructions,cycles", 220), ("instructions,cycles,r1b", 240), (FOUR_EVENTS, BUDGET),
-    (f"{FOUR_EVENTS},r21,r22,r23", 480)])
-def test_on_arm_a_pair_is_cheap_exact_and_makes_no_system_call(arm_guest, events, budget):
+@pytest.mark.parametrize("events, budget, slack", [
+    ("instructions,cycles", 220, SLACK), ("instructions,cycles,r1b", 240, SLACK),
+    (FOUR_EVENTS, BUDGET, SLACK), (f"{FOUR_EVENTS},r21,r22,r23", 480, 600)])
+def test_on_arm_a_pair_is_cheap_exact_and_makes_no_system_call(arm_guest, events, budget, slack):
+    """After a context switch within the loop, the last marker reads each event's page again."""
     with arm_guest.sysctl("kernel.perf_user_access", 1):
         report = marked(arm_guest, f"counted sealed {ROUNDS}", groups=[events]).csv
     pairs = [instructions(report, region) / PAIRS for region in ("early", "late")]
     print("instructions a pair:", pairs, "around a loop:", instructions(report, "loop"))
     assert max(pairs) <= budget
-    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + SLACK
+    assert 2 * ROUNDS <= instructions(report, "loop") <= 2 * ROUNDS + slack
 
 
 def test_on_arm_the_system_call_stands_in_where_user_access_is_off(arm_guest):
